@@ -1,0 +1,20 @@
+"""Check and score entries to emotion benchmarks.
+
+The names here and in `affectbench.metrics` are the public API. Other modules are internal.
+"""
+
+from affectbench.errors import OrganizerError, Rejected
+from affectbench.problems import Finding, Problem
+from affectbench.scoring import Result, score, validate
+from affectbench.version import __version__
+
+__all__ = [
+    "Finding",
+    "OrganizerError",
+    "Problem",
+    "Rejected",
+    "Result",
+    "__version__",
+    "score",
+    "validate",
+]

@@ -1,0 +1,28 @@
+"""The two ways a run can fail, with their exit codes."""
+
+from collections.abc import Sequence
+
+from affectbench.problems import Finding, describe
+
+
+class Rejected(Exception):
+    """The entry is invalid. `problems` says why; `warnings` may hold further hints."""
+
+    exit_code = 1
+
+    def __init__(self, problems: Sequence[Finding], warnings: Sequence[Finding] = ()) -> None:
+        super().__init__(problems, warnings)
+        self.problems = tuple(problems)
+        self.warnings = tuple(warnings)
+
+    def __str__(self) -> str:
+        return "The entry is rejected.\n" + describe([*self.problems, *self.warnings])
+
+
+class OrganizerError(Exception):
+    """The organizer's data or configuration is at fault. The message never quotes a label."""
+
+    exit_code = 3
+
+    def __str__(self) -> str:
+        return f"The organizer's data or configuration is at fault: {super().__str__()}"

@@ -1,0 +1,16 @@
+"""Limits on input, set well above ten times a real entry."""
+
+UNZIPPED_BYTES = 500_000_000
+FILES = 1_000
+FOLDER_DEPTH = 20
+ROWS = 5_000_000
+CELLS = 50_000_000
+COLUMNS = 1_000
+LINE_LENGTH = 100_000
+JSON_RECORDS = 100_000
+JSON_DEPTH = 20
+
+
+def exceeded(what: str, limit: int) -> str:
+    """The kind of problem for input past a limit."""
+    return f"Past the limit of {limit:,} {what}"

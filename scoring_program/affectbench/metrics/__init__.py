@@ -1,0 +1,23 @@
+"""The metrics, on plain arrays and strings. The truth always comes first."""
+
+from affectbench.metrics.cider import cider_d
+from affectbench.metrics.classes import accuracy, uar, uf1
+from affectbench.metrics.concordance import ccc
+from affectbench.metrics.overlap import bleu, meteor, rouge_1, rouge_l
+from affectbench.metrics.spotting import match_intervals, spotting_f1
+from affectbench.metrics.tokens import tokenize
+
+__all__ = [
+    "accuracy",
+    "bleu",
+    "ccc",
+    "cider_d",
+    "match_intervals",
+    "meteor",
+    "rouge_1",
+    "rouge_l",
+    "spotting_f1",
+    "tokenize",
+    "uar",
+    "uf1",
+]

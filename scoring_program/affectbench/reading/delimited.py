@@ -1,0 +1,146 @@
+"""Read CSV and its relatives into a table, with no Python loop over the rows of a sound file."""
+
+import csv
+import io
+import warnings
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from affectbench import limits
+from affectbench.problems import Findings
+from affectbench.reading.columns import Column
+from affectbench.reading.header import Header, decimal_mark, find_header, place_columns
+from affectbench.reading.sources import Source
+from affectbench.reading.table import Table
+from affectbench.reading.text import read_text
+
+_TOO_WIDE = (
+    "A row has more cells than the header",
+    "Put quotes around a cell that holds the separator, or write decimals with a point.",
+)
+
+
+def read_delimited(
+    source: Source, columns: Sequence[Column], findings: Findings, max_rows: int = limits.ROWS
+) -> Table | None:
+    """The declared columns of a delimited file. None if it cannot be read as a table."""
+    text = read_text(source, findings)
+    if text is None or not _within_limits(text, source.name, max_rows, findings):
+        return None
+    header = find_header(text, columns)
+    if header is None:
+        names = ",".join(column.name for column in columns if not column.optional)
+        findings.add("The file is empty", f"Start it with the header {names}", file=source.name)
+        return None
+    # One spare column catches cells that overflow the header.
+    width = max(map(len, [header.names, *header.below])) + 1
+    for size, what, limit in (
+        (width - 1, "columns", limits.COLUMNS),
+        (width * text.count("\n"), "cells", limits.CELLS),
+    ):
+        if size > limit:
+            findings.add(limits.exceeded(what, limit), "Drop unused columns.", file=source.name)
+            return None
+    places = place_columns(header, columns, source.name, findings)
+    if places is None:
+        return None
+
+    body = text.encode()
+    del text
+    body = b"".join(body.split(b"\n", header.line)[header.line :])
+    # Blank lines take the place of repeated headers, so that line numbers hold.
+    body = body.replace(b"\n" + header.text.encode() + b"\n", b"\n\n")
+    numeric = {column.name for column in columns if column.numeric}
+    texts = {at for name, at in places.items() if name not in numeric}
+    try:
+        frame = _parse(body, header, width, texts)
+    except pd.errors.ParserError:
+        _explain(body, header, width, source.name, findings)
+        return None
+    lines = np.arange(len(frame)) + header.line + 1
+    if b'"' in body and len(frame) != body.count(b"\n") + (not body.endswith(b"\n")):
+        # A quoted cell spans lines.
+        lines = np.array([line for line, _ in _records(body, header)], dtype=np.int64)
+        if len(lines) != len(frame):
+            _explain(body, header, width, source.name, findings)
+            return None
+
+    cells = {name: frame[at].to_numpy() for name, at in places.items()}
+    table = Table(source.name, cells, lines, findings)
+    table.flag(frame.iloc[:, len(header.names) :].notna().any(axis=1).to_numpy(), *_TOO_WIDE)
+    return table.take(_data_rows(table, header, places))
+
+
+def _within_limits(text: str, file: str, max_rows: int, findings: Findings) -> bool:
+    if text.count("\n") > max_rows + 1:
+        findings.add(limits.exceeded("rows", max_rows), "Remove surplus rows.", file=file)
+        return False
+    start = 0
+    while start + limits.LINE_LENGTH < len(text):
+        end = text.rfind("\n", start, start + limits.LINE_LENGTH + 1)
+        if end < 0:
+            kind = limits.exceeded("characters a line", limits.LINE_LENGTH)
+            line = text.count("\n", 0, start) + 1
+            findings.add(kind, "Write one row a line.", file=file, line=line)
+            return False
+        start = end + 1
+    return True
+
+
+def _parse(body: bytes, header: Header, width: int, texts: set[int]) -> pd.DataFrame:
+    with warnings.catch_warnings():
+        # A numeric column with a stray word comes back mixed; Table.numbers reports the word.
+        warnings.simplefilter("ignore", pd.errors.DtypeWarning)
+        return pd.read_csv(
+            io.BytesIO(body),
+            sep=r"\s+" if header.separator == " " else header.separator,
+            decimal=decimal_mark(header),
+            header=None,
+            names=range(width),
+            index_col=False,
+            dtype=dict.fromkeys(texts, object),
+            keep_default_na=False,
+            na_values={at: [""] for at in range(width) if at not in texts},
+            skip_blank_lines=False,
+            skipinitialspace=True,
+        )
+
+
+def _records(body: bytes, header: Header) -> Iterator[tuple[int, int | None]]:
+    """Each record's first line and number of cells; None for one that cannot be split."""
+    stream = io.TextIOWrapper(io.BytesIO(body), encoding="utf-8", newline="\n")
+    reader = csv.reader(stream, delimiter=header.separator, skipinitialspace=True)
+    line = header.line + 1
+    try:
+        for cells in reader:
+            yield line, len(cells)
+            line = header.line + 1 + reader.line_num
+    except csv.Error:
+        yield line, None
+
+
+def _explain(body: bytes, header: Header, width: int, file: str, findings: Findings) -> None:
+    line = None
+    for line, cells in _records(body, header):
+        if cells is not None and cells > width:
+            findings.add(*_TOO_WIDE, file=file, line=line)
+            return
+    findings.add("A quote is never closed", 'Close or remove the " here.', file=file, line=line)
+
+
+def _data_rows(table: Table, header: Header, places: dict[str, int]) -> np.ndarray:
+    """Which rows are neither blank nor the header again."""
+    rows = np.arange(len(table))
+    # Each column narrows the suspects, so a sound file costs one pass over one column.
+    for name in sorted(places, key=lambda name: table.cells[name].dtype == object):
+        title = header.names[places[name]]
+        suspects = table.take(rows)
+        if suspects.cells[name].dtype.kind in "iuf":
+            rows = rows[pd.isna(suspects.cells[name])]
+        else:
+            rows = rows[suspects.map(name, {"", title}.__contains__, bool)]
+    keep = np.ones(len(table), bool)
+    keep[rows] = False
+    return keep

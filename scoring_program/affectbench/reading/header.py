@@ -1,0 +1,108 @@
+"""Find a delimited file's header: its line, its separator and its columns."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from itertools import islice
+
+from affectbench import limits
+from affectbench.problems import Findings
+from affectbench.reading.columns import Column, plain, spellings
+
+_SEPARATORS = (",", ";", "\t", "|", " ")
+_SEARCHED_LINES = 60
+HEAD_LENGTH = 4 * limits.LINE_LENGTH
+
+
+@dataclass(frozen=True)
+class Header:
+    """The line that looks most like the header, with the lines around it split into cells."""
+
+    line: int
+    text: str
+    separator: str
+    names: list[str]
+    above: list[tuple[int, list[str]]]
+    below: list[list[str]]
+    known: int
+    """How many declared columns it names."""
+
+
+def _split(line: str, separator: str) -> list[str]:
+    line = line[: limits.LINE_LENGTH]
+    line = " ".join(line.split()) if separator == " " else line
+    cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+    return [cell.strip() for cell in cells]
+
+
+def find_header(text: str, columns: Sequence[Column]) -> Header | None:
+    """The first line that names the most columns. None if the text is blank."""
+    numbered = enumerate(text[:HEAD_LENGTH].split("\n"), 1)
+    filled = ((number, line) for number, line in numbered if line.strip(' \t,;|"'))
+    lines = list(islice(filled, _SEARCHED_LINES))
+    if not lines:
+        return None
+    declared = spellings(columns)
+
+    def known(line: str, separator: str) -> int:
+        cells = _split(line, separator)[: limits.COLUMNS]
+        return len({declared[name].name for name in map(plain, cells) if name in declared})
+
+    # Spaces come last, or a title that mentions the columns would pass for the header.
+    found, _, at, separator = min(
+        (-known(line, separator), rank, at, separator)
+        for rank, separator in enumerate(_SEPARATORS)
+        for at, (_, line) in enumerate(lines)
+    )
+    rows = [(number, _split(line, separator)) for number, line in lines]
+    below = [cells for _, cells in rows[at + 1 :]]
+    names = rows[at][1]
+    if _has_row_names(names, below):
+        names = ["", *names]
+    return Header(*lines[at], separator, names, rows[:at], below, -found)
+
+
+def _has_row_names(names: list[str], rows: list[list[str]]) -> bool:
+    """R's write.table numbers the rows in a column that has no cell in the header."""
+    fits = all(len(row) == len(names) + 1 and row[0].isdigit() for row in rows)
+    return fits and any(row[-1] for row in rows) and len({row[0] for row in rows}) == len(rows)
+
+
+def decimal_mark(header: Header) -> str:
+    """The decimal mark that the first rows use."""
+    cells = (cell for row in header.below for cell in row)
+    commas = any(re.fullmatch(r"[-+]?\d+,\d+([eE][-+]?\d+)?", cell) for cell in cells)
+    return "," if commas and header.separator != "," else "."
+
+
+def place_columns(
+    header: Header, columns: Sequence[Column], file: str, findings: Findings
+) -> dict[str, int] | None:
+    """The position of each declared column that the header has. None after a problem."""
+    declared = spellings(columns)
+    required = [column.name for column in columns if not column.optional]
+    plain_names = [plain(name) for name in header.names]
+    places = [(declared[name].name, at) for at, name in enumerate(plain_names) if name in declared]
+    counts = Counter(name for name, _ in places)
+    faults = [("A column is missing", name) for name in required if name not in counts]
+    faults += [("A column appears twice", name) for name, count in counts.items() if count > 1]
+    fix = f"Start the file with a header that names each of these once: {','.join(required)}"
+    for kind, name in faults:
+        findings.add(kind, fix, file=file, line=header.line, column=name, value=header.text)
+    if faults:
+        return None
+    # A title is skipped, but a full row up there is data, such as a sorted file has.
+    rows_above = [n for n, row in header.above if sum(map(bool, row)) >= max(len(required), 3)]
+    for number in rows_above:
+        fix = "Move the header to the first line; if this line is a title, remove it."
+        findings.add("A row stands above the header", fix, file=file, line=number)
+    absent = [spelling for spelling, column in declared.items() if column.name not in counts]
+    for name, spelling in zip(header.names, plain_names, strict=True):
+        if spelling not in declared and (close := get_close_matches(spelling, absent, 1, 0.85)):
+            fix = f"If it is meant as {declared[close[0]].name}, rename it."
+            kind = "A column with an unknown name is ignored"
+            findings.add(kind, fix, file=file, line=header.line, value=name, warning=True)
+    return None if rows_above else dict(places)

@@ -1,0 +1,132 @@
+"""A file's cells, and typed views of them that report each bad cell with its line."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from affectbench.problems import SHOWN_PER_FILE, Findings
+
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+
+
+def to_number(text: str) -> float:
+    """A number as people type it, or NaN."""
+    text = unicodedata.normalize("NFKC", text).replace("\u2212", "-").replace(",", ".")
+    return float(text) if _NUMBER.fullmatch(text) else np.nan
+
+
+@dataclass(frozen=True)
+class Table:
+    """Columns by their declared names, and the physical line of each row."""
+
+    file: str
+    cells: dict[str, np.ndarray]
+    lines: np.ndarray
+    findings: Findings
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def __contains__(self, column: str) -> bool:
+        return column in self.cells
+
+    def take(self, rows: np.ndarray) -> "Table":
+        """The rows that a mask or a list of positions picks."""
+        if rows.dtype == bool and rows.all():
+            return self
+        cells = {name: values[rows] for name, values in self.cells.items()}
+        return replace(self, cells=cells, lines=self.lines[rows])
+
+    def flag(
+        self,
+        where: np.ndarray,
+        kind: str,
+        fix: str | Callable[[int], str],
+        column: str | None = None,
+        *,
+        value: Callable[[int], object] | None = None,
+        warning: bool = False,
+    ) -> None:
+        """Report the rows in the mask `where`. `fix` and `value` may depend on the row."""
+        rows = np.flatnonzero(where)
+        shown = rows[np.argsort(self.lines[rows], kind="stable")[:SHOWN_PER_FILE]].tolist()
+        for row in shown:
+            cell = value(row) if value else self.cells[column][row] if column else None
+            self.findings.add(
+                kind,
+                fix if isinstance(fix, str) else fix(row),
+                file=self.file,
+                line=int(self.lines[row]),
+                column=column,
+                value="" if cell != cell else cell,
+                warning=warning,
+                count=len(rows) - len(shown) + 1 if row == shown[-1] else 1,
+            )
+
+    def distinct(self, column: str) -> tuple[np.ndarray, list[str]]:
+        """A code for each row, and the stripped text that each code stands for."""
+        codes, values = pd.factorize(self.cells[column])
+        texts = [str(value).strip() for value in values]
+        if (codes < 0).any():
+            codes = np.where(codes < 0, len(texts), codes)
+            texts.append("")
+        return codes, texts
+
+    def map(self, column: str, convert: Callable[[str], Any], dtype: type = object) -> np.ndarray:
+        """Convert each cell's stripped text, once for each distinct one."""
+        codes, texts = self.distinct(column)
+        converted: np.ndarray = np.array([convert(text) for text in texts], dtype=dtype)[codes]
+        return converted
+
+    def text(self, column: str) -> np.ndarray:
+        """Stripped text, which may be empty."""
+        return self.map(column, str)
+
+    def names(self, column: str, canonical: Callable[[str], str] = str) -> pd.Categorical:
+        """Text that identifies something, and so may not be empty."""
+        codes, texts = self.distinct(column)
+        merged, names = pd.factorize(np.array([canonical(text) for text in texts], dtype=object))
+        empty = np.array([not text for text in texts], dtype=bool)
+        self.flag(empty[codes], "A cell is empty", "Fill it in.", column)
+        return pd.Categorical.from_codes(merged[codes], names)
+
+    def numbers(self, column: str, low: float = -np.inf, high: float = np.inf) -> np.ndarray:
+        """Finite numbers from `low` to `high`; NaN where a cell was reported."""
+        cells = self.cells[column]
+        if cells.dtype.kind in "iuf":
+            values = cells.astype(float, copy=False)
+        else:
+            values = self.map(column, to_number, float)
+        finite = np.isfinite(values)
+        self.flag(~finite, "A value is not a finite number", "Write a number.", column)
+        outside = finite & ((values < low) | (values > high))
+        fix = f"Keep it from {low:.12g} to {high:.12g}."
+        self.flag(outside, "A value is out of range", fix, column)
+        sound = finite & ~outside
+        return values if sound.all() else np.where(sound, values, np.nan)
+
+    def whole_numbers(self, column: str, low: float, high: float) -> np.ndarray:
+        """Like `numbers`, for counts: 12.0 is whole, 12.5 is not, and 1,000 is ambiguous."""
+        values = self.numbers(column, low, high)
+        grouped = self.map(column, lambda text: bool(_THOUSANDS.fullmatch(text)), bool)
+        # If every cell ends in .000, that is a format and no thousands separator.
+        if self.map(column, lambda text: text.endswith((".000", ",000")), bool).all():
+            grouped[:] = False
+        fix = "Write a whole number with no thousands separator and no decimals."
+        self.flag(grouped, "A number may hold a thousands separator or a fraction", fix, column)
+        fraction = ~grouped & (values - np.floor(values) > 0)
+        self.flag(fraction, "A value is not a whole number", "Round it.", column)
+        return np.where(grouped | fraction, np.nan, values)
+
+    def choices(self, column: str, meanings: Mapping[str, str]) -> np.ndarray:
+        """The label that each cell means, whatever its case; empty where it was reported."""
+        labels = self.map(column, lambda text: meanings.get(text.casefold(), ""))
+        fix = f"Use one of: {', '.join(dict.fromkeys(meanings.values()))}."
+        self.flag(labels == "", "A label is not in the track's list", fix, column)
+        return labels

@@ -1,0 +1,43 @@
+"""Turn a file's bytes into text."""
+
+import math
+
+from charset_normalizer import from_bytes
+
+from affectbench import limits
+from affectbench.problems import Findings
+from affectbench.reading.sources import READ_ERRORS, Source
+
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb18030", "cp950", "cp1252"]
+
+
+def read_text(source: Source, findings: Findings, most: int | None = None) -> str | None:
+    """The file's text (or its first `most` bytes) with `\\n` line ends; None after a problem."""
+    if source.size > limits.UNZIPPED_BYTES:
+        kind = limits.exceeded("bytes", limits.UNZIPPED_BYTES)
+        findings.add(kind, "Write fewer columns or decimals.", file=source.name)
+        return None
+    try:
+        readings = from_bytes(
+            source.read(most),
+            cp_isolation=_ENCODINGS,
+            threshold=math.inf,
+            preemptive_behaviour=False,
+        )
+    except READ_ERRORS:
+        findings.add("The file cannot be read", "Save or zip it again.", file=source.name)
+        return None
+    # Valid UTF-8 is UTF-8, however odd the text looks.
+    best = min(readings, key=lambda r: "utf_8" not in r.could_be_from_charset, default=None)
+    if best is None or "\0" in (text := str(best)):
+        fix = "Save it as CSV or JSON Lines in UTF-8, not as a workbook or UTF-16 without a mark."
+        findings.add("The file is not text in a known encoding", fix, file=source.name)
+        return None
+    if not best.encoding.startswith("utf"):
+        fix = f"It was read as {best.encoding}. If that is wrong, save it as UTF-8."
+        findings.add("The file is not UTF-8", fix, file=source.name, warning=True)
+    if "\r" in text:
+        # Python's csv module on Windows writes \r\r\n unless told otherwise.
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    # Joined files carry marks in their middle; DOS tools end a file with Ctrl-Z.
+    return text.replace("\ufeff", "").removesuffix("\x1a")
