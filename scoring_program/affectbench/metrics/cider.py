@@ -15,7 +15,8 @@ _SIGMA = 6.0
 def cider_d(references: Sequence[str | Sequence[Text]], candidates: Sequence[Text]) -> np.ndarray:
     """Each candidate's score, from 0 to 10. N-grams are weighted by their rarity in `references`.
 
-    >>> cider_d([["语速很快，声音很大"], ["听起来有些难过"]], ["语速很快，声音很大", "好"]).round(4).tolist()
+    >>> references = [["语速很快，声音很大"], ["听起来有些难过"]]
+    >>> cider_d(references, ["语速很快，声音很大", "好"]).round(4).tolist()
     [10.0, 0.0]
     """
     from scipy.sparse import csr_array

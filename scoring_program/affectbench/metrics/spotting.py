@@ -39,10 +39,10 @@ def match_intervals(truth: ArrayLike, prediction: ArrayLike) -> list[tuple[int, 
     candidates = []
     for event in events[event_order]:
         shared, union = overlap(event, spotted)
-        fits = np.flatnonzero(2 * shared >= union)
+        near = np.flatnonzero(2 * shared >= union)
         # Rivals take fewer predictions than there are events, so the best so many suffice.
-        fits = fits[np.argsort(-shared[fits] / union[fits], kind="stable")[: len(events)]]
-        candidates.append([(int(at), int(shared[at]), int(union[at])) for at in fits])
+        near = near[np.argsort(-shared[near] / union[near], kind="stable")[: len(events)]]
+        candidates.append([(int(at), int(shared[at]), int(union[at])) for at in near])
 
     # One integer a pair ranks matchings by all four rules: each outweighs the sum of the later.
     count, base = len(events), len(spotted) + 1

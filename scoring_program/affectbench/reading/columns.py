@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -13,7 +14,7 @@ class Column:
     name: str
     about: str = ""
     """What it holds, for the pages."""
-    examples: tuple[object, ...] = ()
+    examples: tuple[Any, ...] = ()
     """Valid values, from which example entries are filled."""
     numeric: bool = False
     """Parsed as floats straight away, which is what makes long traces quick."""

@@ -18,7 +18,9 @@ def media_stem(name: str) -> str:
     return _MEDIA_PATH.sub("", name.casefold())
 
 
-def finder(known: Sequence[str], loosely: Callable[[str], str] = str.casefold) -> Callable[[str], int]:
+def finder(
+    known: Sequence[str], loosely: Callable[[str], str] = str.casefold
+) -> Callable[[str], int]:
     """A look-up of positions in `known`, or -1. A loose spelling counts if it fits one name."""
     exact = {name: at for at, name in enumerate(known)}
     fits = Counter(map(loosely, known))
@@ -40,11 +42,13 @@ def locate(
     return positions
 
 
-def report_missing(names: Sequence[str], kind: str, file: str, findings: Findings) -> None:
-    """Report the manifest's items for which the entry has nothing."""
+def report_missing(
+    names: Sequence[str], kind: str, file: str, findings: Findings, total: int | None = None
+) -> None:
+    """Report the manifest's items that the entry lacks; `names` may be the first of `total`."""
     shown = names[:SHOWN_PER_FILE]
     for at, name in enumerate(shown):
-        count = len(names) - len(shown) + 1 if at == 0 else 1
+        count = (total or len(names)) - len(shown) + 1 if at == 0 else 1
         fix = "Predict everything in this phase's manifest; the template lists it."
         findings.add(kind, fix, file=file, value=name, count=count)
 
@@ -57,7 +61,9 @@ def one_row_each(
     repeated = pd.Series(positions).duplicated().to_numpy() & (positions >= 0)
 
     def fix(row: int) -> str:
-        return f"Keep either this row or line {table.lines[np.argmax(positions == positions[row])]}."
+        return (
+            f"Keep either this row or line {table.lines[np.argmax(positions == positions[row])]}."
+        )
 
     table.flag(repeated, "An item appears twice", fix, column)
     missing = [known[at] for at in np.setdiff1d(np.arange(len(known)), positions)]

@@ -1,0 +1,45 @@
+"""Write an entry's outcome: `scores.json`, `details.json` and `detailed_results.html`."""
+
+import json
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+
+from affectbench import atomic
+from affectbench.errors import OrganizerError, Rejected
+from affectbench.report import failure_page, result_page
+from affectbench.scoring import Result
+from affectbench.statistics import RESAMPLES, SEED
+
+SCORES, DETAILS, REPORT = "scores.json", "details.json", "detailed_results.html"
+
+
+def record(
+    run: Callable[[], Result], output: Path, page: Callable[[Result], str] = result_page
+) -> Result:
+    """Call `run` and write its outcome into `output`. A failure is written, then raised again."""
+    # First, so that no way of failing leaves an earlier entry's scores behind.
+    for name in (SCORES, DETAILS, REPORT):
+        (output / name).unlink(missing_ok=True)
+    try:
+        result = run()
+    except (Rejected, OrganizerError) as failure:
+        atomic.write(output / REPORT, failure_page(failure))
+        raise
+    details = {
+        "signature": result.signature,
+        "demo": result.demo,
+        "intervals": result.intervals,
+        "bootstrap": {
+            "level": 0.95,
+            "resamples": RESAMPLES,
+            "seed": SEED,
+            "groups": {name: len(t.statistics.table) for name, t in result.tracks.items()},
+        },
+        "warnings": [asdict(warning) for warning in result.warnings],
+    }
+    atomic.write(output / REPORT, page(result))
+    for name, content in {DETAILS: details, SCORES: result.scores}.items():
+        text = json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False)
+        atomic.write(output / name, text + "\n")
+    return result

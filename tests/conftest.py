@@ -1,0 +1,36 @@
+import os
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import settings
+
+from affectbench_toolkit.cli import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def checkout():
+    return Path(__file__).parents[1]
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of conformance cases and real files, which belong to others."""
+    if not (folder := os.environ.get("AFFECTBENCH_SHARED")):
+        pytest.skip("AFFECTBENCH_SHARED is not set")
+    return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def cli():
+    """Runs the command in this process. An exception that would be a traceback fails the test."""
+
+    def run(*arguments, **options):
+        return CliRunner().invoke(
+            main, list(map(str, arguments)), catch_exceptions=False, **options
+        )
+
+    return run

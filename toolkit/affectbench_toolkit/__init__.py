@@ -1,0 +1,1 @@
+"""What runs on people's own machines. Its public surface is the `affectbench` command."""

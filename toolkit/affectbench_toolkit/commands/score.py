@@ -1,0 +1,34 @@
+"""`affectbench score`."""
+
+from pathlib import Path
+
+import click
+
+from affectbench import Result, score
+from affectbench.outputs import REPORT, record
+from affectbench.problems import describe
+from affectbench.report import result_page
+from affectbench_toolkit import options
+
+
+@click.command()
+@click.argument("entry", type=options.EXISTING)
+@options.reference
+@options.output
+def command(entry: Path, reference: Path, output: Path) -> None:
+    """Score ENTRY (a zip, a folder or a file) against the labels."""
+    result = record(lambda: score(entry, reference), output, result_page)
+    if result.warnings:
+        click.echo(describe(result.warnings), err=True)
+    click.echo(_summary(result))
+    click.echo(f"All scores: {output / REPORT}")
+
+
+def _summary(result: Result) -> str:
+    keys = {name: t.reference.manifest.track.headline.key for name, t in result.tracks.items()}
+    lines = ["DEMO: synthetic labels, so these are not real results."] if result.demo else []
+    for name, key in {**keys, "": "overall"}.items():
+        span = result.intervals.get(key)
+        spread = f"  (95%: {span[0]:.4f} to {span[1]:.4f})" if span else ""
+        lines.append(f"{name:<25} {key:<14} {result.scores[key]:7.4f}{spread}")
+    return "\n".join(lines)

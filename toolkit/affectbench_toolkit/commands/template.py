@@ -1,0 +1,24 @@
+"""`affectbench template`."""
+
+from pathlib import Path
+
+import click
+
+from affectbench import atomic
+from affectbench.reference import load_manifests
+from affectbench_toolkit import options
+from affectbench_toolkit.entry_files import template
+
+
+@click.command()
+@options.reference
+@options.output
+def command(reference: Path, output: Path) -> None:
+    """Write each track's files with the predictions left blank."""
+    manifests = load_manifests(reference).values()
+    files = {output / name: data for m in manifests for name, data in template(m).items()}
+    if edited := [str(p) for p, data in files.items() if p.exists() and p.read_bytes() != data]:
+        raise click.UsageError(f"{', '.join(edited)} would be overwritten. Give another --output.")
+    for path, data in files.items():
+        atomic.write(path, data)
+        click.echo(path)

@@ -1,0 +1,49 @@
+"""Synthetic Chinese captions, put together from phrases."""
+
+import numpy as np
+import pandas as pd
+
+from affectbench.tracks.emotiontalk_caption import DIMENSIONS
+from affectbench_toolkit.demo.emotiontalk_recognition import utterances
+
+DEMO_SIZE, REAL_SIZE = 64, 1929
+_PHRASES = {
+    "speaker": (
+        ("讲话的是个小伙子", "讲话的是个姑娘", "开口的是位老先生", "开口的是位中年妇女"),
+        ("声线浑厚", "声线尖细", "声音有点发闷", "声音圆润饱满", "鼻音比较重"),
+        ("普通话很标准", "带一点南方口音", "带一点北方口音"),
+    ),
+    "style": (
+        ("话说得飞快", "话说得慢条斯理", "节奏不紧不慢", "节奏忽快忽慢"),
+        ("调门越来越高", "调门一直压得很低", "句末轻轻上扬", "语调几乎没有起伏"),
+        ("中间顿了好几次", "一口气说到底", "个别字咬得很重"),
+    ),
+    "emotion": (
+        ("语气里透着", "话里藏不住", "能感到一丝", "字里行间满是"),
+        ("喜悦", "委屈", "火气", "诧异", "嫌弃", "不安", "淡然"),
+        ("似乎想说服对方", "好像在自言自语", "仿佛在等一个回答"),
+    ),
+}
+
+
+def labels(rng: np.random.Generator, size: int, first: int) -> pd.DataFrame:
+    """One reference for each aspect, and five for `overall`, as in the corpus."""
+    rows = []
+    for name, group in utterances(size, first, 2).itertuples(index=False):
+        clauses = {}
+        for aspect, slots in _PHRASES.items():
+            lead, middle, end = (options[rng.integers(len(options))] for options in slots)
+            clauses[aspect] = [lead + middle, end] if aspect == "emotion" else [lead, middle, end]
+            rows.append((name, aspect, "，".join(clauses[aspect]) + "。", group))
+        for _ in range(5):
+            kept = (clauses[a][: rng.integers(2, 4)] for a in rng.permutation(list(clauses)))
+            rows.append((name, "overall", "；".join(map("，".join, kept)) + "。", group))
+    return pd.DataFrame(rows, columns=["id", "dimension", "caption", "group"])
+
+
+def predict(labels: pd.DataFrame, rng: np.random.Generator, skill: float) -> pd.DataFrame:
+    """A reference caption, or that of another utterance."""
+    first = labels.drop_duplicates(["id", "dimension"])
+    captions = first.pivot(index="id", columns="dimension", values="caption")[list(DIMENSIONS)]
+    others = captions.to_numpy()[rng.permutation(len(captions))]
+    return captions.where(rng.random(captions.shape) < skill, others).reset_index()

@@ -1,0 +1,48 @@
+"""Synthetic micro-expression events, sized like the unseen test set."""
+
+import numpy as np
+import pandas as pd
+
+from affectbench_toolkit.demo.guesses import guess
+
+DEMO_SIZE = REAL_SIZE = 30
+_CLASSES = ("negative", "positive", "surprise", "others")
+# Events a video, and their mean length in frames: CAS is filmed at 30 fps and SAMM at 200.
+_STYLE = {"cas": (10.5, 13), "samm": (3.5, 75)}
+
+
+def labels(rng: np.random.Generator, size: int, first: int) -> pd.DataFrame:
+    """Two CAS videos for each SAMM video; some SAMM videos have no events."""
+    rows: list[tuple[object, ...]] = []
+    for number in range(first, first + size):
+        video: tuple[str, int, str]
+        if number % 3 == 2:
+            video = "samm", number // 3 + 1, f"{number // 3 + 1:03d}_1"
+        else:
+            place = number - number // 3
+            video = "cas", place // 5 + 1, f"v{place % 5 + 1}"
+        rate, length = _STYLE[video[0]]
+        count = 0 if number % 30 == 14 else rng.poisson(rate)
+        onsets = np.cumsum(rng.integers(4 * length, 24 * length, count))
+        offsets = onsets + rng.integers(length * 2 // 3, length * 4 // 3, count)
+        emotions = rng.choice(_CLASSES, count, p=(0.45, 0.2, 0.2, 0.15))
+        events = list(zip(onsets, offsets, emotions, strict=True))
+        rows += [(*video, *event) for event in events or [(None, None, None)]]
+    frame = pd.DataFrame(
+        rows, columns=["dataset", "subject", "video", "onset", "offset", "emotion"]
+    )
+    return frame.astype({"onset": "Int64", "offset": "Int64"})
+
+
+def predict(labels: pd.DataFrame, rng: np.random.Generator, skill: float) -> pd.DataFrame:
+    """Each event, a little off if it is found and far off if it is not."""
+    events = labels.dropna(subset=["onset"])
+    length = (events["offset"] - events["onset"] + 1).to_numpy(float)
+    lost = rng.random(len(events)) >= skill
+    drift = np.where(lost, rng.uniform(0.4, 2, len(events)), rng.normal(0, 0.3, len(events)))
+    shift = np.rint(length * drift * np.where(lost, 1, 1 - skill)).astype(int)
+    return events.assign(
+        onset=events["onset"] + shift,
+        offset=events["offset"] + shift,
+        emotion=guess(events["emotion"], _CLASSES, rng, skill),
+    )

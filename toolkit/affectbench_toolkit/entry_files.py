@@ -1,0 +1,45 @@
+"""Write entry files: blank templates, constant examples, and a system's predictions."""
+
+import json
+
+import numpy as np
+import pandas as pd
+
+from affectbench.reference import Manifest
+from affectbench.tracks.declaration import EntryFile, Track
+
+
+def render(track: Track, rows: pd.DataFrame) -> dict[str, bytes]:
+    """The track's files, by name, from rows with the manifest's and the entry's columns."""
+    return {file.name: _content(file, rows) for file in track.files_for(rows)}
+
+
+def _content(file: EntryFile, rows: pd.DataFrame) -> bytes:
+    if file.dataset:
+        rows = rows[rows["dataset"] == file.dataset].drop(columns="dataset")
+    if not file.is_jsonl:
+        return str(rows.to_csv(index=False, lineterminator="\n")).encode()
+    records = rows.to_dict("records")
+    return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records).encode()
+
+
+def _filled(manifest: Manifest, *, examples: bool) -> dict[str, bytes]:
+    items = manifest.items
+    columns = {
+        column.name: np.resize(column.examples, len(items)) if examples else ""
+        for column in manifest.track.files[0].columns
+        if not column.optional and column.name not in items
+    }
+    return render(manifest.track, items.assign(**columns))
+
+
+def template(manifest: Manifest) -> dict[str, bytes]:
+    """A row for each item with the predictions left blank, also under the challenge's own names."""
+    files = _filled(manifest, examples=False)
+    handed_out = (file for file in manifest.track.files if file.name in files)
+    return files | {f.template_name: files[f.name] for f in handed_out if f.template_name}
+
+
+def example(manifest: Manifest) -> dict[str, bytes]:
+    """A valid entry of placeholder predictions, which owes nothing to the labels."""
+    return _filled(manifest, examples=True)

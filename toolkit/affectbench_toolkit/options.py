@@ -1,0 +1,17 @@
+"""Arguments and options that several commands share."""
+
+from pathlib import Path
+
+import click
+
+EXISTING = click.Path(exists=True, path_type=Path)
+FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+NEW_FOLDER = click.Path(file_okay=False, path_type=Path)
+
+reference = click.option(
+    "--reference",
+    type=FOLDER,
+    required=True,
+    help="One phase's folder, with a folder for each track.",
+)
+output = click.option("--output", type=NEW_FOLDER, required=True, help="The folder to write to.")
