@@ -1,0 +1,47 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+EXAMPLES := starting_kit/examples
+
+.PHONY: all help bundle test test-slow test-neural lint benchmark demo-data clean
+
+all: bundle ## Install, build the bundles and dry-run the example entries
+	$(BIN)/affectbench dry-run dist/all.zip $(EXAMPLES)
+
+help: ## List the targets
+	@awk -F':.*## ' '/^[a-z-]+:.*## / {printf "make %-12s %s\n", $$1, $$2}' Makefile
+
+bundle: $(VENV)/.core ## Build dist/*.zip; DATA=folder uses your labels
+	$(BIN)/affectbench bundle $(if $(DATA),--data "$(DATA)")
+
+test: $(VENV)/.dev ## Run the quick tests
+	$(BIN)/pytest -q -n auto --maxprocesses 4
+
+test-slow: $(VENV)/.dev ## Test the stock image, the kit, the notebook, the guide and the browser
+	$(BIN)/pytest -q -n auto --maxprocesses 4 -m "slow and not neural"
+
+test-neural: $(VENV)/.dev $(VENV)/.neural ## Test the model-based metrics (downloads models)
+	$(BIN)/pytest -q -m neural
+
+lint: $(VENV)/.dev ## Run ruff and mypy
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+benchmark: $(VENV)/.dev ## Compare time and memory with unchecked scripts
+	$(BIN)/python benchmarks/scoring.py
+
+demo-data: $(VENV)/.core ## Regenerate the synthetic labels and example entries
+	$(BIN)/affectbench demo --output .
+
+clean: ## Remove the environment and the bundles
+	rm -rf $(VENV) dist
+
+$(VENV)/.core: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --editable .
+	@touch $@
+
+$(VENV)/.dev $(VENV)/.neural: $(VENV)/.%: $(VENV)/.core
+	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	@touch $@

@@ -1,0 +1,1 @@
+"""Check a challenge folder and build its Codabench bundles."""
