@@ -1,0 +1,69 @@
+"""Our own package as a wheel, made from the installed files.
+
+affectbench is on no package index, and the kit must hold the very code that the server runs.
+"""
+
+import base64
+import hashlib
+import io
+import zipfile
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+
+import affectbench
+import affectbench_toolkit
+
+WHEEL = f"affectbench-{affectbench.__version__}-py3-none-any.whl"
+_INFO = f"affectbench-{affectbench.__version__}.dist-info"
+_FIELDS = ("Summary", "Requires-Python", "Provides-Extra", "Requires-Dist")
+
+
+def files_in(folder: Path) -> dict[str, Path]:
+    """The files under a folder by relative name, without hidden files and Python's caches."""
+    found = {path.relative_to(folder): path for path in folder.rglob("*") if path.is_file()}
+    return {
+        name.as_posix(): path
+        for name, path in found.items()
+        if not any(part.startswith(".") or part == "__pycache__" for part in name.parts)
+    }
+
+
+@cache
+def wheel() -> bytes:
+    """The wheel. The same sources give the same bytes, however they were installed."""
+    files = {
+        f"{package.__name__}/{name}": path.read_bytes()
+        for package in (affectbench, affectbench_toolkit)
+        for name, path in sorted(files_in(Path(package.__path__[0])).items())
+    }
+    files |= {f"{_INFO}/{name}": text.encode() for name, text in _dist_info().items()}
+    record = [f"{name},sha256={_digest(data)},{len(data)}\n" for name, data in files.items()]
+    files[f"{_INFO}/RECORD"] = "".join([*record, f"{_INFO}/RECORD,,\n"]).encode()
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, data in files.items():
+            member = zipfile.ZipInfo(name)
+            member.create_system, member.external_attr = 3, 0o100644 << 16
+            archive.writestr(member, data)
+    return buffer.getvalue()
+
+
+def _dist_info() -> dict[str, str]:
+    installed = metadata.distribution("affectbench")
+    fields = [
+        "Metadata-Version: 2.1",
+        "Name: affectbench",
+        f"Version: {affectbench.__version__}",
+        *(f"{key}: {value}" for key in _FIELDS for value in installed.metadata.get_all(key, [])),
+    ]
+    return {
+        "METADATA": "\n".join(fields) + "\n",
+        "WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+        "entry_points.txt": installed.read_text("entry_points.txt") or "",
+        "LICENSE": installed.read_text("licenses/LICENSE") or "",
+    }
+
+
+def _digest(data: bytes) -> str:
+    return base64.urlsafe_b64encode(hashlib.sha256(data).digest()).rstrip(b"=").decode()

@@ -1,0 +1,92 @@
+"""Render what participants read, from the Jinja templates in a challenge folder.
+
+`pages/README.md` tells organizers what a template may use.
+"""
+
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, TemplateNotFound
+
+from affectbench.errors import OrganizerError
+from affectbench_toolkit.bundle.plan import Plan
+from affectbench_toolkit.pages import facts, markdown
+
+
+@dataclass(frozen=True)
+class Page:
+    """A page of the site. `file` is its path in `competition.yaml`."""
+
+    title: str
+    file: str
+    text: str
+
+
+def render_pages(plan: Plan) -> list[Page]:
+    """The pages that the bundle's `competition.yaml` lists."""
+    return [
+        Page(page["title"], page["file"], render(plan, page["file"]))
+        for page in plan.competition["pages"]
+    ]
+
+
+def render_terms(plan: Plan) -> str:
+    """The terms that participants accept when they register."""
+    return render(plan, plan.competition["terms"])
+
+
+def render(plan: Plan, file: str, **extra: Any) -> str:
+    """One template of the challenge folder. A file named after a track is given that track."""
+    environment = _environment(plan)
+    manifest = plan.tracks.get(Path(file).stem)
+    with _blaming(plan.folder, file):
+        own = facts.of_track(manifest) if manifest else {}
+        return markdown.tidy(environment.get_template(file).render(**own, **extra))
+
+
+def _environment(plan: Plan) -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(plan.folder, encoding="utf-8-sig"),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+
+    def parts(name: str) -> list[str]:
+        """What the macro `name` gives in each track's file, then once in each file they share."""
+        own, shared = [], {}
+        for track, manifest in plan.tracks.items():
+            if (plan.folder / (file := f"pages/{track}.md")).is_file():
+                own.append(environment.get_template(file).make_module(facts.of_track(manifest)))
+                shared |= dict.fromkeys(getattr(own[-1], "shares", ()))
+        modules = [*own, *(environment.get_template(file).module for file in shared)]
+        return [getattr(module, name)() for module in modules if hasattr(module, name)]
+
+    environment.globals |= facts.of_bundle(plan) | {"parts": parts}
+    environment.filters |= markdown.FILTERS
+    return environment
+
+
+@contextmanager
+def _blaming(folder: Path, file: str) -> Iterator[None]:
+    """Turn whatever a template raises into a message with its file and line."""
+    try:
+        yield
+    except Exception as error:
+        place = file
+        # Jinja rewrites tracebacks so that they name the template's own lines.
+        for frame in traceback.extract_tb(error.__traceback__):
+            path = Path(frame.filename).absolute()
+            if path.suffix != ".py" and path.is_file() and path.is_relative_to(folder.absolute()):
+                place = f"{path.relative_to(folder.absolute()).as_posix()}, line {frame.lineno}"
+        if isinstance(error, TemplateNotFound):
+            cause = f"there is no file {error.name} in {folder}."
+        elif isinstance(error, UnicodeDecodeError):
+            cause = "this page, or one that it uses, is not in UTF-8. Save it as UTF-8."
+        else:
+            cause = f"{str(error).rstrip('.')}. The page is a Jinja template: see pages/README.md."
+        raise OrganizerError(f"{place}: {cause}") from error

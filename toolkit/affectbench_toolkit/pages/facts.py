@@ -1,0 +1,91 @@
+"""The names that templates may use. All come from declarations, and none from a label."""
+
+from dataclasses import dataclass, replace
+from importlib import import_module
+from typing import Any
+
+import pandas as pd
+
+from affectbench import limits, metrics, statistics
+from affectbench.reference import Manifest
+from affectbench.tracks.declaration import EntryFile
+from affectbench_toolkit.bundle.plan import Plan
+from affectbench_toolkit.entry_files import example
+from affectbench_toolkit.own_wheel import WHEEL
+
+_SAMPLE_ROWS = 3
+
+
+@dataclass(frozen=True)
+class Phase:
+    """A phase as participants see it. Times are in UTC; what is not limited is None."""
+
+    name: str
+    folder: str
+    start: str
+    end: str | None
+    daily: int | None
+    total: int | None
+    seconds: int | None
+    manifests: dict[str, Manifest]
+
+
+def of_bundle(plan: Plan) -> dict[str, Any]:
+    """What every template is given."""
+    competition = plan.competition
+    phases = [
+        Phase(
+            name=phase["name"],
+            folder=folder,
+            start=_time(phase["start"]),
+            end=_time(phase["end"]) if phase.get("end") else None,
+            daily=phase.get("max_submissions_per_day"),
+            total=phase.get("max_submissions"),
+            seconds=phase.get("execution_time_limit"),
+            manifests=manifests,
+        )
+        for phase, (folder, manifests) in zip(
+            competition["phases"], plan.manifests.items(), strict=True
+        )
+    ]
+    return {
+        "competition": competition,
+        "phases": phases,
+        "tracks": [manifest.track for manifest in plan.tracks.values()],
+        "manifests": plan.tracks,
+        "board": competition["leaderboards"][0],
+        "demo": plan.demo,
+        "code_entries": plan.code_entries,
+        "gate": plan.gate,
+        "limits": limits,
+        "metrics": metrics,
+        "statistics": statistics,
+        "wheel": WHEEL,
+    }
+
+
+def of_track(manifest: Manifest) -> dict[str, Any]:
+    """What a track's own file is given besides."""
+    track = manifest.track
+    datasets = {file.dataset for file in track.files_for(manifest.items)}
+    return {
+        "track": track,
+        "settings": manifest.settings,
+        "scores": track.scores(manifest.settings),
+        "files": track.files_for(manifest.items),
+        "datasets": {name: title for name, title in track.datasets.items() if name in datasets},
+        "module": import_module(f"affectbench.tracks.{track.module}"),
+        "sample": lambda file: _sample(manifest, file),
+    }
+
+
+def _sample(manifest: Manifest, file: EntryFile) -> str:
+    """The first rows of the file in the kit's example entry."""
+    items = manifest.items
+    items = items[items["dataset"] == file.dataset] if file.dataset else items
+    return example(replace(manifest, items=items.head(_SAMPLE_ROWS)))[file.name].decode()
+
+
+def _time(value: object) -> str:
+    moment = pd.Timestamp(value)
+    return f"{moment.day} {moment.month_name()} {moment:%Y, %H:%M}"

@@ -1,0 +1,52 @@
+"""Write values into Codabench's Markdown so that they stay text.
+
+Codabench takes `$...$` for a formula before it reads any Markdown, even between backticks. Only
+character references get past both steps.
+"""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import Any
+
+_ACTIVE = re.compile(r"[&<>$`*_|\\\[\]~%]")
+
+
+def _escaped(value: object) -> str:
+    return _ACTIVE.sub(lambda found: f"&#{ord(found[0])};", str(value))
+
+
+def text(value: object) -> str:
+    """Any value as one line of plain text."""
+    return _escaped(" ".join(str(value).split()))
+
+
+def code(value: object) -> str:
+    """A name in a fixed-width font."""
+    if re.fullmatch(r"[\w./-]+", str(value)):
+        return f"`{value}`"
+    return f"<code>{text(value)}</code>"
+
+
+def codes(values: Iterable[object]) -> str:
+    """Names in a fixed-width font, with commas between them."""
+    return ", ".join(map(code, values))
+
+
+def listing(value: str) -> str:
+    """Lines of a file."""
+    return f"<pre><code>{_escaped(value.rstrip())}</code></pre>"
+
+
+def tidy(page: str) -> str:
+    """A rendered page without the runs of blank lines that template tags leave."""
+    return re.sub(r"\n{3,}", "\n\n", page).strip() + "\n"
+
+
+FILTERS: dict[str, Callable[[Any], str]] = {
+    "text": text,
+    "code": code,
+    "codes": codes,
+    "listing": listing,
+    "thousands": "{:,}".format,
+    "score": "{:.4f}".format,
+}
