@@ -77,7 +77,7 @@ def score_track(predictions: pd.DataFrame, reference: Reference, findings: Findi
         raise OrganizerError(f"{', '.join(broken)} did not come out as finite numbers.")
     facts = {
         "labels": reference.fingerprint,
-        **{s.name: settings[s.name] for s in track.settings},
+        **{s.name: settings[s.name] for s in track.settings if s.signed},
         **tally.provenance,
     }
     listed = " ".join(f"{name}={_brief(value)}" for name, value in facts.items())
@@ -112,7 +112,11 @@ def score_checked(entry: CheckedEntry, references: Mapping[str, Reference]) -> R
     return Result(
         scores=scores,
         intervals={key: interval(replicates[key]) for key in scores if key in replicates},
-        warnings=(*entry.warnings, *findings.warnings),
+        warnings=(
+            *entry.warnings,
+            *findings.warnings,
+            *(warning for name in tracks for warning in references[name].warnings),
+        ),
         signature=" | ".join(signature),
         demo=any(loaded.manifest.settings["demo"] for loaded in references.values()),
         tracks=tracks,

@@ -10,7 +10,7 @@ import pandas as pd
 
 from affectbench.problems import Findings
 from affectbench.reading.columns import Column
-from affectbench.reading.table import Table
+from affectbench.reading.table import Table, fold
 
 Settings = Mapping[str, Any]
 Arrays = dict[str, Any]
@@ -25,6 +25,8 @@ class Setting:
     default: Any
     about: str
     parse: Callable[[Any], Any]
+    signed: bool = True
+    """Whether the signature shows it. A path does not; `Tally.provenance` stands in for it."""
 
 
 def one_of(*allowed: object) -> Callable[[Any], Any]:
@@ -43,7 +45,7 @@ def class_names(value: Any) -> list[str]:
     """A `Setting.parse` for a list of classes."""
     if not isinstance(value, list) or not all(isinstance(v, str) and v.strip() for v in value):
         raise ValueError("write a list of class names, such as [negative, positive]")
-    names = [name.strip().casefold() for name in value]
+    names = [fold(name.strip()) for name in value]
     if not names or len(set(names)) < len(names):
         raise ValueError("name at least one class, and each once")
     return names
@@ -103,6 +105,18 @@ class Tally:
 
 
 @dataclass(frozen=True)
+class WorkerNeeds:
+    """What scoring one entry asks of the platform's worker."""
+
+    stock_image: bool = True
+    """Whether the stock image suffices."""
+    reason: str = ""
+    """If not, why: a clause without a full stop."""
+    seconds: float = 0.0
+    """A rough time on two CPU cores; 0 where it is negligible."""
+
+
+@dataclass(frozen=True)
 class Track:
     """A track: what comes in, what is checked, what is counted and what comes out."""
 
@@ -135,6 +149,13 @@ class Track:
     """Titles by name. Each dataset gets its own copy of every score."""
     one_label_row: bool = True
     """Whether an item has exactly one row in `labels.csv`."""
+    worker_needs: Callable[[Settings, int], WorkerNeeds] = lambda settings, items: WorkerNeeds()
+    """Given the number of items in the manifest."""
+    reference_files: Callable[[Settings, Path], Sequence[str]] = lambda settings, folder: ()
+    """The further files and folders that scoring reads in the track's folder, relative to it.
+
+    They go into a bundle's reference data, never into its kit. Raises if one is missing.
+    """
 
     @property
     def module(self) -> str:

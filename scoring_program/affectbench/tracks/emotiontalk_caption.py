@@ -12,6 +12,7 @@ from affectbench.problems import Findings
 from affectbench.reading.columns import Column
 from affectbench.reading.items import media_stem, one_row_each
 from affectbench.reading.table import Table
+from affectbench.tracks import caption_models
 from affectbench.tracks.declaration import Arrays, EntryFile, Labels, Score, Settings, Tally, Track
 from affectbench.tracks.emotiontalk_recognition import ID
 from affectbench.tracks.texts import read_references, read_texts
@@ -83,6 +84,7 @@ def _scores(settings: Settings) -> list[Score]:
         Score("cap_rouge_l", "ROUGE-L", "Mean F1 of the longest common subsequence."),
         Score("cap_meteor", "METEOR", "Mean METEOR, by exact and stem matches."),
         Score("cap_cider_d", "CIDEr-D", "Mean CIDEr-D, from 0 to 10.", high=10),
+        *caption_models.scores(settings),
     ]
     about = "The mean of BLEU-4, ROUGE-L and METEOR (our choice)."
     return [
@@ -119,4 +121,7 @@ TRACK = Track(
     reduce=_reduce,
     finish=_finish,
     scores=_scores,
+    settings=caption_models.SETTINGS,
+    worker_needs=caption_models.worker_needs,
+    reference_files=caption_models.reference_files,
 )
