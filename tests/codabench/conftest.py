@@ -1,0 +1,45 @@
+import functools
+import ssl
+
+import httpx
+import pytest
+
+from affectbench_toolkit.codabench import client, ledger, publishing
+from codabench.fake_site import TOKEN, FakeSite
+
+
+@pytest.fixture(scope="session")
+def running_site():
+    site = FakeSite()
+    yield site
+    site.close()
+
+
+@pytest.fixture
+def site(running_site, monkeypatch, tmp_path):
+    """The fake site, with the commands pointed at it and no pauses between their calls."""
+    running_site.reset()
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("CODABENCH_URL", running_site.url)
+    monkeypatch.setenv("CODABENCH_TOKEN", TOKEN)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr(client, "PAUSES", (0, 0, 0))
+    monkeypatch.setattr(publishing, "POLL_SECONDS", 0)
+    # Loading the system's certificates would take most of each command's time.
+    trusts_none = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    monkeypatch.setattr(httpx, "Client", functools.partial(httpx.Client, verify=trusts_none))
+    return running_site
+
+
+@pytest.fixture
+def gate(cli, site):
+    """Runs the gate once, and returns each entry's decision."""
+
+    def run(*arguments):
+        result = cli("gate", "run", 7, *arguments)
+        assert result.exit_code == 0, result.output
+        run.output = result.output
+        with ledger.opened(ledger.default_path(7), 7, site.url, copy=True) as book:
+            return {number: record.decision for number, record in book.records.items()}
+
+    return run

@@ -1,0 +1,122 @@
+import csv
+import zipfile
+from datetime import timedelta
+from pathlib import Path, PureWindowsPath
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from affectbench_toolkit.codabench import teams
+from codabench.fake_site import START, STR, phase, zipped
+
+
+@pytest.fixture
+def collect(cli, site):
+    """Collects into a new folder, and returns each zip's name with its entry's number."""
+    site.competition["auto_run_submissions"] = True
+
+    def run(*arguments, output="out"):
+        result = cli("collect", 7, "--output", output, *arguments)
+        assert result.exit_code == 0, result.output
+        run.warnings = result.stderr
+        with Path(output, "entries.csv").open(encoding="utf-8-sig", newline="") as file:
+            run.rows = list(csv.DictReader(file))
+        assert {p.name for p in Path(output).glob("*.zip")} == {row["file"] for row in run.rows}
+        return {row["file"]: int(row["entry"]) for row in run.rows}
+
+    return run
+
+
+def test_each_teams_last_scored_entry(site, collect):
+    site.finish(site.submit("a", "Old name"))
+    last = site.finish(site.submit("a", "Owls", {"answer.csv": "scored"}))
+    site.files[site.uploads[last]] = zipped({"answer.csv": "swapped since"})
+    site.finish(site.submit("a"), status="Failed")
+    unscored, held = site.submit("a", status="Finished"), site.submit("a")
+    site.entries[site.finish(site.submit("a"))].update(is_soft_deleted=True)
+    nameless = site.finish(site.submit("b", None))
+    site.page_size = 2
+    assert collect() == {"Owls.zip": last, "b.zip": nameless}
+    assert zipfile.Path("out/Owls.zip", "answer.csv").read_text() == "scored"
+    assert f"{unscored} of a is left out: it has no scores" in collect.warnings
+    assert f"{held} of a is left out: it is still held" in collect.warnings
+
+
+def test_phases_deadlines_and_reruns(cli, site, collect):
+    day = timedelta(days=1)
+    site.competition["phases"] = [
+        phase(1, "Development", START, START + 2 * day),
+        phase(2, "Final", START + 3 * day),
+    ]
+    older, newer = site.finish(site.submit()), site.finish(site.submit())
+    assert collect(output="early") == {"Owls.zip": newer}
+    site.now += 5 * day
+    late, final = site.finish(site.submit()), site.finish(site.submit(phase=2))
+    # The site re-runs a selection newest first.
+    newer_again, _ = site.finish(site.rerun(newer)), site.finish(site.rerun(older))
+    assert collect() == {"Owls.zip": final}
+    assert collect("--phase", "development", output="dev") == {"Owls.zip": newer_again}
+    assert f"{late} of a is left out: it is dated after the deadline" in collect.warnings
+    assert "'Development', 'Final'" in cli("collect", 7, "--output", "x", "--phase", "test").output
+
+
+def test_a_name_cannot_be_taken_over(site, collect):
+    ours, theirs = site.finish(site.submit("a", "Owls")), site.finish(site.submit("b", "Owls"))
+    assert collect() == {"Owls (a).zip": ours, "Owls (b).zip": theirs}
+    assert "--merge-accounts" in collect.warnings
+    assert collect("--merge-accounts", output="merged") == {"Owls.zip": theirs}
+
+
+def test_tracks_entered_apart(cli, site, collect):
+    msp, spotting = site.finish(site.submit()), site.finish(site.submit(files=STR), "str_strs")
+    assert collect() == {"Owls.zip": spotting}
+    assert "lacks msp-conversation" in collect.warnings
+    assert collect("--track", "msp-conversation", output="msp") == {"Owls.zip": msp}
+    assert cli("collect", 7, "--output", "x", "--track", "megc-vqa").exit_code == 2
+
+
+def test_the_ledger_gives_the_bound_name(site, collect, gate):
+    site.competition["auto_run_submissions"] = False
+    number = site.submit()
+    gate()
+    site.entries[site.finish(number)]["fact_sheet_answers"] = {"team": "Edited"}
+    ungated = site.finish(site.submit("c", "Larks"))
+    assert collect() == {"Owls.zip": number, "Larks.zip": ungated}
+    assert f"{ungated} of c counts, but the gate did not release it" in collect.warnings
+
+
+def test_team_names_stay_text(site, collect):
+    names = ["../../up", "=1+1", "-rf", "NUL", "a/b", "A:B", "情感 队", "x" * 300]
+    for account, name in enumerate(names):
+        site.finish(site.submit(f"user{account}", name))
+    stems = ["_.._.._up", "_=1+1", "_-rf", "_NUL", "a_b", "A_B (2)", "情感 队", "x" * 100]
+    assert list(collect()) == [f"{stem}.zip" for stem in stems]
+    assert [row["team"] for row in collect.rows[:3]] == ["../../up", "'=1+1", "'-rf"]
+
+
+@given(st.lists(st.text() | st.text("aA. /(2)é情") | st.just("情" * 100), max_size=8))
+def test_file_names_are_safe_and_distinct(answers):
+    names = teams.file_names([teams.tidy(answer) for answer in answers])
+    assert len({name.casefold() for name in names}) == len(answers)
+    for name in names:
+        assert PureWindowsPath(name).name == name and name.isprintable()
+        assert name[0] not in ".-" and len(name.encode()) <= 255
+
+
+@pytest.mark.parametrize("reply", [(404, b""), (200, b"")])
+def test_all_or_nothing_is_written(cli, site, tmp_path, reply):
+    site.finish(site.submit("a", "Owls"))
+    broken = site.finish(site.submit("b", "Larks"))
+    site.fail(f"result/{broken}", reply)
+    result = cli("collect", 7, "--output", "out")
+    assert result.exit_code == 3 and f"Entry {broken}" in result.output
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_folder_in_use_is_refused(cli, site, collect):
+    assert "no scored entry" in cli("collect", 7, "--output", "out").output
+    site.finish(site.submit())
+    Path("out").mkdir()
+    collect()
+    assert "not empty" in cli("collect", 7, "--output", "out").output

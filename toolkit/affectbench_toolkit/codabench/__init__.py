@@ -1,0 +1,1 @@
+"""Work with a Codabench site through its REST API: upload, gate entries, download."""

@@ -1,0 +1,59 @@
+"""Which tracks an entry takes part in: from its files before it runs, from its scores after."""
+
+import tempfile
+import zipfile
+from collections.abc import Collection
+from contextlib import ExitStack
+from pathlib import Path
+
+from affectbench import limits
+from affectbench.entry import claim
+from affectbench.problems import Findings
+from affectbench.reading.sources import list_sources
+from affectbench.tracks import all_tracks
+from affectbench_toolkit.codabench.client import Client, TooLarge
+from affectbench_toolkit.codabench.site import Competition
+
+ANY: frozenset[str] = frozenset()
+# The worker runs the command in one of these, which may then write any track's files.
+_COMMAND_FILES = {"metadata", "metadata.yaml"}
+
+
+def in_scores(keys: Collection[str]) -> frozenset[str]:
+    """The tracks that these score keys belong to."""
+    return frozenset(
+        track.name
+        for track in all_tracks().values()
+        if any(score.key in keys for score in track.all_scores(track.defaults))
+    )
+
+
+def on_board(competition: Competition) -> frozenset[str]:
+    """The tracks that a competition has columns for."""
+    return in_scores([column.key for board in competition.leaderboards for column in board.columns])
+
+
+def in_upload(client: Client, competition: Competition, url: str) -> frozenset[str]:
+    """The tracks that the zip at `url` can score on, or `ANY` if its files do not tell."""
+    if len(offered := on_board(competition)) == 1:
+        return offered
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "entry.zip")
+        try:
+            client.download(url, path, limits.UNZIPPED_BYTES)
+        except TooLarge:
+            return ANY
+        return _in_zip(path)
+
+
+def _in_zip(path: Path) -> frozenset[str]:
+    tracks, findings = all_tracks().values(), Findings()
+    with ExitStack() as stack:
+        sources = list_sources([path], stack, findings)
+        if findings.problems:
+            return ANY
+        with zipfile.ZipFile(path) as archive:
+            if any(Path(name).name in _COMMAND_FILES for name in archive.namelist()):
+                return ANY
+        claims = claim(sources, [file for track in tracks for file in track.files], findings)
+    return frozenset(track.name for track in tracks if any(file in claims for file in track.files))

@@ -1,0 +1,230 @@
+"""One look of the gate: note the new entries, decide each, and tell the site.
+
+A decision is in the ledger before the site hears of it, and what the site has not confirmed is
+taken up at the next look. So the process may be killed at any point.
+"""
+
+import html
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from affectbench.errors import OrganizerError
+from affectbench_toolkit.codabench import entered, registration, rules, site
+from affectbench_toolkit.codabench.client import Client, SiteError
+from affectbench_toolkit.codabench.ledger import Decision, Ledger, Record
+
+# The site shows a released entry as held until a worker takes it. Released again meanwhile, it is
+# scored twice, and the board ranks it by the sum. So a release in doubt is resent only this late.
+RESEND_AFTER = timedelta(minutes=10)
+
+
+@dataclass
+class Look:
+    """One pass over a competition's entries. `report` hears of each new decision."""
+
+    client: Client
+    ledger: Ledger
+    interval: timedelta
+    report: Callable[[datetime, Record], None]
+    dry_run: bool = False
+    email: bool = True
+    warnings: list[str] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+
+    def run(self) -> None:
+        """Apply the rules. Trouble with one entry goes into `failures` and stops no other."""
+        self._competition = site.competition(self.client, self.ledger.competition)
+        check_gated(self._competition)
+        before_listing = self.client.clock
+        entries = site.entries(self.client, self._competition.id)
+        self._now = self.client.clock
+        participants = site.participants(self.client, self._competition.id)
+        new = [entry for entry in entries.values() if entry.id not in self.ledger.records]
+        records = [self._first_record(entry, participants.get(entry.owner)) for entry in new]
+        self.ledger.arrive(records, before_listing)
+
+        # All that has run is accounted for before anything more is let through.
+        for step in (self._follow, self._settle):
+            for number, record in sorted(self.ledger.records.items()):
+                try:
+                    step(record, entries.get(number))
+                except SiteError as error:
+                    self.failures.append(f"Entry {number}: {error}")
+
+    def _first_record(self, entry: site.Entry, sender: site.Participant | None) -> Record:
+        # At the first look, what ran before the gate has no better date than its own.
+        is_old = self.ledger.looked_at is None and not entry.is_held
+        return Record(
+            entry=entry.id,
+            phase=entry.phase,
+            participant=sender.id if sender else None,
+            account=entry.owner,
+            address=(sender.email or "").lower() if sender else "",
+            team=entry.team if self._competition.asks_for_team else entry.owner,
+            dated=entry.created_when,
+            absent_at=self.ledger.looked_at,
+            seen_at=min(entry.created_when, self._now) if is_old else self._now,
+            status=entry.status,
+        )
+
+    def _follow(self, record: Record, entry: site.Entry | None) -> None:
+        """Bring a record up to date with what happened on the site."""
+        if entry:
+            status = site.FINISHED if entry.scores else entry.status
+        else:
+            status = record.status if record.status in site.ENDED else site.DELETED
+        if status != record.status:
+            record.status = status
+            self.ledger.save(record)
+
+        if record.sent_at is None and record.decision in (Decision.HOLD, Decision.RELEASE):
+            if entry is None or (status == site.CANCELLED and entry.task is None):
+                self._decide(record, Decision.WITHDRAWN, "It was taken back before it ran.")
+            elif not entry.is_held:
+                self._adopt(record, entry)
+        elif entry and record.decision in (Decision.CANCEL, Decision.WITHDRAWN):
+            if entry.task is not None or entry.scores:
+                self._adopt(record, entry)
+            elif entry.is_held and record.decision is Decision.WITHDRAWN:
+                # A paged list skips an entry when another is deleted between two pages.
+                self._decide(record, Decision.HOLD, "The site lists it again.")
+        if entry and rules.counts(record):
+            self._check_scores(record, entry)
+
+    def _check_scores(self, record: Record, entry: site.Entry) -> None:
+        if len(set(entry.score_keys)) < len(entry.score_keys) and entry.on_leaderboard:
+            self.warnings.append(
+                f"Entry {entry.id} was scored twice, and the board ranks it by the sum. "
+                "Re-run it on the site: the new run takes its place."
+            )
+        # A signed upload address stays valid for days, so a zip can change after it was read.
+        scored = entered.in_scores(entry.score_keys)
+        if record.tracks and not scored <= record.tracks:
+            record.tracks |= scored
+            near = rules.rivals(record, self.ledger.records.values(), self.interval)
+            if any(map(rules.counts, near)):
+                reason = "It scored on a used-up track that its zip did not hold when released."
+                self._decide(record, Decision.BREACH, reason)
+            self.ledger.save(record)
+
+    def _adopt(self, record: Record, entry: site.Entry) -> None:
+        self._inspect(record, entry)
+        for other in self.ledger.records.values():
+            was_scored = other.decision in rules.RAN and other.status != site.FAILED
+            if was_scored and record.upload and other.upload == record.upload:
+                self._decide(record, Decision.RERUN, f"It is entry {other.entry}, run again.")
+                return
+        self._decide(record, Decision.OUTSIDE, "It was started without the gate.")
+
+    def _inspect(self, record: Record, entry: site.Entry) -> None:
+        if record.upload is None and entry.has_file:
+            files = site.files(self.client, entry.id)
+            record.tracks = entered.in_upload(self.client, self._competition, files.upload)
+            record.upload = files.identity
+            self.ledger.save(record)
+
+    def _settle(self, record: Record, entry: site.Entry | None) -> None:
+        """Decide an entry if it is held, and make the site agree with the ledger."""
+        if entry is None:
+            return
+        if record.decision is Decision.HOLD and entry.is_held:
+            self._decide(record, *self._judge(record, entry))
+        if self.dry_run:
+            return
+        if record.decision is Decision.CANCEL and not record.confirmed:
+            self._cancel(record, entry)
+        if record.decision is Decision.RELEASE and entry.is_held:
+            self._release(record)
+        # While an entry runs, the site's worker writes its old fact sheet back.
+        is_scored = entry.status == site.FINISHED and entry.has_file
+        if is_scored and rules.counts(record) and self._competition.asks_for_team:
+            self._restore_team(record, entry)
+
+    def _judge(self, record: Record, entry: site.Entry) -> rules.Verdict:
+        if not entry.has_file:
+            return Decision.CANCEL, "The entry has no file."
+        phase = next((phase for phase in self._competition.phases if phase.id == entry.phase), None)
+        if phase is None:
+            return Decision.HOLD, "Its phase was added during this look."
+        self._inspect(record, entry)
+        allowed = registration.registered(self._competition)
+        return rules.judge(record, self.ledger.records.values(), phase, allowed, self.interval)
+
+    def _decide(self, record: Record, decision: Decision, reason: str) -> None:
+        if (decision, reason) != (record.decision, record.reason):
+            self.ledger.decide(record, decision, reason, self._now)
+            self.report(self._now, record)
+
+    def _release(self, record: Record) -> None:
+        earlier = record.sent_at
+        overdue = earlier is not None and self._now >= earlier + RESEND_AFTER
+        if record.confirmed:
+            if overdue:
+                self.warnings.append(
+                    f"Entry {record.entry} was released but has not started. "
+                    "If the site's workers lost it, run it on the site."
+                )
+            return
+        if earlier and not overdue:
+            self.warnings.append(
+                f"The site may not have received the release of entry {record.entry}. "
+                f"If it is still held at {site.utc(earlier + RESEND_AFTER)}, it is released again."
+            )
+            return
+        record.sent_at = self.client.clock
+        self.ledger.save(record)
+        try:
+            self.client.call("POST", f"/submissions/{record.entry}/run_submission/", once=True)
+        except SiteError as error:
+            if error.refused and earlier is None:
+                record.sent_at = None
+                self._decide(record, Decision.HOLD, "The site did not take the release.")
+            raise
+        record.confirmed = True
+        self.ledger.save(record)
+
+    def _cancel(self, record: Record, entry: site.Entry) -> None:
+        if entry.is_held:
+            self.client.call("GET", f"/submissions/{record.entry}/cancel_submission/")
+        # The site has no place for a reason, so the sender would see only "Cancelled".
+        if self.email and record.participant is not None:
+            text = html.escape(f"Your entry {record.entry} was cancelled. {record.reason}")
+            path = f"/participants/{record.participant}/send_email/"
+            try:
+                # Markdown leaves a block of HTML alone, so a team's name stays text.
+                self.client.call("POST", path, {"message": f"<p>{text}</p>"}, once=True)
+            except SiteError as error:
+                self.warnings.append(f"The sender of entry {record.entry} was not told: {error}")
+        record.confirmed = True
+        self.ledger.save(record)
+
+    def _restore_team(self, record: Record, entry: site.Entry) -> None:
+        team = rules.bound_team(record, self.ledger.records.values())
+        if team and team != entry.team:
+            questions = self._competition.fact_sheet or {}
+            answers = {key: entry.answers.get(key, "") for key in questions}
+            answers[site.TEAM_QUESTION] = team
+            try:
+                self.client.call("PATCH", f"/submissions/{entry.id}/update_fact_sheet/", answers)
+            except SiteError as error:
+                self.warnings.append(f"Entry {entry.id} should be named '{team}', but {error}")
+            else:
+                reason = f"Its team name on the site was set back to '{team}'."
+                self.ledger.decide(record, record.decision, reason, self._now)
+                self.report(self._now, record)
+
+
+def check_gated(competition: site.Competition) -> None:
+    """Refuse a competition that the gate cannot serve."""
+    if competition.auto_run_submissions:
+        raise OrganizerError(
+            f"competition {competition.id} runs entries at once, so there is nothing to gate. "
+            "Turn off 'Auto-run submissions' in its editor, "
+            "or build it with `affectbench: {gate: true}`."
+        )
+    if not competition.whitelist_emails:
+        raise OrganizerError(
+            "no address is registered, so every entry would be cancelled. "
+            f"Add some with `affectbench gate allow {competition.id} ADDRESS...`."
+        )

@@ -1,0 +1,190 @@
+"""The gate's memory: an SQLite file that participants cannot edit. See docs/codabench.md."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from datetime import datetime
+from enum import StrEnum
+from pathlib import Path
+
+from pydantic import BaseModel, field_serializer, field_validator
+
+from affectbench.errors import OrganizerError
+
+FORMAT = 1
+APPLICATION_ID = int.from_bytes(b"AfGt")
+BUSY_SECONDS = 60.0
+
+_SCHEMA = f"""
+BEGIN;
+PRAGMA application_id = {APPLICATION_ID};
+PRAGMA user_version = {FORMAT};
+CREATE TABLE gate (server TEXT NOT NULL, competition INTEGER NOT NULL, looked_at TEXT);
+CREATE TABLE entries (
+    entry INTEGER PRIMARY KEY, phase INTEGER NOT NULL, participant INTEGER,
+    account TEXT NOT NULL, address TEXT NOT NULL, team TEXT NOT NULL,
+    dated TEXT NOT NULL, absent_at TEXT, seen_at TEXT NOT NULL,
+    upload TEXT, tracks TEXT NOT NULL, decision TEXT NOT NULL, reason TEXT NOT NULL,
+    sent_at TEXT, confirmed INTEGER NOT NULL, status TEXT NOT NULL, waived INTEGER NOT NULL
+);
+CREATE TABLE events (
+    id INTEGER PRIMARY KEY, at TEXT NOT NULL, entry INTEGER NOT NULL REFERENCES entries,
+    decision TEXT NOT NULL, reason TEXT NOT NULL
+);
+"""
+
+
+class Decision(StrEnum):
+    """What became of an entry at the gate."""
+
+    HOLD = "hold"
+    RELEASE = "release"
+    CANCEL = "cancel"
+    WITHDRAWN = "withdrawn"
+    OUTSIDE = "outside"
+    RERUN = "rerun"
+    BREACH = "breach"
+
+
+class Record(BaseModel):
+    """A row of `entries`. No `tracks` means that the entry may score on any."""
+
+    entry: int
+    phase: int
+    participant: int | None
+    account: str
+    address: str
+    team: str
+    dated: datetime
+    absent_at: datetime | None
+    seen_at: datetime
+    upload: str | None = None
+    tracks: frozenset[str] = frozenset()
+    decision: Decision = Decision.HOLD
+    reason: str = ""
+    sent_at: datetime | None = None
+    confirmed: bool = False
+    status: str
+    waived: bool = False
+
+    @field_validator("tracks", mode="before")
+    @classmethod
+    def _split(cls, tracks: object) -> object:
+        return tracks.split() if isinstance(tracks, str) else tracks
+
+    @field_serializer("tracks")
+    def _join(self, tracks: frozenset[str]) -> str:
+        return " ".join(sorted(tracks))
+
+
+class Ledger:
+    """An open ledger. Each write is one transaction."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+        database.row_factory = sqlite3.Row
+        self.server, self.competition, looked_at = database.execute("SELECT * FROM gate").fetchone()
+        self.looked_at = datetime.fromisoformat(looked_at) if looked_at else None
+        rows = database.execute("SELECT * FROM entries ORDER BY entry")
+        self.records = {row["entry"]: Record(**row) for row in rows}
+
+    def arrive(self, records: Iterable[Record], looked_at: datetime) -> None:
+        """Add the new entries and the time of this look together, since each dates the other."""
+        with self._database:
+            for record in records:
+                self._put(record)
+            self._database.execute("UPDATE gate SET looked_at = ?", [looked_at.isoformat()])
+        self.looked_at = looked_at
+
+    def save(self, record: Record) -> None:
+        """Store a changed record."""
+        with self._database:
+            self._put(record)
+
+    def decide(self, record: Record, decision: Decision, reason: str, at: datetime) -> None:
+        """Store a decision, and add it to the history."""
+        record.decision, record.reason = decision, reason
+        with self._database:
+            self._put(record)
+            self._database.execute(
+                "INSERT INTO events (at, entry, decision, reason) VALUES (?, ?, ?, ?)",
+                [at.isoformat(), record.entry, decision.value, reason],
+            )
+
+    def history(self) -> Iterator[tuple[datetime, Record]]:
+        """Every decision, oldest first, as the entry's record with that decision and reason."""
+        for row in self._database.execute("SELECT * FROM events ORDER BY id"):
+            then = {"decision": Decision(row["decision"]), "reason": row["reason"]}
+            yield (
+                datetime.fromisoformat(row["at"]),
+                self.records[row["entry"]].model_copy(update=then),
+            )
+
+    def _put(self, record: Record) -> None:
+        row = record.model_dump(mode="json")
+        places = ", ".join(f":{column}" for column in row)
+        self._database.execute(f"REPLACE INTO entries ({', '.join(row)}) VALUES ({places})", row)
+        self.records[record.entry] = record
+
+
+def default_path(competition: int) -> Path:
+    """Where a competition's ledger is, unless the organizer says otherwise."""
+    return Path(f"gate-{competition}.sqlite")
+
+
+@contextmanager
+def opened(
+    path: Path, competition: int, server: str | None = None, *, copy: bool = False
+) -> Iterator[Ledger]:
+    """The ledger at `path`, locked against other processes. Given a `server`, it may be new.
+
+    With `copy`, writes go to a copy in memory.
+    """
+    exists = path.exists()
+    if not exists and server is None:
+        raise OrganizerError(f"there is no ledger at {path}. Name the gate's file with --ledger.")
+    try:
+        with (
+            closing(
+                sqlite3.connect(path if exists or not copy else ":memory:", BUSY_SECONDS)
+            ) as file,
+            closing(sqlite3.connect(":memory:")) as memory,
+        ):
+            # The lock then outlasts each commit, so that two gates never decide at once.
+            file.execute("BEGIN EXCLUSIVE")
+            file.execute("PRAGMA locking_mode = EXCLUSIVE")
+            file.rollback()
+            if copy:
+                file.backup(memory)
+            database = memory if copy else file
+            _prepare(database, path, competition, server)
+            try:
+                ledger = Ledger(database)
+            except (TypeError, ValueError):
+                raise OrganizerError(f"the ledger {path} is damaged. Restore a copy.") from None
+            if ledger.competition != competition or server not in (None, ledger.server):
+                raise OrganizerError(
+                    f"{path} is the ledger of competition {ledger.competition} at {ledger.server}. "
+                    "Name another file with --ledger."
+                )
+            yield ledger
+    except sqlite3.Error as error:
+        busy = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY
+        cause = "another gate is using it" if busy else error
+        raise OrganizerError(f"cannot use the ledger {path}: {cause}.") from None
+
+
+def _prepare(
+    database: sqlite3.Connection, path: Path, competition: int, server: str | None
+) -> None:
+    if server and not database.execute("SELECT * FROM sqlite_master").fetchall():
+        database.executescript(_SCHEMA)
+        database.execute("INSERT INTO gate VALUES (?, ?, NULL)", [server, competition])
+        database.commit()
+    if database.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+        raise OrganizerError(f"{path} is not a gate's ledger. Name another file with --ledger.")
+    if (version := database.execute("PRAGMA user_version").fetchone()[0]) > FORMAT:
+        raise OrganizerError(
+            f"the ledger {path} has format {version}, and this affectbench knows format {FORMAT}. "
+            "Upgrade affectbench."
+        )

@@ -1,0 +1,72 @@
+"""`affectbench collect`: download each team's final entry from a Codabench site."""
+
+from pathlib import Path
+
+import click
+
+from affectbench_toolkit.codabench import options
+
+
+@click.command("collect")
+@options.competition
+@options.server
+@click.option(
+    "--output",
+    required=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    help="A new or empty folder.",
+)
+@click.option("--phase", metavar="NAME", help="[default: the latest that has begun]")
+@click.option("--track", metavar="NAME", help="Take each team's last entry with this track.")
+@click.option("--merge-accounts", is_flag=True, help="Treat accounts with one name as one team.")
+@options.ledger
+def command(
+    competition: int,
+    server: str,
+    output: Path,
+    phase: str | None,
+    track: str | None,
+    merge_accounts: bool,
+    ledger_path: Path | None,
+) -> None:
+    """Download each team's final entry, ready for `rank`."""
+    from affectbench.errors import OrganizerError
+    from affectbench.problems import printable
+    from affectbench_toolkit.codabench import client, collecting, entered, ledger, site
+
+    def warn(message: str) -> None:
+        click.echo(f"Warning: {message}", err=True)
+
+    collecting.check_output(output)
+    with client.connect(server) as api:
+        found = site.competition(api, competition)
+        if track and track not in (tracks := entered.on_board(found)):
+            listed = ", ".join(sorted(tracks)) or "none"
+            raise click.BadParameter(
+                f"this competition's tracks are: {listed}.", param_hint="--track"
+            )
+        period = collecting.pick_phase(found, phase, api.clock)
+
+        records = {}
+        path = ledger_path or ledger.default_path(competition)
+        if path.exists():
+            with ledger.opened(path, competition, api.address, copy=True) as book:
+                records = book.records
+        elif ledger_path:
+            raise click.BadParameter(f"there is no file {path}.", param_hint="--ledger")
+        elif not found.auto_run_submissions:
+            warn(f"There is no ledger at {path}, so team names are as the site shows them now.")
+
+        entries = list(site.entries(api, competition).values())
+        choices = collecting.eligible(api, period, entries, records, warn)
+        chosen = collecting.finals(choices, track, merge_accounts, warn)
+        about = f"phase '{printable(period.name)}'"
+        if not chosen:
+            raise OrganizerError(f"{about} has no scored entry. --phase chooses another.")
+        names = collecting.download(api, chosen, output)
+
+    for name, choice in zip(names, chosen.values(), strict=True):
+        click.echo(f"{output / name}  (entry {choice.entry.id}, from {choice.entry.owner})")
+    click.echo(f"Teams in {about}: {len(names)}. They are listed in {output / collecting.INDEX}.")
+    if period.end and period.end > api.clock:
+        warn(f"The phase is open until {site.utc(period.end)}, so these may not be final.")

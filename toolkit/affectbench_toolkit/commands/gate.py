@@ -1,0 +1,164 @@
+"""`affectbench gate`: enforce the entry rules that Codabench cannot declare."""
+
+from __future__ import annotations
+
+import time
+from collections import Counter
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from affectbench_toolkit.codabench import options
+
+if TYPE_CHECKING:
+    from affectbench_toolkit.codabench.ledger import Record
+
+LOOK_EVERY_SECONDS = 30
+
+
+@click.group("gate")
+def command() -> None:
+    """Release or cancel held entries on Codabench, by the entry rules."""
+
+
+@command.command()
+@options.competition
+@options.server
+@options.ledger
+@click.option("--watch", is_flag=True, help=f"Look again every {LOOK_EVERY_SECONDS} seconds.")
+@click.option("--dry-run", is_flag=True, help="Say what would happen, and change nothing.")
+@click.option(
+    "--days",
+    type=click.IntRange(0, 36_500),
+    default=14,
+    show_default=True,
+    help="Days from one entry of an address to its next on the same track.",
+)
+@click.option("--no-email", is_flag=True, help="Do not tell senders why an entry was cancelled.")
+def run(
+    competition: int,
+    server: str,
+    ledger_path: Path | None,
+    watch: bool,
+    dry_run: bool,
+    days: int,
+    no_email: bool,
+) -> None:
+    """Decide the held entries, and record each reason."""
+    from affectbench_toolkit.codabench import client, gate, ledger, site
+
+    if watch and dry_run:
+        raise click.UsageError("--dry-run remembers nothing, so it cannot go with --watch.")
+    path = ledger_path or ledger.default_path(competition)
+    said: list[str] = []
+    with client.connect(server) as api:
+        gate.check_gated(site.competition(api, competition))
+        if not path.exists() and not dry_run:
+            click.echo(f"Starting a ledger at {path.resolve()}. Keep it: it is the gate's memory.")
+        while True:
+            # Opened anew for each look, so that `log`, `waive` and `collect` get their turn.
+            with ledger.opened(path, competition, api.address, copy=dry_run) as book:
+                look = gate.Look(api, book, timedelta(days), _show, dry_run, not no_email)
+                try:
+                    look.run()
+                except client.SiteError as error:
+                    if not watch or error.status in (401, 403):
+                        raise
+                    look.failures.append(f"{error} The gate goes on trying.")
+            notes = look.warnings + (look.failures if watch else [])
+            for note in notes:
+                if note not in said:
+                    click.echo(f"Warning: {note}", err=True)
+            said = notes
+            if not watch:
+                break
+            try:
+                time.sleep(LOOK_EVERY_SECONDS)
+            except KeyboardInterrupt:
+                return
+
+    counts = Counter(record.decision for record in book.records.values())
+    totals = ", ".join(f"{decision} {count}" for decision, count in sorted(counts.items()))
+    click.echo(f"All entries: {totals or 'none'}." + (" Nothing was changed." if dry_run else ""))
+    if look.failures:
+        raise client.SiteError("\n".join([*look.failures, "Run the gate again to take these up."]))
+
+
+@command.command()
+@options.competition
+@click.argument("addresses", nargs=-1)
+@options.server
+@click.option("--remove", is_flag=True, help="Take the addresses off the list.")
+def allow(competition: int, addresses: tuple[str, ...], server: str, remove: bool) -> None:
+    """Register e-mail addresses, or list them if none is given."""
+    from affectbench.errors import OrganizerError
+    from affectbench_toolkit.codabench import client, registration, site
+
+    given = registration.addresses(addresses)
+    with client.connect(server) as api:
+        found = site.competition(api, competition)
+        before = registration.registered(found)
+        if not given:
+            click.echo("\n".join(sorted(before)) or "No address is registered.")
+            return
+        if remove and (unknown := given - before):
+            raise OrganizerError(
+                f"not registered: {', '.join(sorted(unknown))}. Nothing was changed."
+            )
+        after = before - given if remove else before | given
+        registration.replace(api, found, after)
+        change = f"{'Removed' if remove else 'Added'}: {len(after ^ before)}"
+        click.echo(f"{change}. Registered now: {len(after)}.")
+        for account in registration.approve(
+            api, site.participants(api, competition).values(), after
+        ):
+            click.echo(f"Approved {account}, who had asked to join.")
+
+
+@command.command()
+@options.competition
+@options.ledger
+def log(competition: int, ledger_path: Path | None) -> None:
+    """Print every decision in the ledger, with its reason."""
+    from affectbench_toolkit.codabench import ledger
+
+    path = ledger_path or ledger.default_path(competition)
+    with ledger.opened(path, competition, copy=True) as book:
+        history = list(book.history())
+    for at, record in history:
+        _show(at, record)
+
+
+@command.command()
+@options.competition
+@click.argument("entry", type=int)
+@options.ledger
+@click.option("--reason", required=True, help="Why, for the ledger.")
+def waive(competition: int, entry: int, ledger_path: Path | None, reason: str) -> None:
+    """Let an entry neither use up its sender's days nor bind the team name."""
+    from affectbench.errors import OrganizerError
+    from affectbench.problems import printable
+    from affectbench_toolkit.codabench import ledger, rules
+
+    with ledger.opened(ledger_path or ledger.default_path(competition), competition) as book:
+        record = book.records.get(entry)
+        if record is None or record.decision not in rules.RAN:
+            raise OrganizerError(f"the ledger has no entry {entry} that ran: see `gate log`.")
+        record.waived = True
+        now = datetime.now(UTC)
+        words = " ".join(map(printable, reason.split()))
+        book.decide(record, record.decision, f"Waived by the organizer: {words}", now)
+    _show(now, record)
+
+
+def _show(at: datetime, record: Record) -> None:
+    from affectbench.problems import printable
+    from affectbench_toolkit.codabench.site import utc
+
+    sender = f"{printable(record.address or record.account)}, team '{record.team}'"
+    tracks = " ".join(sorted(record.tracks)) or "any track"
+    click.echo(
+        f"{utc(at)}  entry {record.entry} ({sender}, {tracks})  {record.decision}: {record.reason}"
+    )
