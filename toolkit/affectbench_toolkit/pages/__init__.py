@@ -58,7 +58,8 @@ def _environment(plan: Plan) -> Environment:
 
     def parts(name: str) -> list[str]:
         """What the macro `name` gives in each track's file, then once in each file they share."""
-        own, shared = [], {}
+        own = []
+        shared: dict[str, None] = {}
         for track, manifest in plan.tracks.items():
             if (plan.folder / (file := f"pages/{track}.md")).is_file():
                 own.append(environment.get_template(file).make_module(facts.of_track(manifest)))
