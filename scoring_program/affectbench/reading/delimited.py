@@ -26,13 +26,24 @@ def read_delimited(
     source: Source, columns: Sequence[Column], findings: Findings, max_rows: int = limits.ROWS
 ) -> Table | None:
     """The declared columns of a delimited file. None if it cannot be read as a table."""
-    text = read_text(source, findings)
-    if text is None or not _within_limits(text, source.name, max_rows, findings):
+    # Passed on without a name, so that the parser can free the text.
+    return parse_delimited(read_text(source, findings), source.name, columns, findings, max_rows)
+
+
+def parse_delimited(
+    text: str | None,
+    file: str,
+    columns: Sequence[Column],
+    findings: Findings,
+    max_rows: int = limits.ROWS,
+) -> Table | None:
+    """Like `read_delimited`, for what `read_text` returned."""
+    if text is None or not _within_limits(text, file, max_rows, findings):
         return None
     header = find_header(text, columns)
     if header is None:
         names = ",".join(column.name for column in columns if not column.optional)
-        findings.add("The file is empty", f"Start it with the header {names}", file=source.name)
+        findings.add("The file is empty", f"Start it with the header {names}", file=file)
         return None
     # One spare column catches cells that overflow the header.
     width = max(map(len, [header.names, *header.below])) + 1
@@ -41,9 +52,9 @@ def read_delimited(
         (width * text.count("\n"), "cells", limits.CELLS),
     ):
         if size > limit:
-            findings.add(limits.exceeded(what, limit), "Drop unused columns.", file=source.name)
+            findings.add(limits.exceeded(what, limit), "Drop unused columns.", file=file)
             return None
-    places = place_columns(header, columns, source.name, findings)
+    places = place_columns(header, columns, file, findings)
     if places is None:
         return None
 
@@ -57,18 +68,18 @@ def read_delimited(
     try:
         frame = _parse(body, header, width, texts)
     except pd.errors.ParserError:
-        _explain(body, header, width, source.name, findings)
+        _explain(body, header, width, file, findings)
         return None
     lines = np.arange(len(frame)) + header.line + 1
     if b'"' in body and len(frame) != body.count(b"\n") + (not body.endswith(b"\n")):
         # A quoted cell spans lines.
         lines = np.array([line for line, _ in _records(body, header)], dtype=np.int64)
         if len(lines) != len(frame):
-            _explain(body, header, width, source.name, findings)
+            _explain(body, header, width, file, findings)
             return None
 
     cells = {name: frame[at].to_numpy() for name, at in places.items()}
-    table = Table(source.name, cells, lines, findings)
+    table = Table(file, cells, lines, findings)
     table.flag(frame.iloc[:, len(header.names) :].notna().any(axis=1).to_numpy(), *_TOO_WIDE)
     return table.take(_data_rows(table, header, places))
 
