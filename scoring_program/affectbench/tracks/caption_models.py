@@ -57,8 +57,8 @@ _CLAPSCORE = Score(
     "models learned from English text.",
     low=-1,
 )
-_CLAPSCORE_TEXT = Score(
-    "cap_clapscore_text",
+_CLAP_TEXT = Score(
+    "cap_clap_text",
     "CLAPScore to references",
     "Mean cosine of the CLAP vectors of a caption and its references; no audio is used. Public "
     "CLAP models learned from English text.",
@@ -69,7 +69,7 @@ METRICS = {
     "spider": ModelMetric((_SPIDER, _SPICE), ("spice_parser",), 0.1),
     "fense": ModelMetric((_FENSE,), ("fense_model", "fense_detector"), 0.2),
     "clapscore": ModelMetric((_CLAPSCORE,), ("clap_model",), 2.0),
-    "clapscore_text": ModelMetric((_CLAPSCORE_TEXT,), ("clap_model",), 3.0),
+    "clap_text": ModelMetric((_CLAP_TEXT,), ("clap_model",), 3.0),
 }
 
 

@@ -7,10 +7,12 @@ from affectbench import limits
 from affectbench.metrics.cider import cider_d
 from affectbench.metrics.overlap import bleu, meteor, rouge_l
 from affectbench.metrics.ratios import ratio
+from affectbench.metrics.synonyms import Thesaurus
 from affectbench.metrics.tokens import TOKENIZER, tokenize
 from affectbench.problems import Findings
 from affectbench.reading.columns import Column
 from affectbench.reading.items import media_stem, one_row_each
+from affectbench.reading.synonyms import read_synonyms
 from affectbench.reading.table import Table
 from affectbench.tracks import caption_models
 from affectbench.tracks.declaration import Arrays, EntryFile, Labels, Score, Settings, Tally, Track
@@ -61,11 +63,28 @@ def _text_scores(truths: list[list[str]], captions: list[str]) -> Arrays:
 
 
 def _reduce(predictions: pd.DataFrame, labels: Labels, findings: Findings) -> Tally:
-    scores = [_text_scores(references(labels, d), list(predictions[d])) for d in DIMENSIONS]
+    truths = [references(labels, name) for name in DIMENSIONS]
+    captions = [list(predictions[name]) for name in DIMENSIONS]
+    scores = list(map(_text_scores, truths, captions))
+    provenance = {"tokenizer": TOKENIZER}
+    if name := labels.settings["synonyms"]:
+        thesaurus = Thesaurus(read_synonyms(labels.folder / name))
+        provenance["synonyms"] = thesaurus.fingerprint
+        for of, true, given in zip(scores, truths, captions, strict=True):
+            of["meteor"] = np.array(list(map(thesaurus.meteor, true, given)))
     # Each metric's sums have one column for each dimension.
     sums = {name: np.stack([of[name] for of in scores], axis=1) for name in scores[0]}
+    if labels.settings["model_metrics"]:
+        from affectbench.neural.captions import model_scores
+
+        by_utterance = list(zip(*captions, strict=True)), list(zip(*truths, strict=True))
+        found, models = model_scores(*by_utterance, labels, findings)
+        sums, provenance = sums | found, provenance | models
+        if "spider" in found:
+            # The parser gives only one half.
+            sums |= {"spice": found["spider"], "spider": (sums["cider_d"] + found["spider"]) / 2}
     sums["utterances"] = np.ones((len(predictions), 1))
-    return Tally(np.arange(len(predictions)), sums, {"tokenizer": TOKENIZER})
+    return Tally(np.arange(len(predictions)), sums, provenance)
 
 
 def _finish(sums: Arrays, settings: Settings) -> Arrays:
@@ -79,10 +98,11 @@ def _finish(sums: Arrays, settings: Settings) -> Arrays:
 
 
 def _scores(settings: Settings) -> list[Score]:
+    matches = "exact, stem and synonym" if settings["synonyms"] else "exact and stem"
     metrics = [
         Score("cap_bleu4", "BLEU-4", "Mean sentence BLEU-4."),
         Score("cap_rouge_l", "ROUGE-L", "Mean F1 of the longest common subsequence."),
-        Score("cap_meteor", "METEOR", "Mean METEOR, by exact and stem matches."),
+        Score("cap_meteor", "METEOR", f"Mean METEOR, by {matches} matches."),
         Score("cap_cider_d", "CIDEr-D", "Mean CIDEr-D, from 0 to 10.", high=10),
         *caption_models.scores(settings),
     ]

@@ -1,0 +1,72 @@
+"""Keep encoded references on disk, under a hash of the model and the content.
+
+Entries are plain arrays in `.npz` files, whose checksums reveal damage. Vectors can be turned back
+into text, so the folders are as secret as the labels.
+"""
+
+import hashlib
+import json
+import os
+import sys
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+
+from affectbench import atomic
+from affectbench.version import __version__
+
+VARIABLE = "AFFECTBENCH_CACHE"
+
+
+def folders(beside_labels: Path) -> list[Path]:
+    """Where entries are looked for. They are written to the first that takes them."""
+    shipped = [beside_labels] if beside_labels.is_dir() else []
+    for folder in _candidates():
+        with suppress(OSError):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # Another user could have laid out a folder of this name, with vectors of their choice.
+            ours = sys.platform == "win32" or folder.stat().st_uid == os.getuid()
+            if os.access(folder, os.W_OK) and (ours or folder == _chosen()):
+                return [*shipped, folder]
+    return shipped
+
+
+def _chosen() -> Path | None:
+    return Path(os.environ[VARIABLE]) if os.environ.get(VARIABLE) else None
+
+
+def _candidates() -> Iterator[Path]:
+    if chosen := _chosen():
+        yield chosen
+    if base := os.environ.get("XDG_CACHE_HOME"):
+        yield Path(base, "affectbench")
+    with suppress(RuntimeError, OSError):
+        if Path.home().is_dir():
+            yield Path.home() / ".cache" / "affectbench"
+    with suppress(OSError):
+        user = "" if sys.platform == "win32" else f"-{os.getuid()}"
+        yield Path(tempfile.gettempdir(), f"affectbench-cache{user}")
+
+
+def cached(
+    places: Sequence[Path], content: object, compute: Callable[[], list[np.ndarray]]
+) -> list[np.ndarray]:
+    """The arrays stored for `content` (any JSON value); computed and stored if there are none."""
+    key = hashlib.sha256(json.dumps([__version__, content]).encode()).hexdigest()
+    for place in places:
+        # Damage shows as many kinds of exception, and the cure for all is to compute again.
+        with suppress(Exception), (place / f"{key}.npz").open("rb") as file:
+            stored = np.load(file, allow_pickle=False)
+            if stored["key"] == key:
+                return np.split(stored["values"], stored["ends"][:-1])
+    arrays = compute()
+    values, ends = np.concatenate(arrays), np.cumsum([len(array) for array in arrays])
+    for place in places:
+        with suppress(OSError):
+            with atomic.replacing(place / f"{key}.npz") as draft, draft.open("wb") as file:
+                np.savez(file, key=key, values=values, ends=ends)
+            break
+    return arrays

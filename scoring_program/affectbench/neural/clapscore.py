@@ -1,0 +1,53 @@
+"""CLAPScore (Xiao et al., 2024): the cosine of a caption and its recording."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import soundfile
+import torch
+from scipy.signal import resample_poly
+from transformers import ClapFeatureExtractor, ClapModel
+
+from affectbench.errors import OrganizerError
+from affectbench.neural import clap_text, networks
+from affectbench.neural.locating import loading, locate
+from affectbench.neural.scorer import Scorer
+from affectbench.tracks.declaration import Labels
+
+
+def load(labels: Labels) -> Scorer:
+    """Both sides of CLAP."""
+    scorer = clap_text.load(labels)
+    with loading("clap_model", labels):
+        model = locate("clap_model", labels)
+        clap = networks.load_network(ClapModel, model)
+        extractor = ClapFeatureExtractor.from_pretrained(
+            model.source, revision=model.revision or "main"
+        )
+    return replace(scorer, listen=lambda paths: [_listen(clap, extractor, p) for p in paths])
+
+
+def middle(path: Path, rate: int, length: int) -> np.ndarray:
+    """At most `length` samples from the middle of a recording, in mono at `rate`."""
+    try:
+        channels, own_rate = soundfile.read(path, dtype="float32", always_2d=True)
+    except (soundfile.SoundFileError, OSError):
+        raise OrganizerError(f"{path} cannot be read as audio. Convert it to WAV.") from None
+    if not channels.size or not np.isfinite(channels).all():
+        raise OrganizerError(f"{path} holds no sound. Replace it.")
+    samples = resample_poly(channels.mean(axis=1), rate, own_rate)
+    start = max(0, len(samples) - length) // 2
+    return samples[start : start + length]
+
+
+def _listen(clap: Any, extractor: Any, path: Path) -> np.ndarray:
+    # The extractor crops a longer clip at random, and marks a random clip of a batch as long.
+    # So we crop, and give it one clip at a time.
+    samples = middle(path, extractor.sampling_rate, extractor.nb_max_samples)
+    features = extractor(samples, sampling_rate=extractor.sampling_rate, return_tensors="pt")
+    with torch.inference_mode():
+        heard = clap.audio_model(**features.to(device=networks.DEVICE, dtype=torch.float32))
+        vector = clap.audio_projection(heard.pooler_output)[0]
+        return torch.nn.functional.normalize(vector, dim=-1).cpu().numpy()

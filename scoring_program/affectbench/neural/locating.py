@@ -1,0 +1,86 @@
+"""Find the model that a setting names, and name it in a way that holds on every machine."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from affectbench.errors import OrganizerError
+from affectbench.tracks.declaration import Labels
+
+
+@dataclass(frozen=True)
+class Model:
+    """One fixed version of a model."""
+
+    source: str
+    """A hub name or a folder."""
+    revision: str | None
+    signature: str
+
+
+@contextmanager
+def loading(setting: str, labels: Labels) -> Iterator[None]:
+    """Report any failure to load as the organizer's, naming the setting."""
+    try:
+        yield
+    except (OrganizerError, ImportError):
+        raise
+    # Model libraries raise all kinds.
+    except Exception as error:
+        name = labels.settings[setting]
+        cause = str(error).strip().partition("\n")[0][:300].rstrip(".") or type(error).__name__
+        raise OrganizerError(
+            f"{setting}: '{name}' cannot be loaded: {cause}. Name a model that this machine can "
+            f"download or has downloaded (hf download NAME), or a model's folder beside labels.csv."
+        ) from None
+
+
+def locate(setting: str, labels: Labels) -> Model:
+    """The folder of that name, if there is one; else the hub's `name` or `name@revision`."""
+    name = labels.settings[setting]
+    if (folder := labels.folder / name).is_dir():
+        return Model(str(folder.resolve()), None, f"folder@{folder_hash(folder)}")
+    if Path(name).is_absolute():
+        raise FileNotFoundError("there is no such folder")
+    return _on_hub(name)
+
+
+@cache
+def _on_hub(name: str) -> Model:
+    from huggingface_hub import hf_hub_download
+
+    repository, _, revision = name.partition("@")
+    # The hub's cache keeps a file in a folder named after its commit, so this works offline too.
+    commit = Path(hf_hub_download(repository, "config.json", revision=revision or None)).parent.name
+    return Model(repository, commit, f"{repository}@{commit[:12]}")
+
+
+def files_in(folder: Path) -> list[Path]:
+    """The files under a folder, through links too, without hidden ones."""
+    files = []
+    for parent, children, names in os.walk(folder, followlinks=True):
+        children[:] = [name for name in children if not name.startswith((".", "__"))]
+        files += [Path(parent, name) for name in names if not name.startswith(".")]
+    return sorted(files, key=Path.as_posix)
+
+
+def folder_hash(folder: Path) -> str:
+    """A short hash of the names and content of a folder's files."""
+    lines = (f"{f.relative_to(folder).as_posix()} {file_hash(f)}\n" for f in files_in(folder))
+    return hashlib.sha256("".join(lines).encode()).hexdigest()[:12]
+
+
+def file_hash(path: Path) -> str:
+    """The SHA-256 of a file, which is read again only if it has changed."""
+    status = path.stat()
+    return _file_hash(path.resolve(), status.st_size, status.st_mtime_ns)
+
+
+@cache
+def _file_hash(path: Path, size: int, modified: int) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
