@@ -1,0 +1,42 @@
+"""A buzz with a pitch, a loudness, a brightness and syllables, which stands in for speech."""
+
+from pathlib import Path
+
+import numpy as np
+import soundfile
+from numpy.typing import ArrayLike
+
+RATE = 16_000
+
+
+def voice(
+    rng: np.random.Generator,
+    seconds: float,
+    *,
+    octaves: ArrayLike = 0,
+    decibels: ArrayLike = -20,
+    brightness: ArrayLike = 0.5,
+    syllables: float = 4,
+    rate: int = RATE,
+) -> np.ndarray:
+    """Samples. Each trait is a number, or a curve that is spread evenly over the time.
+
+    `octaves` count from 160 Hz, `brightness` is each harmonic's share of the one below, and
+    `syllables` are counted a second.
+    """
+    times = np.arange(round(seconds * rate)) / rate
+    pitch, level, decay = (
+        np.interp(times, np.linspace(0, seconds, np.size(curve)), np.ravel(curve))
+        for curve in (octaves, decibels, brightness)
+    )
+    phase = 2 * np.pi * np.cumsum(160 * 2**pitch) / rate
+    # The sum of all harmonics in closed form, at unit power.
+    buzz = np.sin(phase) / (1 - 2 * decay * np.cos(phase) + decay**2) * np.sqrt(2 - 2 * decay**2)
+    beat = 0.6 + 0.4 * np.sin(2 * np.pi * (syllables * times + rng.random()))
+    return (10 ** (level / 20) * beat * buzz + rng.normal(0, 0.001, len(times))).clip(-1, 1)
+
+
+def write_wav(path: Path, samples: np.ndarray, rate: int = RATE) -> None:
+    """Write 16-bit audio."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    soundfile.write(path, samples, rate, "PCM_16")
