@@ -57,7 +57,10 @@ def _track_of(name: str) -> str | None:
 
 
 def _public(manifest: Manifest) -> dict[str, bytes]:
-    settings = yaml.safe_dump(dict(manifest.settings), allow_unicode=True, sort_keys=False)
+    # Settings outside the signature may name the organizer's own paths, and no check reads them.
+    private = {setting.name for setting in manifest.track.settings if not setting.signed}
+    public = {name: value for name, value in manifest.settings.items() if name not in private}
+    settings = yaml.safe_dump(public, allow_unicode=True, sort_keys=False)
     items = manifest.items.to_csv(index=False, lineterminator="\n")
     return {MANIFEST: items.encode(), "settings.yaml": settings.encode()}
 

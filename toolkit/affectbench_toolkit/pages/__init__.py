@@ -8,13 +8,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, TemplateNotFound
 
 from affectbench.errors import OrganizerError
 from affectbench_toolkit.bundle.plan import Plan
 from affectbench_toolkit.pages import facts, markdown
+
+_STYLE = "pages/style.css"
 
 
 @dataclass(frozen=True)
@@ -28,8 +29,9 @@ class Page:
 
 def render_pages(plan: Plan) -> list[Page]:
     """The pages that the bundle's `competition.yaml` lists."""
+    style = _style(plan)
     return [
-        Page(page["title"], page["file"], render(plan, page["file"]))
+        Page(page["title"], page["file"], render(plan, page["file"]) + style)
         for page in plan.competition["pages"]
     ]
 
@@ -39,13 +41,21 @@ def render_terms(plan: Plan) -> str:
     return render(plan, plan.competition["terms"])
 
 
-def render(plan: Plan, file: str, **extra: Any) -> str:
+def render(plan: Plan, file: str) -> str:
     """One template of the challenge folder. A file named after a track is given that track."""
     environment = _environment(plan)
     manifest = plan.tracks.get(Path(file).stem)
     with _blaming(plan.folder, file):
         own = facts.of_track(manifest) if manifest else {}
-        return markdown.tidy(environment.get_template(file).render(**own, **extra))
+        return markdown.tidy(environment.get_template(file).render(own))
+
+
+def _style(plan: Plan) -> str:
+    """It goes last: the site drops a style element that opens a page."""
+    if not (path := plan.folder / _STYLE).is_file():
+        return ""
+    with _blaming(plan.folder, _STYLE):
+        return f"\n<style>\n{path.read_text('utf-8-sig')}</style>\n"
 
 
 def _environment(plan: Plan) -> Environment:

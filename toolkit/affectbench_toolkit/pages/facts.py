@@ -1,16 +1,23 @@
 """The names that templates may use. All come from declarations, and none from a label."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from importlib import import_module
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
 
 from affectbench import limits, metrics, statistics
-from affectbench.reference import Manifest
+from affectbench.entry import check_entry
+from affectbench.problems import Findings
+from affectbench.reference import LABELS, Manifest, load_reference
+from affectbench.scoring import score_track
 from affectbench.tracks.declaration import EntryFile
 from affectbench_toolkit.bundle.plan import Plan
-from affectbench_toolkit.entry_files import example
+from affectbench_toolkit.entry_files import example, render
 from affectbench_toolkit.own_wheel import WHEEL
 
 _SAMPLE_ROWS = 3
@@ -26,7 +33,6 @@ class Phase:
     end: str | None
     daily: int | None
     total: int | None
-    seconds: int | None
     manifests: dict[str, Manifest]
 
 
@@ -41,7 +47,6 @@ def of_bundle(plan: Plan) -> dict[str, Any]:
             end=_time(phase["end"]) if phase.get("end") else None,
             daily=phase.get("max_submissions_per_day"),
             total=phase.get("max_submissions"),
-            seconds=phase.get("execution_time_limit"),
             manifests=manifests,
         )
         for phase, (folder, manifests) in zip(
@@ -75,7 +80,8 @@ def of_track(manifest: Manifest) -> dict[str, Any]:
         "files": track.files_for(manifest.items),
         "datasets": {name: title for name, title in track.datasets.items() if name in datasets},
         "module": import_module(f"affectbench.tracks.{track.module}"),
-        "sample": lambda file: _sample(manifest, file),
+        "sample": partial(_sample, manifest),
+        "worked": partial(_worked, manifest),
     }
 
 
@@ -84,6 +90,28 @@ def _sample(manifest: Manifest, file: EntryFile) -> str:
     items = manifest.items
     items = items[items["dataset"] == file.dataset] if file.dataset else items
     return example(replace(manifest, items=items.head(_SAMPLE_ROWS)))[file.name].decode()
+
+
+def _worked(
+    manifest: Manifest,
+    label_columns: Sequence[str],
+    labels: Sequence[Sequence[object]],
+    entry_columns: Sequence[str],
+    predictions: Sequence[Sequence[object]],
+    **items: object,
+) -> dict[str, float]:
+    """The scores of a page's example, from the scorer itself and with the bundle's settings."""
+    track = manifest.track
+    truth = pd.DataFrame(labels, columns=label_columns).assign(**items)
+    rows = pd.DataFrame(predictions, columns=entry_columns).assign(**items)
+    with TemporaryDirectory() as name:
+        folder, files = Path(name), render(track, rows)
+        truth.to_csv(folder / LABELS, index=False)
+        for file, content in files.items():
+            (folder / file).write_bytes(content)
+        reference = load_reference(track, folder, manifest.settings)
+        entry = check_entry([folder / file for file in files], {track.name: reference.manifest})
+        return score_track(entry.predictions[track.name], reference, Findings()).scores
 
 
 def _time(value: object) -> str:

@@ -5,6 +5,7 @@ character references get past both steps.
 """
 
 import re
+import shlex
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -47,6 +48,7 @@ FILTERS: dict[str, Callable[[Any], str]] = {
     "code": code,
     "codes": codes,
     "listing": listing,
+    "shell": shlex.quote,
     "thousands": "{:,}".format,
-    "score": "{:.4f}".format,
+    "score": "{:z.4f}".format,
 }
