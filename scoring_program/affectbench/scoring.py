@@ -14,7 +14,7 @@ from affectbench.entry import CheckedEntry, check_entry
 from affectbench.errors import OrganizerError
 from affectbench.problems import Finding, Findings
 from affectbench.reference import Reference, load_manifests, load_references
-from affectbench.statistics import FEW_GROUPS, Replicates, Statistics, bootstrap, interval
+from affectbench.statistics import FEW_GROUPS, Estimate, Statistics, estimates, mean_of_tracks
 from affectbench.tracks.declaration import Tally
 from affectbench.version import __version__
 
@@ -97,21 +97,25 @@ def score_checked(entry: CheckedEntry, references: Mapping[str, Reference]) -> R
         n: score_track(rows, references[n], findings) for n, rows in entry.predictions.items()
     }
     scores: dict[str, float] = {}
-    replicates: Replicates = {}
+    found: dict[str, Estimate] = {}
+    bounds: dict[str, tuple[float, ...]] = {}
     for scored in tracks.values():
         scores |= scored.scores
-        replicates |= _replicates(scored.statistics, findings)
+        found |= _estimates(scored.statistics, findings)
+        manifest = scored.reference.manifest
+        bounds |= {s.key: (s.low, s.high) for s in manifest.track.all_scores(manifest.settings)}
     headlines = [references[name].manifest.track.headline.key for name in tracks]
     scores = {"overall": sum(scores[key] for key in headlines) / len(references), **scores}
-    if all(key in replicates for key in headlines):
-        replicates["overall"] = np.sum([replicates[key] for key in headlines], 0) / len(references)
+    if all(key in found for key in headlines):
+        found["overall"] = mean_of_tracks([found[key] for key in headlines], len(references))
+        bounds["overall"] = tuple(np.sum([bounds[key] for key in headlines], 0) / len(references))
     signature = [
         f"affectbench {__version__} overall={','.join(references)}",
         *(scored.signature for scored in tracks.values()),
     ]
     return Result(
         scores=scores,
-        intervals={key: interval(replicates[key]) for key in scores if key in replicates},
+        intervals={key: found[key].interval(*bounds[key]) for key in scores if key in found},
         warnings=(
             *entry.warnings,
             *findings.warnings,
@@ -123,7 +127,7 @@ def score_checked(entry: CheckedEntry, references: Mapping[str, Reference]) -> R
     )
 
 
-def _replicates(statistics: Statistics, findings: Findings) -> Replicates:
+def _estimates(statistics: Statistics, findings: Findings) -> dict[str, Estimate]:
     """The bootstrap, less the scores of a single group, whose interval would have no width."""
     groups, track = len(statistics.table), statistics.manifest.track
     if groups < FEW_GROUPS:
@@ -135,4 +139,4 @@ def _replicates(statistics: Statistics, findings: Findings) -> Replicates:
     unsure = {
         f"{s.key}_{name}" for s in track.scores(statistics.manifest.settings) for name in lone
     }
-    return {key: values for key, values in bootstrap([statistics])[0].items() if key not in unsure}
+    return {key: found for key, found in estimates([statistics])[0].items() if key not in unsure}
