@@ -1,0 +1,1 @@
+"""The results table: score every team's entry, compare them in pairs, and write the files."""

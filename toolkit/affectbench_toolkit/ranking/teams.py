@@ -1,0 +1,44 @@
+"""Team names: where they come from, and how they survive a spreadsheet."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Iterable
+from pathlib import Path
+
+_JOINERS = "\u200c\u200d"
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+# What a spreadsheet would run, or turn into a number, date or truth value that reads otherwise.
+_ALTERED = re.compile(
+    rf"""[-=+@'].* | true | false | (?![1-9][0-9]{{0,10}}$)(?=.*\d)
+    ([-+\d\s.,:/%$€£¥()年月日] | (?<=\d)e(?=[-+]?\d) | {_MONTH} | [ap]m)+""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+def tidy(name: str) -> str:
+    """A name on one line, in one Unicode form, with control characters spelled out."""
+    words = " ".join(unicodedata.normalize("NFC", name).split())
+    return "".join(c if c.isprintable() or c in _JOINERS else ascii(c)[1:-1] for c in words)
+
+
+def team_name(entry: Path) -> str:
+    """The name of an entry's folder, or of its file without the extension."""
+    # Not `resolve`: a link's own name counts, but `.` needs its folder's.
+    path = Path(os.path.abspath(entry))  # noqa: PTH100
+    return tidy(path.name if path.is_dir() else path.stem) or repr(path.name)
+
+
+def as_cell(text: str) -> str:
+    """A CSV cell that a spreadsheet keeps as text: where needed, behind an apostrophe."""
+    return f"'{text}" if _ALTERED.fullmatch(unicodedata.normalize("NFKC", text)) else text
+
+
+def from_cells(cells: Iterable[str], teams: Iterable[str]) -> list[str]:
+    """The teams that cells name, whether or not a spreadsheet saved them in between."""
+    ours = {as_cell(team): team for team in teams}
+    # Some spreadsheets drop the apostrophe, and Excel takes UTF-8 for the system's code page.
+    known = {team: team for team in ours.values()} | ours
+    for page in ("cp1252", "gb18030"):
+        known = {tidy(c.encode().decode(page, "replace")): t for c, t in ours.items()} | known
+    return [known.get(cell, cell.removeprefix("'")) for cell in map(tidy, cells)]
