@@ -62,6 +62,8 @@ class Score:
     high: float = 1.0
     optional: bool = False
     """Computed only for entries that give an optional column."""
+    partial: bool = False
+    """Another score on a part of the items; a leaderboard shows it only if it lists it."""
 
 
 @dataclass(frozen=True)
@@ -149,6 +151,12 @@ class Track:
     """Titles by name. Each dataset gets its own copy of every score."""
     one_label_row: bool = True
     """Whether an item has exactly one row in `labels.csv`."""
+    libraries: tuple[str, ...] = ()
+    """What scoring imports and the stock image lacks, by the names that bundles pin."""
+    entries_per_day: int | None = None
+    """The challenge's own quota, as near as Codabench can express it."""
+    free_text: tuple[str, ...] = ()
+    """Label columns whose every value is a secret by itself, which no public file may quote."""
     worker_needs: Callable[[Settings, int], WorkerNeeds] = lambda settings, items: WorkerNeeds()
     """Given the number of items in the manifest."""
     reference_files: Callable[[Settings, Path], Sequence[str]] = lambda settings, folder: ()

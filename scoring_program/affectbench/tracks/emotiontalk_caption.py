@@ -112,7 +112,12 @@ def _scores(settings: Settings) -> list[Score]:
         *metrics,
         *(
             Score(
-                f"{m.key}_{name}", f"{m.title} {name}", f"The {name} captions only.", m.low, m.high
+                f"{m.key}_{name}",
+                f"{m.title} {name}",
+                f"The {name} captions only.",
+                m.low,
+                m.high,
+                partial=True,
             )
             for m in metrics
             for name in DIMENSIONS
@@ -135,6 +140,8 @@ TRACK = Track(
     key=("id",),
     unit=("id",),
     one_label_row=False,
+    libraries=("nltk", "rapidfuzz"),
+    free_text=("caption",),
     read_items=lambda table: {"id": table.names("id")},
     read_labels=_read_labels,
     check=_check,

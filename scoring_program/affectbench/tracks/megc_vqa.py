@@ -172,6 +172,7 @@ TRACK = Track(
             _class_words,
         ),
     ),
+    libraries=("nltk", "rouge-score"),
     read_items=_read_items,
     read_labels=_read_labels,
     check=_check,

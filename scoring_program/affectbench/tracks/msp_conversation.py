@@ -153,6 +153,7 @@ TRACK = Track(
     label_columns=_VALUES,
     key=(PART, TIME),
     unit=(PART,),
+    entries_per_day=1,
     read_items=lambda table: {PART: table.names(PART), TIME: _read_times(table)},
     read_labels=_read_labels,
     check=_check,

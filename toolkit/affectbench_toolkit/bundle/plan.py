@@ -27,3 +27,9 @@ class Plan:
     def tracks(self) -> dict[str, Manifest]:
         """Each track of the bundle, with the manifest of its last phase."""
         return {name: m for phase in self.manifests.values() for name, m in phase.items()}
+
+
+def model_seconds(phase: dict[str, Any]) -> int:
+    """A code entry's time in a phase: the phase's limit, less what the worker needs around it."""
+    limit: int = phase.get("execution_time_limit", 600)
+    return limit - min(30, limit // 2)

@@ -1,0 +1,44 @@
+"""Call a code entry's `predict`: run_model.py MODEL INPUT OUTPUT OUTCOME TRACK...
+
+OUTCOME gets a JSON object that describes the failure, and is empty after a success.
+"""
+
+import importlib
+import json
+import sys
+import traceback
+from pathlib import Path
+
+
+def run(model: Path, inputs: Path, output: Path, tracks: list[str]) -> dict[str, str]:
+    """Predict each track into a folder of its own. A track without files is not entered."""
+    sys.path[0] = str(model.parent)
+    sys.argv = [str(model)]
+    try:
+        predict = getattr(importlib.import_module(model.stem), "predict", None)
+        if not callable(predict):
+            return {"kind": "interface"}
+        for track in tracks:
+            print(f"Calling predict for {track}.")
+            (output / track).mkdir(parents=True)
+            predict(track, inputs / track, output / track)
+    except (Exception, SystemExit) as error:
+        traceback.print_exc()
+        detail = f"{type(error).__name__}: {error}"[:500]
+        return {"kind": "crash", "place": _place(error, model), "detail": detail}
+    return {}
+
+
+def _place(error: BaseException, model: Path) -> str:
+    """The innermost line of the entry's own code."""
+    place = model.name
+    for frame in traceback.extract_tb(error.__traceback__):
+        if (path := Path(frame.filename)).is_relative_to(model.parent):
+            place = f"{path.relative_to(model.parent).as_posix()}, line {frame.lineno}"
+    return place
+
+
+if __name__ == "__main__":
+    model_file, input_folder, output_folder, outcome = map(Path, sys.argv[1:5])
+    failure = run(model_file, input_folder, output_folder, sys.argv[5:])
+    outcome.write_text(json.dumps(failure), encoding="utf-8")

@@ -1,0 +1,115 @@
+"""From a challenge folder to zips: all of them, or none."""
+
+import shutil
+import zipfile
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+
+from affectbench import atomic
+from affectbench.tracks import all_tracks
+from affectbench_toolkit.bundle import contents, wheels
+from affectbench_toolkit.bundle.boards import ALL, check_boards
+from affectbench_toolkit.bundle.checks import check
+from affectbench_toolkit.bundle.contents import Files
+from affectbench_toolkit.bundle.leaks import Secrets
+from affectbench_toolkit.bundle.narrow import plan_for
+from affectbench_toolkit.bundle.plan import Plan
+from affectbench_toolkit.bundle.schema import Competition, parse
+from affectbench_toolkit.bundle.source import Source
+from affectbench_toolkit.bundle.truth import Truth, is_demo, load_truth
+from affectbench_toolkit.own_wheel import WHEEL
+
+_PACKED = (".zip", ".png", ".jpg", ".jpeg", ".mp4", ".mkv", ".webm", ".mp3", ".flac", ".ogg")
+
+
+def build(
+    folder: Path, data: Path | None, output: Path, only: list[str], say: Callable[[str], None]
+) -> dict[Path, Plan]:
+    """Check the challenge, then write its bundles (or `only` these). `say` gets the notes."""
+    source = Source(folder)
+    competition = parse(source)
+    check(source, competition)
+    source.stop_at_faults()
+    truth = load_truth(source, competition, data)
+    plans = _plans(source, competition, truth, only)
+    public = [contents.public_files(source, competition, plan, truth) for plan in plans]
+    hidden = [r for phase in truth.values() for r in phase.values() if not is_demo(r)]
+    if hidden:
+        secrets = Secrets(hidden)
+        for files in public:
+            source.faults += secrets.leaks(_without_ours(files, folder))
+    source.stop_at_faults()
+    for note in dict.fromkeys(source.notes):
+        say(f"Note: {note}")
+
+    with ExitStack() as stack:
+        for plan, files in zip(plans, public, strict=True):
+            needed = wheels.libraries(manifest.track for manifest in plan.tracks.values())
+            files |= contents.under("scoring_program/wheels", wheels.wheel_files(needed, say))
+            files |= contents.scoring_package() | contents.reference_files(plan, truth)
+            _write(stack.enter_context(atomic.replacing(output / f"{plan.name}.zip")), files)
+    built = {output / f"{plan.name}.zip": plan for plan in plans}
+    for path in (output / f"{name}.zip" for name in (ALL, *all_tracks())):
+        if path.exists() and path not in built:
+            say(f"Note: {path} is from an earlier build.")
+    return built
+
+
+def _plans(source: Source, competition: Competition, truth: Truth, only: list[str]) -> list[Plan]:
+    manifests = {
+        phase: {name: reference.manifest for name, reference in references.items()}
+        for phase, references in truth.items()
+    }
+    check_boards(source, competition, manifests)
+    source.stop_at_faults()
+    bundles = {ALL: competition.affectbench.tracks} | {name: [name] for name in all_tracks()}
+    plans, absent = [], []
+    for name in only or bundles:
+        own = {
+            phase: kept
+            for phase, tracks in manifests.items()
+            if (kept := {t: manifest for t, manifest in tracks.items() if t in bundles[name]})
+        }
+        if own:
+            plans.append(plan_for(source, competition, name, own))
+        elif only:
+            source.faults.append(f"{name} has no labels. Fix: add <phase>/<track>/labels.csv.")
+        else:
+            absent.append(name)
+    if absent:
+        source.notes.append(f"Left out for want of labels: {', '.join(absent)}.")
+    for name in all_tracks():
+        lacking = [phase for phase, tracks in truth.items() if name not in tracks]
+        if 0 < len(lacking) < len(truth):
+            source.notes.append(
+                f"{name} has no labels for {', '.join(lacking)}, so it is left out there."
+            )
+    source.stop_at_faults()
+    return plans
+
+
+def _without_ours(files: Files, folder: Path) -> Files:
+    """Less our own package and the kit's practice data, which are made before any label is."""
+    return {
+        name: content
+        for name, content in files.items()
+        if (folder / name).exists()
+        or not name.startswith(("starting_kit/demo/", f"starting_kit/{WHEEL}"))
+    }
+
+
+def _write(path: Path, files: Files) -> None:
+    """A zip whose bytes depend on nothing but the names and contents."""
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in sorted(files.items()):
+            member = zipfile.ZipInfo(name)
+            member.create_system, member.external_attr = 3, 0o100644 << 16
+            if not name.lower().endswith(_PACKED):
+                member.compress_type = zipfile.ZIP_DEFLATED
+            if isinstance(content, bytes):
+                archive.writestr(member, content)
+                continue
+            member.file_size = content.stat().st_size
+            with content.open("rb") as stream, archive.open(member, "w") as copy:
+                shutil.copyfileobj(stream, copy)

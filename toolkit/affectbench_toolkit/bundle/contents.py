@@ -1,0 +1,135 @@
+"""The files of one bundle."""
+
+import json
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path, PurePosixPath
+
+import yaml
+
+import affectbench
+from affectbench.reading.columns import plain
+from affectbench.reference import LABELS, MANIFEST, Manifest
+from affectbench_toolkit.bundle.checks import phase_folders
+from affectbench_toolkit.bundle.plan import Plan, model_seconds
+from affectbench_toolkit.bundle.schema import Competition
+from affectbench_toolkit.bundle.source import NAME, Place, Source
+from affectbench_toolkit.bundle.truth import Truth
+from affectbench_toolkit.kit import kit_files
+from affectbench_toolkit.pages import render_pages, render_terms
+
+Files = dict[str, bytes | Path]
+"""By name in the zip. Media stay on disk until they are written."""
+MEDIA = "media"
+_CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
+_PICTURE = re.compile(r"""(?:!\[[^\]]*\]\(\s*<?|<img\b[^>]*?\bsrc\s*=\s*["']?)([^\s"')>]+)""", re.I)
+
+
+def under(folder: str, files: Mapping[str, bytes | Path]) -> Files:
+    """The same files, inside `folder`."""
+    return {f"{folder}/{name}": content for name, content in files.items()}
+
+
+def files_at(path: Path) -> Files:
+    """A folder's files, without hidden ones. Links are followed: corpora are often linked."""
+    files: Files = {}
+    for parent, folders, names in os.walk(path, followlinks=True):
+        here = Path(parent).resolve()
+        folders[:] = [
+            name
+            for name in folders
+            if not name.startswith((".", "__pycache__", "__MACOSX"))
+            and not here.is_relative_to((here / name).resolve())
+        ]
+        found = (Path(parent, name) for name in names if not name.startswith("."))
+        files |= {file.relative_to(path).as_posix(): file for file in found}
+    return files
+
+
+def public_files(source: Source, competition: Competition, plan: Plan, truth: Truth) -> Files:
+    """All that comes from the organizer's folders and that a participant may get to see."""
+    image, task = plan.competition["image"], competition.tasks[0]
+    scoring = files_at(plan.folder / task.scoring_program)
+    files: Files = {
+        NAME: _yaml(plan.competition),
+        PurePosixPath(image).as_posix(): plan.folder / image,
+        **_pages(source, competition, plan),
+        **under("starting_kit", kit_files(plan)),
+        **under("ingestion_program", files_at(plan.folder / task.ingestion_program)),
+        **under(
+            "scoring_program",
+            {name: file for name, file in scoring.items() if not name.startswith("affectbench/")},
+        ),
+    }
+    for folder, phase in zip(plan.manifests, plan.competition["phases"], strict=True):
+        if stated := competition.phases[phase_folders(competition)[folder]].public_data:
+            path, name = plan.folder / stated, phase["public_data"].rstrip("/")
+            files |= under(name, files_at(path)) if path.is_dir() else {name: path}
+        if plan.code_entries:
+            inputs = _input_data(plan.manifests[folder], model_seconds(phase))
+            for track in plan.manifests[folder]:
+                media = files_at(truth[folder][track].labels.folder / MEDIA)
+                inputs |= under(f"{track}/{MEDIA}", media)
+            files |= under(f"input_data/{folder}", inputs)
+    return files
+
+
+def scoring_package() -> Files:
+    """The installed package, which is also the kit's: the local check is the server's."""
+    return under("scoring_program/affectbench", files_at(Path(affectbench.__path__[0])))
+
+
+def reference_files(plan: Plan, truth: Truth) -> Files:
+    """Each track's labels, its settings in full, and the other files that scoring reads."""
+    files: Files = {}
+    for phase, manifests in plan.manifests.items():
+        for name, manifest in manifests.items():
+            folder = truth[phase][name].labels.folder
+            own: Files = {}
+            for extra in manifest.track.reference_files(manifest.settings, folder):
+                path = folder / extra
+                own |= under(extra, files_at(path)) if path.is_dir() else {extra: path}
+            own |= {LABELS: folder / LABELS, "settings.yaml": _yaml(dict(manifest.settings))}
+            files |= under(f"reference_data/{phase}/{name}", own)
+    return files
+
+
+class _Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: object) -> bool:
+        return True
+
+
+def _yaml(content: object) -> bytes:
+    return yaml.dump(content, Dumper=_Dumper, allow_unicode=True, sort_keys=False).encode()
+
+
+def _pages(source: Source, competition: Competition, plan: Plan) -> Files:
+    places: dict[str, Place] = {p.file: ("pages", at) for at, p in enumerate(competition.pages)}
+    places[competition.terms] = ("terms",)
+    texts = {page.file: page.text for page in render_pages(plan)}
+    texts[competition.terms] = render_terms(plan)
+    for file, text in texts.items():
+        place = places.get(file, ("pages",))
+        if not text.strip():
+            source.fault(place, f"{file} is empty, which Codabench refuses", "write some text")
+        for address in _PICTURE.findall(_CODE.sub("", text)):
+            if not address.lower().startswith(("data:", "https://")):
+                problem = f"{file} shows {address[:80]}, but Codabench hosts only the logo"
+                source.fault(place, problem, "write the picture as a data URI")
+    return {PurePosixPath(file).as_posix(): text.encode() for file, text in texts.items()}
+
+
+def _input_data(manifests: Mapping[str, Manifest], seconds: int) -> Files:
+    """The manifests, and what the ingestion program must know of the tracks."""
+    files: Files = {}
+    tracks = {}
+    for name, manifest in manifests.items():
+        items = manifest.items.to_csv(index=False, lineterminator="\n").encode()
+        files |= under(name, {MANIFEST: items, "settings.yaml": _yaml(dict(manifest.settings))})
+        tracks[name] = [
+            {"name": file.name, "header": [plain(c.name) for c in file.columns if file.any_name]}
+            for file in manifest.track.files_for(manifest.items)
+        ]
+    task = json.dumps({"seconds": seconds, "tracks": tracks}, indent=2)
+    return files | {"task.json": task.encode()}

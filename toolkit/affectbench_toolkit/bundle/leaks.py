@@ -1,0 +1,142 @@
+"""Search a bundle's public files for hidden labels. No message quotes one."""
+
+import html
+import io
+import re
+import unicodedata
+import zipfile
+from collections.abc import Iterable, Iterator
+from functools import partial
+from pathlib import Path
+
+import ahocorasick
+
+from affectbench import limits
+from affectbench.problems import Findings, printable
+from affectbench.reading.sources import READ_ERRORS, Source
+from affectbench.reading.text import read_text
+from affectbench.reference import LABELS, Reference
+from affectbench_toolkit.bundle.contents import Files
+
+# Shorter texts, such as "brow lowerer", turn up anywhere by chance.
+_SHORTEST_FREE_TEXT, _SHORTEST_OTHER_TEXT = 8, 80
+_TELLING_ROWS = 3
+_SAMPLED_LINES = 2_000
+_ARCHIVE_DEPTH = 3
+_WORD = re.compile(r"[^\W_]+")
+_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})|\\[nrt]")
+_WIDE_MARKS = (b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff")
+
+
+class Secrets:
+    """The rows and the longer texts of hidden label files."""
+
+    def __init__(self, references: Iterable[Reference]) -> None:
+        self._rows: dict[int, str] = {}
+        self._needed: dict[str, int] = {}
+        self._texts = ahocorasick.Automaton()
+        self._searched: set[bytes | Path] = set()
+        for reference in references:
+            path = reference.labels.folder / LABELS
+            name = "/".join(path.parts[-3:])
+            rows = _hidden_rows(reference, path)
+            self._rows |= dict.fromkeys(rows, name)
+            self._needed[name] = min(_TELLING_ROWS, len(rows))
+            for text in _hidden_texts(reference):
+                self._texts.add_word(text, name)
+        self._texts.make_automaton()
+
+    def leaks(self, files: Files) -> Iterator[str]:
+        """A message for each file that gives labels away, unless an earlier call searched it."""
+        for name, content in files.items():
+            if content in self._searched:
+                continue
+            self._searched.add(content)
+            if isinstance(content, Path):
+                source = Source.at(content, name)
+            else:
+                source = Source(name, len(content), partial(io.BytesIO, content))
+            for inner, text in _texts_in(source, _ARCHIVE_DEPTH):
+                if found := self._search(text):
+                    origin = f" (from {content})" if isinstance(content, Path) else ""
+                    yield (
+                        f"{printable(inner)}{origin} is public and holds {found}. "
+                        "Fix: remove the file, or the labels in it."
+                    )
+
+    def _search(self, text: str) -> str | None:
+        lines = text.split("\n")
+        sample = {*lines[:_SAMPLED_LINES], *lines[:: len(lines) // _SAMPLED_LINES + 1]}
+        # Also without the first word, which may be an added index.
+        rows = {_row(words[skip:]) for words in map(_words, sample) for skip in (0, 1)}
+        owners = [self._rows[row] for row in rows if row in self._rows]
+        for name in sorted(set(owners)):
+            if owners.count(name) >= self._needed[name]:
+                return f"rows of {name}"
+        if len(self._texts):
+            for _, name in self._texts.iter(_bare(_unescaped(text))):
+                return f"a hidden text of {name}"
+        return None
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(text.casefold())
+
+
+def _row(words: list[str]) -> int:
+    """Equal for two rows whatever their separator, quotes, letter case and order of columns."""
+    return hash(tuple(sorted(words)))
+
+
+def _bare(text: str) -> str:
+    return "".join(_words(unicodedata.normalize("NFKC", text)))
+
+
+def _unescaped(text: str) -> str:
+    return html.unescape(_ESCAPE.sub(lambda m: chr(int(m[1], 16)) if m[1] else " ", text))
+
+
+def _hidden_rows(reference: Reference, path: Path) -> set[int]:
+    """The file's rows, less the header and the rows that say no more than the manifest."""
+    track, items = reference.manifest.track, reference.manifest.items
+    lines = (read_text(Source.at(path), Findings()) or "").split("\n")
+    rows = {_row(words) for words in map(_words, lines) if words}
+    header = set(
+        _words(" ".join(column.name for column in track.label_columns if not column.optional))
+    )
+    rows -= {_row(words) for words in map(_words, lines[:60]) if header <= set(words)}
+    if not track.one_label_row:
+        rows -= {_row(_words(line)) for line in items.to_csv(index=False).split("\n")}
+    return rows
+
+
+def _hidden_texts(reference: Reference) -> set[str]:
+    track, rows = reference.manifest.track, reference.labels.rows
+    texts = set()
+    for column in track.label_columns:
+        if column.name in rows and rows[column.name].dtype.kind not in "fiub":
+            shortest = (
+                _SHORTEST_FREE_TEXT if column.name in track.free_text else _SHORTEST_OTHER_TEXT
+            )
+            bare = (_bare(str(value)) for value in rows[column.name].unique())
+            texts |= {text for text in bare if len(text) >= shortest}
+    examples = (value for file in track.files for c in file.columns for value in c.examples)
+    return texts - {_bare(str(value)) for value in examples}
+
+
+def _texts_in(source: Source, depth: int) -> Iterator[tuple[str, str]]:
+    """The text of a file, or of each file in it if it is a zip. Recordings are passed over."""
+    head = source.read(4096)
+    if head.startswith(b"PK\x03\x04") and depth:
+        try:
+            with source.open() as stream, zipfile.ZipFile(stream) as archive:
+                for member in archive.infolist():
+                    name = f"{source.name}/{member.filename}"
+                    inner = Source(name, member.file_size, partial(archive.open, member))
+                    yield from _texts_in(inner, depth - 1)
+        except READ_ERRORS:
+            return
+    elif b"\0" not in head or head.startswith(_WIDE_MARKS):
+        whole = source.size <= limits.UNZIPPED_BYTES
+        if whole and (text := read_text(source, Findings())):
+            yield source.name, text

@@ -1,0 +1,221 @@
+"""The keys of `competition.yaml`, with the types and lengths that Codabench accepts."""
+
+from collections.abc import Iterator
+from datetime import UTC, date, datetime
+from typing import Annotated, Any, Literal, get_args
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from affectbench.problems import suggestion
+from affectbench_toolkit.bundle.source import Place, Source
+
+_QUOTED = 'write it in quotes and in UTC, such as "2030-06-01 11:59:00"'
+_EXPLAINED = {
+    "whitelist_emails": ("Codabench ignores this key", "list addresses with `affectbench gate`"),
+    "solutions": ("bundles carry no solutions", "put the files into starting_kit/"),
+    "input_data": ("the builder makes it", "remove it, and put media/ beside labels.csv"),
+    "ingestion_only_during_scoring": ("true shows the labels to entries", "remove the key"),
+    "submission_rule": ("other rules lose entries or show the wrong one", "write Force_Last"),
+    "enable_detailed_results": ("participants need the report", "write true"),
+    "sorting": ("a higher score is better in every column", "write desc"),
+}
+
+
+def _moment(value: object) -> datetime:
+    if isinstance(value, date):
+        raise ValueError(f"Codabench turns an unquoted time into midnight|{_QUOTED}")
+    try:
+        moment = datetime.fromisoformat(str(value))
+    except ValueError:
+        raise ValueError(f"this is no date|{_QUOTED}") from None
+    if moment.utcoffset():
+        utc = f"{moment.astimezone(UTC):%Y-%m-%d %H:%M:%S}"
+        raise ValueError(f'Codabench drops the offset|write the time in UTC: "{utc}"')
+    return moment.replace(tzinfo=UTC)
+
+
+Moment = Annotated[datetime, BeforeValidator(_moment)]
+Index = Annotated[int, Field(ge=0, lt=2**31)]
+Count = Annotated[int, Field(ge=1, lt=2**31)]
+Text = Annotated[str, Field(pattern=r"\S")]
+Name = Annotated[Text, Field(max_length=256)]
+Short = Annotated[Text, Field(max_length=36)]
+Flag = Literal["true", "false"]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True)
+
+
+class Question(_Section):
+    """An entry of `fact_sheet`."""
+
+    key: Text
+    type: Literal["text", "select", "checkbox"]
+    title: Text
+    selection: Any
+    is_required: Flag
+    is_on_leaderboard: Flag
+
+
+class Page(_Section):
+    """An entry of `pages`."""
+
+    title: Annotated[Text, Field(max_length=255)]
+    file: Text
+
+
+class Task(_Section):
+    """An entry of `tasks`."""
+
+    index: Index
+    name: Name
+    description: str = ""
+    scoring_program: Text
+    ingestion_program: Text
+    reference_data: Text
+    ingestion_only_during_scoring: Literal[False] = False
+
+
+class Quota(_Section):
+    """Entries that a participant may make; 0 or null lifts a limit. Defaults are Codabench's."""
+
+    max_submissions_per_day: Index | None = 5
+    max_submissions: Index | None = 100
+
+
+class Phase(Quota):
+    """An entry of `phases`."""
+
+    index: Index = 0
+    name: Name
+    description: str = ""
+    start: Moment
+    end: Moment | None = None
+    tasks: list[Index]
+    starting_kit: Text | None = None
+    public_data: Text | None = None
+    execution_time_limit: Count = 600
+    auto_migrate_to_this_phase: bool = False
+    hide_output: bool = False
+    hide_prediction_output: bool = False
+    hide_score_output: bool = False
+
+
+class Column(_Section):
+    """A column of a leaderboard."""
+
+    index: Index
+    key: Short
+    title: Short
+    sorting: Literal["desc"] = "desc"
+    precision: Annotated[int, Field(ge=0, le=10)] = 4
+    hidden: bool = False
+
+
+class Leaderboard(_Section):
+    """An entry of `leaderboards`."""
+
+    index: Index = 0
+    key: Short
+    title: Annotated[Text, Field(max_length=64)]
+    submission_rule: Literal["Force_Last"]
+    primary_index: Index = 0
+    hidden: bool = False
+    columns: Annotated[list[Column], Field(min_length=1)]
+
+
+class Own(_Section):
+    """The key `affectbench`."""
+
+    tracks: Annotated[list[str], Field(min_length=1)]
+    code_entries: bool = False
+    gate: bool = False
+    settings: dict[str, Any] | None = None
+    quotas: dict[str, Quota] | None = None
+
+
+class Competition(_Section):
+    """The whole file."""
+
+    version: Literal[2]
+    title: Annotated[Text, Field(max_length=180)]
+    """Shorter than Codabench's 256, to leave room for DEMO and a track's title."""
+    description: str = ""
+    image: Text
+    terms: Text
+    docker_image: Annotated[Text, Field(max_length=128)]
+    queue: Annotated[str, Field(pattern=r"^[0-9a-fA-F-]{32,36}$")] | None = None
+    contact_email: Annotated[Name, Field(pattern=r"^[^@\s]+@[^@\s]+\.[^@\s]+$")] | None = None
+    reward: Name | None = None
+    competition_type: Literal["competition", "benchmark"] = "competition"
+    registration_auto_approve: bool = False
+    enable_detailed_results: Literal[True]
+    show_detailed_results_in_submission_panel: bool = True
+    show_detailed_results_in_leaderboard: bool = True
+    auto_run_submissions: bool = True
+    can_participants_make_submissions_public: bool = True
+    make_programs_available: bool = False
+    make_input_data_available: bool = False
+    forum_enabled: bool = True
+    fact_sheet: dict[str, Question] | None = None
+    pages: Annotated[list[Page], Field(min_length=1)]
+    tasks: Annotated[list[Task], Field(min_length=1)]
+    phases: Annotated[list[Phase], Field(min_length=1)]
+    leaderboards: Annotated[list[Leaderboard], Field(min_length=1)]
+    affectbench: Own
+
+
+def parse(source: Source) -> Competition:
+    """The file's content, if every key and value has the right form."""
+    known = Competition.model_fields
+    stated = dict(source.content)
+    for key in source.content:
+        # Codabench ignores these, and they may hold anchors. A near miss is a typing error.
+        if key not in known and key not in _EXPLAINED and not suggestion(str(key), known):
+            source.note((str(key),), "neither Codabench nor affectbench reads this key")
+            del stated[key]
+    try:
+        return Competition.model_validate(stated)
+    except ValidationError as invalid:
+        for error in invalid.errors():
+            source.fault(error["loc"], *_explain(error["loc"], error["type"], error["msg"]))
+    source.stop_at_faults()
+    raise AssertionError
+
+
+def _explain(place: Place, kind: str, message: str) -> tuple[str, str]:
+    key = str(place[-1])
+    if kind == "missing":
+        return "this key is missing", _EXPLAINED[key][1] if key in _EXPLAINED else "add it"
+    if key in _EXPLAINED:
+        return _EXPLAINED[key]
+    if kind == "extra_forbidden":
+        keys = _keys_at(place[:-1])
+        hint = suggestion(key, keys).strip(" ?").replace("Did you mean", "write")
+        return "there is no such key", hint or f"use one of {', '.join(keys)}"
+    if kind == "value_error":
+        problem, fix = message.removeprefix("Value error, ").split("|")
+        return problem, fix
+    if kind == "string_pattern_mismatch":
+        wanted = {"queue": "the queue's vhost", "contact_email": "an e-mail address"}
+        return "this value is not accepted", f"write {wanted.get(key, 'some text')}"
+    if kind == "model_type":
+        return "this value is not accepted", f"give the keys {', '.join(_keys_at(place))}"
+    quotes = ", in quotes" if kind == "string_type" or key.startswith("is_") else ""
+    return "this value is not accepted", f"it {message.split(' ', 1)[1]}{quotes}"
+
+
+def _keys_at(place: Place) -> list[str]:
+    section: type[BaseModel] = Competition
+    for step in place:
+        if field := section.model_fields.get(str(step)):
+            section = next(_sections_in(field.annotation), section)
+    return list(section.model_fields)
+
+
+def _sections_in(annotation: Any) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    for argument in get_args(annotation):
+        yield from _sections_in(argument)

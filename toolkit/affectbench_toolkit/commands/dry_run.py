@@ -1,0 +1,95 @@
+"""`affectbench dry-run`."""
+
+import shutil
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import click
+
+from affectbench import OrganizerError, Rejected
+from affectbench.problems import printable
+from affectbench.reference import load_manifests
+from affectbench_toolkit import options
+from affectbench_toolkit.dry_run import WORKERS, Outcome, Stage, ranked, submit, unpack
+
+
+@click.command()
+@click.argument("bundle", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("entries", metavar="ENTRY...", nargs=-1, required=True, type=options.EXISTING)
+@click.option("--phase", help="The phase's name. By default, the first.")
+@click.option("--worker", type=click.Choice(WORKERS), help="Imitate only this one, not both.")
+@click.option("--output", type=options.NEW_FOLDER, help="Keep the scores and the report here.")
+def command(
+    bundle: Path,
+    entries: tuple[Path, ...],
+    phase: str | None,
+    worker: str | None,
+    output: Path | None,
+) -> None:
+    """Run BUNDLE's programs on each ENTRY as Codabench would, and print the leaderboard.
+
+    This is not a sandbox for strangers' code: a code entry runs with your rights.
+    """
+    if output and len(entries) > 1:
+        raise click.UsageError("--output takes the outcome of one entry.")
+    click.echo("A dry run is not a sandbox: run only bundles and code entries that you trust.")
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        stage = unpack(bundle, phase, Path(scratch, "bundle"))
+        workers = (worker,) if worker else WORKERS
+        outcomes = [
+            _submit(stage, entry, workers, Path(scratch, str(at)))
+            for at, entry in enumerate(entries)
+        ]
+        if output:
+            for name in ("scores.json", "details.json"):
+                (output / name).unlink(missing_ok=True)
+            shutil.copytree(outcomes[0].output, output, dirs_exist_ok=True)
+        scored = [(e, o.scores) for e, o in zip(entries, outcomes, strict=True) if not o.exit_code]
+        if scored:
+            _print_board(stage, scored)
+    if codes := {outcome.exit_code for outcome in outcomes} - {0}:
+        is_rejection = codes == {Rejected.exit_code}
+        raise click.exceptions.Exit((Rejected if is_rejection else OrganizerError).exit_code)
+
+
+def _submit(stage: Stage, entry: Path, workers: tuple[str, ...], folder: Path) -> Outcome:
+    """The outcome on the first worker that fails the entry, or else on the first."""
+    # Two runs of a model would compete for memory and time.
+    with ThreadPoolExecutor(1 if "input_data" in stage.task else len(workers)) as pool:
+        outcomes = list(pool.map(lambda w: submit(stage, entry, w, folder / w), workers))
+    shown = max(outcomes, key=lambda outcome: bool(outcome.exit_code))
+    click.echo(shown.ingestion_log + shown.scoring_log, nl=False, err=True)
+    for worker, outcome in zip(workers, outcomes, strict=True):
+        status = "Failed" if outcome.exit_code else "Finished"
+        click.echo(f"{printable(entry)} on the {worker} worker: {status}")
+    if not shown.exit_code and any(outcome.scores != shown.scores for outcome in outcomes):
+        click.echo("Warning: the two runs gave different scores. Is the model seeded?", err=True)
+    return shown
+
+
+def _print_board(stage: Stage, scored: list[tuple[Path, dict[str, float]]]) -> None:
+    """The leaderboard on its side, so that twenty columns fit a terminal."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+
+    manifests = load_manifests(stage.folder / stage.task["reference_data"])
+    owners = {s.key: name for name, m in manifests.items() for s in m.track.all_scores(m.settings)}
+    board = stage.competition["leaderboards"][0]
+    order = [scored[at] for at in ranked(board, [scores for _, scores in scored])]
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False)
+    table.add_column("Track", overflow="fold")
+    table.add_column("Leaderboard column", overflow="fold")
+    for rank, (entry, _) in enumerate(order, 1):
+        table.add_column(
+            f"{rank}. {printable(entry.resolve().name)}", justify="right", overflow="fold"
+        )
+    for column in (column for column in board["columns"] if not column.get("hidden")):
+        key, digits = column["key"], column["precision"]
+        cells = (f"{scores[key]:z.{digits}f}" if key in scores else "" for _, scores in order)
+        table.add_row(owners.get(key, ""), column["title"], *cells)
+    click.echo(f"\n{stage.competition['title']}, phase {stage.phase['name']}")
+    if any(manifest.settings["demo"] for manifest in manifests.values()):
+        click.echo("DEMO: synthetic labels, so these are not real results.")
+    Console(markup=False, emoji=False, highlight=False).print(table)
