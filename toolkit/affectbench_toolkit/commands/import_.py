@@ -1,0 +1,72 @@
+"""`affectbench import`, with a subcommand for each corpus."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from affectbench_toolkit import options
+
+
+class _Corpora(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        from affectbench_toolkit.importers import all_importers
+
+        return sorted(all_importers())
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        known = self.list_commands(ctx)
+        if cmd_name not in known and not ctx.resilient_parsing:
+            ctx.fail(f"There is no corpus {cmd_name!r}. Corpora: {', '.join(known)}.")
+        return _subcommand(cmd_name) if cmd_name in known else None
+
+
+def _subcommand(corpus: str) -> click.Command:
+    from affectbench_toolkit.importers import all_importers
+    from affectbench_toolkit.importers.phases import choose
+    from affectbench_toolkit.importers.run import run_import
+
+    importer = all_importers()[corpus]
+    phase_help = "The phase for a source without partitions."
+    if importer.partitions:
+        defaults = ", ".join(f"{name}={to}" for name, to in importer.partitions.items() if to)
+        phase_help = (
+            f"Make a partition ({', '.join(importer.partitions)}) a phase; repeat for each. "
+            f"Default: {defaults}. A source without partitions takes PHASE alone."
+        )
+
+    @click.command(corpus, help=importer.about, params=list(importer.options))
+    @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, type=options.EXISTING)
+    @options.output
+    @click.option(
+        "--phase",
+        metavar="[PARTITION=]PHASE" if importer.partitions else "PHASE",
+        multiple=True,
+        help=phase_help,
+    )
+    @click.option(
+        "--split",
+        metavar="PHASE=SHARE",
+        multiple=True,
+        help="Split a source without partitions by subject; repeat for each phase.",
+    )
+    @click.option("--seed", default=0, show_default=True, help="The seed of --split.")
+    @click.option("--overwrite", is_flag=True, help="Replace labels that are already there.")
+    def subcommand(
+        sources: tuple[Path, ...],
+        output: Path,
+        phase: tuple[str, ...],
+        split: tuple[str, ...],
+        seed: int,
+        overwrite: bool,
+        **own: Any,
+    ) -> None:
+        choice = choose(importer, phase, split, seed)
+        click.echo(run_import(importer, sources, own, choice, output, overwrite=overwrite))
+
+    return subcommand
+
+
+@click.group(cls=_Corpora, subcommand_metavar="CORPUS SOURCE... --output DIR")
+def command() -> None:
+    """Turn a corpus's annotations into DIR/<phase>/<track>/labels.csv."""

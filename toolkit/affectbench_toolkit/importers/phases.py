@@ -1,0 +1,131 @@
+"""Decide which rows go into which phase."""
+
+import hashlib
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import click
+import numpy as np
+import pandas as pd
+
+from affectbench.reading.table import to_number
+from affectbench_toolkit.importers.declaration import PARTITION, Importer, TrackRows
+from affectbench_toolkit.importers.report import Report
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What the organizer asked for."""
+
+    partitions: Mapping[str, str]
+    """The phase of each partition."""
+    stated: bool = False
+    """Whether `partitions` is the organizer's, and not the corpus's default."""
+    whole: str | None = None
+    shares: Mapping[str, float] = field(default_factory=dict)
+    seed: int = 0
+
+
+def choose(importer: Importer, phases: Sequence[str], splits: Sequence[str], seed: int) -> Choice:
+    """Read the options `--phase` and `--split`."""
+    if phases and splits:
+        raise click.UsageError("Give either --phase or --split.")
+    defaults = {name: phase for name, phase in importer.partitions.items() if phase}
+    if splits:
+        shares = {_phase(name): _share(text) for name, text in _pairs(splits, "--split").items()}
+        if len(shares) < 2:
+            raise click.UsageError("Give --split PHASE=SHARE for each of at least two phases.")
+        return Choice(defaults, shares=shares, seed=seed)
+    if len(phases) == 1 and "=" not in phases[0]:
+        return Choice(defaults, whole=_phase(phases[0]))
+    if phases and not importer.partitions:
+        raise click.UsageError(f"{importer.name} has no partitions. Give one --phase PHASE.")
+    stated = {name.casefold(): _phase(to) for name, to in _pairs(phases, "--phase").items()}
+    if unknown := sorted(stated.keys() - importer.partitions.keys()):
+        known = ", ".join(importer.partitions)
+        raise click.UsageError(f"{importer.name} has no partition {unknown[0]!r}. It has {known}.")
+    return Choice(stated or defaults, stated=bool(stated))
+
+
+def _pairs(values: Sequence[str], option: str) -> dict[str, str]:
+    pieces = [piece.partition("=") for value in values for piece in value.split(",")]
+    pairs = {left.strip(): right.strip() for left, _, right in pieces}
+    if not all(pairs.values()) or len(set(map(str.casefold, pairs))) < len(pieces):
+        form = {"--phase": "PARTITION=PHASE", "--split": "PHASE=SHARE"}[option]
+        raise click.UsageError(f"Write each {option} as {form}, with no name twice on the left.")
+    return pairs
+
+
+def _phase(name: str) -> str:
+    if not re.fullmatch(r"\w[\w-]{0,63}", name):
+        raise click.UsageError(f"{name!r} cannot name a phase. Use letters, digits, - and _.")
+    return name
+
+
+def _share(text: str) -> float:
+    if not 0 < (share := to_number(text.removesuffix("%"))) < math.inf:
+        raise click.UsageError(f"{text!r} is no share. Write a number above 0, such as 30.")
+    return share
+
+
+def assign(
+    labels: TrackRows, choice: Choice, subject: str, report: Report
+) -> dict[str, pd.DataFrame]:
+    """A track's rows by phase."""
+    rows = labels.rows
+    if PARTITION in rows:
+        phase = _by_partition(labels, choice, report)
+    elif choice.shares:
+        phase = _by_subject(rows, subject, choice, report)
+    elif choice.whole:
+        return {choice.whole: rows}
+    else:
+        raise click.UsageError(
+            "The source has no partitions. Name its phase (--phase final), or split it by "
+            "subject (--split development=30 --split final=70)."
+        )
+    return dict(iter(rows.groupby(phase.to_numpy())))
+
+
+def _by_partition(labels: TrackRows, choice: Choice, report: Report) -> pd.Series:
+    if choice.whole or choice.shares:
+        example = "=".join(next(iter(choice.partitions.items()), ("test", "final")))
+        raise click.UsageError(
+            f"The source has partitions. Say which becomes which phase: --phase {example}."
+        )
+    present = set(labels.rows[PARTITION].unique())
+    for name, phase in choice.partitions.items():
+        lack = f"The partition {name} has no labels for {labels.track.name}"
+        if name in present:
+            continue
+        if choice.stated:
+            raise report.failure(f"{lack}.")
+        report.notes.append(f"{lack}, so nothing goes into {phase}.")
+    return labels.rows[PARTITION].astype(object).map(choice.partitions)
+
+
+def _by_subject(rows: pd.DataFrame, subject: str, choice: Choice, report: Report) -> pd.Series:
+    """Split each dataset's subjects, in an order that only their names and the seed decide."""
+    if subject not in rows or (rows[subject].fillna("") == "").any():
+        raise report.failure(f"A split needs every row's {subject}. Add it, or use --phase.")
+    phases = sorted(choice.shares)
+    shares = np.array([choice.shares[name] for name in phases])
+    phase = np.empty(len(rows), dtype=object)
+    datasets = rows["dataset"].to_numpy() if "dataset" in rows else np.full(len(rows), "the source")
+    for dataset in pd.unique(datasets):
+        names = rows[subject][datasets == dataset].astype(object)
+        order = sorted(
+            set(names), key=lambda name: hashlib.sha256(f"{choice.seed}/{name}".encode()).digest()
+        )
+        if len(order) < len(phases):
+            cause = f"A split into {len(phases)} phases needs as many values of {subject}"
+            raise report.failure(f"{cause}, but {dataset} has {len(order)}.")
+        # Every phase gets one; each further subject goes to the phase furthest below its share.
+        counts = np.ones(len(phases), int)
+        for _ in range(len(order) - len(phases)):
+            counts[np.argmax(shares / shares.sum() * len(order) - counts)] += 1
+        sides = dict(zip(order, np.repeat(phases, counts).tolist(), strict=True))
+        phase[datasets == dataset] = names.map(sides).to_numpy()
+    return pd.Series(phase)

@@ -1,0 +1,117 @@
+"""What an import dropped, doubted or cannot get past. No message quotes a label.
+
+Rows are data frames whose columns `_file`, `_line` and `_item` say where each came from.
+"""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from affectbench.errors import OrganizerError
+from affectbench.problems import Findings, describe, printable
+from affectbench.reading.table import Table
+
+_PLACE = ["_file", "_line", "_item"]
+_SHOWN = 3
+
+
+class Remark(NamedTuple):
+    """A line of the report."""
+
+    action: str
+    reason: str
+    file: str
+    line: int | None = None
+    item: str = ""
+
+    @property
+    def place(self) -> str:
+        """The file, line and item, as far as they are known."""
+        parts = (self.file, f"line {self.line}" if self.line else "", self.item)
+        return ", ".join(printable(part) for part in parts if part)
+
+
+def rows_of(table: Table, item: Any = "", **columns: Any) -> pd.DataFrame:
+    """Columns read from a table, with each row's place. `item` must not be a label."""
+    return pd.DataFrame({**columns, "_file": table.file, "_line": table.lines, "_item": item})
+
+
+def _places(rows: pd.DataFrame) -> list[tuple[str, int | None, str]]:
+    places = rows[_PLACE].itertuples(index=False)
+    return [(file, None if pd.isna(line) else int(line), item) for file, line, item in places]
+
+
+class Report:
+    """Keeps every remark, where `Findings` keeps the first few."""
+
+    def __init__(self) -> None:
+        self.findings = Findings(secret=True)
+        self.remarks: list[Remark] = []
+        self.notes: list[str] = []
+        """Sentences on what was found, and on what the organizer should know."""
+
+    def dropped(self, reason: str, file: str, line: int | None = None, item: str = "") -> None:
+        """Record one thing that is left out."""
+        self.remarks.append(Remark("dropped", reason, file, line, item))
+
+    def doubted(self, reason: str, file: str, line: int | None = None, item: str = "") -> None:
+        """Record one thing that is kept, but worth a look."""
+        self.remarks.append(Remark("doubted", reason, file, line, item))
+
+    def drop(self, rows: pd.DataFrame, where: Any, reason: str) -> pd.DataFrame:
+        """The rows outside the mask `where`; those in it are recorded."""
+        where = np.asarray(where, dtype=bool)
+        for place in _places(rows[where]):
+            self.dropped(reason, *place)
+        return rows[~where]
+
+    def doubt(self, rows: pd.DataFrame, where: Any, reason: str) -> None:
+        """Record the rows in the mask `where` as worth a look."""
+        for place in _places(rows[np.asarray(where, dtype=bool)]):
+            self.doubted(reason, *place)
+
+    def refuse(self, rows: pd.DataFrame, where: Any, kind: str, fix: str) -> None:
+        """Record the rows in the mask `where` as problems, which stop the import."""
+        for file, line, item in _places(rows[np.asarray(where, dtype=bool)]):
+            # Without a line, only the item says where to look.
+            place = file if line or not item else f"{file}, {item}"
+            self.findings.add(kind, fix, file=place, line=line)
+
+    def once_each(self, rows: pd.DataFrame, key: Sequence[str]) -> pd.DataFrame:
+        """One row for each key. Exact repeats are dropped; rows that differ are a problem."""
+        content = [name for name in rows if name not in _PLACE]
+        rows = self.drop(rows, rows.duplicated(content), "The row repeats an earlier one")
+        differ = rows.duplicated(list(key), keep=False)
+        self.refuse(rows, differ, "Rows for one item differ", "Keep one of them.")
+        return rows.drop_duplicates(list(key))
+
+    def stop_on_problems(self) -> None:
+        """Raise `OrganizerError` if there are problems."""
+        if problems := self.findings.problems:
+            raise OrganizerError(f"nothing was imported.\n{describe(problems)}")
+
+    def failure(self, cause: str) -> OrganizerError:
+        """The error for an import that has nothing to write, with what led there."""
+        self.stop_on_problems()
+        return OrganizerError(f"nothing was imported. {cause}\n{self.summary()}".strip())
+
+    def summary(self) -> str:
+        """Each reason with its count and first places, and the reader's warnings."""
+        kinds: dict[tuple[str, str], list[Remark]] = {}
+        for remark in self.remarks:
+            kinds.setdefault(remark[:2], []).append(remark)
+        lines = [str(warning) for warning in self.findings.warnings]
+        for (action, reason), remarks in kinds.items():
+            lines.append(f"{action.capitalize()} ({len(remarks):,}): {reason}")
+            lines += [f"  {remark.place}" for remark in remarks[:_SHOWN]]
+            lines += [f"  and {len(remarks) - _SHOWN:,} more"] * (len(remarks) > _SHOWN)
+        return "\n".join(lines)
+
+    def table(self) -> pd.DataFrame:
+        """Every remark. A name that a spreadsheet would run as a formula gets an apostrophe."""
+        table = pd.DataFrame(self.remarks, columns=Remark._fields).astype({"line": "Int64"})
+        for name in ("file", "item"):
+            table[name] = [f"'{t}" if t.startswith(tuple("=+-@\t\r")) else t for t in table[name]]
+        return table
