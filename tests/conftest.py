@@ -6,6 +6,7 @@ from click.testing import CliRunner
 from hypothesis import settings
 
 from affectbench_toolkit.cli import main
+from workbench import Bench
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -34,3 +35,8 @@ def cli():
         )
 
     return run
+
+
+@pytest.fixture
+def bench(tmp_path):
+    return Bench(tmp_path)

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from affectbench import limits
 from affectbench.errors import Rejected
 from affectbench.problems import Finding, Findings
 from affectbench.reading.delimited import read_delimited
-from affectbench.reading.header import HEAD_LENGTH, find_header
+from affectbench.reading.header import find_header
 from affectbench.reading.jsonl import read_jsonl
 from affectbench.reading.sources import READ_ERRORS, Source, list_sources
 from affectbench.reading.text import read_text
@@ -21,6 +21,7 @@ from affectbench.reference import Manifest
 from affectbench.tracks import all_tracks
 from affectbench.tracks.declaration import EntryFile
 
+_HEAD_BYTES = 2**14
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".tab", ".dat")
 _STRAY_ADVICE = {
     (".zip", ".rar", ".7z", ".tar", ".gz", ".tgz"): "Put the files themselves into one plain zip.",
@@ -77,7 +78,7 @@ def _known_by_header(source: Source, files: Sequence[EntryFile]) -> EntryFile | 
     is_table = source.base_name.endswith(_TABLE_SUFFIXES) or "." not in source.base_name
     if not (candidates and is_table):
         return None
-    head = read_text(source, Findings(), most=HEAD_LENGTH // 16) or ""
+    head = read_text(replace(source, size=min(source.size, _HEAD_BYTES)), Findings()) or ""
     for file in candidates:
         header = find_header(head, file.columns)
         # Most columns suffice, so that a missing one is reported as such.

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from affectbench.errors import OrganizerError
-from affectbench.problems import Findings, describe, suggestion
+from affectbench.problems import Finding, Findings, describe, suggestion
 from affectbench.reading.columns import Column
 from affectbench.reading.delimited import read_delimited
 from affectbench.reading.sources import Source
@@ -43,6 +43,8 @@ class Reference:
     """For each item of the manifest, the number of the group that it is resampled with."""
     fingerprint: str
     """A short hash of the labels that ignores how their file was saved."""
+    warnings: tuple[Finding, ...]
+    """Doubts about how the file was read. They quote nothing from it."""
 
 
 def track_folders(folder: Path) -> dict[str, Path]:
@@ -103,7 +105,8 @@ def load_reference(track: Track, folder: Path, settings: Settings | None = None)
     manifest = Manifest(
         track, settings, items if first.all() else items[first].reset_index(drop=True)
     )
-    return Reference(manifest, Labels(rows, settings, folder), groups[first], fingerprint)
+    labels = Labels(rows, settings, folder)
+    return Reference(manifest, labels, groups[first], fingerprint, table.findings.warnings)
 
 
 def _settings(track: Track, folder: Path) -> Settings:
@@ -179,8 +182,8 @@ def _read_groups(track: Track, table: Table, items: pd.DataFrame) -> np.ndarray:
     )
     if GROUP.name not in table:
         return units
-    keys = [table.names(GROUP.name), *([items["dataset"]] if track.datasets else [])]
-    groups: np.ndarray = items.groupby(keys, observed=True, sort=False).ngroup().to_numpy()
+    named = items.filter(["dataset"]).assign(group=table.names(GROUP.name))
+    groups = named.groupby(list(named), observed=True, sort=False).ngroup().to_numpy()
     opening = np.unique(units, return_index=True)[1]
     fix = f"Give all rows of one {', '.join(track.unit)} the same group."
     table.flag(groups != groups[opening][units], "Rows that belong together differ in group", fix)

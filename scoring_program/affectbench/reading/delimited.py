@@ -4,6 +4,7 @@ import csv
 import io
 import warnings
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ from affectbench.reading.columns import Column
 from affectbench.reading.header import Header, decimal_mark, find_header, place_columns
 from affectbench.reading.sources import Source
 from affectbench.reading.table import Table
-from affectbench.reading.text import read_text
+from affectbench.reading.text import decode, read_bytes
 
 _TOO_WIDE = (
     "A row has more cells than the header",
@@ -26,8 +27,14 @@ def read_delimited(
     source: Source, columns: Sequence[Column], findings: Findings, max_rows: int = limits.ROWS
 ) -> Table | None:
     """The declared columns of a delimited file. None if it cannot be read as a table."""
-    # Passed on without a name, so that the parser can free the text.
-    return parse_delimited(read_text(source, findings), source.name, columns, findings, max_rows)
+    file = source.name
+    # Each form of the file is passed on without a name, so that the next step can free it.
+    return parse_delimited(
+        decode(_read_within_limits(source, max_rows, findings), file, findings),
+        file,
+        columns,
+        findings,
+    )
 
 
 def parse_delimited(
@@ -35,10 +42,9 @@ def parse_delimited(
     file: str,
     columns: Sequence[Column],
     findings: Findings,
-    max_rows: int = limits.ROWS,
 ) -> Table | None:
     """Like `read_delimited`, for what `read_text` returned."""
-    if text is None or not _within_limits(text, file, max_rows, findings):
+    if text is None:
         return None
     header = find_header(text, columns)
     if header is None:
@@ -65,9 +71,13 @@ def parse_delimited(
     body = body.replace(b"\n" + header.text.encode() + b"\n", b"\n\n")
     numeric = {column.name for column in columns if column.numeric}
     texts = {at for name, at in places.items() if name not in numeric}
-    try:
+    frame = _parse(body, header, width, texts)
+    if frame is None:
+        # Rows may be too wide only by empty cells at their ends.
+        separator = header.separator.encode()
+        body = b"\n".join(line.rstrip(separator) for line in body.split(b"\n"))
         frame = _parse(body, header, width, texts)
-    except pd.errors.ParserError:
+    if frame is None:
         _explain(body, header, width, file, findings)
         return None
     lines = np.arange(len(frame)) + header.line + 1
@@ -84,24 +94,29 @@ def parse_delimited(
     return table.take(_data_rows(table, header, places))
 
 
-def _within_limits(text: str, file: str, max_rows: int, findings: Findings) -> bool:
-    if text.count("\n") > max_rows + 1:
-        findings.add(limits.exceeded("rows", max_rows), "Remove surplus rows.", file=file)
-        return False
+def _read_within_limits(source: Source, max_rows: int, findings: Findings) -> bytes | None:
+    """Rows and lines are measured before decoding, which can take four times the memory."""
+    content = read_bytes(source, findings, limits.UNZIPPED_BYTES)
+    if content is None:
+        return None
+    line_end = b"\n" if b"\n" in content else b"\r"
+    if content.count(line_end) > max_rows + 1:
+        findings.add(limits.exceeded("rows", max_rows), "Remove surplus rows.", file=source.name)
+        return None
     start = 0
-    while start + limits.LINE_LENGTH < len(text):
-        end = text.rfind("\n", start, start + limits.LINE_LENGTH + 1)
+    while start + limits.LINE_LENGTH < len(content):
+        end = content.rfind(line_end, start, start + limits.LINE_LENGTH + 1)
         if end < 0:
-            kind = limits.exceeded("characters a line", limits.LINE_LENGTH)
-            line = text.count("\n", 0, start) + 1
-            findings.add(kind, "Write one row a line.", file=file, line=line)
-            return False
+            kind = limits.exceeded("bytes a line", limits.LINE_LENGTH)
+            line = content.count(line_end, 0, start) + 1
+            findings.add(kind, "Write one row a line.", file=source.name, line=line)
+            return None
         start = end + 1
-    return True
+    return content
 
 
-def _parse(body: bytes, header: Header, width: int, texts: set[int]) -> pd.DataFrame:
-    with warnings.catch_warnings():
+def _parse(body: bytes, header: Header, width: int, texts: set[int]) -> pd.DataFrame | None:
+    with warnings.catch_warnings(), suppress(pd.errors.ParserError):
         # A numeric column with a stray word comes back mixed; Table.numbers reports the word.
         warnings.simplefilter("ignore", pd.errors.DtypeWarning)
         return pd.read_csv(
@@ -117,6 +132,7 @@ def _parse(body: bytes, header: Header, width: int, texts: set[int]) -> pd.DataF
             skip_blank_lines=False,
             skipinitialspace=True,
         )
+    return None
 
 
 def _records(body: bytes, header: Header) -> Iterator[tuple[int, int | None]]:

@@ -14,7 +14,7 @@ from affectbench.reading.columns import Column, plain, spellings
 
 _SEPARATORS = (",", ";", "\t", "|", " ")
 _SEARCHED_LINES = 60
-HEAD_LENGTH = 4 * limits.LINE_LENGTH
+_HEAD_LENGTH = 4 * limits.LINE_LENGTH
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ def _split(line: str, separator: str) -> list[str]:
 
 def find_header(text: str, columns: Sequence[Column]) -> Header | None:
     """The first line that names the most columns. None if the text is blank."""
-    numbered = enumerate(text[:HEAD_LENGTH].split("\n"), 1)
+    numbered = enumerate(text[:_HEAD_LENGTH].split("\n"), 1)
     filled = ((number, line) for number, line in numbered if line.strip(' \t,;|"'))
     lines = list(islice(filled, _SEARCHED_LINES))
     if not lines:
@@ -60,6 +60,9 @@ def find_header(text: str, columns: Sequence[Column]) -> Header | None:
     rows = [(number, _split(line, separator)) for number, line in lines]
     below = [cells for _, cells in rows[at + 1 :]]
     names = rows[at][1]
+    # Under a nameless last column, half of a cell with a stray separator would go unnoticed.
+    while names and not names[-1]:
+        names.pop()
     if _has_row_names(names, below):
         names = ["", *names]
     return Header(*lines[at], separator, names, rows[:at], below, -found)

@@ -31,7 +31,7 @@ def read_jsonl(
     max_rows: int = limits.JSON_RECORDS,
 ) -> Table | None:
     """The declared fields of each record, as text; null is empty. None if a line is not JSON."""
-    text = read_text(source, findings)
+    text = read_text(source, findings, limits.JSON_BYTES)
     if text is None:
         return None
     declared = spellings(columns)

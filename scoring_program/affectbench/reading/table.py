@@ -15,6 +15,11 @@ _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 
 
+def fold(text: str) -> str:
+    """A label without its case, or the wide letters of a Chinese keyboard."""
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
 def to_number(text: str) -> float:
     """A number as people type it, or NaN."""
     text = unicodedata.normalize("NFKC", text).replace("\u2212", "-").replace(",", ".")
@@ -126,7 +131,7 @@ class Table:
 
     def choices(self, column: str, meanings: Mapping[str, str]) -> np.ndarray:
         """The label that each cell means, whatever its case; empty where it was reported."""
-        labels = self.map(column, lambda text: meanings.get(text.casefold(), ""))
+        labels = self.map(column, lambda text: meanings.get(fold(text), ""))
         fix = f"Use one of: {', '.join(dict.fromkeys(meanings.values()))}."
         self.flag(labels == "", "A label is not in the track's list", fix, column)
         return labels

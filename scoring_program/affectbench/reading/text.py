@@ -11,31 +11,41 @@ from affectbench.reading.sources import READ_ERRORS, Source
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb18030", "cp950", "cp1252"]
 
 
-def read_text(source: Source, findings: Findings, most: int | None = None) -> str | None:
-    """The file's text (or its first `most` bytes) with `\\n` line ends; None after a problem."""
-    if source.size > limits.UNZIPPED_BYTES:
-        kind = limits.exceeded("bytes", limits.UNZIPPED_BYTES)
-        findings.add(kind, "Write fewer columns or decimals.", file=source.name)
+def read_bytes(source: Source, findings: Findings, limit: int) -> bytes | None:
+    """The file's content, or None after a problem."""
+    if source.size > limit:
+        fix = "Leave out the columns or fields that are not asked for."
+        findings.add(limits.exceeded("bytes a file", limit), fix, file=source.name)
         return None
     try:
-        readings = from_bytes(
-            source.read(most),
-            cp_isolation=_ENCODINGS,
-            threshold=math.inf,
-            preemptive_behaviour=False,
-        )
+        return source.read()
     except READ_ERRORS:
         findings.add("The file cannot be read", "Save or zip it again.", file=source.name)
         return None
+
+
+def read_text(source: Source, findings: Findings, limit: int = limits.UNZIPPED_BYTES) -> str | None:
+    """The file's text with `\\n` line ends, or None after a problem."""
+    return decode(read_bytes(source, findings, limit), source.name, findings)
+
+
+def decode(content: bytes | None, file: str, findings: Findings) -> str | None:
+    """Like `read_text`, for what `read_bytes` returned."""
+    if content is None:
+        return None
+    readings = from_bytes(
+        content, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
     # Valid UTF-8 is UTF-8, however odd the text looks.
     best = min(readings, key=lambda r: "utf_8" not in r.could_be_from_charset, default=None)
     if best is None or "\0" in (text := str(best)):
         fix = "Save it as CSV or JSON Lines in UTF-8, not as a workbook or UTF-16 without a mark."
-        findings.add("The file is not text in a known encoding", fix, file=source.name)
+        findings.add("The file is not text in a known encoding", fix, file=file)
         return None
     if not best.encoding.startswith("utf"):
         fix = f"It was read as {best.encoding}. If that is wrong, save it as UTF-8."
-        findings.add("The file is not UTF-8", fix, file=source.name, warning=True)
+        findings.add("The file is not UTF-8", fix, file=file, warning=True)
+    del content, readings, best
     if "\r" in text:
         # Python's csv module on Windows writes \r\r\n unless told otherwise.
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")

@@ -7,7 +7,7 @@ from affectbench.metrics.classes import accuracy_of_counts, class_counts, uf1_of
 from affectbench.problems import Findings
 from affectbench.reading.columns import Column
 from affectbench.reading.items import media_stem, one_row_each
-from affectbench.reading.table import Table, to_number
+from affectbench.reading.table import Table, fold, to_number
 from affectbench.tracks.declaration import Arrays, EntryFile, Labels, Score, Settings, Tally, Track
 
 FOUR = ("neutral", "happy", "sad", "angry")
@@ -29,7 +29,7 @@ ID = Column("id", "The utterance, as in the manifest, or its media file's name o
 
 def _read_sentiment(table: Table) -> np.ndarray:
     words = {"positive": 1.0, "negative": -1.0}
-    values = table.map("sentiment", lambda t: words.get(t.casefold(), to_number(t)), float)
+    values = table.map("sentiment", lambda t: words.get(fold(t), to_number(t)), float)
     fix = "Write positive, negative, or a number whose sign says which."
     table.flag(~np.isfinite(values), "A sentiment is not understood", fix, "sentiment")
     return values

@@ -76,7 +76,7 @@ def align(frames: np.ndarray, rows: np.ndarray) -> Alignment:
     taken[free[nearest[near]]] = True
 
     free = np.flatnonzero(~taken)
-    twin = np.append(False, np.diff(line) == 0)
+    twin = np.diff(line, prepend=line[:1] - 1) == 0
     repeated = twin[free] | (_nearest(frames[~off_grid], line[free])[1] <= _ticks(TOLERANCE))
     ends = frames[last]
     past_end = line[free] - ends[_nearest(ends, line[free])[0]]

@@ -1,6 +1,5 @@
 """MEGC spot-then-recognize: find micro-expressions in long videos, then name their emotion."""
 
-import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -12,7 +11,7 @@ from affectbench.metrics.spotting import f1_of_outcomes, match_greedily, match_i
 from affectbench.problems import Findings, suggestion
 from affectbench.reading.columns import Column
 from affectbench.reading.items import finder
-from affectbench.reading.table import Table
+from affectbench.reading.table import Table, to_number
 from affectbench.tracks.declaration import (
     Arrays,
     EntryFile,
@@ -50,8 +49,8 @@ def read_dataset(table: Table) -> np.ndarray:
 
 def subject_name(text: str) -> str:
     """`001`, `1` and `1.0` are one subject; other names count in lower case."""
-    number = re.fullmatch(r"0*([0-9]+)(?:[.,]0+)?", text)
-    return number[1] if number else text.casefold()
+    number = to_number(text)
+    return str(int(number)) if number.is_integer() and abs(number) < 2**53 else text.casefold()
 
 
 def _analysis_classes(value: object) -> list[str]:

@@ -1,0 +1,104 @@
+"""Each metric against an independent implementation."""
+
+import warnings
+from types import SimpleNamespace
+
+import audmetric
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from nltk.translate.bleu_score import sentence_bleu
+from nltk.translate.meteor_score import meteor_score
+from pycocoevalcap.cider.cider import Cider
+from rouge_score.rouge_scorer import RougeScorer
+from sklearn.metrics import accuracy_score, f1_score, recall_score
+
+from affectbench import metrics
+
+WORDS = st.sampled_from(["语", "速", "快", "smile", "smiles", "smiling", "30"])
+TEXT = st.lists(WORDS, min_size=1, max_size=14)
+CANDIDATE = st.lists(WORDS, max_size=14)
+REFERENCES = st.lists(TEXT, min_size=1, max_size=4)
+
+
+@pytest.mark.parametrize("scale", [1e-7, 1, 100, 1e9])
+@pytest.mark.parametrize("origin", [0, 1e6])
+def test_ccc_is_audmetrics(scale, origin):
+    rng = np.random.default_rng(1)
+    truth = rng.normal(size=500)
+    prediction = 0.6 * truth + rng.normal(0.3, 1, size=500)
+    found = metrics.ccc((truth + origin) * scale, (prediction + origin) * scale)
+    assert found == pytest.approx(audmetric.concordance_cc(truth, prediction))
+
+
+def test_ccc_of_constants():
+    assert metrics.ccc([1, 2, 3], [0.1] * 3) == 0
+    assert metrics.ccc([0.1] * 3, [0.1] * 3) == 1
+    assert metrics.ccc([0.1] * 3, [0.2] * 3) == 0
+
+
+@given(st.lists(st.tuples(st.sampled_from("abcd"), st.sampled_from("abcde")), min_size=1))
+def test_class_scores_are_scikit_learns(pairs):
+    truth, prediction = map(list, zip(*pairs, strict=True))
+    macro = {"labels": sorted(set(truth)), "average": "macro", "zero_division": 0}
+    assert metrics.accuracy(truth, prediction) == pytest.approx(accuracy_score(truth, prediction))
+    assert metrics.uf1(truth, prediction) == pytest.approx(f1_score(truth, prediction, **macro))
+    assert metrics.uar(truth, prediction) == pytest.approx(recall_score(truth, prediction, **macro))
+
+
+@given(REFERENCES, CANDIDATE)
+def test_overlap_scores_are_the_libraries(references, candidate):
+    texts, text = [" ".join(tokens) for tokens in references], " ".join(candidate)
+    scorer = RougeScorer(["rouge1", "rougeL"], tokenizer=SimpleNamespace(tokenize=str.split))
+    rouge = scorer.score_multi(texts, text)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        bleu = sentence_bleu(references, candidate, auto_reweigh=True)
+    meteor = meteor_score(references, candidate, wordnet=SimpleNamespace(synsets=lambda word: []))
+    assert metrics.rouge_1(texts, text) == pytest.approx(rouge["rouge1"].fmeasure)
+    assert metrics.rouge_l(texts, text) == pytest.approx(rouge["rougeL"].fmeasure)
+    assert metrics.bleu(texts, text) == pytest.approx(bleu)
+    assert metrics.meteor(texts, text) == pytest.approx(meteor)
+
+
+@given(st.lists(st.tuples(REFERENCES, CANDIDATE), min_size=1, max_size=6))
+def test_cider_d_is_cocos(items):
+    references = [[" ".join(tokens) for tokens in texts] for texts, _ in items]
+    candidates = [" ".join(tokens) for _, tokens in items]
+    _, expected = Cider().compute_score(
+        dict(enumerate(references)), {at: [text] for at, text in enumerate(candidates)}
+    )
+    assert metrics.cider_d(references, candidates) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("text", "tokens"),
+    [
+        ("语速ＯＫ，30度!", ["语", "速", "ok", "30", "度"]),
+        ("AU4_and Café", ["au4", "and", "café"]),
+        ("Cafe\u0301 𠀀〇", ["café", "𠀀", "〇"]),
+        ("… 😀", []),
+    ],
+)
+def test_tokens(text, tokens):
+    assert metrics.tokenize(text) == tokens
+
+
+@pytest.mark.parametrize(
+    ("metric", "truth", "prediction"),
+    [
+        (metrics.ccc, [1, 2], [1]),
+        (metrics.ccc, [1, 2], [1, np.nan]),
+        (metrics.ccc, [[1], [2]], [1, 2]),
+        (metrics.uf1, [], []),
+        (metrics.accuracy, ["sad"], [2]),
+        (metrics.bleu, [], "text"),
+        (metrics.cider_d, [["a"]], ["a", "b"]),
+        (metrics.spotting_f1, [(5, 2)], []),
+        (metrics.spotting_f1, [(1, 2)], [(1.5, 2)]),
+    ],
+)
+def test_misuse_is_an_error_and_never_a_number(metric, truth, prediction):
+    with pytest.raises(ValueError, match=r"\w"):
+        metric(truth, prediction)
