@@ -7,6 +7,7 @@ import pandas as pd
 from scipy.sparse import issparse
 from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
+from threadpoolctl import ThreadpoolController
 
 from baselines.console import note, progress
 from baselines.parameters import Parameters
@@ -15,6 +16,7 @@ from baselines.tuning import splits, standardizer, trained_on
 Features = Any
 """A row an item: an array, which is standardized here, or a sparse matrix, which is not."""
 
+_THREADS = ThreadpoolController()
 _DENSE_C = (0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0)
 _SPARSE_C = (0.5, 1.0, 2.0, 4.0, 8.0, 16.0)
 
@@ -27,8 +29,12 @@ def _fit(features: Features, truth: np.ndarray, c: float, balanced: bool) -> Par
         if not issparse(features):
             mean, scale = standardizer(features)
             features = (features - mean) / scale
-        model = LogisticRegression(C=c, class_weight="balanced" if balanced else None, max_iter=999)
-        model.fit(features, truth)
+        model = LogisticRegression(
+            C=c, class_weight="balanced" if balanced else None, solver="newton-cg"
+        )
+        # The products are so small that threads only wait for each other.
+        with _THREADS.limit(limits=1):
+            model.fit(features, truth)
         # Of two classes only the second has a row; the first keeps zeros.
         rows = len(model.coef_)
         weights[-rows:] = model.coef_ / scale

@@ -1,5 +1,6 @@
 """Logistic regression on TF-IDF of characters and their pairs, with optional fusion of audio."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -26,6 +27,8 @@ OPTIONS = {"audio": "Fuse a classifier on WAV files with the one on transcripts.
 _TRANSCRIPT = (Column("name", aliases=("id", "file_name")), Column("chinese", aliases=("text",)))
 # A transcriber's mark, such as [laughing], is one token; so is any other character.
 _TOKEN = r"\[[a-z/]+\]|\S"
+# Marks of overlapping speech fall inside words, and would split their pairs.
+_OVERLAP = re.compile(r"\[/?over/?\]")
 _SOURCES = {
     "emotion": ("text", "audio"),
     "sentiment": ("text", "audio"),
@@ -52,12 +55,12 @@ def _transcripts(corpus: Corpus) -> list[str]:
                 raise InputError(f"{path} gives {first_few([name])} a second text. Keep one.")
     if missing := [name for name in corpus.rows["id"] if media_stem(name) not in texts]:
         raise InputError(f"{first_few(paths)} has no row for {first_few(missing)}. Add them.")
-    return [texts[media_stem(name)] for name in corpus.rows["id"]]
+    return [_OVERLAP.sub("", texts[media_stem(name)]) for name in corpus.rows["id"]]
 
 
 def _counter(vocabulary: Sequence[str] | None = None) -> CountVectorizer:
     return CountVectorizer(
-        token_pattern=_TOKEN, ngram_range=(1, 2), min_df=2, vocabulary=vocabulary, dtype=np.float32
+        token_pattern=_TOKEN, ngram_range=(1, 2), min_df=2, vocabulary=vocabulary, dtype=float
     )
 
 
@@ -72,7 +75,7 @@ def _fit_terms(texts: Sequence[str]) -> Parameters:
 
 def _tfidf(terms: Parameters, texts: Sequence[str]) -> Features:
     counts = _counter(terms["names"].tolist()).transform(texts)
-    counts.data = (1 + np.log(counts.data)) * terms["idf"][counts.indices].astype(np.float32)
+    counts.data = (1 + np.log(counts.data)) * terms["idf"][counts.indices]
     return normalize(counts)
 
 
