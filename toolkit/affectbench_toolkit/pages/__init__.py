@@ -7,9 +7,11 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, TemplateNotFound
+from jinja2.environment import TemplateModule
 
 from affectbench.errors import OrganizerError
 from affectbench_toolkit.bundle.plan import Plan
@@ -29,9 +31,9 @@ class Page:
 
 def render_pages(plan: Plan) -> list[Page]:
     """The pages that the bundle's `competition.yaml` lists."""
-    style = _style(plan)
+    environment, style = _environment(plan), _style(plan)
     return [
-        Page(page["title"], page["file"], render(plan, page["file"]) + style)
+        Page(page["title"], page["file"], _render(environment, plan, page["file"]) + style)
         for page in plan.competition["pages"]
     ]
 
@@ -43,10 +45,13 @@ def render_terms(plan: Plan) -> str:
 
 def render(plan: Plan, file: str) -> str:
     """One template of the challenge folder. A file named after a track is given that track."""
-    environment = _environment(plan)
-    manifest = plan.tracks.get(Path(file).stem)
+    return _render(_environment(plan), plan, file)
+
+
+def _render(environment: Environment, plan: Plan, file: str) -> str:
+    name = Path(file).stem
+    own = facts.of_track(plan, name) if name in plan.tracks else {}
     with _blaming(plan.folder, file):
-        own = facts.of_track(manifest) if manifest else {}
         return markdown.tidy(environment.get_template(file).render(own))
 
 
@@ -66,16 +71,20 @@ def _environment(plan: Plan) -> Environment:
         lstrip_blocks=True,
     )
 
-    def parts(name: str) -> list[str]:
-        """What the macro `name` gives in each track's file, then once in each file they share."""
-        own = []
-        shared: dict[str, None] = {}
-        for track, manifest in plan.tracks.items():
-            if (plan.folder / (file := f"pages/{track}.md")).is_file():
-                own.append(environment.get_template(file).make_module(facts.of_track(manifest)))
-                shared |= dict.fromkeys(getattr(own[-1], "shares", ()))
-        modules = [*own, *(environment.get_template(file).module for file in shared)]
-        return [getattr(module, name)() for module in modules if hasattr(module, name)]
+    @cache
+    def modules() -> list[TemplateModule]:
+        """Each track's file. A file that tracks share follows the last of them."""
+        found: dict[str, TemplateModule] = {}
+        for name in plan.tracks:
+            if (plan.folder / (file := f"pages/{name}.md")).is_file():
+                found[file] = environment.get_template(file).make_module(facts.of_track(plan, name))
+                for shared in getattr(found[file], "shares", ()):
+                    found.pop(shared, None)
+                    found[shared] = environment.get_template(shared).module
+        return list(found.values())
+
+    def parts(macro: str) -> list[str]:
+        return [getattr(module, macro)() for module in modules() if hasattr(module, macro)]
 
     environment.globals |= facts.of_bundle(plan) | {"parts": parts}
     environment.filters |= markdown.FILTERS

@@ -16,7 +16,7 @@ from affectbench.problems import Findings
 from affectbench.reference import LABELS, Manifest, load_reference
 from affectbench.scoring import score_track
 from affectbench.tracks.declaration import EntryFile
-from affectbench_toolkit.bundle.plan import Plan
+from affectbench_toolkit.bundle.plan import Plan, model_seconds
 from affectbench_toolkit.entry_files import example, render
 from affectbench_toolkit.own_wheel import WHEEL
 
@@ -33,6 +33,7 @@ class Phase:
     end: str | None
     daily: int | None
     total: int | None
+    model_seconds: int
     manifests: dict[str, Manifest]
 
 
@@ -47,6 +48,7 @@ def of_bundle(plan: Plan) -> dict[str, Any]:
             end=_time(phase["end"]) if phase.get("end") else None,
             daily=phase.get("max_submissions_per_day"),
             total=phase.get("max_submissions"),
+            model_seconds=model_seconds(phase),
             manifests=manifests,
         )
         for phase, (folder, manifests) in zip(
@@ -69,18 +71,20 @@ def of_bundle(plan: Plan) -> dict[str, Any]:
     }
 
 
-def of_track(manifest: Manifest) -> dict[str, Any]:
+def of_track(plan: Plan, name: str) -> dict[str, Any]:
     """What a track's own file is given besides."""
-    track = manifest.track
-    datasets = {file.dataset for file in track.files_for(manifest.items)}
+    manifests = [phase[name] for phase in plan.manifests.values() if name in phase]
+    manifest, track = manifests[-1], manifests[-1].track
+    due = {file: m for m in reversed(manifests) for file in track.files_for(m.items)}
+    datasets = {file.dataset for file in due}
     return {
         "track": track,
         "settings": manifest.settings,
         "scores": track.scores(manifest.settings),
-        "files": track.files_for(manifest.items),
-        "datasets": {name: title for name, title in track.datasets.items() if name in datasets},
+        "files": [file for file in track.files if file in due],
+        "datasets": {key: title for key, title in track.datasets.items() if key in datasets},
         "module": import_module(f"affectbench.tracks.{track.module}"),
-        "sample": partial(_sample, manifest),
+        "sample": lambda file: _sample(due[file], file),
         "worked": partial(_worked, manifest),
     }
 

@@ -1,0 +1,56 @@
+"""Pages as an organizer edits them."""
+
+import shutil
+
+import pytest
+
+from affectbench import OrganizerError
+from affectbench_toolkit.pages import render, render_terms
+from plans import plan_for
+
+
+@pytest.fixture
+def plan(checkout, tmp_path):
+    shutil.copytree(checkout / "pages", tmp_path / "pages")
+    return plan_for("msp-conversation", folder=tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [
+        ("{{ prize }}", "'prize' is undefined"),
+        ("{{ 1 + }}", "unexpected"),
+        ("{% endif %}", "unknown tag 'endif'"),
+        ("{{ phases[7].name }}", "no element 7"),
+        ("{{ 1 / 0 }}", "division by zero"),
+        ("{{ 1 | shout }}", "No filter named 'shout'"),
+        ('{% include "pages/prizes.md" %}', "there is no file pages/prizes.md"),
+    ],
+)
+def test_a_fault_is_named_with_its_file_and_line(plan, fault, cause):
+    (plan.folder / "pages/terms.md").write_text(f"# Terms\n\n{fault}\n")
+    with pytest.raises(OrganizerError, match=f"pages/terms.md, line 3: .*{cause}"):
+        render_terms(plan)
+
+
+def test_a_fault_in_a_tracks_part_is_blamed_on_the_tracks_file(plan):
+    text = "# Track\n{% macro rules() %}\n{{ oops }}\n{% endmacro %}\n"
+    (plan.folder / "pages/msp-conversation.md").write_text(text)
+    with pytest.raises(OrganizerError, match=r"pages/msp-conversation.md, line 3: 'oops'"):
+        render(plan, "pages/rules.md")
+
+
+def test_plain_markdown_from_notepad_passes_unchanged(plan):
+    (plan.folder / "pages/terms.md").write_bytes("# 条款\r\n\r\n$x_{1}$\r\n".encode("utf-8-sig"))
+    assert render_terms(plan) == "# 条款\n\n$x_{1}$\n"
+
+
+def test_another_encoding_is_named_as_the_cause(plan):
+    (plan.folder / "pages/terms.md").write_bytes("# 条款".encode("gb18030"))
+    with pytest.raises(OrganizerError, match=r"pages/terms.md.*Save it as UTF-8"):
+        render_terms(plan)
+
+
+def test_a_track_without_a_page_still_has_its_row_in_the_overview(plan):
+    (plan.folder / "pages/msp-conversation.md").unlink()
+    assert "---|\n| MSP-Conversation continuous attributes |" in render(plan, "pages/overview.md")
