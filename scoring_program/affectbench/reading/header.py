@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
-from itertools import islice
+from itertools import islice, product
 
 from affectbench import limits
 from affectbench.problems import Findings
@@ -52,11 +52,12 @@ def find_header(text: str, columns: Sequence[Column]) -> Header | None:
         return len({declared[name].name for name in map(plain, cells) if name in declared})
 
     # Spaces come last, or a title that mentions the columns would pass for the header.
-    found, _, at, separator = min(
-        (-known(line, separator), rank, at, separator)
-        for rank, separator in enumerate(_SEPARATORS)
-        for at, (_, line) in enumerate(lines)
-    )
+    found, at, separator = 0, 0, _SEPARATORS[0]
+    for mark, place in product(_SEPARATORS, range(len(lines))):
+        if (count := known(lines[place][1], mark)) > found:
+            found, at, separator = count, place, mark
+        if found == len(columns):
+            break
     rows = [(number, _split(line, separator)) for number, line in lines]
     below = [cells for _, cells in rows[at + 1 :]]
     names = rows[at][1]
@@ -65,7 +66,7 @@ def find_header(text: str, columns: Sequence[Column]) -> Header | None:
         names.pop()
     if _has_row_names(names, below):
         names = ["", *names]
-    return Header(*lines[at], separator, names, rows[:at], below, -found)
+    return Header(*lines[at], separator, names, rows[:at], below, found)
 
 
 def _has_row_names(names: list[str], rows: list[list[str]]) -> bool:
