@@ -9,6 +9,9 @@ from affectbench.errors import OrganizerError
 _ARCHIVES = (".zip", ".tar", ".gz", ".tgz", ".rar", ".7z")
 _LITTER = (".", "~$", "__MACOSX")
 
+Named = tuple[str, Path]
+"""A file with its name in messages."""
+
 
 def find_files(sources: Sequence[Path], *suffixes: str) -> dict[str, Path]:
     """The files named, and those with `suffixes` in the folders named, each once.

@@ -4,6 +4,7 @@ Rows are data frames whose columns `_file`, `_line` and `_item` say where each c
 """
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -86,6 +87,18 @@ class Report:
         differ = rows.duplicated(list(key), keep=False)
         self.refuse(rows, differ, "Rows for one item differ", "Keep one of them.")
         return rows.drop_duplicates(list(key))
+
+    def merge(self, other: "Report") -> None:
+        """Take over what another process recorded."""
+        self.remarks += other.remarks
+        for found in (*other.findings.problems, *other.findings.warnings):
+            for at, problem in enumerate(found.examples):
+                self.findings.add(
+                    found.kind,
+                    warning=found.is_warning,
+                    count=1 if at else found.count - len(found.examples) + 1,
+                    **asdict(problem),
+                )
 
     def stop_on_problems(self) -> None:
         """Raise `OrganizerError` if there are problems."""

@@ -1,0 +1,194 @@
+"""MEGC spot-then-recognize: events from annotation sheets, placed in a list of videos."""
+
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import click
+import numpy as np
+import pandas as pd
+
+from affectbench.reading.columns import Column
+from affectbench.reading.items import media_stem
+from affectbench.reading.sources import Source
+from affectbench.reading.table import Table
+from affectbench.tracks.megc_str import TRACK, subject_name
+from affectbench_toolkit.importers import megc_sheets as megc
+from affectbench_toolkit.importers.declaration import Importer, Job, TrackRows
+from affectbench_toolkit.importers.files import find_files
+from affectbench_toolkit.importers.report import Report, rows_of
+from affectbench_toolkit.importers.sheets import SUFFIXES, read_sheets
+
+FRAME_RATES = {"cas": 30, "samm": 200}
+LONGEST_SECONDS = 1
+"""Twice the half second that defines a micro-expression."""
+_VIDEO_KEY = ["dataset", "subject", "video"]
+_FRAME_LIMIT = 2**31
+_VIDEO = (megc.DATASET, megc.SUBJECT, megc.VIDEO)
+_FRAMES = Column("frames", optional=True, aliases=("frame count", "total frames", "num frames"))
+_EVENT = (
+    Column("onset", aliases=("onset frame", "start", "start frame")),
+    Column("offset", aliases=("offset frame", "end", "end frame")),
+    megc.EMOTION,
+    megc.TYPE,
+)
+
+
+def _frames(table: Table, column: str) -> np.ndarray:
+    """Whole numbers; NaN where a sheet marks an unknown frame with nothing, a slash or a dash."""
+    numbers = np.full(len(table), np.nan)
+    if column in table:
+        stated = table.map(column, lambda text: bool(re.search(r"\d", text)), bool)
+        if stated.any():
+            numbers[stated] = table.take(stated).whole_numbers(column, -_FRAME_LIMIT, _FRAME_LIMIT)
+    return numbers
+
+
+def _videos(table: Table, dataset: str | None) -> pd.DataFrame:
+    subject = np.asarray(table.names("subject", subject_name), dtype=object)
+    names = table.names("video", lambda name: re.sub(r"(?i)\.(mp4|avi|mov|mkv)$", "", name))
+    video = np.asarray(names, dtype=object)
+    item = subject + "/" + video
+    return rows_of(table, item, dataset=megc.datasets(table, dataset), subject=subject, video=video)
+
+
+def _read_list(files: Mapping[str, Path], dataset: str | None, report: Report) -> pd.DataFrame:
+    lists = [
+        _videos(table, dataset).assign(frames=_frames(table, _FRAMES.name))
+        for name, path in files.items()
+        for table in read_sheets(Source.at(path, name), (*_VIDEO, _FRAMES), report)
+    ]
+    report.stop_on_problems()
+    if not sum(map(len, lists)):
+        raise report.failure("The list of videos is empty.")
+    return pd.concat(lists, ignore_index=True)
+
+
+def _read_events(files: Mapping[str, Path], dataset: str | None, report: Report) -> pd.DataFrame:
+    sheets = []
+    for name, path in files.items():
+        for table in read_sheets(Source.at(path, name), (*_VIDEO, *_EVENT), report):
+            rows = _videos(table, dataset).assign(
+                onset=_frames(table, "onset"),
+                offset=_frames(table, "offset"),
+                emotion=table.text("emotion"),
+            )
+            if megc.TYPE.name not in table:
+                report.notes.append(f"{table.file} has no type column: all its events count.")
+            sheets.append(report.drop(rows, megc.is_macro(table), "A macro-expression"))
+    report.stop_on_problems()
+    if not sheets:
+        raise report.failure("Give the annotations as CSV files or .xlsx workbooks.")
+    events = pd.concat(sheets, ignore_index=True)
+    # Such a row only names a video, as in labels.csv itself.
+    return events[events[["onset", "offset"]].notna().any(axis=1) | (events["emotion"] != "")]
+
+
+def _placed(events: pd.DataFrame, videos: pd.DataFrame, report: Report) -> pd.DataFrame:
+    """The events of listed videos, under the list's names and with its columns."""
+    places: dict[tuple[str, str, str], list[int]] = {}
+    for at, (dataset, subject, video) in enumerate(videos[_VIDEO_KEY].to_numpy()):
+        for stated in (dataset, ""):
+            places.setdefault((stated, subject, media_stem(video)), []).append(at)
+    keys = [(d, s, media_stem(v)) for d, s, v in events[_VIDEO_KEY].to_numpy()]
+    exact = np.array([key in places for key in keys], dtype=bool)
+    # SAMM and CAS(ME)² name an event after its video, with a number added.
+    found = [
+        places.get(key) or places.get((*key[:2], re.sub(r"_\d+$", "", key[2])), []) for key in keys
+    ]
+    count = np.array(list(map(len, found)))
+    fix = "State the row's dataset."
+    report.refuse(events, count > 1, "Both datasets have a video of this name", fix)
+    reason = "The name is taken as a listed video's with an event number added"
+    report.doubt(events, ~exact & (count > 0), reason)
+    events = report.drop(events, count == 0, "The video is not in the list")
+    listed = videos.iloc[[at[0] for at in found if at]]
+    return events.assign(**{name: listed[name].to_numpy() for name in (*_VIDEO_KEY, "frames")})
+
+
+def _sound(events: pd.DataFrame, first_frame: int | None, report: Report) -> pd.DataFrame:
+    # Unless frames are known to count from 0, a video's last may carry the number `frames`.
+    events = events.assign(_last=events["frames"] - (first_frame == 0))
+    missing = events[["onset", "offset"]].isna().any(axis=1)
+    events = report.drop(events, missing, "The onset or the offset is missing")
+    backwards = events["offset"] < events["onset"]
+    events = report.drop(events, backwards, "The offset is before the onset")
+    late = events["onset"] > events["_last"]
+    events = report.drop(events, late, "The onset is past the video's end")
+    seconds = (events["offset"] - events["onset"] + 1) / events["dataset"].map(FRAME_RATES)
+    for reason, where in {
+        "The offset is past the video's end": events["offset"] > events["_last"],
+        "The onset is before the first frame": events["onset"] < (first_frame or 0),
+        f"The event lasts over {LONGEST_SECONDS} s": seconds > LONGEST_SECONDS,
+    }.items():
+        report.doubt(events, where, reason)
+    return events
+
+
+def overlapping(events: pd.DataFrame) -> pd.Series:
+    """Which events begin before an earlier one of their video has ended."""
+    ordered = events.sort_values(["onset", "offset"])
+    video = ordered.groupby(_VIDEO_KEY, observed=True).ngroup()
+    reach = ordered["offset"].groupby(video).cummax().groupby(video).shift()
+    return (ordered["onset"] <= reach).reindex(events.index)
+
+
+def _read(
+    job: Job,
+    videos: Sequence[Path],
+    first_frame: int | None,
+    dataset: str | None,
+    meanings: Mapping[str, str],
+) -> list[TrackRows]:
+    report, lists = job.report, find_files(videos, *SUFFIXES)
+    sheets = {
+        n: p for n, p in find_files(job.sources, *SUFFIXES).items() if p not in lists.values()
+    }
+    listed, events = _read_list(lists, dataset, report), _read_events(sheets, dataset, report)
+    if (listed["dataset"] == "").all() and events["dataset"].nunique() == 1:
+        listed["dataset"] = events["dataset"].iloc[0]
+    megc.require_datasets(listed, report)
+    listed = report.once_each(listed, _VIDEO_KEY)
+    events = _sound(_placed(events, listed, report), first_frame, report)
+    if events.empty:
+        raise report.failure("No micro-expression is left in the listed videos.")
+    named = megc.classes(events["emotion"], meanings, report)
+    reason = "The emotion is missing or unknown, so the event is only spotted; see --emotion"
+    report.doubt(events, named == "", reason)
+    events = events.assign(emotion=named.map(megc.COARSE).fillna(megc.OTHERS))
+    events = report.once_each(events, [*_VIDEO_KEY, "onset", "offset"])
+    report.doubt(events, overlapping(events), "The event overlaps another")
+    rows = listed[_VIDEO_KEY].merge(events[[*_VIDEO_KEY, "onset", "offset", "emotion"]], "left")
+    rows = rows.astype({"onset": "Int64", "offset": "Int64"})
+    quiet = rows["onset"].isna().sum()
+    report.notes.append(f"{len(events):,} events in {len(listed):,} videos; {quiet:,} have none.")
+    if first_frame is None:
+        report.notes.append("Participants need to know where frames count from: see --first-frame.")
+    return [TrackRows(TRACK, rows, {} if first_frame is None else {"first_frame": first_frame})]
+
+
+IMPORTER = Importer(
+    name="megc-str",
+    about="""Micro-expression events in long videos.
+
+    SOURCE is a CSV file or an .xlsx workbook with the columns Subject, Filename, Onset, Offset,
+    Emotion and, if it has macro-expressions too, Type; or a folder of such files.
+    """,
+    read=_read,
+    options=[
+        click.Option(
+            ["--videos"],
+            type=click.Path(exists=True, dir_okay=False, path_type=Path),
+            multiple=True,
+            required=True,
+            help="A table of every video, with or without events: subject, video, and optionally "
+            "dataset and frames; repeatable.",
+        ),
+        click.Option(
+            ["--first-frame"],
+            type=click.IntRange(0, 1),
+            help="The number of a video's first frame in the sheets. The pages state it.",
+        ),
+        *megc.OPTIONS,
+    ],
+)

@@ -1,0 +1,189 @@
+"""MSP-Conversation: find each part's files, partition and length, and join the parts' frames."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+
+import click
+import numpy as np
+import pandas as pd
+
+from affectbench.reading.columns import Column, plain
+from affectbench.reading.items import media_stem
+from affectbench.reading.sources import Source
+from affectbench.tracks.frames import MAX_TIME
+from affectbench.tracks.msp_conversation import ATTRIBUTES, PART, TIME, TRACK
+from affectbench_toolkit.importers.declaration import PARTITION, Importer, Job, TrackRows
+from affectbench_toolkit.importers.files import Named, find_files
+from affectbench_toolkit.importers.msp_parts import Part, read_part
+from affectbench_toolkit.importers.progress import with_progress
+from affectbench_toolkit.importers.report import Report, rows_of
+from affectbench_toolkit.importers.sheets import read_list
+
+_PARTITIONS = {"train": None, "development": None, "test1": "development", "test2": "final"}
+_TRACES, _RATERS = "traces", "annotations"
+_NAMES = {_TRACES: re.compile(r"(.+_\d+)"), _RATERS: re.compile(r"(.+_\d+)_.+")}
+_LISTS = ("partitions", "conversation_parts")
+_FILES_FOR_WORKERS = 500
+_MOST_WORKERS = 4
+
+Files = dict[str, dict[str, dict[str, list[Named]]]]
+"""By part, then kind of folder, then attribute."""
+
+
+def conversation_of(part: str) -> str:
+    """A part's name without its number."""
+    return re.sub(r"_\d+$", "", part)
+
+
+def _key(name: str) -> str:
+    """`MSP-Conversation_0021_1.wav` and `21_1` are one part."""
+    return re.sub(r"^msp.conversation_|(?<!\d)0+(?=\d)", "", media_stem(name))
+
+
+def _sort_files(job: Job) -> tuple[Files, dict[str, list[Named]]]:
+    files: Files = {}
+    lists: dict[str, list[Named]] = {name: [] for name in _LISTS}
+    attributes = {name.lower(): name for name in ATTRIBUTES}
+    seen = set()
+    for name, path in find_files(job.sources, ".csv", ".txt").items():
+        kind, attribute = path.parent.parent.name.lower(), attributes.get(path.parent.name.lower())
+        if path.stem.lower() in lists:
+            lists[path.stem.lower()].append((name, path))
+        elif kind in _NAMES and attribute and (match := _NAMES[kind].fullmatch(path.stem)):
+            if (kind, attribute, path.stem) in seen:
+                job.report.findings.add("A file is given twice", "Keep one copy.", file=name)
+            seen.add((kind, attribute, path.stem))
+            of_kind = files.setdefault(match[1], {}).setdefault(kind, {})
+            of_kind.setdefault(attribute, []).append((name, path))
+        elif path.suffix.lower() == ".csv":
+            job.report.dropped("The file's name or folder does not fit the corpus's layout", name)
+    if not files:
+        raise job.report.failure(
+            "Give the folder that holds Traces/<attribute>/<conversation>_<part>.csv "
+            "or Annotations/<attribute>/<conversation>_<part>_<rater>.csv."
+        )
+    return files, lists
+
+
+def _partitions(name: str, path: Path, report: Report) -> dict[str, str]:
+    columns = (Column("conversation"), Column("partition"))
+    if (table := read_list(Source.at(path, name), columns, report.findings)) is None:
+        return {}
+    partition = table.map("partition", lambda text: {"dev": "development"}.get(plain(text), text))
+    rows = rows_of(table, key=table.map("conversation", _key), of=list(map(plain, partition)))
+    fix = "Use Train, Development, Test1 or Test2."
+    report.refuse(rows, ~rows["of"].isin(_PARTITIONS), "A partition is unknown", fix)
+    return dict(report.once_each(rows, ["key"])[["key", "of"]].to_numpy())
+
+
+def _durations(name: str, path: Path, report: Report) -> dict[str, float]:
+    columns = (Column("part"), Column("start"), Column("end"))
+    if (table := read_list(Source.at(path, name), columns, report.findings)) is None:
+        return {}
+    length = table.numbers("end", 0, MAX_TIME) - table.numbers("start", 0, MAX_TIME)
+    table.flag(length <= 0, "A part does not end after it starts", "Write part;start;end.")
+    rows = rows_of(table, key=table.map("part", _key), length=length)
+    return dict(report.once_each(rows, ["key"])[["key", "length"]].to_numpy())
+
+
+def _all(of_part: Mapping[str, Mapping[str, Sequence[Named]]]) -> list[str]:
+    return [name for of in of_part.values() for named in of.values() for name, _ in named]
+
+
+def _plan(job: Job, from_raters: bool) -> tuple[list[Part], dict[str, str]]:
+    """The parts to read, and each one's partition if the source has any."""
+    report = job.report
+    files, lists = _sort_files(job)
+    stated = {k: v for named in lists["partitions"] for k, v in _partitions(*named, report).items()}
+    lengths = {k: v for named in lists[_LISTS[1]] for k, v in _durations(*named, report).items()}
+    if len(lists["partitions"]) > 1:
+        for name, _ in lists["partitions"]:
+            report.findings.add("Several files give the partitions", "Keep one.", file=name)
+    report.stop_on_problems()
+    parts = []
+    partitions: dict[str, str] = {}
+    for name, of_part in sorted(files.items()):
+        partition = stated.get(_key(conversation_of(name)))
+        if partition and partition not in job.partitions:
+            continue
+        kinds = [_RATERS] if from_raters else [_TRACES, _RATERS]
+        kind = next((k for k in kinds if len(of_part.get(k, ())) == len(ATTRIBUTES)), None)
+        if kind is None or (stated and not partition):
+            lack = "has no partition" if kind else "lacks files for arousal, valence or dominance"
+            for file in _all(of_part):
+                report.dropped(f"The part {lack}", file, item=name)
+            continue
+        if lengths and _key(name) not in lengths:
+            report.doubted("The part's length is not listed", _all(of_part)[0], item=name)
+        parts.append(Part(name, of_part[kind], kind == _TRACES, lengths.get(_key(name))))
+        partitions |= {name: partition} if partition else {}
+    held = {_key(conversation_of(name)) for name in files}
+    for key, partition in stated.items():
+        if partition in job.partitions and key not in held:
+            report.dropped("The conversation has no files", lists["partitions"][0][0], item=key)
+    return parts, partitions
+
+
+def _read_parts(parts: Sequence[Part]) -> Iterator[tuple[pd.DataFrame | None, Report]]:
+    count = sum(len(named) for part in parts for named in part.files.values())
+    workers = min(os.cpu_count() or 1, _MOST_WORKERS)
+    if count < _FILES_FOR_WORKERS or workers == 1:
+        yield from map(read_part, parts)
+        return
+    # Not forked: the progress bar runs a thread.
+    pool = ProcessPoolExecutor(workers, get_context("spawn"))
+    try:
+        yield from pool.map(read_part, parts)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _read(job: Job, from_raters: bool) -> list[TrackRows]:
+    parts, partitions = _plan(job, from_raters)
+    frames = {}
+    read = with_progress(_read_parts(parts), len(parts), "Conversation parts")
+    for (rows, report), part in zip(read, parts, strict=True):
+        job.report.merge(report)
+        if rows is not None:
+            frames[part.name] = rows
+    if not frames:
+        chosen = f" in {', '.join(sorted(job.partitions))}. See --phase" * (not parts)
+        raise job.report.failure(f"There is no usable part{chosen}.")
+    fused = sum(part.fused for part in parts if part.name in frames)
+    job.report.notes.append(f"Parts: {fused:,} from traces, {len(frames) - fused:,} from raters.")
+    rows = pd.concat(frames.values(), ignore_index=True)
+    names = pd.Categorical.from_codes(
+        np.repeat(np.arange(len(frames)), list(map(len, frames.values()))), list(frames)
+    )
+    rows.insert(0, PART, names)
+    rows.insert(len((PART, TIME, *ATTRIBUTES)), "group", names.map(conversation_of, na_action=None))
+    rows = rows.astype({name: "Int64" for name in rows if name.endswith("_raters")})
+    if partitions:
+        rows[PARTITION] = names.map(partitions, na_action=None)
+    else:
+        job.report.notes.append(
+            "No partitions.txt. Speakers are unknown, so a split keeps conversations whole."
+        )
+    return [TrackRows(TRACK, rows)]
+
+
+IMPORTER = Importer(
+    name="msp-conversation",
+    about="""MSP-Conversation's arousal, valence and dominance.
+
+    SOURCE is the corpus's folder, with fused Traces/ or the raters' Annotations/, and with
+    partitions.txt and Time_Labels/conversation_parts.txt if you have them.
+    """,
+    read=_read,
+    options=[
+        click.Option(
+            ["--from-raters"], is_flag=True, help="Fuse Annotations/ even where Traces/ exist."
+        )
+    ],
+    partitions=_PARTITIONS,
+    subject="group",
+)
