@@ -1,0 +1,26 @@
+"""`affectbench audit`."""
+
+from pathlib import Path
+
+import click
+
+from affectbench import atomic
+from affectbench_toolkit import options
+
+
+@click.command()
+@click.option(
+    "--data", type=options.FOLDER, required=True, help="The folder that has one for each phase."
+)
+@click.option("--output", type=options.NEW_FOLDER, help="Also write audit.html into this folder.")
+def command(data: Path, output: Path | None) -> None:
+    """Report on your labels before launch. The report is private: it describes them."""
+    from affectbench_toolkit.audit.phases import audit
+    from affectbench_toolkit.audit.showing import page, show
+
+    report = audit(data)
+    if output:
+        atomic.write(output / "audit.html", page(report))
+    show(report)
+    if output:
+        click.echo(f"\nThe report as a page: {output / 'audit.html'}")
