@@ -40,10 +40,10 @@ class Source:
         """The name without folders, in lower case."""
         return PurePosixPath(self.name).name.strip().lower()
 
-    def read(self) -> bytes:
+    def read(self, most: int | None = None) -> bytes:
         """The content, never more than its declared size."""
         with self.open() as stream:
-            return stream.read(self.size)
+            return stream.read(self.size if most is None else min(most, self.size))
 
 
 def list_sources(paths: Iterable[Path], stack: ExitStack, findings: Findings) -> list[Source]:
