@@ -1,0 +1,69 @@
+"""The scripts that people write for themselves: no checks, no intervals, no report.
+
+Usage: unchecked.py TRACK FOLDER. Prints the scores as JSON.
+"""
+
+import json
+import sys
+from pathlib import Path
+
+
+def msp_conversation(labels: Path, entry: Path) -> dict[str, float]:
+    """pandas reads and merges; audmetric scores."""
+    import audmetric
+    import pandas as pd
+
+    rows = pd.read_csv(labels).merge(
+        pd.read_csv(entry / "msp_conversation_pred.csv"), on=["Conversation_part", "Central_Time"]
+    )
+    return {
+        f"msp_ccc_{name.lower()}": audmetric.concordance_cc(rows[f"{name}_x"], rows[f"{name}_y"])
+        for name in ("Arousal", "Valence", "Dominance")
+    }
+
+
+def emotiontalk_caption(labels: Path, entry: Path) -> dict[str, float]:
+    """Plain loops over nltk, rouge-score and pycocoevalcap."""
+    import csv
+    import re
+    import warnings
+    from collections import defaultdict
+    from statistics import fmean
+    from types import SimpleNamespace
+
+    from nltk.translate.bleu_score import sentence_bleu
+    from nltk.translate.meteor_score import meteor_score
+    from pycocoevalcap.cider.cider import Cider
+    from rouge_score.rouge_scorer import RougeScorer
+
+    warnings.simplefilter("ignore")
+    tokenize = re.compile(r"[\u4e00-\u9fff]|[a-z0-9]+").findall
+    rouge = RougeScorer(["rougeL"], tokenizer=SimpleNamespace(tokenize=tokenize))
+    no_synonyms = SimpleNamespace(synsets=lambda word: [])
+    references = defaultdict(list)
+    with labels.open(encoding="utf-8") as stream:
+        for row in csv.DictReader(stream):
+            references[row["id"], row["dimension"]].append(row["caption"])
+    with (entry / "emotiontalk_caption_pred.jsonl").open(encoding="utf-8") as stream:
+        records = [json.loads(line) for line in stream]
+
+    scores = defaultdict(list)
+    for dimension in ("speaker", "style", "emotion", "overall"):
+        truths, captions = {}, {}
+        for record in records:
+            texts = references[record["id"], dimension]
+            true, given = [tokenize(text) for text in texts], tokenize(record[dimension])
+            scores["cap_bleu4"].append(sentence_bleu(true, given, auto_reweigh=True))
+            scores["cap_meteor"].append(meteor_score(true, given, wordnet=no_synonyms))
+            best = rouge.score_multi(texts, record[dimension])["rougeL"]
+            scores["cap_rouge_l"].append(best.fmeasure)
+            truths[record["id"]] = [" ".join(tokens) for tokens in true]
+            captions[record["id"]] = [" ".join(given)]
+        scores["cap_cider_d"].append(Cider().compute_score(truths, captions)[0])
+    return {key: fmean(values) for key, values in scores.items()}
+
+
+if __name__ == "__main__":
+    track, folder = sys.argv[1], Path(sys.argv[2])
+    script = {"msp-conversation": msp_conversation, "emotiontalk-caption": emotiontalk_caption}
+    print(json.dumps(script[track](folder / "reference" / track / "labels.csv", folder / "entry")))
