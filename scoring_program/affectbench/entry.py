@@ -65,35 +65,40 @@ def claim(sources: Sequence[Source], files: Sequence[EntryFile], findings: Findi
     answered = {file.template_name for file in files if file.name in present}
     claims: Claims = {}
     for source in sources:
-        if file := by_name.get(source.base_name) or _known_by_header(source, files):
+        named = by_name.get(source.base_name)
+        claimants = [named] if named else _known_by_header(source, files)
+        for file in claimants:
             claims.setdefault(file, []).append(source)
-        elif source.base_name not in answered:
-            advice = _advice(source.base_name, list(by_name))
+        if not claimants and source.base_name not in answered:
+            advice = _advice(source.base_name, by_name)
             findings.add("No track reads this file", advice, file=source.name, warning=True)
     return {file: _without_copies(found) for file, found in claims.items()}
 
 
-def _known_by_header(source: Source, files: Sequence[EntryFile]) -> EntryFile | None:
+def _known_by_header(source: Source, files: Sequence[EntryFile]) -> list[EntryFile]:
+    """One table may have the columns of several tracks."""
     candidates = [file for file in files if file.any_name]
     is_table = source.base_name.endswith(_TABLE_SUFFIXES) or "." not in source.base_name
     if not (candidates and is_table):
-        return None
+        return []
     head = read_text(replace(source, size=min(source.size, _HEAD_BYTES)), Findings()) or ""
-    for file in candidates:
-        header = find_header(head, file.columns)
-        # Most columns suffice, so that a missing one is reported as such.
-        if header and 2 * header.known > len(file.columns):
-            return file
-    return None
+    headers = ((file, find_header(head, file.columns)) for file in candidates)
+    # Most columns suffice, so that a missing one is reported as such.
+    return [file for file, header in headers if header and 2 * header.known > len(file.columns)]
 
 
-def _advice(name: str, expected: list[str]) -> str:
+def _advice(name: str, expected: Mapping[str, EntryFile]) -> str:
     for track in all_tracks().values():
         if any(name == file.name for file in track.files):
             return f"It belongs to {track.name}, but this phase does not ask for it."
-    nearest = get_close_matches(name[:200], expected, n=1, cutoff=0)[0]
+    nearest = expected[get_close_matches(name[:200], expected, n=1, cutoff=0)[0]]
     advice = [text for suffixes, text in _STRAY_ADVICE.items() if name.endswith(suffixes)]
-    return " ".join([*advice, f"If it holds predictions, the nearest expected name is {nearest}."])
+    advice.append(f"If it holds predictions, the nearest expected name is {nearest.name}.")
+    if nearest.any_name:
+        advice.append(
+            f"Any name will do with the header {','.join(c.name for c in nearest.columns)}"
+        )
+    return " ".join(advice)
 
 
 def _check_track(
@@ -105,7 +110,7 @@ def _check_track(
         if not sources:
             fix = f"{manifest.track.name} needs {' and '.join(f.name for f in files)}."
             findings.add("A file is missing", fix, file=file.name)
-        elif len(sources) > 1 and not file.any_name:
+        elif len(sources) > 1 and not file.in_pieces:
             for source in sources:
                 findings.add(f"Several files could be {file.name}", "Keep one.", file=source.name)
             continue

@@ -76,7 +76,9 @@ class EntryFile:
     dataset: str | None = None
     """The file covers this dataset only, and is due only if the manifest has it."""
     any_name: bool = False
-    """Known by its header too, so it may have any name and come in several pieces."""
+    """Known by its header too, so it may have any name."""
+    in_pieces: bool = False
+    """The rows may be spread over several files."""
     template_name: str | None = None
     """The name under which the challenge hands out the unanswered file."""
 

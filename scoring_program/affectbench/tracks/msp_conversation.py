@@ -146,7 +146,11 @@ TRACK = Track(
     position=30,
     files=(
         EntryFile(
-            "msp_conversation_pred.csv", (*_FRAME, *_VALUES), max_rows=limits.ROWS, any_name=True
+            "msp_conversation_pred.csv",
+            (*_FRAME, *_VALUES),
+            max_rows=limits.ROWS,
+            any_name=True,
+            in_pieces=True,
         ),
     ),
     manifest_columns=_FRAME,
