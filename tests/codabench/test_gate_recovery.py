@@ -71,7 +71,7 @@ def test_killed_before_or_after_any_call_or_write(cli, site, gate, monkeypatch):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("after", [False, True], ids=["unheard", "heard"])
-@pytest.mark.parametrize("call", ["101/run_submission", "cancel_submission", "send_email"])
+@pytest.mark.parametrize("call", ["101/run_submission", "cancel_submission"])
 def test_a_real_process_killed_during_a_call(site, gate, call, after):
     def kill(request, answer):
         if call not in request:

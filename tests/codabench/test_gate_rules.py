@@ -142,6 +142,15 @@ def test_each_track_has_its_own_fortnight(site, gate, first, files, decision):
     assert gate()[second] == decision
 
 
+@pytest.mark.parametrize(
+    ("table", "decision"), [("train.csv", "cancel"), ("msp_conversation_pred.csv", "release")]
+)
+def test_a_model_that_may_run_counts_for_every_track(site, gate, table, decision):
+    site.finish(site.submit(files=STR), "str_strs")
+    second = site.submit(files={"model.py": "", table: MSP["msp_conversation_pred.csv"]})
+    assert gate()[second] == decision
+
+
 def test_an_oversized_zip_counts_for_every_track(site, gate, first, monkeypatch):
     monkeypatch.setattr(limits, "UNZIPPED_BYTES", 100)
     second = site.submit(files=STR)

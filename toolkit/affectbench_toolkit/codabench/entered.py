@@ -55,5 +55,10 @@ def _in_zip(path: Path) -> frozenset[str]:
         with zipfile.ZipFile(path) as archive:
             if any(Path(name).name in _COMMAND_FILES for name in archive.namelist()):
                 return ANY
-        claims = claim(sources, [file for track in tracks for file in track.files], findings)
+        files = [file for track in tracks for file in track.files]
+        names = {source.base_name for source in sources}
+        # A model may be run although its training table looks like predictions.
+        if "model.py" in names and not any(file.name in names for file in files):
+            return ANY
+        claims = claim(sources, files, findings)
     return frozenset(track.name for track in tracks if any(file in claims for file in track.files))
