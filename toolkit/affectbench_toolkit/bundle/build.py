@@ -51,7 +51,7 @@ def build(
             _write(stack.enter_context(atomic.replacing(output / f"{plan.name}.zip")), files)
     built = {output / f"{plan.name}.zip": plan for plan in plans}
     for path in (output / f"{name}.zip" for name in (ALL, *all_tracks())):
-        if path.exists() and path not in built:
+        if path.exists() and path not in built and not only:
             say(f"Note: {path} is from an earlier build.")
     return built
 

@@ -111,8 +111,8 @@ def _pages(source: Source, competition: Competition, plan: Plan) -> Files:
     texts[competition.terms] = render_terms(plan)
     for file, text in texts.items():
         place = places.get(file, ("pages",))
-        if not text.strip():
-            source.fault(place, f"{file} is empty, which Codabench refuses", "write some text")
+        if not text.partition("<style>")[0].strip():
+            source.fault(place, f"{file} is empty", "write some text")
         for address in _PICTURE.findall(_CODE.sub("", text)):
             if not address.lower().startswith(("data:", "https://")):
                 problem = f"{file} shows {address[:80]}, but Codabench hosts only the logo"

@@ -10,9 +10,10 @@ from functools import partial
 from pathlib import Path
 
 import ahocorasick
+import pandas as pd
 
-from affectbench import limits
 from affectbench.problems import Findings, printable
+from affectbench.reading.delimited import read_delimited
 from affectbench.reading.sources import READ_ERRORS, Source
 from affectbench.reading.text import read_text
 from affectbench.reference import LABELS, Reference
@@ -84,8 +85,8 @@ def _words(text: str) -> list[str]:
 
 
 def _row(words: list[str]) -> int:
-    """Equal for two rows whatever their separator, quotes, letter case and order of columns."""
-    return hash(tuple(sorted(words)))
+    """Equal for two rows whatever their separator, quotes, case, padding and column order."""
+    return hash(tuple(sorted([word.lstrip("0") for word in words])))
 
 
 def _bare(text: str) -> str:
@@ -97,17 +98,28 @@ def _unescaped(text: str) -> str:
 
 
 def _hidden_rows(reference: Reference, path: Path) -> set[int]:
-    """The file's rows, less the header and the rows that say no more than the manifest."""
-    track, items = reference.manifest.track, reference.manifest.items
+    """The rows as saved and as pandas writes them, less those that the manifest has too."""
+    track = reference.manifest.track
     lines = (read_text(Source.at(path), Findings()) or "").split("\n")
-    rows = {_row(words) for words in map(_words, lines) if words}
-    header = set(
-        _words(" ".join(column.name for column in track.label_columns if not column.optional))
+    header = set(_words(" ".join(c.name for c in track.label_columns if not c.optional)))
+    start = next((at for at, line in enumerate(lines) if header <= set(_words(line))), 0)
+    rows = _rows_of(lines[start + 1 :])
+    columns = (*track.manifest_columns, *track.label_columns)
+    if table := read_delimited(Source.at(path), columns, Findings(secret=True)):
+        rows |= _written(pd.DataFrame(table.cells))
+    return rows if track.one_label_row else rows - _written(reference.manifest.items)
+
+
+def _rows_of(lines: Iterable[str]) -> set[int]:
+    return {_row(words) for words in map(_words, lines) if words}
+
+
+def _written(rows: pd.DataFrame) -> set[int]:
+    """With the dataset and, as in an entry's files, without."""
+    forms = [rows, *([rows.drop(columns="dataset")] if "dataset" in rows else [])]
+    return _rows_of(
+        line for form in forms for line in form.to_csv(index=False, header=False).split("\n")
     )
-    rows -= {_row(words) for words in map(_words, lines[:60]) if header <= set(words)}
-    if not track.one_label_row:
-        rows -= {_row(_words(line)) for line in items.to_csv(index=False).split("\n")}
-    return rows
 
 
 def _hidden_texts(reference: Reference) -> set[str]:
@@ -126,7 +138,8 @@ def _hidden_texts(reference: Reference) -> set[str]:
 
 def _texts_in(source: Source, depth: int) -> Iterator[tuple[str, str]]:
     """The text of a file, or of each file in it if it is a zip. Recordings are passed over."""
-    head = source.read(4096)
+    with source.open() as stream:
+        head = stream.read(4096)
     if head.startswith(b"PK\x03\x04") and depth:
         try:
             with source.open() as stream, zipfile.ZipFile(stream) as archive:
@@ -137,6 +150,4 @@ def _texts_in(source: Source, depth: int) -> Iterator[tuple[str, str]]:
         except READ_ERRORS:
             return
     elif b"\0" not in head or head.startswith(_WIDE_MARKS):
-        whole = source.size <= limits.UNZIPPED_BYTES
-        if whole and (text := read_text(source, Findings())):
-            yield source.name, text
+        yield source.name, read_text(source, Findings()) or ""

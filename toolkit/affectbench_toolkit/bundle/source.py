@@ -28,11 +28,11 @@ class Source:
                 "`affectbench init DIR`."
             )
         try:
-            self.content: dict[str, Any] = yaml.safe_load(path.read_bytes())
-            root = yaml.compose(path.read_bytes(), yaml.SafeLoader)
-            if root is None or not isinstance(self.content, dict):
+            loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)(path.read_bytes())
+            if not isinstance(root := loader.get_single_node(), yaml.MappingNode):
                 raise OrganizerError(f"{NAME}: write one `name: value` a line.")
             self._index(root, (), set())
+            self.content: dict[str, Any] = loader.construct_document(root)
         except (yaml.YAMLError, ValueError, RecursionError) as error:
             mark = getattr(error, "problem_mark", None)
             line = f", line {mark.line + 1}" if mark else ""

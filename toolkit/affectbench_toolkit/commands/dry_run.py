@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from affectbench import OrganizerError, Rejected
+from affectbench.outputs import DETAILS, REPORT, SCORES
 from affectbench.problems import printable
 from affectbench.reference import load_manifests
 from affectbench_toolkit import options
@@ -33,6 +34,9 @@ def command(
     """
     if output and len(entries) > 1:
         raise click.UsageError("--output takes the outcome of one entry.")
+    if output:
+        for name in (SCORES, DETAILS, REPORT):
+            (output / name).unlink(missing_ok=True)
     click.echo("A dry run is not a sandbox: run only bundles and code entries that you trust.")
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         stage = unpack(bundle, phase, Path(scratch, "bundle"))
@@ -42,8 +46,6 @@ def command(
             for at, entry in enumerate(entries)
         ]
         if output:
-            for name in ("scores.json", "details.json"):
-                (output / name).unlink(missing_ok=True)
             shutil.copytree(outcomes[0].output, output, dirs_exist_ok=True)
         scored = [(e, o.scores) for e, o in zip(entries, outcomes, strict=True) if not o.exit_code]
         if scored:
@@ -91,5 +93,5 @@ def _print_board(stage: Stage, scored: list[tuple[Path, dict[str, float]]]) -> N
         table.add_row(owners.get(key, ""), column["title"], *cells)
     click.echo(f"\n{stage.competition['title']}, phase {stage.phase['name']}")
     if any(manifest.settings["demo"] for manifest in manifests.values()):
-        click.echo("DEMO: synthetic labels, so these are not real results.")
+        click.echo("The labels are synthetic, so these are not real results.")
     Console(markup=False, emoji=False, highlight=False).print(table)

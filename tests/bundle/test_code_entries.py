@@ -1,0 +1,175 @@
+"""The ingestion program and the scorer together, as each worker runs them."""
+
+import json
+import shutil
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from affectbench import codabench, score
+from affectbench.reference import load_manifests
+from affectbench_toolkit.bundle import contents
+from affectbench_toolkit.dry_run import ranked
+
+MSP, FILE = "msp-conversation", "msp_conversation_pred.csv"
+TRAINING = "Conversation_part,Central_Time,Arousal,Valence,Dominance\ntraining_1,0.1,1,2,3\n"
+MODEL = f"""
+import shutil
+from beside import WEIGHTS
+
+def predict(track, input_dir, output_dir):
+    assert (input_dir / "manifest.csv").exists()
+    shutil.copy(WEIGHTS, output_dir / "{FILE}")
+"""
+
+
+@pytest.fixture(scope="module")
+def predictions(checkout):
+    return (checkout / "starting_kit/examples" / MSP / FILE).read_text()
+
+
+@pytest.fixture(scope="module")
+def reference(checkout, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("reference")
+    shutil.copytree(checkout / "reference_data/development" / MSP, folder / MSP)
+    return folder
+
+
+@pytest.fixture
+def code(predictions):
+    files = {"model.py": MODEL, "beside.py": "WEIGHTS = 'weights.bin'", "train.csv": TRAINING}
+    return files | {"weights.bin": predictions, "vendor/model.py": ""}
+
+
+def write(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+@pytest.fixture
+def run(checkout, reference, tmp_path, capsys):
+    """Returns the exit code and the scorer's log. The entry is copied over the results."""
+
+    def run(files, seconds=30, allowed=True):
+        write(tmp_path / "entry", files)
+        if allowed:
+            write(tmp_path / "input", contents._input_data(load_manifests(reference), seconds))
+        ingest = checkout / "ingestion_program/ingest.py"
+        # Without site-packages: the standard library must suffice.
+        subprocess.run(
+            [sys.executable, "-S", ingest, "entry", "input", "res"], cwd=tmp_path, check=True
+        )
+        assert not (tmp_path / "res/metadata").exists()
+        write(tmp_path / "res", files)
+        code = codabench.main(tmp_path / "res", reference, tmp_path / "out")
+        assert (tmp_path / "out/scores.json").exists() == (code == 0)
+        return code, capsys.readouterr().err
+
+    return run
+
+
+def test_a_model_is_scored_and_its_own_files_are_not_read(run, code, checkout, reference, tmp_path):
+    files = {f"my model/{name}": content for name, content in code.items()}
+    files |= {f"my model/vocabulary/{number}": "" for number in range(1_001)}
+    exit_code, log = run(files)
+    expected = score(checkout / "starting_kit/examples" / MSP, reference)
+    assert exit_code == 0
+    assert json.loads((tmp_path / "out/scores.json").read_text()) == expected.scores
+    assert log.count("Warning") == len(expected.warnings)
+
+
+@pytest.mark.parametrize("name", [FILE, "run 3.csv"])
+def test_predictions_beside_a_model_are_scored_as_they_are(run, predictions, name):
+    assert run({"model.py": "1 / 0", name: predictions, "metadata": "x"})[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("model", "words"),
+    [
+        ("def predict(*a):\n    1 / 0", "model.py, line 2, value 'ZeroDivisionError: division by"),
+        ("import no_such_library", "No module named 'no_such_library'"),
+        ("def predict(:", "SyntaxError"),
+        ("import sys\ndef predict(*a): sys.exit(0)", "SystemExit"),
+        ("import os\ndef predict(*a): os._exit(0)", "did not finish"),
+        ("def train(): pass", "defines no predict"),
+        ("def predict(*a): pass", "wrote no file"),
+        (f"def predict(t, i, o): (o / '{FILE}').write_text('a,b')", "A column is missing"),
+        (f"def predict(t, i, o): (o / '{FILE}').symlink_to(i / 'manifest.csv')", "wrote no file"),
+    ],
+)
+def test_a_failing_model_is_rejected_with_the_cause(run, model, words):
+    exit_code, log = run({"model.py": model})
+    assert exit_code == 1
+    assert words in log
+
+
+def test_a_slow_model_is_rejected_though_it_wrote_its_files(run, code):
+    exit_code, log = run(code | {"model.py": MODEL + "    __import__('time').sleep(60)"}, seconds=1)
+    assert exit_code == 1
+    assert "ran past the time limit" in log
+
+
+def test_code_is_not_run_unless_allowed(run, tmp_path):
+    exit_code, log = run({"model.py": "open('ran', 'w')"}, allowed=False)
+    assert exit_code == 1
+    assert "model.py was not run" in log
+    assert not list(tmp_path.rglob("ran"))
+
+
+def test_an_old_run_in_the_entry_is_not_scored_in_place_of_new_files(run, predictions):
+    exit_code, log = run({FILE: predictions, f"affectbench_run/{FILE}": predictions})
+    assert exit_code == 1
+    assert "That name is ours" in log
+
+
+@pytest.mark.parametrize("note", ["", "[]", '{"kind": "crash", "detail": "<script>"}', "[" * 9_000])
+def test_a_forged_failure_is_a_plain_rejection(reference, tmp_path, note):
+    write(tmp_path / "res", {"affectbench_run/failure.json": note})
+    assert codabench.main(tmp_path / "res", reference, tmp_path) == 1
+    assert "<script>" not in (tmp_path / "detailed_results.html").read_text()
+
+
+def test_a_run_that_links_to_the_labels_is_rejected(reference, tmp_path):
+    (tmp_path / "res").mkdir()
+    (tmp_path / "res/affectbench_run").symlink_to(reference)
+    assert codabench.main(tmp_path / "res", reference, tmp_path) == 1
+
+
+@pytest.mark.slow
+def test_dry_run_ranks_entries_on_both_workers(challenge, code, predictions, tmp_path):
+    challenge.edit("code_entries: false", "code_entries: true")
+    challenge.build("--track", MSP)
+    with zipfile.ZipFile(tmp_path / "code.zip", "w") as archive:
+        for name, content in code.items():
+            archive.writestr(name, content)
+    zipfile.ZipFile(tmp_path / "empty.zip", "w").close()
+    truth = shutil.copy(f"reference_data/development/{MSP}/labels.csv", tmp_path / "truth.csv")
+    entries = (tmp_path / "code.zip", tmp_path / "empty.zip", truth)
+    result = challenge.cli("dry-run", f"dist/{MSP}.zip", *entries, "--phase", "development")
+    assert result.exit_code == 1
+    for worker in ("v1.25", "later"):
+        assert f"code.zip on the {worker} worker: Finished" in result.stdout
+        assert f"empty.zip on the {worker} worker: Failed" in result.stdout
+    assert "not a sandbox" in result.stdout
+    assert "1. truth.csv" in result.stdout
+    assert "2. code.zip" in result.stdout
+    assert "No track reads" not in result.stderr
+
+
+def test_dry_run_names_wrong_usage(challenge, tmp_path):
+    challenge.build("--track", "megc-str")
+    result = challenge.cli("dry-run", "dist/megc-str.zip", ".", "--phase", "test")
+    assert result.exit_code == 2
+    assert "Development, Final" in result.output
+    assert challenge.cli("dry-run", "competition.yaml", ".").exit_code == 2
+    (tmp_path / "broken.zip").write_text("text")
+    assert challenge.cli("dry-run", "dist/megc-str.zip", tmp_path / "broken.zip").exit_code == 1
+
+
+def test_ties_fall_to_the_other_columns_then_to_the_earlier_entry():
+    board = {"primary_index": 1, "columns": [{"index": 0, "key": "a"}, {"index": 1, "key": "b"}]}
+    scores = [{"a": 9, "b": 1}, {"a": 1, "b": 2}, {"a": 2, "b": 2}, {"a": 2, "b": 2}]
+    assert ranked(board, scores) == [2, 3, 1, 0]
