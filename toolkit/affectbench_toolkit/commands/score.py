@@ -15,13 +15,27 @@ from affectbench_toolkit import options
 @click.argument("entry", type=options.EXISTING)
 @options.reference
 @options.output
-def command(entry: Path, reference: Path, output: Path) -> None:
+@click.option(
+    "--diagnostics",
+    is_flag=True,
+    help="Show where the entry fails. The page then shows labels: do not publish it.",
+)
+def command(entry: Path, reference: Path, output: Path, diagnostics: bool) -> None:
     """Score ENTRY (a zip, a folder or a file) against the labels."""
-    result = record(lambda: score(entry, reference), output, result_page)
+    page = _diagnostic_page if diagnostics else result_page
+    result = record(lambda: score(entry, reference), output, page)
     if result.warnings:
         click.echo(describe(result.warnings), err=True)
     click.echo(_summary(result))
     click.echo(f"All scores: {output / REPORT}")
+    if diagnostics:
+        click.echo("With diagnostics, that page shows labels. Do not publish it.")
+
+
+def _diagnostic_page(result: Result) -> str:
+    from affectbench_toolkit.diagnostics import page
+
+    return page(result)
 
 
 def _summary(result: Result) -> str:
