@@ -85,7 +85,7 @@ def _other_scores(board: Board, scores: Sequence[Score], label: str) -> Iterator
 
 
 def _heading(title: str) -> str:
-    lines = textwrap.wrap(title, 12, break_long_words=False, break_on_hyphens=False)
+    lines = textwrap.wrap(title, 9, break_long_words=False, break_on_hyphens=False)
     stacked = r"\\".join(map(escape, lines))
     return rf"\begin{{tabular}}[b]{{@{{}}c@{{}}}}{stacked}\end{{tabular}}" if lines[1:] else stacked
 
@@ -103,7 +103,7 @@ def _tables(
         caption = f"{demo}{board.track.title}{', continued.' if page else f'. {about}'}"
         lines = [
             r"\begin{table*}[tp]",
-            r"\centering\small\setlength{\tabcolsep}{4pt}",
+            r"\centering\small\setlength{\tabcolsep}{4pt}\setlength{\belowcaptionskip}{4pt}",
             rf"\caption{{{escape(caption)}}}",
             rf"\label{{tab:{board.track.name}-{label}{f'-page-{page + 1}' if page else ''}}}",
             r"\begin{tabularx}{\linewidth}{@{}r>{\raggedright\arraybackslash}X"

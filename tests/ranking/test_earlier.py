@@ -1,0 +1,76 @@
+import pandas as pd
+import pytest
+
+from affectbench_toolkit.ranking.earlier import read_ranking
+
+NAMES = ["=1+1", "007", "'x", "Zoë", "情感", "a;b, c", "NA"]
+
+
+def test_a_label_fix_shows_what_moved(contest):
+    a, b = contest.team("a", range(60)), contest.team("b", range(5, 62))
+    contest.rank(a, b, contest.team("gone", range(10)))
+    contest.labels(happy=range(5))
+    run = contest.rank(a, b, contest.team("new", range(20)), "--previous", contest.output)
+    assert run.stdout.split("emotiontalk-recognition:\n")[1].splitlines()[:4] == [
+        "  b: from rank 2 to 1, score 0.5700 to 0.6200 (+0.0500)",
+        "  a: from rank 1 to 2, score 0.6000 to 0.5500 (-0.0500)",
+        "  new: new at rank 3",
+        "  gone: no longer ranked, was rank 3",
+    ]
+    assert all(text in contest.text("ranking.html") for text in ("up 1", "down 1", "-0.0500"))
+
+
+def _frame(path, encoding="utf-8"):
+    return pd.read_csv(path, dtype={"team": str}, keep_default_na=False, encoding=encoding)
+
+
+SAVED = {
+    "untouched": lambda path: path.read_bytes(),
+    "European Excel": lambda path: (
+        _frame(path).to_csv(sep=";", decimal=",", index=False).encode("utf-8-sig")
+    ),
+    "Unicode text": lambda path: _frame(path).to_csv(sep="\t").encode("utf-16"),
+    "four decimals": lambda path: _frame(path).round(4).to_csv().encode(),
+    "apostrophes dropped": lambda path: path.read_bytes().replace(b",'", b","),
+    "read as Western": lambda path: path.read_bytes().decode("cp1252").encode("utf-8-sig"),
+    "read as Chinese": lambda path: path.read_bytes().decode("gb18030").encode("utf-8-sig"),
+    "title": lambda path: (
+        b"Final results\r\n\r\n" + path.read_bytes().replace(b"track,", b"Track,")
+    ),
+}
+
+
+def test_saving_in_a_spreadsheet_changes_no_name_and_moves_nothing(contest):
+    labels = contest.reference / "emotiontalk-recognition" / "labels.csv"
+    # With one sentiment left out, the scores have many decimals.
+    labels.write_text(labels.read_text().replace("\n0,sad,-1", "\n0,sad,0"))
+    teams = [contest.team(name, range(90 - at)) for at, name in enumerate(NAMES)]
+    contest.rank(*teams)
+    for way, save in SAVED.items():
+        earlier = contest.folder / f"{way}.csv"
+        earlier.write_bytes(save(contest.output / "ranking.csv"))
+        (places,) = read_ranking(earlier, NAMES).values()
+        assert list(places) == NAMES, way
+        assert [place.rank for place in places.values()] == [1, 2, 3, 4, 5, 6, 7]
+        assert places["=1+1"].score == pytest.approx((0.9 + 0.9 + 89 / 99) / 3, abs=5e-5)
+    run = contest.rank(*teams, "--previous", contest.folder / "four decimals.csv")
+    assert "recognition: nothing moved" in run.stdout
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        ("", "no rows"),
+        ("megc-str,a,first,0.5", "line 2, column rank"),
+        ("megc-str,a,1,50", "out of range"),
+        ("megc-str,,1,0.5", "empty"),
+        ("other,a,1,0.5", "line 2, column track"),
+        ("megc-str,a,1,0.5\nmegc-str,a,2,0.4", "appears twice"),
+    ],
+)
+def test_an_unusable_earlier_ranking_names_its_cause(contest, rows, cause):
+    earlier = contest.folder / "earlier.csv"
+    earlier.write_text(f"track,team,rank,score\n{rows}\n")
+    run = contest.rank(contest.team("a", range(50)), "--previous", earlier)
+    assert (run.exit_code, cause in run.stderr) == (3, True)
+    assert not contest.output.exists()
