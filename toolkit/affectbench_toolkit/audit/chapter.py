@@ -1,19 +1,25 @@
 """Audit one track in one phase."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
 from affectbench.errors import Rejected
-from affectbench.scoring import ScoredTrack
-from affectbench.statistics import FEW_GROUPS, SEED
+from affectbench.problems import Findings
+from affectbench.reference import LABELS
+from affectbench.scoring import ScoredTrack, score_track
+from affectbench.statistics import FEW_GROUPS, SEED, Statistics
 from affectbench_toolkit.audit import guesses
-from affectbench_toolkit.audit.gap import smallest_gap
+from affectbench_toolkit.audit.gap import blend, smallest_gap
 from affectbench_toolkit.audit.parts import Chapter, Labelled, Section, listed, particular
 
 _MOST_CLASSES = 20
 _RARE = 5
 _EASY = 0.75
 """A guess that gets this share of a score's maximum leaves little to compete for."""
+MOST_DRAWS = 20
 _SKILLS = (0.5, 0.7, 0.9)
 
 
@@ -24,6 +30,7 @@ def audit_track(phase: str, labels: Labelled) -> Chapter:
     chapter = Chapter(phase, track.name, f"{len(labels.rows):,} rows in {groups:,} groups")
     if reference.manifest.settings["demo"]:
         chapter.alerts.append("DEMO: these labels are synthetic. Import real ones before launch.")
+    chapter.alerts.extend(f"{LABELS}: {doubt.kind}." for doubt in reference.warnings)
     chapter.alerts.extend(particular(track, "oddities", lambda labels: [])(labels))
     perfect = guesses.truth(labels)
     _balance(labels, chapter)
@@ -31,7 +38,7 @@ def audit_track(phase: str, labels: Labelled) -> Chapter:
     chapter.sections.append(raters or Section("Rater agreement", "The labels name no raters."))
     if groups < FEW_GROUPS:
         chapter.alerts.append(
-            f"With {groups} groups, under {FEW_GROUPS}, intervals and gaps come out too narrow."
+            f"With {groups} groups, under {FEW_GROUPS}, intervals, tests and gaps are rough."
         )
     if perfect is None:
         about = "They cannot be made: this track's entries and labels have different columns."
@@ -76,7 +83,7 @@ def _balance(labels: Labelled, chapter: Chapter) -> None:
 def _guessing(labels: Labelled, perfect: pd.DataFrame, chapter: Chapter) -> None:
     rng = np.random.default_rng(SEED)
     # One draw says little about a small test set, and many cost much on a large one.
-    draws = int(np.clip(3_000 // len(labels.rows), 2, 20))
+    draws = int(np.clip(3_000 // len(labels.rows), 2, MOST_DRAWS))
     fixed = guesses.constant(labels, perfect)
     constant = guesses.scored(labels, fixed)
     priors = [guesses.scored(labels, guesses.prior(labels, perfect, rng)) for _ in range(draws)]
@@ -85,7 +92,7 @@ def _guessing(labels: Labelled, perfect: pd.DataFrame, chapter: Chapter) -> None
 
     rows = []
     for score in labels.track.scores(labels.reference.manifest.settings):
-        if score.key not in constant.scores:
+        if score.partial or score.key not in constant.scores:
             continue
         prior = float(np.mean([draw.scores[score.key] for draw in priors]))
         found = {"constant": constant.scores[score.key], "prior": prior}
@@ -100,7 +107,7 @@ def _guessing(labels: Labelled, perfect: pd.DataFrame, chapter: Chapter) -> None
     about += f" The prior's scores are means of {draws} draws."
     header = ("Score", "Constant", "Prior", "Perfect")
     chapter.sections.append(Section("Constant and prior answers", about, header, rows))
-    chapter.sections.append(_gaps(best, priors, rng))
+    chapter.sections.append(_gaps(labels, best, priors, rng))
 
 
 def _described(labels: Labelled, constant: pd.DataFrame) -> str:
@@ -108,21 +115,29 @@ def _described(labels: Labelled, constant: pd.DataFrame) -> str:
     return ", ".join(f"{k} {v:.2f}" if isinstance(v, float) else f"{k} {v}" for k, v in answers)
 
 
-def _gaps(best: ScoredTrack, priors: list[ScoredTrack], rng: np.random.Generator) -> Section:
-    track, groups = best.reference.manifest.track, len(best.statistics.table)
+def _gaps(
+    labels: Labelled, best: ScoredTrack, priors: list[ScoredTrack], rng: np.random.Generator
+) -> Section:
+    track, groups = labels.track, labels.reference.groups
     title = "The smallest gap that can be told apart"
-    if groups <= len(best.statistics.datasets):
+    if len(best.statistics.table) == len(best.statistics.datasets):
         return Section(title, "There is none: a single group cannot be resampled.")
-    ways = {"Gap": False}
-    if len(best.tally.items) > groups:
-        ways = {"Gap, errors scattered": False, "Gap, errors by whole group": True}
+    ways: dict[str, Callable[[float], Statistics]] = {}
+    if own := particular(track, "simulate"):
+        ways["Gap, errors scattered"] = lambda skill: (
+            score_track(own(labels, skill, rng), labels.reference, Findings()).statistics
+        )
+    elif len(best.tally.items) > len(best.statistics.table):
+        ways["Gap, errors scattered"] = partial(blend, best, priors, np.arange(len(groups)), rng)
+    ways["Gap, errors by whole group" if ways else "Gap"] = partial(
+        blend, best, priors, groups, rng
+    )
     rows = []
     for skill in _SKILLS:
-        found = [smallest_gap(best, priors, skill, rng, by_group=way) for way in ways.values()]
+        found = [smallest_gap(simulate, skill) for simulate in ways.values()]
         rows.append((f"{skill:.0%}", f"{found[0][0]:.2f}", *(f"{gap:.3f}" for _, gap in found)))
     about = (
-        f"The true gap in {track.headline.key} that a paired bootstrap at the 5% level finds "
-        "4 times in 5, between simulated entries that know a share of the answers and guess "
-        "the rest, each on its own."
+        f"The true gap in {track.headline.key} that the paired test of `rank` finds 4 times in 5, "
+        "for a pair of simulated entries that each know a share of the answers and guess the rest."
     )
     return Section(title, about, ("Share known", "Score", *ways), rows)

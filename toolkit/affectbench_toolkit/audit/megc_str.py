@@ -56,15 +56,24 @@ def constant(labels: Labelled) -> pd.DataFrame:
 
 def prior(labels: Labelled, rng: np.random.Generator) -> pd.DataFrame:
     """Scatter as many intervals as there are events."""
+    return _with_quiet_videos(labels, _scattered(_events(labels), rng))
+
+
+def simulate(labels: Labelled, skill: float, rng: np.random.Generator) -> pd.DataFrame:
+    """Each event is found exactly, or else guessed."""
     events = _events(labels)
+    knows = rng.random(len(events)) < skill
+    rows = pd.concat([events[knows], _scattered(events, rng)[~knows]], ignore_index=True)
+    return rows[["item", "onset", "offset", "emotion"]]
+
+
+def _scattered(events: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
     drawn = np.arange(len(events))
     for rows in events.groupby("dataset").indices.values():
         drawn[rows] = rng.choice(rows, len(rows))
     length, emotion = (events[name].to_numpy()[drawn] for name in ("length", "emotion"))
     onset = np.floor(rng.random(len(events)) * events["end"])
-    return _with_quiet_videos(
-        labels, events.assign(onset=onset, offset=onset + length - 1, emotion=emotion)
-    )
+    return events.assign(onset=onset, offset=onset + length - 1, emotion=emotion)
 
 
 def classes(labels: Labelled) -> dict[str, pd.Series]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 from affectbench.reading.columns import Column
@@ -16,11 +17,22 @@ COLUMNS = tuple(
 )
 SUBJECTS = "conversations"
 _SMALL_SCALE = 10
+_STRETCH = 100
 
 
 def subjects(labels: Labelled) -> pd.Series:
     """Speakers are not in the labels, so conversations stand in for them."""
     return pd.Series(labels.stated[PART].unique()).map(conversation_of)
+
+
+def simulate(labels: Labelled, skill: float, rng: np.random.Generator) -> pd.DataFrame:
+    """Each stretch of 10 s is right, or else holds the traces of some other moment."""
+    frames = np.arange(len(labels.rows))
+    stretch = frames // _STRETCH
+    shifts = rng.integers(len(frames), size=stretch[-1] + 1)
+    shifts[rng.random(len(shifts)) < skill] = 0
+    taken = (frames + shifts[stretch]) % len(frames)
+    return pd.DataFrame({name: labels.rows[name].to_numpy()[taken] for name in ATTRIBUTES})
 
 
 def _by_part(labels: Labelled, column: str) -> pd.Series:

@@ -48,7 +48,7 @@ def audit(data: Path) -> Audit:
             subjects = [_subjects(one), _subjects(other)]
             shared = sorted(subjects[0] & subjects[1])
             if items:
-                alerts.append(f"{name}: {items:,} items are {both}.")
+                alerts.append(f"{name}: items {both}: {items:,}.")
             if shared:
                 alerts.append(f"{name}: {word} {both}: {listed(shared)}.")
             count = f"{len(shared):,} {word}" if all(subjects) else "not known"

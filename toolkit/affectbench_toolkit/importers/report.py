@@ -13,6 +13,7 @@ import pandas as pd
 from affectbench.errors import OrganizerError
 from affectbench.problems import Findings, describe, printable
 from affectbench.reading.table import Table
+from affectbench_toolkit.ranking.teams import as_cell
 
 _PLACE = ["_file", "_line", "_item"]
 _SHOWN = 3
@@ -126,5 +127,5 @@ class Report:
         """Every remark. A name that a spreadsheet would run as a formula gets an apostrophe."""
         table = pd.DataFrame(self.remarks, columns=Remark._fields).astype({"line": "Int64"})
         for name in ("file", "item"):
-            table[name] = [f"'{t}" if t.startswith(tuple("=+-@\t\r")) else t for t in table[name]]
+            table[name] = list(map(as_cell, table[name]))
         return table

@@ -1,0 +1,194 @@
+import re
+
+import pandas as pd
+import pytest
+
+from affectbench.tracks import all_tracks
+from affectbench_toolkit.audit import chapter, gap, parts
+from affectbench_toolkit.audit.emotiontalk_recognition import krippendorff_alpha
+from affectbench_toolkit.audit.phases import audit
+from affectbench_toolkit.demo import demo_labels, write_labels
+
+RECOGNITION = "emotiontalk-recognition"
+
+
+@pytest.fixture(autouse=True)
+def few_simulations(monkeypatch):
+    monkeypatch.setattr(gap, "PAIRS", 1)
+    monkeypatch.setattr(chapter, "MOST_DRAWS", 2)
+
+
+@pytest.fixture
+def put(tmp_path):
+    def write(track, text, phase="final", settings=None):
+        folder = tmp_path / phase / track
+        folder.mkdir(parents=True)
+        (folder / "labels.csv").write_text(text, encoding="utf-8")
+        if settings:
+            (folder / "settings.yaml").write_text(settings)
+
+    return write
+
+
+def alerts(report):
+    return "\n".join(alert for found in report.alerts.values() for alert in found)
+
+
+def rows(report, title):
+    (section,) = (s for s in report.chapters[-1].sections if s.title.startswith(title))
+    return [tuple(row) for row in section.rows]
+
+
+@pytest.mark.parametrize("track", all_tracks().values(), ids=all_tracks())
+def test_every_track_gets_guesses_and_a_gap(track, tmp_path):
+    write_labels(track, demo_labels(track, size=12), tmp_path / "final")
+    report = audit(tmp_path)
+    key, constant, prior, perfect = rows(report, "Constant")[0]
+    assert key == track.headline.key and float(perfect) > 0.99
+    assert max(float(constant), float(prior)) < 0.7
+    assert float(rows(report, "The smallest gap")[0][2]) > 0
+    assert "DEMO" in alerts(report) and "rests on trust" not in alerts(report)
+
+
+def utterances(session, speakers):
+    emotions = ["happy,-1", "happy,-0.2", "happy,1", "neutral,0", *["sad,-2"] * 6]
+    lines = (
+        f"{session}_{n // 2:02d}_{speakers[n % 2]}_{n:03d},{labels},sad {'sad' if n else 'happy'}\n"
+        for n, labels in enumerate(emotions)
+    )
+    return "id,emotion,sentiment,votes\n" + "".join(lines)
+
+
+def test_recognition(put, tmp_path):
+    put(RECOGNITION, utterances("G00001", ["01", "02"]), "development")
+    put(RECOGNITION, utterances("G00003", ["02", "03"]))
+    report = audit(tmp_path)
+    for expected in (
+        "rests on trust",
+        '2 of the 3 "happy" rows have negative sentiment',
+        "A constant answer scores 88.9% on rec_acc_sentiment",
+        "speakers in both development and final: 02.",
+        "angry (0)",
+        "With 10 groups",
+    ):
+        assert expected in alerts(report)
+    assert '"sad" rows' not in alerts(report)
+    assert rows(report, "Class balance")[0] == ("emotion", "sad", "6", "60.0%")
+    assert rows(report, "Constant")[1][:2] == ("rec_acc_emotion7", "0.6000")
+    assert rows(report, "Rater agreement") == [("emotion", "10", "2.0", "0.000", "90.0%")]
+
+
+def test_krippendorffs_alpha_by_hand():
+    # Six unequal ordered pairs among three raters weigh 3, and among two, two weigh 2.
+    votes = [list("aaa"), list("abc"), list("bb"), list("bc")]
+    assert krippendorff_alpha(votes) == pytest.approx(1 - (5 / 10) / ((100 - 16 - 16 - 4) / 90))
+
+
+def test_a_column_with_nothing_to_score(put, tmp_path):
+    put(RECOGNITION, "id,emotion,sentiment\na,fearful,0\nb,fearful,0\n")
+    assert rows(audit(tmp_path), "Constant")[3] == ("rec_acc_sentiment", *["0.0000"] * 3)
+
+
+def test_spotting(put, tmp_path):
+    header = "dataset,subject,video,onset,offset,emotion\n"
+    put("megc-str", f"{header}cas,001,a,1,9,positive\nsamm,2,q,,,\n", "development")
+    events = "cas,1,a,0,9,negative\ncas,1,a,5,90,others\ncas,2,anger1_1,4,4,negative\n"
+    put("megc-str", header + events, settings="first_frame: 1")
+    said = alerts(audit(tmp_path))
+    for expected in (
+        "last over 1 s at the dataset's usual rate: cas 1/a at 5.",
+        "single frame: cas 2/anger1_1 at 4.",
+        "overlap an earlier one: cas 1/a at 5.",
+        "before the first frame: cas 1/a at 0.",
+        "cas events lack positive and surprise",
+        "name an emotion: anger1_1.",
+        "subjects in both development and final: cas 1.",
+        "items in both development and final: 1.",
+    ):
+        assert expected in said
+    assert said.count("first_frame is not stated") == 1
+
+
+def test_questions(put, tmp_path):
+    put(
+        "megc-vqa",
+        "dataset,video_id,video,question,answer\n"
+        "cas,1,v,What is the coarse expression class?,positive\n"
+        "cas,2,v,What is the fine-grained expression class?,fear\n"
+        + "".join(
+            f"samm,{n},w{n // 2},Left?,{a}\n" for n, a in enumerate(["no", "no", "No.", "yes"])
+        ),
+    )
+    report = audit(tmp_path)
+    for expected in (
+        "fine-grained one in v.",
+        "No samm clip has the fine",
+        "twice about w0 and w1",
+    ):
+        assert expected in alerts(report)
+    assert ("yes-or-no questions", "no", "3", "75.0%") in rows(report, "Class balance")
+    assert rows(report, "Constant")[-1][:2] == ("vqa_rouge1", "0.8333")
+
+
+def test_traces(put, tmp_path):
+    header = (
+        "Conversation_part,Central_Time,Arousal,Valence,Dominance,Arousal_raters,Arousal_alpha\n"
+    )
+    first = "c_1,0,50,20,1,6,-0.5\nc_1,0.1,50,30,2,,\n"
+    second = "c_2,0,40,20,1,8,0.7\nc_2,0.1,20,30,2,,\n"
+    put("msp-conversation", header + first.replace("c_1", "c_3"), "development")
+    put("msp-conversation", header + first + second)
+    report = audit(tmp_path)
+    for expected in (
+        "Arousal never changes in c_1",
+        "Dominance stays within",
+        "(alpha under 0) in c_1",
+        "resampled apart",
+        "conversations in both development and final: c.",
+    ):
+        assert expected in alerts(report)
+    assert rows(report, "Rater") == [("Arousal", "2", "6 to 8", "0.100", "0.100", "-0.500")]
+    assert rows(report, "Values")[0] == ("Arousal", "40.00", "12.25", "20.00", "50.00")
+
+
+def test_captions_are_audited_without_models(put, tmp_path):
+    track = all_tracks()["emotiontalk-caption"]
+    labels = demo_labels(track, size=4)
+    labels.loc[labels["dimension"] == "style", "caption"] = "语速适中"
+    labels = pd.concat([labels, labels[labels["dimension"] == "overall"][:1]])
+    put(track.name, labels.to_csv(index=False), settings="model_metrics: [bertscore]")
+    report = audit(tmp_path)
+    assert not any("bertscore" in row[0] for row in rows(report, "Constant"))
+    for expected in ("utterances share one style caption", "5 to 6 overall", "repeat another"):
+        assert expected in alerts(report)
+
+
+def test_a_track_without_a_module_gets_the_generic_audit(put, tmp_path, monkeypatch):
+    monkeypatch.setattr(parts, "track_module", lambda package, track: None)
+    header = "dataset,video_id,video,question,answer,speaker\n"
+    lines = [f"cas,{n},v{n},Q{n}?,{'yes' if n % 4 else 'no'},s{n}\n" for n in range(12)]
+    put("megc-vqa", header + "".join(lines[:4]).replace(",v", ",w"), "development")
+    put("megc-vqa", header + "".join(lines))
+    report = audit(tmp_path)
+    assert rows(report, "Class balance")[0] == ("answer", "yes", "9", "75.0%")
+    assert rows(report, "Constant")[-1][:2] == ("vqa_rouge1", "0.7500")
+    assert "s0, s1, s2 and s3" in alerts(report)
+
+
+def test_the_page_and_the_terminal_are_private_and_keep_names_as_text(cli, put, tmp_path):
+    name = "<b>[/red]\x1b[2J fear"
+    put("megc-str", f"dataset,subject,video,onset,offset,emotion\ncas,1,{name},1,9,negative\n")
+    result = cli("audit", "--data", tmp_path, "--output", tmp_path / "report")
+    page = (tmp_path / "report" / "audit.html").read_text("utf-8")
+    assert result.exit_code == 0 and "PRIVATE" in result.output and "PRIVATE" in page
+    assert "<b>[/red]\\x1b[2J" in result.output and "&lt;b&gt;[/red]" in page
+    assert "<b>" not in page and not re.search(r'(src|href)="http', page)
+
+
+def test_folders_that_cannot_be_audited(cli, put, tmp_path):
+    put(RECOGNITION, "id,emotion,sentiment\na,elated,1\n")
+    result = cli("audit", "--data", tmp_path / "final")
+    assert result.exit_code == 3 and "folder above" in result.output
+    result = cli("audit", "--data", tmp_path, "--output", tmp_path / "report")
+    assert result.exit_code == 3 and "line 2" in result.output and "elated" not in result.output
+    assert not (tmp_path / "report").exists()

@@ -1,0 +1,196 @@
+import csv
+import json
+
+import openpyxl
+import pytest
+
+from affectbench.tracks.megc_vqa import QUESTIONS
+from affectbench_toolkit.importers.megc_questions import action_units
+
+STR, VQA = "megc-str", "megc-vqa"
+WHOLE = ("--phase", "final")
+VIDEOS = "subject,video,frames\n001,a1.avi,500\n001,b1,500\n2,a1,300\n"
+SHEET = """Annotations, second pass
+
+Subject,Filename,Onset,Apex,Offset,Type,Estimated Emotion
+1,a1,10,12,20,Micro - 1/2,Happiness
+1,a1,100,110,140,macro-expression,anger
+1,A1,200,205,210,ME,repression
+2,a1,50,52,60,micro,Other
+"""
+LABELS = [
+    ["cas", "1", "a1", "10", "20", "positive"],
+    ["cas", "1", "a1", "200", "210", "negative"],
+    ["cas", "1", "b1", "", "", ""],
+    ["cas", "2", "a1", "50", "60", "others"],
+]
+
+
+def spot(importing, *options, videos=VIDEOS, code=0):
+    listed = importing.put("videos.csv", videos)
+    return importing.run(STR, "--videos", listed, *WHOLE, *options, code=code)
+
+
+def test_a_sheet_and_a_list_of_videos(importing):
+    importing.put("casme3.csv", SHEET)
+    spot(importing, "--first-frame", "1")
+    assert importing.labels("final", STR).to_numpy().tolist() == LABELS
+    assert importing.remarks() == [("dropped", 5, "A macro-expression")]
+    assert (importing.output / "final" / STR / "settings.yaml").read_text() == "first_frame: 1\n"
+
+
+def test_a_workbook_with_merged_cells_and_a_sheet_of_notes(importing):
+    book = openpyxl.Workbook()
+    book.active.append(["Read me first"])
+    sheet = book.create_sheet("CAS(ME)3")
+    for row in csv.reader(SHEET.splitlines()):
+        sheet.append([int(cell) if cell.isdigit() else cell.replace(" ", "\n") for cell in row])
+    sheet.merge_cells("A4:A6")
+    book.save(importing.source / "book.xlsx")
+    spot(importing)
+    assert importing.labels("final", STR).to_numpy().tolist() == LABELS
+    assert [remark[:2] for remark in importing.remarks()] == [("dropped", None), ("dropped", 5)]
+
+
+@pytest.mark.parametrize(
+    ("row", "action", "reason"),
+    [
+        ("2,a1,90,0,80,micro,fear", "dropped", "before the onset"),
+        ("2,a1,90,0,/,micro,fear", "dropped", "missing"),
+        ("2,a1,301,0,310,micro,fear", "dropped", "onset is past"),
+        ("3,a1,90,0,99,micro,fear", "dropped", "not in the list"),
+        ("2,a1,50,0,60,micro,others", "dropped", "repeats"),
+        ("2,a1,295,0,305,micro,fear", "doubted", "offset is past"),
+        ("2,a1,-3,0,5,micro,fear", "doubted", "before the first"),
+        ("2,a1,90,0,290,micro,fear", "doubted", "over 1 s"),
+        ("2,a1,60,0,70,micro,fear", "doubted", "overlaps"),
+        ("2,a1,90,0,99,micro,tense", "doubted", "unknown"),
+        ("2,a1_2,90,0,99,micro,fear", "doubted", "event number"),
+    ],
+)
+def test_odd_rows_are_reported_without_their_labels(importing, row, action, reason):
+    importing.put("cas.csv", SHEET + row)
+    said = spot(importing)
+    _, (did, line, why) = importing.remarks()
+    assert (did, line) == (action, 8) and reason in why
+    assert len(importing.labels("final", STR)) == len(LABELS) + (action == "doubted")
+    assert row.rpartition(",")[2] not in said
+
+
+def test_the_organizer_says_what_a_word_means(importing):
+    importing.put("cas.csv", SHEET.replace("repression", "Tense"))
+    spot(importing, "--emotion", "tense=negative")
+    assert importing.labels("final", STR).to_numpy().tolist() == LABELS
+    spot(importing, "--emotion", "tense=bad", code=2)
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("2,a1,50,0,60,micro,fear", "differ"),
+        ("2,a1,90.5,0,99,micro,fear", "whole number"),
+        ("2,a1,90,0,99,blink,fear", "neither micro nor macro"),
+        (",a1,90,0,99,micro,fear", "empty"),
+    ],
+)
+def test_rows_that_cannot_be_settled_stop_the_import(importing, row, message):
+    importing.put("cas.csv", SHEET + row)
+    said = spot(importing, code=3)
+    assert message in said and "cas.csv, line 8" in said and "fear" not in said
+
+
+def test_where_the_dataset_comes_from(importing):
+    importing.put("podcast cases.csv", SHEET)
+    assert "--dataset" in spot(importing, code=3)
+    spot(importing, "--dataset", "samm")
+    assert set(importing.labels("final", STR)["dataset"]) == {"samm"}
+    listed = "dataset,subject,video\nCAS(ME)3,1,a1\nSAMM-LV,2,a1\n"
+    spot(importing, "--overwrite", videos=listed)
+    assert list(importing.labels("final", STR)["dataset"]) == ["cas", "cas", "samm"]
+    assert "Both datasets" in spot(importing, videos=listed + "samm,1,a1\n", code=3)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("cas.xlsx", "not a workbook", "as a workbook"),
+        ("cas.xls", "old", ".xlsx"),
+        ("cas.csv", "subject,video,onset,offset,emotion\n", "No micro-expression"),
+        ("cas.csv", "subject,video,onset,offset,emotion\n1,a1,1,9,3\n", "--emotion"),
+        ("cas.csv", "subject,video,onset,emotion\n1,a1,1,fear\n", "column offset"),
+    ],
+)
+def test_unusable_sheets(importing, name, content, message):
+    importing.put(name, content)
+    assert message in spot(importing, "--dataset", "cas", code=3)
+
+
+def put_lines(importing, name, *records):
+    importing.put(name, "\n".join(map(json.dumps, records)))
+
+
+def test_both_json_layouts(importing):
+    asked = {"question": QUESTIONS["fine"], "answer": "fear"}
+    put_lines(importing, "me_vqa_casme3_test.jsonl", {"video_id": "t_1", "video": "CAS-1", **asked})
+    training = {"id": "s_1", "dataset": "samm", "image_id": "006_1", "subject": "006", **asked}
+    put_lines(importing, "train.jsonl", training, {**training, "id": "s_2", "answer": "tense"})
+    assert "needs every row's subject" in importing.run(VQA, "--split", "a=1,b=1", code=3)
+    assert "tense" not in importing.run(VQA, *WHOLE)
+    assert importing.labels("final", VQA).to_numpy().tolist() == [
+        ["cas", "t_1", "CAS-1", *asked.values(), ""],
+        ["samm", "s_1", "006_1", *asked.values(), "6"],
+    ]
+    assert [remark[:2] for remark in importing.remarks()] == [("dropped", 2)]
+
+
+def test_the_unanswered_file_is_refused(importing):
+    put_lines(
+        importing, "cas.jsonl", {"video_id": "1", "video": "v", "question": "?", "answer": ""}
+    )
+    assert "No question is answered" in importing.run(VQA, *WHOLE, code=3)
+
+
+CLIPS = """Subject,Filename,Action Units,Emotion
+01,EP02,R12+6B,happy
+01,EP03,4,others
+02,EP02,99,negative
+02,EP04,,
+03,EP01,4,anger
+03,EP01,4+12,fear
+"""
+
+
+def test_annotations_become_questions(importing):
+    importing.put("casme2.csv", CLIPS)
+    importing.run(VQA, *WHOLE)
+    labels = importing.labels("final", VQA)
+    sizes = {"1_EP02": 6, "1_EP03": 3, "2_EP02": 1, "3_EP01_1": 6, "3_EP01_2": 6}
+    assert labels.groupby("video").size().to_dict() == sizes
+    answers = dict(labels.query("video == '1_EP02'")[["question", "answer"]].to_numpy())
+    assert [answers[question] for question in QUESTIONS.values()] == ["positive", "happiness"]
+    assert answers["Which action units move?"] == "cheek raiser, lip corner puller"
+    for question in (question for question in answers if question.startswith("Does")):
+        assert answers[question] == ("no" if "brow lowerer" in question else "yes")
+    assert sorted(line for _, line, _ in importing.remarks()) == [3, 4, 5, 6, 7]
+
+
+def test_the_questions_do_not_give_their_answers_away(importing):
+    asked = []
+    for one, other in (("4,anger", "12+6,happiness"), ("12+6,happiness", "4,anger")):
+        importing.put("samm.csv", f"subject,video,au,emotion\n1,001_1,{one}\n1,001_2,{other}\n")
+        importing.run(VQA, *WHOLE, "--overwrite")
+        asked.append(importing.labels("final", VQA).drop(columns="answer"))
+    assert asked[0].equals(asked[1]) and set(asked[0]["video"]) == {"001_1", "001_2"}
+
+
+@pytest.mark.parametrize(
+    ("cell", "names"),
+    [
+        ("AU4, L10b", ("brow lowerer", "upper lip raiser")),
+        ("14(R)+14(L)", ("dimpler",)),
+        ("", ()),
+        ("4 or 7", None),
+    ],
+)
+def test_action_units(cell, names):
+    assert action_units(cell) == names
