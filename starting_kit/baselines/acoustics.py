@@ -62,10 +62,10 @@ def _windows(path: Path, start: float, end: float | None) -> Iterator[np.ndarray
         for at in range(first, last, _BLOCK_SECONDS * rate):
             length = min(_BLOCK_SECONDS * rate, last - at)
             # A second on each side, so that neither filter nor window sees the block's edge.
-            before = min(rate, at)
+            before, after = min(rate, at - first), min(rate, last - at - length)
             try:
                 sound.seek(at - before)
-                channels = sound.read(before + length + rate, dtype="float32", always_2d=True)
+                channels = sound.read(before + length + after, dtype="float32", always_2d=True)
             except soundfile.LibsndfileError as error:
                 raise InputError(f"{path} is damaged: {error.error_string}") from None
             if not np.isfinite(channels).all():

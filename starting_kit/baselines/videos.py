@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import count
+from itertools import count, pairwise
 from pathlib import Path
 
 import cv2
@@ -55,9 +55,9 @@ def find_videos(media: Media, items: Sequence[tuple[str, str, str]]) -> list[Pat
         fits = index.get(name, [])
         if subject:
             # CAS names repeat across subjects: never take another subject's video.
-            owners = {subject, ""} if uses[dataset, name] == 1 else {subject}
-            fits = [fit for fit in fits if owner(fit[1]) in owners]
-            fits = fits or index.get(f"{subject}_{name}", [])
+            own = [fit for fit in fits if owner(fit[1]) == subject]
+            loose = [fit for fit in fits if not owner(fit[1]) and uses[dataset, name] == 1]
+            fits = own or index.get(f"{subject}_{name}") or loose
         fits = [fit for fit in fits if not (datasets - {dataset}).intersection(fit[1])]
         fits = [fit for fit in fits if any(f.startswith(dataset) for f in fit[1])] or fits
         paths = [path for path, _ in fits]
@@ -77,9 +77,13 @@ def _frame_files(folder: Path) -> list[Path]:
     paths = sorted((path for path in paths if numbers[path]), key=lambda p: (numbers[p], p))
     if not paths:
         raise InputError(f"The images in {folder} are not numbered, so their order is unknown.")
+    for one, other in pairwise(paths):
+        if numbers[one] == numbers[other] or len(numbers[one]) != len(numbers[other]):
+            raise InputError(
+                f"{one} and {other.name} do not follow each other as frames. "
+                "Keep one image a frame, all named alike."
+            )
     steps = np.diff([numbers[path][-1] for path in paths])
-    if any(numbers[paths[at]] == numbers[paths[at + 1]] for at in np.flatnonzero(steps == 0)):
-        raise InputError(f"Two images in {folder} have one number. Keep one image a frame.")
     # Numbers that mostly skip are time stamps, not frame numbers.
     if (steps < 1).any() or steps.sum() > 1.5 * len(paths):
         return paths

@@ -1,0 +1,131 @@
+import tracemalloc
+
+import numpy as np
+import pandas as pd
+import pytest
+import soundfile
+from scipy.signal import resample_poly
+
+from affectbench_toolkit.demo_media.voices import RATE, voice, write_wav
+from baselines import acoustics
+from baselines.acoustics import DESCRIPTORS, FRAME_RATE, descriptors, utterance_features
+from baselines.console import InputError
+from baselines.media import Media
+
+PITCH, LOUDNESS = DESCRIPTORS.index("pitch"), DESCRIPTORS.index("loudness")
+MSP = "msp-conversation"
+PREDICT = "predict", "model.npz", "--reference", "test", "--output"
+
+
+def buzz(seconds=1, **traits):
+    return voice(np.random.default_rng(0), seconds, **traits)
+
+
+@pytest.mark.parametrize("hertz", [75, 110, 220, 400])
+@pytest.mark.parametrize("brightness", [0.05, 0.7])
+def test_pitch_is_found(hertz, brightness, tmp_path):
+    write_wav(tmp_path / "a.wav", buzz(octaves=np.log2(hertz / 160), brightness=brightness))
+    found = 160 * 2 ** np.median(descriptors(tmp_path / "a.wav")[:, PITCH])
+    assert found == pytest.approx(hertz, rel=0.05)
+
+
+@pytest.mark.parametrize(
+    ("rate", "channels", "subtype"),
+    [(22_050, 1, "PCM_16"), (44_100, 2, "PCM_24"), (48_000, 6, "FLOAT"), (96_000, 1, "PCM_32")],
+)
+def test_rate_channels_and_sample_format_change_little(rate, channels, subtype, tmp_path):
+    samples = buzz(octaves=[0, 0.5], brightness=0.8)
+    write_wav(tmp_path / "a.wav", samples)
+    other = np.tile(resample_poly(samples, rate, RATE)[:, None], channels)
+    soundfile.write(tmp_path / "b.wav", other, rate, subtype)
+    one, two = utterance_features(Media([tmp_path]), ["a", "b"])
+    assert two == pytest.approx(one, abs=0.05)
+
+
+@pytest.mark.parametrize("rate", [8_000, 11_025, 44_100])
+def test_a_sound_keeps_its_time_across_blocks(rate, tmp_path, monkeypatch):
+    samples = buzz(5, rate=rate, decibels=-40)
+    samples[round(3.99 * rate) : round(4.01 * rate)] *= 40
+    write_wav(tmp_path / "a.wav", samples, rate)
+    whole = descriptors(tmp_path / "a.wav")
+    monkeypatch.setattr(acoustics, "_BLOCK_SECONDS", 2)
+    assert descriptors(tmp_path / "a.wav") == pytest.approx(whole, abs=1e-3)
+    assert (len(whole), whole[:, LOUDNESS].argmax()) == (5 * FRAME_RATE, 4 * FRAME_RATE)
+    assert descriptors(tmp_path / "a.wav", 1.5, 4.5)[:, LOUDNESS].argmax() == 2.5 * FRAME_RATE
+
+
+def test_a_long_recording_is_never_held_whole(tmp_path, monkeypatch):
+    monkeypatch.setattr(acoustics, "_BLOCK_SECONDS", 2)
+    write_wav(tmp_path / "a.wav", np.tile(buzz(), 90))
+    tracemalloc.start()
+    descriptors(tmp_path / "a.wav")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 90 * RATE * 4
+
+
+@pytest.mark.parametrize("samples", [np.zeros(RATE), np.full(1, 0.5), np.ones(300)])
+def test_silence_and_clicks_give_finite_features(samples, tmp_path):
+    write_wav(tmp_path / "a.wav", samples)
+    assert np.isfinite(utterance_features(Media([tmp_path]), ["a"])).all()
+
+
+@pytest.mark.parametrize(
+    ("write", "says"),
+    [
+        (lambda path: path.write_bytes(b""), "cannot be read as audio"),
+        (lambda path: path.write_text("not a sound" * 99), "cannot be read as audio"),
+        (lambda path: path.symlink_to("gone.wav"), "cannot be read as audio"),
+        (lambda path: write_wav(path, np.zeros(0)), "holds no sound"),
+        (lambda path: soundfile.write(path, [0, np.nan], RATE, "FLOAT"), "not finite"),
+    ],
+)
+def test_unusable_audio_is_named(write, says, tmp_path):
+    write(tmp_path / "a.wav")
+    with pytest.raises(InputError, match=f"a.wav .*{says}"):
+        utterance_features(Media([tmp_path]), ["a"])
+
+
+def test_files_are_found_by_name_through_links_and_litter(tmp_path):
+    write_wav(tmp_path / "corpus/G1/深/A_1.WAV", buzz())
+    (tmp_path / "corpus/G1/._A_1.wav").write_text("litter")
+    (tmp_path / "media").mkdir()
+    (tmp_path / "media/link").symlink_to(tmp_path / "corpus")
+    (tmp_path / "corpus/loop").symlink_to(tmp_path / "media")
+    assert len(utterance_features(Media([tmp_path / "media"]), ["a_1", "x/A_1.wav"])) == 2
+    write_wav(tmp_path / "media/a_1.wav", buzz())
+    with pytest.raises(InputError, match="Several recordings could be a_1"):
+        utterance_features(Media([tmp_path / "media"]), ["a_1"])
+
+
+def test_the_tail_gets_no_rows_and_may_be_absent_but_a_short_file_is_refused(small, baselines):
+    folder = small(MSP, 4)
+    assert "Warning" not in baselines(*PREDICT, "entry")
+    assert len(pd.read_csv("entry/msp_conversation_pred.csv")) == len(
+        pd.read_csv(folder / "labels.csv")
+    )
+    path = min(folder.glob("media/*.wav"))
+    samples, _ = soundfile.read(path)
+    write_wav(path, samples[: -3 * RATE])
+    baselines(*PREDICT, "entry")
+    write_wav(path, samples[: 4 * RATE])
+    assert "whose frames go on to 7.9 s" in baselines(*PREDICT, "short", exits=2)
+
+
+def test_parts_are_cut_from_a_whole_conversation(small, baselines):
+    folder = small(MSP, 2)
+    baselines(*PREDICT, "by_part")
+    second = max(folder.glob("media/*.wav"))
+    samples = soundfile.read(second)[0]
+    conversation = second.stem.rpartition("_")[0]
+    write_wav(folder / f"media/Audio/{conversation}.wav", np.r_[samples[: 5 * RATE], samples])
+    second.unlink()
+    assert second.stem in baselines(*PREDICT, "whole", exits=2)
+
+    times = folder / "media/conversation_parts.txt"
+    times.write_text(f"{conversation}_0;100;105\r\n\r\n{second.stem};105;115.9\r\n")
+    baselines(*PREDICT, "whole")
+    whole, by_part = (pd.read_csv(f"{e}/msp_conversation_pred.csv") for e in ("whole", "by_part"))
+    pd.testing.assert_frame_equal(whole, by_part)
+    times.write_text(f"{second.stem};105;115.9\n")
+    assert "its parts span 10.9 s" in baselines(*PREDICT, "whole", exits=2)

@@ -1,0 +1,155 @@
+import shutil
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import affectbench
+from affectbench.tracks import all_tracks
+from affectbench_toolkit.demo_media import write_set
+
+TRACK = "emotiontalk-recognition"
+TRAIN = "train", TRACK, "--data", "train"
+PREDICT = "predict", "model.npz", "--reference", "test", "--output"
+
+
+@pytest.fixture(scope="module")
+def trained(baselines, tmp_path_factory):
+    root = tmp_path_factory.mktemp("trained")
+    for phase, size in {"train": 60, "test": 20}.items():
+        write_set(all_tracks()[TRACK], root, phase, size)
+    baselines("train", TRACK, "--data", root / "train", "--output", root / "model.npz")
+    baselines(
+        "predict", root / "model.npz", "--reference", root / "test", "--output", root / "clean"
+    )
+    return root
+
+
+@pytest.fixture
+def folder(trained, tmp_path, monkeypatch):
+    """The test set's folder, in a working folder with train/, model.npz and its entry clean/."""
+    shutil.copytree(trained, tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    return Path("test", TRACK)
+
+
+def entry(name):
+    return pd.read_csv(f"{name}/emotiontalk_pred.csv")
+
+
+@pytest.mark.parametrize("saved", [{}, {"sep": ";", "encoding": "gb18030"}, {"encoding": "utf-16"}])
+def test_the_releases_transcripts_are_read_but_no_label_is(saved, folder, baselines):
+    labels = pd.read_csv(folder / "labels.csv")
+    labels[["id"]].to_csv(folder / "manifest.csv", index=False)
+    (folder / "labels.csv").unlink()
+    texts = pd.read_csv(folder / "media/transcription.csv")
+    shutil.rmtree(folder / "media")
+    Path("corpus/text").mkdir(parents=True)
+    release = pd.DataFrame(
+        {
+            "name": "G1/G1_1/" + texts["name"],
+            "emotion": "fearful",
+            "chinese": texts["chinese"].str.replace("(?<=^.)", "[over/]", regex=True),
+        }
+    )
+    release[::-1].to_csv("corpus/text/Transcription.CSV", index=False, **saved)
+    baselines(*PREDICT, "entry", "--media", "corpus")
+    assert entry("entry").equals(entry("clean"))
+
+
+@pytest.mark.parametrize(
+    ("change", "says"),
+    [
+        (lambda rows: rows[1:], "has no row for DEMO"),
+        (lambda rows: pd.concat([rows, rows[:1].assign(chinese="别的")]), "a second text"),
+        (lambda rows: rows.rename(columns={"chinese": "words"}), "A column is missing"),
+    ],
+)
+def test_faulty_transcripts_are_explained(change, says, folder, baselines):
+    path = folder / "media/transcription.csv"
+    change(pd.read_csv(path)).to_csv(path, index=False)
+    assert says in baselines(*PREDICT, "entry", exits=2)
+    assert not Path("entry").exists()
+
+
+def test_fusion_hears_what_the_text_does_not_say(folder, baselines):
+    for path in Path().glob("*/*/media/transcription.csv"):
+        pd.read_csv(path).assign(chinese="你好").to_csv(path, index=False)
+    accuracy = []
+    for options in ([], ["--with", "audio"]):
+        baselines(*TRAIN, "--output", "model.npz", *options)
+        baselines(*PREDICT, "entry")
+        accuracy.append(affectbench.score("entry", "test").scores["rec_acc_emotion7"])
+    assert accuracy[1] > accuracy[0] + 0.1
+    assert "audio_emotion7" in entry("entry")
+    next(folder.glob("media/*/*.wav")).unlink()
+    assert "no WAV file for 1 of 20 items" in baselines(*PREDICT, "entry", exits=2)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "says"),
+    [
+        ((*TRAIN, "--validation", "train", "--output", "m.npz"), "share items"),
+        ((*TRAIN, "--with", "video", "--output", "m.npz"), "audio: Fuse"),
+        ((*TRAIN, "--output", "m.pkl"), "must end in .npz"),
+        ((*TRAIN, "--output", "model.npz/m.npz"), "model.npz"),
+        (("train", TRACK, "--data", ".", "--output", "m.npz"), "Give test or train."),
+        (("train", TRACK, "--data", f"test/{TRACK}", "--output", "m.npz"), "Give test."),
+        (("code-entry", "model.npz", "model.npz", "--output", "a.zip"), "a second model"),
+        (("code-entry", "clean/emotiontalk_pred.csv", "--output", "a.zip"), "not written by"),
+    ],
+)
+def test_wrong_usage_is_explained(arguments, says, folder, baselines):
+    assert says in baselines(*arguments, exits=2)
+
+
+def test_missing_media_and_labels_are_explained(folder, baselines):
+    shutil.rmtree(folder / "media")
+    assert "give --media" in baselines(*PREDICT, "entry", exits=2)
+    (folder / "labels.csv").rename(folder / "manifest.csv")
+    arguments = "train", TRACK, "--data", "test", "--output", "m.npz"
+    assert "Training needs labels" in baselines(*arguments, exits=2)
+
+
+class Touches:
+    def __reduce__(self):
+        return Path.touch, (Path("touched"),)
+
+
+def test_loading_parameters_runs_no_code(folder, baselines):
+    with np.load("model.npz", allow_pickle=False) as stored:
+        arrays = dict(stored)
+    np.savez("model.npz", **arrays | {"parameters/terms/idf": np.array([Touches()])})
+    assert "is damaged" in baselines(*PREDICT, "entry", exits=2)
+    assert not Path("touched").exists()
+    np.savez("model.npz", **arrays | {"format": 2})
+    assert "later release" in baselines(*PREDICT, "entry", exits=2)
+
+
+def test_a_code_entry_is_reproducible_and_holds_no_predictions(folder, baselines):
+    for name in ("a.zip", "b.zip"):
+        baselines("code-entry", "model.npz", "--output", name)
+    assert Path("a.zip").read_bytes() == Path("b.zip").read_bytes()
+    with zipfile.ZipFile("a.zip") as archive:
+        names = archive.namelist()
+    assert sorted(name for name in names if "/" not in name) == [f"{TRACK}.npz", "model.py"]
+    assert all(name.endswith(".py") for name in names if "/" in name)
+
+
+def test_the_demo_is_seeded_follows_given_labels_and_replaces_only_itself(folder, baselines):
+    track, labels = "msp-conversation", Path("given/msp-conversation")
+    labels.mkdir(parents=True)
+    header = "Conversation_part,Central_Time,Arousal,Valence,Dominance\n"
+    (labels / "labels.csv").write_text(f"{header}mine,0.0,1,2,3\nmine,0.1,1,2,3\n")
+    demo = "demo", track, "--labels", "given", "--output", "."
+    assert "not marked as demo" in baselines(*demo, exits=2)
+    (labels / "settings.yaml").write_text("demo: true\n")
+    sounds = set()
+    for _ in range(2):
+        baselines(*demo)
+        sounds.add(Path("test", track, "media/mine.wav").read_bytes())
+    assert len(sounds) == 1
+    Path("test", track, "SYNTHETIC").unlink()
+    assert "is not a demo" in baselines(*demo, exits=2)

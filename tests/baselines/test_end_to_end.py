@@ -1,0 +1,155 @@
+import re
+import shutil
+import subprocess
+import sys
+import tomllib
+import zipfile
+from importlib import metadata
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+
+import affectbench
+from affectbench.reference import load_manifests
+from affectbench.tracks import all_tracks
+from affectbench_toolkit import entry_files
+from affectbench_toolkit.bundle import wheels
+from affectbench_toolkit.demo import PHASES, generator
+from affectbench_toolkit.demo_media import write_set
+from affectbench_toolkit.per_track import track_module
+
+pytestmark = pytest.mark.slow
+
+TRACKS = {
+    name: track
+    for name, track in all_tracks().items()
+    if track_module("baselines", track) and track_module("affectbench_toolkit.demo_media", track)
+}
+
+
+def constant_entries(track, folder):
+    """Entries that answer alike whatever the media: each of the commonest training answers."""
+    items = load_manifests(folder / "test")[track.name].items
+    labels = pd.read_csv(folder / "train" / track.name / "labels.csv")
+    truth = generator(track).predict(labels, np.random.default_rng(0), 1)
+    columns = [c.name for c in track.files[0].columns if not c.optional and c.name not in items]
+    for rank in range(3):
+        answers = {}
+        for column in columns:
+            common = truth[column].value_counts().index
+            answers[column] = pd.Series(common[rank % len(common)], items.index)
+            if "question" in items:
+                usual = truth.groupby("question")[column].agg(lambda given: given.mode()[0])
+                answers[column] = items["question"].astype(str).map(usual).fillna(common[0])
+        if "onset" in answers:
+            answers["offset"] = answers["onset"] + 12
+        entry = folder / f"constant{rank}"
+        entry.mkdir()
+        for name, content in entry_files.render(track, items.assign(**answers)).items():
+            (entry / name).write_bytes(content)
+        yield entry
+
+
+@pytest.mark.parametrize("name", TRACKS)
+def test_a_baseline_beats_constant_answers_on_held_out_demo_media(name, baselines, tmp_path):
+    model, test, key = tmp_path / "model.npz", tmp_path / "test", TRACKS[name].headline.key
+    baselines("demo", name, "--output", tmp_path)
+    seen, unseen = (load_manifests(tmp_path / phase)[name].items for phase in ("train", "test"))
+    assert pd.merge(seen, unseen, on=list(TRACKS[name].key)).empty
+    assert "100%" in baselines("train", name, "--data", tmp_path / "train", "--output", model)
+    baselines("predict", model, "--reference", test, "--output", tmp_path / "entry")
+    result = affectbench.score(tmp_path / "entry", test)
+    constants = constant_entries(TRACKS[name], tmp_path)
+    best = max(affectbench.score(entry, test).scores[key] for entry in constants)
+    print(f"{name}: {result.scores[key]:.4f}, best constant {best:.4f}")
+    assert result.demo
+    assert result.scores[key] > best + 0.1
+
+
+def modules_outside_the_extra(checkout):
+    """The installed top-level modules that neither the extra nor its requirements bring."""
+
+    def project(requirement):
+        return re.sub(r"[-_.]+", "-", re.match(r"[\w.-]+", requirement)[0]).lower()
+
+    declared = tomllib.loads((checkout / "pyproject.toml").read_text())["project"]
+    due, brought = list(declared["optional-dependencies"]["baselines"]), set()
+    installed = metadata.packages_distributions()
+    present = {project(name) for names in installed.values() for name in names}
+    while due:
+        if (name := project(due.pop())) in present - brought:
+            brought.add(name)
+            due += [need for need in metadata.requires(name) or [] if "extra ==" not in need]
+    outside = {m for m, names in installed.items() if brought.isdisjoint(map(project, names))}
+    return outside - {"affectbench", "affectbench_toolkit"} - set(sys.stdlib_module_names)
+
+
+WORKER = """
+import sys
+from pathlib import Path
+sys.modules.update(dict.fromkeys(sys.argv[1].split()))
+import model
+for track in sys.argv[2:]:
+    model.predict(track, Path("../data/development", track), Path("../by_code"))
+for name, module in sys.modules.items():
+    if module and name.startswith(("affectbench", "baselines")):
+        assert Path(module.__file__).is_relative_to(Path.cwd()), module
+"""
+
+
+def test_a_code_entry_needs_only_the_extra_and_scores_as_its_predictions_do(
+    baselines, cli, checkout, tmp_path, monkeypatch
+):
+    assert cli("init", tmp_path / "challenge").exit_code == 0
+    monkeypatch.chdir(tmp_path / "challenge")
+    folder = tmp_path / "challenge"
+    for name, track in TRACKS.items():
+        size = max(1, track_module("affectbench_toolkit.demo_media", track).SIZES[1] // 12)
+        write_set(track, tmp_path, "train", size)
+        baselines("train", name, "--data", tmp_path / "train", "--output", f"{name}.npz")
+    for phase in PHASES:
+        shutil.copytree(tmp_path / "train", folder / "data" / phase)
+    models = [f"{name}.npz" for name in TRACKS]
+    baselines("predict", *models, "--reference", "data/development", "--output", "by_hand")
+    baselines("code-entry", *models, "--output", "code.zip")
+
+    with zipfile.ZipFile("code.zip") as archive:
+        archive.extractall("unzipped")
+    blocked = modules_outside_the_extra(checkout)
+    assert {"click", "nltk", "jinja2"} <= blocked
+    command = [sys.executable, "-c", WORKER, " ".join(blocked), *TRACKS]
+    run = subprocess.run(command, cwd="unzipped", capture_output=True, text=True)
+    assert run.returncode == 0, run.stderr
+    by_code, by_hand = (
+        {path.name: path.read_bytes() for path in (folder / name).iterdir()}
+        for name in ("by_code", "by_hand")
+    )
+    assert by_code == by_hand
+
+    source = folder / "competition.yaml"
+    source.write_text(source.read_text().replace("code_entries: false", "code_entries: true"))
+    # A dry run uses the libraries that are installed, so the bundle can do without wheels.
+    monkeypatch.setattr(wheels, "wheel_files", lambda names, say: {})
+    built = cli("bundle", "--track", "all", "--data", "data")
+    assert built.exit_code == 0, built.output
+    dry = cli("dry-run", "dist/all.zip", "code.zip", "--worker", "later")
+    assert dry.exit_code == 0, dry.output
+    scores = affectbench.score("by_hand", "data/development").scores
+    for name in yaml.safe_load(source.read_text())["affectbench"]["tracks"]:
+        assert re.search(rf"{name} .* {scores[TRACKS[name].headline.key]:.4f}", dry.output)
+    assert "No track reads this file" not in dry.output
+
+
+def test_the_text_baseline_on_the_real_corpus(baselines, cli, shared, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    phases = [f"--phase={name}={name}" for name in ("train", "validation", "test")]
+    imported = cli("import", "emotiontalk", shared / "data/emotiontalk", *phases, "--output", ".")
+    assert imported.exit_code == 0, imported.output
+    sets = "--data", "train", "--validation", "validation"
+    baselines("train", "emotiontalk-recognition", *sets, "--output", "text.npz")
+    baselines("predict", "text.npz", "--reference", "test", "--output", "entry")
+    scores = affectbench.score("entry", "test").scores
+    assert scores["rec_acc_text_emotion7"] >= 0.475
+    assert scores["rec_acc_text_emotion4"] >= 0.59

@@ -1,0 +1,135 @@
+import cv2
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.cbook import get_sample_data
+
+from affectbench_toolkit.demo_media.faces import film, shifts, write_frames, write_video
+from baselines import megc_str
+from baselines.console import InputError
+from baselines.corpus import Corpus
+from baselines.face_motion import REGIONS, activity, find_face, motion_series
+from baselines.media import Media
+from baselines.videos import find_videos, frames
+
+
+def grey(folder, names):
+    """An image for each name, as bright as the name's value."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, level in names.items():
+        cv2.imencode(".png", np.full((8, 8), level, np.uint8))[1].tofile(folder / name)
+    return folder
+
+
+def lay_out(root, *paths):
+    for path in paths:
+        if path.endswith("/"):
+            grey(root / path, {"1.jpg": 1, "2.jpg": 2})
+        else:
+            (root / path).parent.mkdir(parents=True, exist_ok=True)
+            (root / path).touch()
+    return Media([root])
+
+
+@pytest.mark.parametrize(
+    ("item", "right", "others"),
+    [
+        (("cas", "1", "a"), "part_A/spNO.1/a/color/", ["part_A/spNO.1/a/depth/", "spNO.10/a/"]),
+        (("cas", "dzw", "a1"), "CAS/DZW/A1.MP4", ["CAS/abc/a1.mp4", "CAS/dzw/a10.mp4"]),
+        (("cas", "15", "anger1"), "s15/anger1/", ["s15/anger1.avi", "s16/anger1/"]),
+        (("cas", "3", "v1"), "3_v1.avi", ["4_v1.avi"]),
+        (("samm", "6", "006_1"), "SAMM_longvideos/006_1/", ["SAMM_longvideos/006_10/"]),
+        (("samm", "1", "v"), "samm/001/v.mp4", ["cas/1/v.mp4"]),
+        (("cas", "", "sub01_EP02_01f"), "CASME2/sub01/EP02_01f/", ["CASME2/sub02/EP02_01f/"]),
+        (("samm", "", "SAMM-1"), "测试/SAMM-1/", ["测试/SAMM-10/", "__MACOSX/SAMM-1/"]),
+    ],
+)
+def test_videos_are_found_in_the_layouts_of_the_corpora(item, right, others, tmp_path):
+    assert find_videos(lay_out(tmp_path, right, *others), [item]) == [tmp_path / right]
+
+
+@pytest.mark.parametrize(
+    ("paths", "subjects", "says"),
+    [
+        (["2/a.mp4"], ["1"], "no video .* cas/1/a"),
+        (["a.mp4"], ["x", "y"], "2 of 2 items"),
+        (["x/a.mp4"], ["x", "y"], "1 of 2 items: cas/y/a"),
+        (["1/a.mp4", "old/1/a.mp4"], ["1"], "Several recordings"),
+    ],
+)
+def test_no_other_video_is_taken_for_a_missing_one(paths, subjects, says, tmp_path):
+    with pytest.raises(InputError, match=says):
+        find_videos(lay_out(tmp_path, *paths), [("cas", subject, "a") for subject in subjects])
+
+
+@pytest.mark.parametrize(
+    ("names", "levels"),
+    [
+        ({"img10.png": 10, "img9.png": 9, "img11.png": 11, "._img8.png": 0}, [9, 10, 11]),
+        ({"6_1_098.png": 1, "6_1_099.png": 2, "6_1_101.png": 3}, [1, 2, 2, 3]),
+        ({"33.png": 1, "67.png": 2, "100.png": 3, "cover.png": 0}, [1, 2, 3]),
+    ],
+)
+def test_frames_come_in_the_order_of_their_numbers(names, levels, tmp_path):
+    assert [frame[0, 0] for frame in frames(grey(tmp_path, names))] == levels
+
+
+@pytest.mark.parametrize("copy", ["2 (1).png", "2 - Copy.png", "2.jpg"])
+def test_a_copied_frame_is_refused(copy, tmp_path):
+    with pytest.raises(InputError, match="Keep one image a frame"):
+        list(frames(grey(tmp_path, {"1.png": 1, "2.png": 2, copy: 2, "3.png": 3})))
+
+
+def test_unreadable_videos_and_frames_are_named(tmp_path):
+    write_video(tmp_path / "whole.avi", film(np.random.default_rng(0), 200, [], 30), 30)
+    assert len(list(frames(tmp_path / "whole.avi", 4))) == 50
+    content = (tmp_path / "whole.avi").read_bytes()
+    (tmp_path / "cut.avi").write_bytes(content[: len(content) // 2])
+    (tmp_path / "empty.mp4").touch()
+    (grey(tmp_path / "folder", {"1.png": 1}) / "2.png").touch()
+    for name, says in {
+        "cut.avi": "of 200 frames",
+        "empty.mp4": "a video",
+        "folder": "2.png",
+    }.items():
+        with pytest.raises(InputError, match=says):
+            list(frames(tmp_path / name))
+
+
+def test_a_photographed_face_is_found_and_its_brows_outweigh_its_head():
+    photo = cv2.imread(str(get_sample_data("grace_hopper.jpg", asfileobj=False)), 0)
+    frame = np.pad(photo, ((0, 0), (500, 100)))
+    rows, columns = find_face(frame)
+    assert abs(columns.start - 650) < 20
+    assert abs(rows.start - 100) < 20
+    place = np.indices(frame.shape[::-1]).T.astype(np.float32)
+    size = rows.stop - rows.start
+    place[rows, columns.start : columns.start + size] -= shifts("surprise", size)
+    raised = cv2.remap(frame, place, None, cv2.INTER_LINEAR)
+    turned = np.roll(frame, 4, axis=1)
+    series, found = motion_series([turned, frame, raised], 1, 10)
+    assert found
+    assert series.shape == (2, len(REGIONS), 2)
+    assert activity(series)[1] > 5 * activity(series)[0]
+    assert series[1, 0, 1] < -1
+
+
+@pytest.mark.parametrize(("dataset", "fps", "half"), [("cas", 30, 6), ("samm", 200, 37)])
+def test_the_spotter_reports_peak_and_half_event_in_the_labels_frames(dataset, fps, half, tmp_path):
+    apex = fps * 3 // 4
+    twitch = [(apex - half, apex + half, "surprise")]
+    write_frames(tmp_path / "1/v", film(np.random.default_rng(0), fps * 3 // 2, twitch, fps))
+    write_frames(tmp_path / "1/short", film(np.random.default_rng(0), 2, [], fps))
+    items = pd.DataFrame({"dataset": dataset, "subject": "1", "video": ["v", "short"]})
+    always = {"classes": np.array(["surprise"]), "bias": np.zeros(1)}
+    model = {"emotion": always | {"weights": np.zeros((1, 2 * len(REGIONS)))}}
+
+    def spotted(first_frame):
+        settings = {"first_frame": first_frame, "analysis_classes": ["surprise"]}
+        rows = megc_str.predict(Corpus(items, settings, Media([tmp_path])), model)
+        return rows[["onset", "offset"]].dropna().to_numpy(int)
+
+    [[onset, offset]] = from_zero = spotted(0)
+    assert offset - onset == 2 * half
+    assert abs(onset + half - apex) <= half / 3
+    assert (spotted(1) == from_zero + 1).all()
