@@ -41,6 +41,12 @@ def test_cells_read_back_as_their_teams(teams):
     assert from_cells(map(as_cell, teams), []) == teams
 
 
+def test_a_retyped_name_is_its_team_unless_that_is_ambiguous():
+    assert from_cells(["ALPHA", "ｂｅｔａ"], ["alpha", "beta"]) == ["alpha", "beta"]
+    assert from_cells(["ALPHA", "alpha"], ["alpha"]) == ["ALPHA", "alpha"]
+    assert from_cells(["ALPHA"], ["alpha", "Alpha"]) == ["ALPHA"]
+
+
 def test_names_stay_text_in_every_file(contest):
     names = [*AWKWARD, CHINESE]
     teams = [contest.team(name, range(90 - at)) for at, name in enumerate(names)]

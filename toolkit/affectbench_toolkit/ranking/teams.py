@@ -3,8 +3,11 @@
 import os
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
+
+from affectbench.reading.table import fold
 
 _JOINERS = "\u200c\u200d"
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
@@ -41,4 +44,9 @@ def from_cells(cells: Iterable[str], teams: Iterable[str]) -> list[str]:
     known = {team: team for team in ours.values()} | ours
     for page in ("cp1252", "gb18030"):
         known = {tidy(c.encode().decode(page, "replace")): t for c, t in ours.items()} | known
-    return [known.get(cell, cell.removeprefix("'")) for cell in map(tidy, cells)]
+    names = [known.get(cell, cell.removeprefix("'")) for cell in map(tidy, cells)]
+    # A name retyped in other letter case is the same team, unless that could be someone else.
+    today = set(ours.values())
+    alike = Counter(map(fold, [*today, *set(names)]))
+    retyped = {fold(team): team for team in today - set(names) if alike[fold(team)] == 2}
+    return [retyped.get(fold(name), name) for name in names]
