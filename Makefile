@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 EXAMPLES := starting_kit/examples
 
-.PHONY: all help bundle test test-slow test-neural lint benchmark demo-data clean
+.PHONY: all help bundle test test-slow neural test-neural lint benchmark demo-data clean
 
 all: bundle ## Install, build the bundles and dry-run the example entries
 	$(BIN)/affectbench dry-run dist/all.zip $(EXAMPLES)
@@ -20,7 +20,10 @@ test: $(VENV)/.dev ## Run the quick tests
 test-slow: $(VENV)/.dev ## Test the stock image, the kit, the notebook, the guide and the browser
 	$(BIN)/pytest -q -n auto --maxprocesses 4 -m "slow and not neural"
 
+neural: $(VENV)/.neural ## Install the model-based metrics and their Chinese parser
+
 test-neural: $(VENV)/.dev $(VENV)/.neural ## Test the model-based metrics (downloads models)
+	$(BIN)/python -m pip install --quiet bert-score
 	$(BIN)/pytest -q -m neural
 
 lint: $(VENV)/.dev ## Run ruff and mypy
@@ -42,6 +45,19 @@ $(VENV)/.core: pyproject.toml
 	$(BIN)/python -m pip install --quiet --editable .
 	@touch $@
 
-$(VENV)/.dev $(VENV)/.neural: $(VENV)/.%: $(VENV)/.core
-	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+$(VENV)/.dev: $(VENV)/.core
+	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	@touch $@
+
+# spaCy's Chinese pipeline is on conda-forge and GitHub. PyPI's package of that name is not theirs.
+$(VENV)/.neural: $(VENV)/.core
+	$(BIN)/python -m pip install --quiet --editable ".[neural]"
+ifneq ($(shell command -v micromamba),)
+	micromamba create --quiet --yes --no-deps --prefix "$(abspath $(VENV))/parser" \
+		--override-channels -c conda-forge spacy-model-zh_core_web_sm=3.8.0
+	find $(VENV)/parser -type d -name 'zh_core_web_sm*' -prune \
+		-exec cp -R {} $(VENV)/lib/python3*/site-packages ';'
+else
+	$(BIN)/python -m spacy download zh_core_web_sm
+endif
 	@touch $@

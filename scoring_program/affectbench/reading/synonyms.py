@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from affectbench.errors import OrganizerError
+from affectbench.metrics.tokens import is_empty
 from affectbench.problems import Findings, describe
 from affectbench.reading.sources import Source
 from affectbench.reading.text import read_text
@@ -26,7 +27,7 @@ def read_synonyms(path: Path) -> list[list[str]]:
     if not path.exists():
         raise OrganizerError(f"synonyms: {path} is missing. {_FORMS}")
     found = _princeton_synsets(path) if path.is_dir() else _groups(_text(path))
-    groups = ([word for word in group if word.strip()] for group in found)
+    groups = ([word for word in group if not is_empty(word)] for group in found)
     if not (kept := [group for group in groups if len(group) > 1]):
         raise OrganizerError(f"synonyms: {path} holds no synonyms that can be read. {_FORMS}")
     return kept
