@@ -147,7 +147,7 @@ def test_without_sentiment_the_message_names_its_file(release):
 
 
 def test_a_correction_in_the_csv_counts_and_is_reported(release):
-    edit(release, "mm.csv", "fearful", "Anger")
+    edit(release, "mm.csv", "fearful", "Ａｎｇｅｒ")
     said = release.run("emotiontalk")
     assert release.labels("final", RECOGNITION)["emotion"][0] == "angry"
     assert f"mm_label.npz, {FINAL[0]}" in said and "fearful" not in said

@@ -107,7 +107,7 @@ def test_where_the_dataset_comes_from(importing):
     listed = "dataset,subject,video\nCAS(ME)3,1,a1\nSAMM-LV,2,a1\n"
     spot(importing, "--overwrite", videos=listed)
     assert list(importing.labels("final", STR)["dataset"]) == ["cas", "cas", "samm"]
-    assert "Both datasets" in spot(importing, videos=listed + "samm,1,a1\n", code=3)
+    assert "Several listed videos" in spot(importing, videos=listed + "samm,1,a1\n", code=3)
 
 
 @pytest.mark.parametrize(

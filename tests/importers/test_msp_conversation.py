@@ -50,6 +50,7 @@ def reasons(importing):
     [
         present,
         old,
+        lambda samples: present(s[::-1] for s in samples).replace("Second,Rating", "Rating,Second"),
         lambda samples: present(samples).replace(",", ";").replace("\n", "\r\n"),
         lambda samples: present(samples).replace("\n", ",\n"),
         lambda samples: present((t, f"{v},7") for t, v in samples),

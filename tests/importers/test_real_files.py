@@ -36,6 +36,12 @@ def test_the_curated_questions(importing, shared):
     assert counts == {"cas": 911, "samm": 828} and importing.remarks() == []
 
 
+def test_the_test_layout(importing, shared):
+    source = shared / "data" / "me-vqa" / "entry-a"
+    said = importing.run("megc-vqa", "--phase", "final", sources=[source])
+    assert "120 questions about 24 clips" in said
+
+
 def test_old_carma_exports_are_fused(importing, shared):
     # They rate valence only, so the same files stand in for all three attributes.
     for attribute in ("Arousal", "Valence", "Dominance"):

@@ -67,7 +67,10 @@ def _present_layout(
     low, high = (to_number(m[1]) if m else end for m, end in zip(stated, _SCALE, strict=True))
     # The marker stands over the two columns, whatever else the file has, so it becomes the header.
     before, separator = marker[1].replace('"', ""), marker[2].replace('"', "")
-    header = "\n" * head.count("\n") + before + separator.join(c.name for c in _PRESENT)
+    names = [column.name for column in _PRESENT]
+    if re.search(r"rating\W+second\W*$", head, re.I):
+        names[:2] = names[1::-1]
+    header = "\n" * head.count("\n") + before + separator.join(names)
     table = parse_delimited(header + text[marker.end() :], file, _PRESENT, report.findings)
     if table is not None and pd.notna(table.cells["Extra"]).any():
         report.doubted("The file has a third column, which is ignored", file)

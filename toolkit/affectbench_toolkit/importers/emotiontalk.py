@@ -6,7 +6,7 @@ from functools import partial
 import pandas as pd
 
 from affectbench.metrics.tokens import is_empty
-from affectbench.reading.table import to_number
+from affectbench.reading.table import fold, to_number
 from affectbench.tracks import emotiontalk_caption, emotiontalk_recognition
 from affectbench.tracks.emotiontalk_recognition import MEANINGS, MODALITIES, SEVEN
 from affectbench_toolkit.importers import emotiontalk_files as release
@@ -69,7 +69,7 @@ def _checked(facts: pd.DataFrame, job: Job) -> pd.DataFrame:
     facts = facts[~odd & facts["id"].map(_partition).isin(job.partitions)]
 
     is_class, is_number = facts["field"].isin(TABLES.values()), facts["field"] == "sentiment"
-    classes = facts["value"].str.casefold().map(MEANINGS)
+    classes = facts["value"][is_class].map(fold).map(MEANINGS).reindex(facts.index)
     numbers = facts["value"][is_number].map(to_number).reindex(facts.index).astype(float)
     fix = f"Use one of: {', '.join(SEVEN)}."
     report.refuse(facts, is_class & classes.isna(), "An emotion is not one of the seven", fix)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from affectbench.reading.columns import Column, plain
-from affectbench.reading.table import Table
+from affectbench.reading.table import Table, fold
 from affectbench.tracks.megc_str import DATASETS
 from affectbench_toolkit.importers.report import Report
 
@@ -35,7 +35,7 @@ _DATASET_WORD = re.compile(r"(?<![a-z])(cas|samm)(?:me|lv)?(?![a-z])")
 
 
 def _meanings(ctx: click.Context, param: click.Parameter, values: Sequence[str]) -> dict[str, str]:
-    pairs = (value.casefold().rpartition("=") for value in values)
+    pairs = (fold(value).rpartition("=") for value in values)
     stated = {word.strip(): name.strip() for word, _, name in pairs}
     if "" in stated or not set(stated.values()) <= COARSE.keys():
         raise click.BadParameter(f"write WORD=CLASS, with one of: {', '.join(COARSE)}.")
@@ -59,7 +59,7 @@ OPTIONS = (
 
 
 def _dataset_in(text: str) -> str:
-    named = set(_DATASET_WORD.findall(text.casefold()))
+    named = set(_DATASET_WORD.findall(fold(text)))
     return named.pop() if len(named) == 1 else ""
 
 
@@ -97,7 +97,7 @@ def is_macro(table: Table) -> np.ndarray:
 
 def classes(words: pd.Series, meanings: Mapping[str, str], report: Report) -> pd.Series:
     """The class that each word stands for; empty for an unknown one."""
-    named = words.map(lambda word: meanings.get(word.casefold(), ""))
+    named = words.map(lambda word: meanings.get(fold(word), ""))
     if len(named) and (named == "").all():
         raise report.failure("No emotion is a known word. Say what each means with --emotion.")
     return named

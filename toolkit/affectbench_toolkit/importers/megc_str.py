@@ -98,7 +98,7 @@ def _placed(events: pd.DataFrame, videos: pd.DataFrame, report: Report) -> pd.Da
     ]
     count = np.array(list(map(len, found)))
     fix = "State the row's dataset."
-    report.refuse(events, count > 1, "Both datasets have a video of this name", fix)
+    report.refuse(events, count > 1, "Several listed videos have this name", fix)
     reason = "The name is taken as a listed video's with an event number added"
     report.doubt(events, ~exact & (count > 0), reason)
     events = report.drop(events, count == 0, "The video is not in the list")
@@ -145,6 +145,8 @@ def _read(
         n: p for n, p in find_files(job.sources, *SUFFIXES).items() if p not in lists.values()
     }
     listed, events = _read_list(lists, dataset, report), _read_events(sheets, dataset, report)
+    if events.empty:
+        raise report.failure("No micro-expression is in the sheets.")
     if (listed["dataset"] == "").all() and events["dataset"].nunique() == 1:
         listed["dataset"] = events["dataset"].iloc[0]
     megc.require_datasets(listed, report)
