@@ -11,6 +11,7 @@ import pytest
 from nbclient import NotebookClient
 
 from affectbench_toolkit.bundle.build import build
+from affectbench_toolkit.own_wheel import WHEEL
 
 pytestmark = pytest.mark.slow
 
@@ -27,15 +28,16 @@ def test_following_the_readme_gives_an_entry_that_the_bundle_accepts(checkout, c
     venv.create(tmp_path / "venv", with_pip=True)
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"} | {
         "PATH": os.pathsep.join([str(tmp_path / "venv/bin"), os.defpath]),
-        # pip reads this as "compile: no".
         "PIP_COMPILE": "0",
     }
     for bundle, plan in bundles.items():
         kit = kit_of(bundle, tmp_path / plan.name)
         readme = (kit / "README.md").read_text("utf-8")
         first, *others = re.findall(r"```sh\n(.*?)```", readme, re.DOTALL)
-        assert len(first.splitlines()) == 2
-        script = "".join([first, *others]) if plan.name == "all" else first
+        install, pack = first.splitlines()
+        # all.zip comes first, and every kit has the same package.
+        assert (kit / WHEEL).read_bytes() == (tmp_path / "all/starting_kit" / WHEEL).read_bytes()
+        script = "\n".join([install, pack, *others]) if plan.name == "all" else pack
         done = subprocess.run(
             ["sh", "-ec", script], cwd=kit, env=environment, capture_output=True, text=True
         )

@@ -61,7 +61,7 @@ def _dist_info() -> dict[str, str]:
         "METADATA": "\n".join(fields) + "\n",
         "WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
         "entry_points.txt": installed.read_text("entry_points.txt") or "",
-        "LICENSE": installed.read_text("licenses/LICENSE") or "",
+        "licenses/LICENSE": installed.read_text("licenses/LICENSE") or "",
     }
 
 
