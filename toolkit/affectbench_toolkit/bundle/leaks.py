@@ -103,23 +103,23 @@ def _hidden_rows(reference: Reference, path: Path) -> set[int]:
     lines = (read_text(Source.at(path), Findings()) or "").split("\n")
     header = set(_words(" ".join(c.name for c in track.label_columns if not c.optional)))
     start = next((at for at, line in enumerate(lines) if header <= set(_words(line))), 0)
-    rows = _rows_of(lines[start + 1 :])
+    hidden = set(lines[start + 1 :])
     columns = (*track.manifest_columns, *track.label_columns)
     if table := read_delimited(Source.at(path), columns, Findings(secret=True)):
-        rows |= _written(pd.DataFrame(table.cells))
-    return rows if track.one_label_row else rows - _written(reference.manifest.items)
+        hidden |= _written(pd.DataFrame(table.cells))
+    public = () if track.one_label_row else _written(reference.manifest.items)
+    return _rows_of(hidden) - _rows_of(public)
 
 
 def _rows_of(lines: Iterable[str]) -> set[int]:
     return {_row(words) for words in map(_words, lines) if words}
 
 
-def _written(rows: pd.DataFrame) -> set[int]:
-    """With the dataset and, as in an entry's files, without."""
+def _written(rows: pd.DataFrame) -> set[str]:
+    """Lines with the dataset and, as in an entry's files, without."""
     forms = [rows, *([rows.drop(columns="dataset")] if "dataset" in rows else [])]
-    return _rows_of(
-        line for form in forms for line in form.to_csv(index=False, header=False).split("\n")
-    )
+    texts = (form.to_csv(index=False, header=False, lineterminator="\n") for form in forms)
+    return {line for text in texts for line in text.split("\n")}
 
 
 def _hidden_texts(reference: Reference) -> set[str]:
