@@ -1,0 +1,2 @@
+# Synthetic labels from `affectbench demo`. They describe no recording.
+demo: true

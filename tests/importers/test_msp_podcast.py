@@ -1,0 +1,65 @@
+import pandas as pd
+import pytest
+
+CONSENSUS = """FileName,EmoClass,EmoAct,EmoVal,EmoDom,SpkrID,Gender,Split_Set
+a.wav,N,2.2,4,2.6,30,Male,Train
+b.wav,U,5.5,4.25,5,31,Female,Development
+c.wav,X,3,3.5,4,Unknown,Unknown,Development
+d.wav,h,6,7,6.5,32,Male,Test3
+e.wav,O,1,2,3,32,Male,Test3
+"""
+
+
+@pytest.fixture
+def run(cli, tmp_path):
+    def imported(text, *options):
+        source = tmp_path / "labels_consensus.csv"
+        source.write_text(text)
+        return cli("import", "msp-podcast", source, "--output", tmp_path / "data", *options)
+
+    return imported
+
+
+def labels(tmp_path, phase, task):
+    path = tmp_path / "data" / phase / f"msp-podcast-{task}" / "labels.csv"
+    return pd.read_csv(path, dtype={"group": str})
+
+
+@pytest.mark.parametrize("separator", [",", ";"])
+def test_partitions_become_phases_and_speakers_groups(run, tmp_path, separator):
+    result = run(CONSENSUS.replace(",", separator))
+    assert result.exit_code == 0, result.output
+    assert "Dropped (2): The class is not one of the eight" in result.output
+    assert labels(tmp_path, "final", "categorical")["EmoClass"].tolist() == ["H"]
+    development = labels(tmp_path, "development", "attributes")
+    assert development["EmoVal"].tolist() == [4.25, 3.5]
+    assert development["group"].tolist() == ["31", "c.wav"]
+
+
+def test_one_task_without_partitions_goes_into_the_named_phase(run, tmp_path):
+    result = run("FileName,EmoClass\nt1.wav,A\nt2.wav,\nt1.wav,A\n", "--phase", "final")
+    assert result.exit_code == 0, result.output
+    assert labels(tmp_path, "final", "categorical").to_numpy().tolist() == [["t1.wav", "A"]]
+    assert [path.name for path in (tmp_path / "data/final").iterdir()] == [
+        "msp-podcast-categorical"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (CONSENSUS.replace(",U,", ",marker,"), "line 3, column EmoClass"),
+        (CONSENSUS.replace("4.25", "42.5"), "line 3, column EmoVal"),
+        (CONSENSUS + "b.wav,A,5.5,4.25,5,31,Female,Development", "Rows for one item differ"),
+        (CONSENSUS.replace("EmoDom", "Power"), "column EmoDom"),
+        ("FileName,Gender\na.wav,Male", "EmoClass or"),
+    ],
+    ids=range(5),
+)
+def test_faults_write_nothing_and_quote_no_label(run, tmp_path, text, expected):
+    result = run(text)
+    assert result.exit_code == 3
+    assert expected in result.stderr
+    assert "marker" not in result.output
+    assert "42.5" not in result.output
+    assert not list(tmp_path.glob("data/*/*/labels.csv"))

@@ -1,0 +1,26 @@
+"""Synthetic emotion classes of speaking turns."""
+
+import numpy as np
+import pandas as pd
+
+from affectbench.tracks.msp_podcast_categorical import CLASSES
+from affectbench_toolkit.demo.guesses import guess
+
+DEMO_SIZE, REAL_SIZE = 240, 3200
+
+
+def recordings(size: int, first: int) -> pd.DataFrame:
+    """File names in the corpus's pattern."""
+    names = [f"DEMO-PODCAST_{number + 1:04d}.wav" for number in range(first, first + size)]
+    return pd.DataFrame({"FileName": names})
+
+
+def labels(rng: np.random.Generator, size: int, first: int) -> pd.DataFrame:
+    """The classes are equally likely."""
+    return recordings(size, first).assign(EmoClass=rng.choice(list(CLASSES), size))
+
+
+def predict(labels: pd.DataFrame, rng: np.random.Generator, skill: float) -> pd.DataFrame:
+    """The true class, or any."""
+    classes = guess(labels["EmoClass"], list(CLASSES), rng, skill)
+    return labels[["FileName"]].assign(EmoClass=classes)
