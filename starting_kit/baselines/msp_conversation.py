@@ -10,6 +10,7 @@ from scipy.ndimage import uniform_filter1d
 from affectbench.problems import Findings
 from affectbench.reading.items import media_stem
 from affectbench.reading.sources import Source
+from affectbench.reading.table import to_number
 from affectbench.reading.text import read_text
 from affectbench.tracks.frames import STEP
 from affectbench.tracks.msp_conversation import ATTRIBUTES, PART, TIME
@@ -36,15 +37,16 @@ def _part_times(media: Media) -> dict[str, tuple[float, float]]:
     """Each part's start and end in the podcast, from the corpus's `conversation_parts.txt`."""
     times = {}
     for path in media.files([".txt"]).get(_PARTS_FILE, []):
-        for number, line in enumerate(
-            (read_text(Source.at(path), Findings()) or "").split("\n"), 1
-        ):
-            if line.strip():
-                try:
-                    name, start, end = line.split(";")
-                    times[media_stem(name.strip())] = float(start), float(end)
-                except ValueError:
-                    raise InputError(f"{path}, line {number}: write part;start;end.") from None
+        text = read_text(Source.at(path), Findings()) or ""
+        separator = next((mark for mark in ";\t" if mark in text), ",")
+        for number, line in enumerate(text.split("\n"), 1):
+            name, *cells = (cell.strip(' \t"') for cell in line.rstrip(";, \t").split(separator))
+            span = list(map(to_number, cells))
+            if len(span) == 2 and 0 <= span[0] < span[1]:
+                times[media_stem(name)] = span[0], span[1]
+            # A line without a digit is blank or a header.
+            elif any(map(str.isdigit, line)):
+                raise InputError(f"{path}, line {number}: write part;start;end, in seconds.")
     return times
 
 
