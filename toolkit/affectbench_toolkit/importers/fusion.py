@@ -32,7 +32,8 @@ def on_frames(times: np.ndarray, values: np.ndarray, frames: np.ndarray) -> np.n
     firsts = np.cumsum(counts) - counts
     window = np.repeat(np.arange(len(frames)), counts)
     members = values[np.arange(len(window)) + (starts - firsts)[window]]
-    members = members[np.lexsort((members, window))]
+    # One nearly sorted key is several times quicker than sorting by two.
+    members = members[np.argsort(window * (np.ptp(values) + 1) + members, kind="stable")]
     filled = counts > 0
     firsts, counts = firsts[filled], counts[filled]
     medians = (members[firsts + (counts - 1) // 2] + members[firsts + counts // 2]) / 2
