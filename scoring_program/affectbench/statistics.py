@@ -56,9 +56,13 @@ class Statistics:
 
     def weighted(self, weights: np.ndarray) -> Replicates:
         """Every score that the entry has, once for each row of `weights`, in declared order."""
+        return self._finish(self._totals(weights, self.table))
+
+    def _totals(self, weights: np.ndarray, table: np.ndarray) -> dict[str, np.ndarray]:
+        """Each dataset's weighted sums of a table with these groups."""
         if "" in self.datasets:
-            return self._finish({"": weights @ self.table})
-        return self._finish({n: weights[:, at] @ self.table[at] for n, at in self.datasets.items()})
+            return {"": weights @ table}
+        return {name: weights[:, at] @ table[at] for name, at in self.datasets.items()}
 
     def _finish(self, parts: dict[str, np.ndarray]) -> Replicates:
         """The scores of each dataset's totals, and of their sum."""
@@ -115,13 +119,19 @@ def bootstrap(
     keys: Collection[str] | None = None,
 ) -> list[Replicates]:
     """Replicates of every score, or of `keys`. Entries share the draws, so they are paired."""
-    blocks = [
-        [{k: v for k, v in e.weighted(w).items() if keys is None or k in keys} for e in entries]
-        for w in entries[0].draws(resamples, seed)
-    ]
+    # One product for all entries is much faster than one for each.
+    joint = np.hstack([entry.table for entry in entries])
+    ends = np.cumsum([entry.table.shape[1] for entry in entries])
+    blocks: list[list[Replicates]] = [[] for _ in entries]
+    for weights in entries[0].draws(resamples, seed):
+        totals = entries[0]._totals(weights, joint)
+        for entry, end, of_entry in zip(entries, ends, blocks, strict=True):
+            own = slice(end - entry.table.shape[1], end)
+            scores = entry._finish({name: total[:, own] for name, total in totals.items()})
+            of_entry.append({k: v for k, v in scores.items() if keys is None or k in keys})
     return [
         {key: np.concatenate([block[key] for block in of_entry]) for key in of_entry[0]}
-        for of_entry in zip(*blocks, strict=True)
+        for of_entry in blocks
     ]
 
 
