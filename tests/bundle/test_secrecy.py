@@ -129,3 +129,17 @@ def test_hidden_captions_in_a_page_and_the_media_stop_the_build(challenge):
     assert "media/one.json" in message
     assert message.count("a hidden text") == 2
     assert MARKER not in message
+
+
+def test_a_corpus_table_with_the_classes_stops_the_build_and_one_without_does_not(challenge):
+    challenge.edit("code_entries: false", "code_entries: true")
+    folder = challenge.labels("emotiontalk-recognition")
+    rows = pd.read_csv(folder / "labels.csv")
+    table = pd.DataFrame(
+        {"name": "clips/" + rows["id"], "mood": rows["text_emotion"], "text": "嗯"}
+    )
+    (folder / "media").mkdir()
+    table.to_csv(folder / "media/transcription.csv", index=False)
+    assert "media/transcription.csv" in challenge.refuse("--data", "data")
+    table.drop(columns="mood").to_csv(folder / "media/transcription.csv", index=False)
+    challenge.build("--data", "data")

@@ -7,6 +7,7 @@ import unicodedata
 import zipfile
 from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import ahocorasick
@@ -14,6 +15,7 @@ import pandas as pd
 
 from affectbench.problems import Findings, printable
 from affectbench.reading.delimited import read_delimited
+from affectbench.reading.items import media_stem
 from affectbench.reading.sources import READ_ERRORS, Source
 from affectbench.reading.text import read_text
 from affectbench.reference import LABELS, Reference
@@ -23,8 +25,10 @@ from affectbench_toolkit.bundle.contents import Files
 _SHORTEST_FREE_TEXT, _SHORTEST_OTHER_TEXT = 8, 80
 _TELLING_ROWS = 3
 _SAMPLED_LINES = 2_000
+_SEARCHED_CELLS = 20
 _ARCHIVE_DEPTH = 3
 _WORD = re.compile(r"[^\W_]+")
+_CELL_END = re.compile(r"\s*[,;\t|]\s*")
 _ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})|\\[nrt]")
 _WIDE_MARKS = (b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff")
 
@@ -35,6 +39,7 @@ class Secrets:
     def __init__(self, references: Iterable[Reference]) -> None:
         self._rows: dict[int, str] = {}
         self._needed: dict[str, int] = {}
+        self._classes: dict[tuple[str, str], str] = {}
         self._texts = ahocorasick.Automaton()
         self._searched: set[bytes | Path] = set()
         for reference in references:
@@ -43,6 +48,7 @@ class Secrets:
             rows = _hidden_rows(reference, path)
             self._rows |= dict.fromkeys(rows, name)
             self._needed[name] = min(_TELLING_ROWS, len(rows))
+            self._classes |= dict.fromkeys(_hidden_classes(reference), name)
             for text in _hidden_texts(reference):
                 self._texts.add_word(text, name)
         self._texts.make_automaton()
@@ -58,19 +64,22 @@ class Secrets:
             else:
                 source = Source(name, len(content), partial(io.BytesIO, content))
             for inner, text in _texts_in(source, _ARCHIVE_DEPTH):
-                if found := self._search(text):
+                if found := self._search(text, is_media=name.startswith("input_data/")):
                     origin = f" (from {content})" if isinstance(content, Path) else ""
                     yield (
                         f"{printable(inner)}{origin} is public and holds {found}. "
                         "Fix: remove the file, or the labels in it."
                     )
 
-    def _search(self, text: str) -> str | None:
+    def _search(self, text: str, *, is_media: bool) -> str | None:
         lines = text.split("\n")
         sample = {*lines[:_SAMPLED_LINES], *lines[:: len(lines) // _SAMPLED_LINES + 1]}
         # Also without the first word, which may be an added index.
         rows = {_row(words[skip:]) for words in map(_words, sample) for skip in (0, 1)}
         owners = [self._rows[row] for row in rows if row in self._rows]
+        # Elsewhere, an example entry has the right class for some items by chance.
+        if is_media:
+            owners += filter(None, map(self._labelled_item, sample))
         for name in sorted(set(owners)):
             if owners.count(name) >= self._needed[name]:
                 return f"rows of {name}"
@@ -78,6 +87,22 @@ class Secrets:
             for _, name in self._texts.iter(_bare(_unescaped(text))):
                 return f"a hidden text of {name}"
         return None
+
+    def _labelled_item(self, line: str) -> str | None:
+        """The label file of an item that this row gives with its class, as a corpus's own do."""
+        cells = [cell.strip("\"' ") for cell in _CELL_END.split(line.casefold(), _SEARCHED_CELLS)]
+        pairs = product(map(media_stem, cells), cells)
+        return next(filter(None, map(self._classes.get, pairs)), None)
+
+
+def _hidden_classes(reference: Reference) -> Iterator[tuple[str, str]]:
+    """Each item that has a name of its own, with each of its classes."""
+    track, rows = reference.manifest.track, reference.labels.rows
+    if track.one_label_row and len(track.key) == 1:
+        for column in track.label_columns:
+            if column.name in rows and rows[column.name].dtype.kind not in "fiub":
+                items, classes = map(media_stem, rows[track.key[0]]), rows[column.name]
+                yield from zip(items, map(str.casefold, classes), strict=True)
 
 
 def _words(text: str) -> list[str]:
