@@ -93,6 +93,13 @@ def test_faulty_reference_folders(bench, name, content, expected):
     assert expected in bench.fault()
 
 
+@pytest.mark.parametrize("demo", [True, False])
+@pytest.mark.parametrize("entry", [ENTRY, "id"], ids=["scored", "rejected"])
+def test_a_report_says_demo_if_the_labels_are(bench, score, demo, entry):
+    bench.labels(TRACK, LABELS, demo=demo).put("emotiontalk_pred.csv", entry)
+    assert ("DEMO" in (score()[1] / "detailed_results.html").read_text("utf-8")) == demo
+
+
 def test_the_folder_above_the_phases_gets_a_hint(bench, checkout):
     bench.reference = checkout / "reference_data"
     assert "Give one phase" in bench.fault()

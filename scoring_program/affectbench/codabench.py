@@ -38,7 +38,7 @@ def main(results: Path, reference: Path, output: Path) -> int:
     # nltk cannot be imported without a home folder.
     os.environ.setdefault("HOME", tempfile.gettempdir())
     try:
-        result = record(lambda: _score(results, reference), output)
+        result = record(lambda: _score(results, reference), reference, output)
     except (Rejected, OrganizerError) as failure:
         print(failure, file=sys.stderr)
         return failure.exit_code

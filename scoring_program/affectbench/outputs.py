@@ -7,6 +7,7 @@ from pathlib import Path
 
 from affectbench import atomic
 from affectbench.errors import OrganizerError, Rejected
+from affectbench.reference import has_demo_labels
 from affectbench.report import failure_page, result_page
 from affectbench.scoring import Result
 from affectbench.statistics import RESAMPLES, SEED
@@ -15,7 +16,10 @@ SCORES, DETAILS, REPORT = "scores.json", "details.json", "detailed_results.html"
 
 
 def record(
-    run: Callable[[], Result], output: Path, page: Callable[[Result], str] = result_page
+    run: Callable[[], Result],
+    reference: Path,
+    output: Path,
+    page: Callable[[Result], str] = result_page,
 ) -> Result:
     """Call `run` and write its outcome into `output`. A failure is written, then raised again."""
     # First, so that no way of failing leaves an earlier entry's scores behind.
@@ -24,7 +28,8 @@ def record(
     try:
         result = run()
     except (Rejected, OrganizerError) as failure:
-        atomic.write(output / REPORT, failure_page(failure))
+        demo = isinstance(failure, Rejected) and has_demo_labels(reference)
+        atomic.write(output / REPORT, failure_page(failure, demo=demo))
         raise
     details = {
         "signature": result.signature,

@@ -65,6 +65,12 @@ def track_folders(folder: Path) -> dict[str, Path]:
     return found
 
 
+def has_demo_labels(folder: Path) -> bool:
+    """Whether any track of a phase is marked as synthetic."""
+    found = track_folders(folder).items()
+    return any(_settings(all_tracks()[name], path)["demo"] for name, path in found)
+
+
 def load_references(folder: Path) -> dict[str, Reference]:
     """Every track of a phase, with its labels."""
     tracks = all_tracks()

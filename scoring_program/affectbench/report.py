@@ -80,7 +80,7 @@ def result_page(result: Result) -> str:
     return environment().get_template("result.html").render(result=result)
 
 
-def failure_page(failure: Rejected | OrganizerError) -> str:
+def failure_page(failure: Rejected | OrganizerError, *, demo: bool = False) -> str:
     """The page of an entry that has no scores."""
     template = environment().get_template("failure.html")
-    return template.render(failure=failure, rejected=isinstance(failure, Rejected))
+    return template.render(failure=failure, demo=demo, rejected=isinstance(failure, Rejected))

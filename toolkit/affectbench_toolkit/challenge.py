@@ -19,7 +19,13 @@ PARTS = (
     "scoring_program/score.py",
     "starting_kit",
 )
-_IGNORED = "# Licensed labels never belong in git, and bundles hold them.\n/data/\n/dist/\n"
+_IGNORED = """\
+# Licensed labels never belong in git, and bundles hold them.
+/data/
+/dist/
+# The gate's ledger holds e-mail addresses.
+gate-*.sqlite*
+"""
 
 
 def _original() -> Path | None:

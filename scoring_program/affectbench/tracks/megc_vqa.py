@@ -41,7 +41,7 @@ _STATED = {
 }
 
 _ID = Column("video_id", "The question's id, as in the manifest; one line for each.")
-_ANSWER = Column("answer", "Your answer, as text.", ("negative", "disgust", "brow lowerer", "no"))
+_ANSWER = Column("answer", "Your answer, as text.", ("It looks negative: disgust.",))
 
 
 def answer_class(answer: str, level: str, classes: Sequence[str]) -> str:

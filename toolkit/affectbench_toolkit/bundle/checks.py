@@ -187,6 +187,9 @@ def _check_own(source: Source, competition: Competition) -> None:
             parse_settings(tracks[name], stated, source.where(place))
         except OrganizerError as error:
             source.faults.append(error.args[0])
+    if own.gate:
+        advice = "entries that the gate cancels use up Codabench's quotas, so leave room in those"
+        source.note(("affectbench", "gate"), advice)
     stated = source.content.get("auto_run_submissions")
     if stated is not None and stated == own.gate:
         problem = "entries are held exactly when `affectbench.gate` is true"

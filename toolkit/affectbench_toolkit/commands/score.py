@@ -23,7 +23,7 @@ from affectbench_toolkit import options
 def command(entry: Path, reference: Path, output: Path, diagnostics: bool) -> None:
     """Score ENTRY (a zip, a folder or a file) against the labels."""
     page = _diagnostic_page if diagnostics else result_page
-    result = record(lambda: score(entry, reference), output, page)
+    result = record(lambda: score(entry, reference), reference, output, page)
     if result.warnings:
         click.echo(describe(result.warnings), err=True)
     click.echo(_summary(result))
