@@ -131,7 +131,7 @@ def _estimates(statistics: Statistics, findings: Findings) -> dict[str, Estimate
     """The bootstrap, less the scores of a single group, whose interval would have no width."""
     groups, track = len(statistics.table), statistics.manifest.track
     if groups < FEW_GROUPS:
-        kind = f"The intervals of {track.name} are too narrow: it has under {FEW_GROUPS} groups"
+        kind = f"The intervals of {track.name} may be too narrow: it has under {FEW_GROUPS} groups"
         findings.add(kind, "Nothing in the entry; read them as rough.", warning=True)
     lone = [name for name, rows in statistics.datasets.items() if len(rows) == 1]
     if len(lone) == groups:
