@@ -213,14 +213,15 @@ def wrong_models(tmp_path_factory):
 def test_rank_adds_metrics_that_the_settings_lack(task, cli, tmp_path):
     made, output = task(PAIRS), tmp_path / "results"
     worse = task([("火车出发了。", truths) for _, truths in PAIRS])
-    entries = [shutil.copytree(t.root, tmp_path / t.root.name) for t in (made, worse)]
-    for entry in entries:
-        shutil.rmtree(entry / "reference")
+    entries = [tmp_path / "good", tmp_path / "bad"]
+    for team, source in zip(entries, (made, worse), strict=True):
+        team.mkdir()
+        shutil.copy(source.entry, team)
     options = ["--reference", made.reference, "--output", output, "--resamples", 100]
     run = cli("rank", *entries, *options, "--model-metrics", ",".join(ALL))
     assert run.exit_code == 0, run.output
     table = pd.read_csv(output / "scores.csv").dropna(subset="cap_score").set_index("team")
     expected = task(PAIRS, model_metrics=ALL).score().scores
     for key in ("cap_bertscore", "cap_spider", "cap_fense"):
-        assert table[key]["task0"] == pytest.approx(expected[key], abs=1e-5)
-        assert table[key]["task0"] > table[key]["task1"]
+        assert table[key]["good"] == pytest.approx(expected[key], abs=1e-5)
+        assert table[key]["good"] > table[key]["bad"]

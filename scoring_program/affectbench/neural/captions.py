@@ -41,11 +41,11 @@ def model_scores(
         provenance |= {name: scorer.encoder, **(scorer.provenance or {})}
         try:
             scores[name] = _score(name, scorer, captions, references, recordings, places)
-        except (RuntimeError, ValueError, IndexError, TypeError, MemoryError) as error:
+        except (RuntimeError, ValueError, IndexError, TypeError, MemoryError, OSError) as error:
             # Its message might quote a reference.
             raise OrganizerError(
                 f"{name} stopped with a {type(error).__name__}. Check that its model is of the "
-                "right kind and that the machine has enough memory."
+                "right kind, that its files can be read, and that there is enough memory."
             ) from None
         _warn_of_cuts(name, scorer, ids, captions, references, findings)
     return scores, provenance

@@ -65,7 +65,7 @@ def files_in(folder: Path) -> list[Path]:
     for parent, children, names in os.walk(folder, followlinks=True):
         children[:] = [name for name in children if not name.startswith((".", "__"))]
         files += [Path(parent, name) for name in names if not name.startswith(".")]
-    return sorted(files, key=Path.as_posix)
+    return sorted(filter(Path.is_file, files), key=Path.as_posix)
 
 
 def folder_hash(folder: Path) -> str:
