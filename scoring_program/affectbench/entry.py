@@ -16,7 +16,7 @@ from affectbench.reading.delimited import read_delimited
 from affectbench.reading.header import find_header
 from affectbench.reading.jsonl import read_jsonl
 from affectbench.reading.sources import READ_ERRORS, Source, list_sources
-from affectbench.reading.text import read_text
+from affectbench.reading.text import read_bytes
 from affectbench.reference import Manifest
 from affectbench.tracks import all_tracks
 from affectbench.tracks.declaration import EntryFile
@@ -81,7 +81,10 @@ def _known_by_header(source: Source, files: Sequence[EntryFile]) -> list[EntryFi
     is_table = source.base_name.endswith(_TABLE_SUFFIXES) or "." not in source.base_name
     if not (candidates and is_table):
         return []
-    head = read_text(replace(source, size=min(source.size, _HEAD_BYTES)), Findings()) or ""
+    start = replace(source, size=min(source.size, _HEAD_BYTES))
+    # Column names are ASCII in every encoding, and the cut may fall inside a character.
+    content = read_bytes(start, Findings(), _HEAD_BYTES) or b""
+    head = content.decode("ascii", "ignore").replace("\0", "").replace("\r", "\n")
     headers = ((file, find_header(head, file.columns)) for file in candidates)
     # Most columns suffice, so that a missing one is reported as such.
     return [file for file, header in headers if header and 2 * header.known > len(file.columns)]

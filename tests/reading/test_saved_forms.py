@@ -9,6 +9,7 @@ import pytest
 
 from affectbench.tracks import all_tracks
 from affectbench_toolkit.demo import demo_labels, write_entry, write_labels
+from workbench import jsonl
 
 
 def frame(text):
@@ -33,6 +34,7 @@ def records(text):
     return [json.loads(line) for line in text.splitlines()]
 
 
+AS_R = {"sep": " ", "index_label": False, "quoting": csv.QUOTE_NONNUMERIC}
 ANY_FILE = {
     "crlf": lambda t: t.replace("\n", "\r\n"),
     "cr": lambda t: t.replace("\n", "\r"),
@@ -57,7 +59,10 @@ TABLE = {
     "aligned": lambda t: t.replace(",", "   "),
     "spaces after commas": lambda t: t.replace(",", ", "),
     "all quoted": lambda t: frame(t).to_csv(index=False, quoting=csv.QUOTE_ALL),
-    "r write.table": lambda t: frame(t).to_csv(sep=" ", index_label=False, quoting=2),
+    "r write.table": lambda t: frame(t).to_csv(**AS_R),
+    "r, appended": lambda t: again(frame(t).rename("a.{}".format).to_csv(**AS_R), str),
+    "aligned, title": lambda t: "These are our best results\n" + t.replace(",", " "),
+    "cr, then lf": lambda t: t.replace("\n", "\r") + "\r" * 110_000 + "\n",
     "title": lambda t: "Résultats (final),,\n# run 7\n,,,\n" + t,
     "western title": lambda t: ("Résultats de l’équipe\n" + t).encode("cp1252"),
     "empty rows": lambda t: t + ",,\n,,,,,,,\n",
@@ -72,7 +77,7 @@ JSON_LINES = {
     "one array": lambda t: json.dumps(records(t)),
     "indented array": lambda t: json.dumps(records(t), indent=2, ensure_ascii=False),
     "keys in capitals": lambda t: json.dumps([{k.upper(): r[k] for k in r} for r in records(t)]),
-    "extra fields": lambda t: t.replace("{", '{"why": {"steps": [1, null]}, '),
+    "extra fields": lambda t: t.replace("{", '{"_id": 7, "why": {"steps": [1, null]}, '),
     "unicode separators": lambda t: t.replace('"}', '\u2028\x85😀\\ud83d"}'),
 }
 
@@ -118,12 +123,18 @@ ROW = "1,a,10,19,negative"
         (f"{HEADER},Emotion\n{ROW},positive", "appears twice"),
         (f"{HEADER},\n{ROW}\n1,a,10,0,19,negative", "more cells"),
         (HEADER + f"\n{ROW}" * 99 + f"\n{ROW},a,b,c", "line 101"),
-        (f'{HEADER}\n{ROW}\n1,"a,1,2,others\n{ROW}', "never closed\n  cas_pred.csv, line 3"),
+        (f'{HEADER}\n{ROW}\n1,"a,1,2,others\n{ROW}', "below\n  cas_pred.csv, line 3"),
         (f"{HEADER}\n{ROW}".encode("utf-16-le"), "UTF-8"),
         (b"PK\x03\x04\x00\x00\xff\x81", "workbook"),
         ("\n \n", "empty"),
+        (f'{HEADER},note\n{ROW},"brow\n{ROW},x\n{ROW},"lip"', "below\n  cas_pred.csv, line 2"),
+        (f'{HEADER},note\n{ROW},x\n{ROW},"\n{ROW},"', "below\n  cas_pred.csv, line 3"),
+        *((f"{HEADER}\n{ROW}\n".replace(",", s) + f"{HEADER}\n{ROW}", "above") for s in ";\t "),
+        (f"1,a,10,20\n{HEADER}\n{ROW}", "above the header"),
+        (f"{ROW}\n{HEADER}\n{ROW}".replace(",", " "), "above the header"),
+        (f'{HEADER}\n1,a,"1,000","2,000",others', "thousands"),
     ],
-    ids=range(10),
+    ids=range(18),
 )
 def test_messages_about_tables(bench, content, expected):
     bench.labels("megc-str", f"dataset,{HEADER}\ncas,{ROW}")
@@ -152,3 +163,30 @@ GOOD = '{"video_id": "q", "answer": "yes"}'
 def test_messages_about_json(bench, content, expected):
     bench.labels("megc-vqa", "dataset,video_id,video,question,answer\nsamm,q,c,Is it?,yes")
     assert expected in bench.put("me_vqa_samm_test_pred.jsonl", content).rejection()
+
+
+@pytest.mark.parametrize(
+    ("answer", "encoding"),
+    [
+        ("Class：negative。", "gbk"),
+        ("negative（消极）", "gbk"),
+        ("AU4 → negative", "gbk"),
+        ("說話的人聽起來很難過", "gbk"),
+        ("說話的人聽起來很難過", "big5"),
+        ("It doesn’t move – naïve café", "cp1252"),
+    ],
+)
+def test_legacy_encodings_with_little_to_go_on(bench, answer, encoding):
+    rows = "".join(f"samm,{n},c,Is it?,{answer}\n" for n in range(50))
+    bench.labels("megc-vqa", f"dataset,video_id,video,question,answer\n{rows}")
+    content = jsonl({"video_id": n, "answer": answer} for n in range(50)).encode(encoding)
+    assert bench.put("me_vqa_samm_test_pred.jsonl", content).scores()["vqa_rouge1"] == 1
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "gbk", "utf-16"])
+@pytest.mark.parametrize("padding", range(3))
+def test_a_long_file_is_known_by_its_header_wherever_its_head_ends(bench, encoding, padding):
+    rows = "".join(f"{n},N,{'语' * 200}\n" for n in range(100))
+    bench.labels("msp-podcast-categorical", f"FileName,EmoClass,note\n{rows}")
+    content = f"FileName,EmoClass,note{'s' * padding}\n{rows}".encode(encoding)
+    assert bench.put("mine.csv", content).scores()["pod_f1"] == 1

@@ -60,6 +60,11 @@ def test_a_last_frame_off_the_grid_takes_the_nearest_free_row(enter, last, tail)
     assert "no row" in enter(rows[:19], truth).rejection()
 
 
+def test_two_close_frames_take_their_rows_in_order(enter):
+    truth = trace("p", [0.05, 0.15, 0.16], 0)
+    assert enter(trace("p", [0.04, 0.14, 0.15], 0), truth).scores()["msp_ccc"] == pytest.approx(1)
+
+
 def test_the_tail_is_ignored_for_3_seconds_only(enter):
     assert "ignored (30 times)" in enter(trace("p", np.arange(50) / 10, 0)).warnings()
     assert "line 52" in enter(trace("p", np.arange(51) / 10, 0)).rejection()

@@ -30,7 +30,8 @@ def tokenize(text: str) -> list[str]:
 
 def is_empty(text: str) -> bool:
     """Whether the text has no token."""
-    return not _token().search(unicodedata.normalize("NFKC", text))
+    # Most texts show a token at once, which saves normalizing the rest.
+    return not any(_token().search(unicodedata.normalize("NFKC", t)) for t in (text[:8], text))
 
 
 def tokens_of(text: Text) -> Sequence[str]:

@@ -19,6 +19,8 @@ class Column:
     numeric: bool = False
     """Parsed as floats straight away, which is what makes long traces quick."""
     optional: bool = False
+    is_id: bool = False
+    """Text, but JSON may hold one that is all digits as a number."""
     aliases: tuple[str, ...] = ()
 
 

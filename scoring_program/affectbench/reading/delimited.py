@@ -3,7 +3,7 @@
 import csv
 import io
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -20,6 +20,10 @@ from affectbench.reading.text import decode, read_bytes
 _TOO_WIDE = (
     "A row has more cells than the header",
     "Put quotes around a cell that holds the separator, or write decimals with a point.",
+)
+_STRAY_QUOTE = (
+    "A quote is never closed, or takes in the rows below",
+    'Close or remove the ". Within a quoted cell, write "" for a quote, and avoid line breaks.',
 )
 
 
@@ -77,16 +81,16 @@ def parse_delimited(
         separator = header.separator.encode()
         body = b"\n".join(line.rstrip(separator) for line in body.split(b"\n"))
         frame = _parse(body, header, width, texts)
-    if frame is None:
-        _explain(body, header, width, file, findings)
-        return None
-    lines = np.arange(len(frame)) + header.line + 1
-    if b'"' in body and len(frame) != body.count(b"\n") + (not body.endswith(b"\n")):
-        # A quoted cell spans lines.
-        lines = np.array([line for line, _ in _records(body, header)], dtype=np.int64)
-        if len(lines) != len(frame):
-            _explain(body, header, width, file, findings)
+    lines = np.arange(0 if frame is None else len(frame)) + header.line + 1
+    if frame is None or (b'"' in body and len(lines) != body.count(b"\n") + (body[-1:] != b"\n")):
+        # A quoted cell spans lines, or something is wrong.
+        starts = _record_lines(body, header, width, len(places), file, findings)
+        if starts is not None and (frame is None or len(starts) != len(frame)):
+            findings.add(*_STRAY_QUOTE, file=file)
             return None
+        if starts is None or frame is None:
+            return None
+        lines = np.array(starts)
 
     cells = {name: frame[at].to_numpy() for name, at in places.items()}
     table = Table(file, cells, lines, findings)
@@ -99,7 +103,7 @@ def _read_within_limits(source: Source, max_rows: int, findings: Findings) -> by
     content = read_bytes(source, findings, limits.UNZIPPED_BYTES)
     if content is None:
         return None
-    line_end = b"\n" if b"\n" in content else b"\r"
+    line_end = b"\r" if content.count(b"\r") > 2 * content.count(b"\n") else b"\n"
     if content.count(line_end) > max_rows + 1:
         findings.add(limits.exceeded("rows", max_rows), "Remove surplus rows.", file=source.name)
         return None
@@ -135,26 +139,27 @@ def _parse(body: bytes, header: Header, width: int, texts: set[int]) -> pd.DataF
     return None
 
 
-def _records(body: bytes, header: Header) -> Iterator[tuple[int, int | None]]:
-    """Each record's first line and number of cells; None for one that cannot be split."""
+def _record_lines(
+    body: bytes, header: Header, width: int, columns: int, file: str, findings: Findings
+) -> list[int] | None:
+    """The line on which each record starts. None after a problem."""
     stream = io.TextIOWrapper(io.BytesIO(body), encoding="utf-8", newline="\n")
-    reader = csv.reader(stream, delimiter=header.separator, skipinitialspace=True)
-    line = header.line + 1
-    try:
+    reader = csv.reader(stream, delimiter=header.separator, skipinitialspace=True, strict=True)
+    starts, fault = [header.line + 1], _STRAY_QUOTE
+    with suppress(csv.Error):
         for cells in reader:
-            yield line, len(cells)
-            line = header.line + 1 + reader.line_num
-    except csv.Error:
-        yield line, None
-
-
-def _explain(body: bytes, header: Header, width: int, file: str, findings: Findings) -> None:
-    line = None
-    for line, cells in _records(body, header):
-        if cells is not None and cells > width:
-            findings.add(*_TOO_WIDE, file=file, line=line)
-            return
-    findings.add("A quote is never closed", 'Close or remove the " here.', file=file, line=line)
+            # Between two stray quotes, whole rows would pass as the text of one cell.
+            inner = (line for cell in cells for line in cell.split("\n")[1:])
+            if any(line.count(header.separator) >= max(columns - 1, 1) for line in inner):
+                break
+            if len(cells) > width:
+                fault = _TOO_WIDE
+                break
+            starts.append(header.line + 1 + reader.line_num)
+        else:
+            return starts[:-1]
+    findings.add(*fault, file=file, line=starts[-1])
+    return None
 
 
 def _data_rows(table: Table, header: Header, places: dict[str, int]) -> np.ndarray:

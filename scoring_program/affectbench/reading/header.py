@@ -1,6 +1,7 @@
 """Find a delimited file's header: its line, its separator and its columns."""
 
 import csv
+import math
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -11,6 +12,7 @@ from itertools import islice, product
 from affectbench import limits
 from affectbench.problems import Findings
 from affectbench.reading.columns import Column, plain, spellings
+from affectbench.reading.table import to_number
 
 _SEPARATORS = (",", ";", "\t", "|", " ")
 _SEARCHED_LINES = 60
@@ -19,14 +21,16 @@ _HEAD_LENGTH = 4 * limits.LINE_LENGTH
 
 @dataclass(frozen=True)
 class Header:
-    """The line that looks most like the header, with the lines around it split into cells."""
+    """The line that looks most like the header."""
 
     line: int
     text: str
     separator: str
     names: list[str]
-    above: list[tuple[int, list[str]]]
+    above: list[tuple[int, str]]
+    """The lines before it, with their numbers."""
     below: list[list[str]]
+    """The first rows, split into cells."""
     known: int
     """How many declared columns it names."""
 
@@ -58,21 +62,43 @@ def find_header(text: str, columns: Sequence[Column]) -> Header | None:
             found, at, separator = count, place, mark
         if found == len(columns):
             break
-    rows = [(number, _split(line, separator)) for number, line in lines]
-    below = [cells for _, cells in rows[at + 1 :]]
-    names = rows[at][1]
+    number, line = lines[at]
+    names = _split(line, separator)
+    below = [_split(row, separator) for _, row in lines[at + 1 :] if row != line]
     # Under a nameless last column, half of a cell with a stray separator would go unnoticed.
     while names and not names[-1]:
         names.pop()
-    if _has_row_names(names, below):
+    if _has_row_names(line, names, below):
         names = ["", *names]
-    return Header(*lines[at], separator, names, rows[:at], below, found)
+    return Header(number, line, separator, names, lines[:at], below, found)
 
 
-def _has_row_names(names: list[str], rows: list[list[str]]) -> bool:
-    """R's write.table numbers the rows in a column that has no cell in the header."""
-    fits = all(len(row) == len(names) + 1 and row[0].isdigit() for row in rows)
-    return fits and any(row[-1] for row in rows) and len({row[0] for row in rows}) == len(rows)
+def _has_row_names(line: str, names: list[str], rows: list[list[str]]) -> bool:
+    """R's write.table starts each row with a name that has no cell in the header."""
+    if not (all(len(row) == len(names) + 1 for row in rows) and any(row[-1] for row in rows)):
+        return False
+    # R quotes the header unless told not to; then only counting rows tell.
+    return line.startswith('"') or len({row[0] for row in rows if row[0].isdigit()}) == len(rows)
+
+
+def _is_no_title(line: str, header: Header, required: list[str]) -> bool:
+    """Whether a line above the header is a row, or the header of a file that was joined on."""
+
+    def numbers(cells: list[str]) -> list[bool]:
+        return [not math.isnan(to_number(cell)) for cell in cells]
+
+    for separator in _SEPARATORS:
+        cells = _split(line, separator)
+        filled = sum(map(bool, cells))
+        if {*map(plain, required)} <= {*map(plain, cells)} and filled <= len(header.names):
+            return True
+        if separator == header.separator != " " and filled >= max(len(required), 3):
+            return True
+        pattern = numbers(cells[: len(header.names)])
+        is_alike = any(numbers(row[: len(pattern)]) == pattern for row in header.below[:3])
+        if is_alike and any(pattern) and filled >= max(len(required) - 1, 3):
+            return True
+    return False
 
 
 def decimal_mark(header: Header) -> str:
@@ -98,10 +124,9 @@ def place_columns(
         findings.add(kind, fix, file=file, line=header.line, column=name, value=header.text)
     if faults:
         return None
-    # A title is skipped, but a full row up there is data, such as a sorted file has.
-    rows_above = [n for n, row in header.above if sum(map(bool, row)) >= max(len(required), 3)]
+    rows_above = [n for n, line in header.above if _is_no_title(line, header, required)]
     for number in rows_above:
-        fix = "Move the header to the first line; if this line is a title, remove it."
+        fix = "Keep one header, above all rows, and one separator. If this is a title, remove it."
         findings.add("A row stands above the header", fix, file=file, line=number)
     absent = [spelling for spelling, column in declared.items() if column.name not in counts]
     for name, spelling in zip(header.names, plain_names, strict=True):

@@ -34,16 +34,20 @@ def read_jsonl(
     text = read_text(source, findings, limits.JSON_BYTES)
     if text is None:
         return None
+    too_many = limits.exceeded("rows", max_rows), "Remove surplus rows."
+    if text.count("\n{") > max_rows:
+        findings.add(*too_many, file=source.name)
+        return None
     declared = spellings(columns)
-    column_of = cache(lambda key: declared.get(plain(key)))
+    # A database's export has `_id` beside `id`.
+    column_of = cache(lambda key: None if key.startswith("_") else declared.get(plain(key)))
     cells: dict[str, list[str]] = {column.name: [] for column in columns}
     seen = {column.name for column in columns if not column.optional}
     lines: list[int] = []
     sound = True
     for line, record in _records(text, source.name, findings):
         if len(lines) == max_rows:
-            kind = limits.exceeded("rows", max_rows)
-            findings.add(kind, "Remove surplus rows.", file=source.name)
+            findings.add(*too_many, file=source.name)
             return None
         if record is None:
             sound = False
@@ -73,7 +77,9 @@ def _cell(values: list[Any], column: Column, file: str, line: int, findings: Fin
     elif isinstance(value, str):
         # Half an emoji, as cut by a tokenizer, is valid JSON but cannot be written as UTF-8.
         return value.encode(errors="replace").decode()
-    elif column.numeric and type(value) in (int, float):
+    elif (column.numeric and type(value) is float) or (
+        type(value) is int and (column.numeric or column.is_id)
+    ):
         return str(value)
     else:
         kind, fix = "A value is not a JSON string", "Write it as one text in double quotes."

@@ -120,8 +120,9 @@ class Table:
         """Like `numbers`, for counts: 12.0 is whole, 12.5 is not, and 1,000 is ambiguous."""
         values = self.numbers(column, low, high)
         grouped = self.map(column, lambda text: bool(_THOUSANDS.fullmatch(text)), bool)
-        # If every cell ends in .000, that is a format and no thousands separator.
-        if self.map(column, lambda text: text.endswith((".000", ",000")), bool).all():
+        # If several different numbers all end in .000, that is a format.
+        texts = self.distinct(column)[1]
+        if len(texts) > 2 and all(text.endswith((".000", ",000")) for text in texts):
             grouped[:] = False
         fix = "Write a whole number with no thousands separator and no decimals."
         self.flag(grouped, "A number may hold a thousands separator or a fraction", fix, column)

@@ -8,7 +8,9 @@ from affectbench import limits
 from affectbench.problems import Findings
 from affectbench.reading.sources import READ_ERRORS, Source
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb18030", "cp950", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb2312", "gb18030", "cp950", "cp1252"]
+# Bytes are hardly ever valid in these by chance, however odd the text looks.
+_SURE = ["utf_8", "gb2312"]
 
 
 def read_bytes(source: Source, findings: Findings, limit: int) -> bytes | None:
@@ -36,8 +38,7 @@ def decode(content: bytes | None, file: str, findings: Findings) -> str | None:
     readings = from_bytes(
         content, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
     )
-    # Valid UTF-8 is UTF-8, however odd the text looks.
-    best = min(readings, key=lambda r: "utf_8" not in r.could_be_from_charset, default=None)
+    best = max(readings, key=lambda r: [e in r.could_be_from_charset for e in _SURE], default=None)
     if best is None or "\0" in (text := str(best)):
         fix = "Save it as CSV or JSON Lines in UTF-8, not as a workbook or UTF-16 without a mark."
         findings.add("The file is not text in a known encoding", fix, file=file)

@@ -24,7 +24,9 @@ EMOTION_COLUMNS = {
 }
 _REQUIRED = ("emotion7", "emotion4", "sentiment")
 
-ID = Column("id", "The utterance, as in the manifest, or its media file's name or path.")
+ID = Column(
+    "id", "The utterance, as in the manifest, or its media file's name or path.", is_id=True
+)
 
 
 def _read_sentiment(table: Table) -> np.ndarray:

@@ -74,6 +74,10 @@ def align(frames: np.ndarray, rows: np.ndarray) -> Alignment:
     near = distance <= _ticks(STEP)
     row[np.flatnonzero(off_grid)[near]] = free[nearest[near]]
     taken[free[nearest[near]]] = True
+    # Where two rows fit the frame before, the two frames take them in the order of time.
+    crossed = np.flatnonzero(off_grid & ~np.roll(last, 1) & (row >= 0) & (row < np.roll(row, 1)))
+    crossed = crossed[np.abs(line[row[crossed]] - frames[crossed - 1]) <= _ticks(TOLERANCE)]
+    row[crossed - 1], row[crossed] = row[crossed], row[crossed - 1]
 
     free = np.flatnonzero(~taken)
     twin = np.diff(line, prepend=line[:1] - 1) == 0

@@ -40,7 +40,7 @@ _STATED = {
     for level, words in {"coarse": "coarse", "fine": "fine grained"}.items()
 }
 
-_ID = Column("video_id", "The question's id, as in the manifest; one line for each.")
+_ID = Column("video_id", "The question's id, as in the manifest; one line for each.", is_id=True)
 _ANSWER = Column("answer", "Your answer, as text.", ("It looks negative: disgust.",))
 
 

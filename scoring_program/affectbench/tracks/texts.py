@@ -14,10 +14,9 @@ def read_texts(table: Table, columns: Sequence[str], max_length: int) -> dict[st
     """An entry's texts. One without tokens comes back as the empty string."""
     texts = {}
     for column in columns:
-        # Normalizing can lengthen a text many times over, so the limit applies afterwards too.
-        long = table.map(column, lambda text: _length(text) > max_length, bool)
+        long = table.map(column, lambda text: _is_longer(text, max_length), bool)
         table.flag(long, limits.exceeded("characters a text", max_length), "Shorten it.", column)
-        texts[column] = table.map(column, lambda text: "" if is_empty(text) else text)
+        texts[column] = table.map(column, lambda t: "" if is_empty(t[:max_length]) else t)
     if all((values == "").all() for values in texts.values()):
         fix = f"Fill in {', '.join(columns)} on every line."
         table.findings.add("Every text in the file is empty", fix, file=table.file)
@@ -28,8 +27,9 @@ def read_texts(table: Table, columns: Sequence[str], max_length: int) -> dict[st
     return texts
 
 
-def _length(text: str) -> int:
-    return max(len(text), len(unicodedata.normalize("NFKC", text)))
+def _is_longer(text: str, length: int) -> bool:
+    # Normalizing can lengthen a text many times over, so the limit applies afterwards too.
+    return len(text) > length or len(unicodedata.normalize("NFKC", text)) > length
 
 
 def read_references(table: Table, column: str) -> np.ndarray:
