@@ -129,3 +129,8 @@ def test_outside_a_challenge_folder_init_is_suggested(cli, tmp_path, monkeypatch
     result = cli("bundle")
     assert result.exit_code == 3
     assert "affectbench init" in result.output
+
+
+def test_an_impossible_date_without_quotes_is_placed(challenge):
+    line = challenge.edit('"2036-01-01 11:59:00"', "2036-02-30")
+    assert f"line {line}: day" in challenge.refuse()

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from affectbench import codabench, scoring
+from affectbench.tracks import all_tracks
 
 MARKER = "zebrafinch4417"
 STR, VQA, CAPTION = "megc-str", "megc-vqa", "emotiontalk-caption"
@@ -142,4 +143,19 @@ def test_a_corpus_table_with_the_classes_stops_the_build_and_one_without_does_no
     table.to_csv(folder / "media/transcription.csv", index=False)
     assert "media/transcription.csv" in challenge.refuse("--data", "data")
     table.drop(columns="mood").to_csv(folder / "media/transcription.csv", index=False)
+    challenge.build("--data", "data")
+
+
+@pytest.mark.parametrize("track", all_tracks())
+def test_our_own_examples_are_never_taken_for_a_leak(challenge, track):
+    challenge.labels(track)
+    challenge.build("--data", "data", "--track", track)
+
+
+def test_a_corpus_table_in_the_kit_stops_the_build_and_a_systems_output_does_not(challenge):
+    rows = pd.read_csv(challenge.labels("emotiontalk-recognition") / "labels.csv")
+    table = pd.DataFrame({"file_name": rows["id"] + ".mp4", "emotion": rows["emotion"]})
+    table.to_csv("starting_kit/mm.csv", index=False)
+    assert "starting_kit/mm.csv" in challenge.refuse("--data", "data")
+    table.assign(emotion="neutral").to_csv("starting_kit/mm.csv", index=False)
     challenge.build("--data", "data")

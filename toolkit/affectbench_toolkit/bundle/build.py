@@ -20,6 +20,7 @@ from affectbench_toolkit.bundle.source import Source
 from affectbench_toolkit.bundle.truth import Truth, is_demo, load_truth
 from affectbench_toolkit.own_wheel import WHEEL
 
+_PRACTICE = ("starting_kit/demo/", f"starting_kit/{WHEEL}")
 _PACKED = (".zip", ".png", ".jpg", ".jpeg", ".mp4", ".mkv", ".webm", ".mp3", ".flac", ".ogg")
 
 
@@ -90,12 +91,12 @@ def _plans(source: Source, competition: Competition, truth: Truth, only: list[st
 
 
 def _without_ours(files: Files, folder: Path) -> Files:
-    """Less our own package and the kit's practice data, which are made before any label is."""
+    """Less what we make without a label, which matches a short row now and then by chance."""
     return {
         name: content
         for name, content in files.items()
-        if (folder / name).exists()
-        or not name.startswith(("starting_kit/demo/", f"starting_kit/{WHEEL}"))
+        if not name.startswith("starting_kit/examples/")
+        and ((folder / name).exists() or not name.startswith(_PRACTICE))
     }
 
 

@@ -7,7 +7,6 @@ import unicodedata
 import zipfile
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import product
 from pathlib import Path
 
 import ahocorasick
@@ -23,7 +22,7 @@ from affectbench_toolkit.bundle.contents import Files
 
 # Shorter texts, such as "brow lowerer", turn up anywhere by chance.
 _SHORTEST_FREE_TEXT, _SHORTEST_OTHER_TEXT = 8, 80
-_TELLING_ROWS = 3
+_TELLING_ROWS, _TELLING_SHARE = 3, 0.95
 _SAMPLED_LINES = 2_000
 _SEARCHED_CELLS = 20
 _ARCHIVE_DEPTH = 3
@@ -39,7 +38,7 @@ class Secrets:
     def __init__(self, references: Iterable[Reference]) -> None:
         self._rows: dict[int, str] = {}
         self._needed: dict[str, int] = {}
-        self._classes: dict[tuple[str, str], str] = {}
+        self._classes: dict[str, tuple[str, set[str]]] = {}
         self._texts = ahocorasick.Automaton()
         self._searched: set[bytes | Path] = set()
         for reference in references:
@@ -48,7 +47,7 @@ class Secrets:
             rows = _hidden_rows(reference, path)
             self._rows |= dict.fromkeys(rows, name)
             self._needed[name] = min(_TELLING_ROWS, len(rows))
-            self._classes |= dict.fromkeys(_hidden_classes(reference), name)
+            self._classes |= {item: (name, of) for item, of in _hidden_classes(reference)}
             for text in _hidden_texts(reference):
                 self._texts.add_word(text, name)
         self._texts.make_automaton()
@@ -64,22 +63,24 @@ class Secrets:
             else:
                 source = Source(name, len(content), partial(io.BytesIO, content))
             for inner, text in _texts_in(source, _ARCHIVE_DEPTH):
-                if found := self._search(text, is_media=name.startswith("input_data/")):
+                if found := self._search(text):
                     origin = f" (from {content})" if isinstance(content, Path) else ""
                     yield (
                         f"{printable(inner)}{origin} is public and holds {found}. "
                         "Fix: remove the file, or the labels in it."
                     )
 
-    def _search(self, text: str, *, is_media: bool) -> str | None:
+    def _search(self, text: str) -> str | None:
         lines = text.split("\n")
         sample = {*lines[:_SAMPLED_LINES], *lines[:: len(lines) // _SAMPLED_LINES + 1]}
         # Also without the first word, which may be an added index.
         rows = {_row(words[skip:]) for words in map(_words, sample) for skip in (0, 1)}
         owners = [self._rows[row] for row in rows if row in self._rows]
-        # Elsewhere, an example entry has the right class for some items by chance.
-        if is_media:
-            owners += filter(None, map(self._labelled_item, sample))
+        named = list(filter(None, map(self._named_item, sample)))
+        labelled = [name for name, has_class in named if has_class]
+        # A system's predictions have the right class too, but not for nearly every item.
+        if len(labelled) >= _TELLING_SHARE * len(named):
+            owners += labelled
         for name in sorted(set(owners)):
             if owners.count(name) >= self._needed[name]:
                 return f"rows of {name}"
@@ -88,21 +89,21 @@ class Secrets:
                 return f"a hidden text of {name}"
         return None
 
-    def _labelled_item(self, line: str) -> str | None:
-        """The label file of an item that this row gives with its class, as a corpus's own do."""
+    def _named_item(self, line: str) -> tuple[str, bool] | None:
+        """The label file of the item in a corpus's own row, and whether the row has its class."""
         cells = [cell.strip("\"' ") for cell in _CELL_END.split(line.casefold(), _SEARCHED_CELLS)]
-        pairs = product(map(media_stem, cells), cells)
-        return next(filter(None, map(self._classes.get, pairs)), None)
+        found = next(filter(None, (self._classes.get(media_stem(cell)) for cell in cells)), None)
+        return found and (found[0], not found[1].isdisjoint(cells))
 
 
-def _hidden_classes(reference: Reference) -> Iterator[tuple[str, str]]:
-    """Each item that has a name of its own, with each of its classes."""
+def _hidden_classes(reference: Reference) -> Iterator[tuple[str, set[str]]]:
+    """Each item that has a name of its own, with its classes."""
     track, rows = reference.manifest.track, reference.labels.rows
-    if track.one_label_row and len(track.key) == 1:
-        for column in track.label_columns:
-            if column.name in rows and rows[column.name].dtype.kind not in "fiub":
-                items, classes = map(media_stem, rows[track.key[0]]), rows[column.name]
-                yield from zip(items, map(str.casefold, classes), strict=True)
+    present = (column.name for column in track.label_columns if column.name in rows)
+    classes = [name for name in present if rows[name].dtype.kind not in "fiub"]
+    if classes and track.one_label_row and len(track.key) == 1:
+        for item, *labels in rows[[*track.key, *classes]].to_numpy():
+            yield media_stem(item), {label.casefold() for label in labels}
 
 
 def _words(text: str) -> list[str]:

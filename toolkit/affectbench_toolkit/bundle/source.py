@@ -46,7 +46,15 @@ class Source:
         if id(node) in seen:
             return
         seen.add(id(node))
-        if isinstance(node, yaml.SequenceNode):
+        if node.tag.endswith(":timestamp"):
+            try:
+                yaml.safe_load(node.value)
+            except ValueError as error:
+                # PyYAML's own error has no place.
+                raise yaml.MarkedYAMLError(
+                    problem=str(error), problem_mark=node.start_mark
+                ) from None
+        elif isinstance(node, yaml.SequenceNode):
             for at, item in enumerate(node.value):
                 self._lines[(*place, at)] = item.start_mark.line + 1
                 self._index(item, (*place, at), seen)
