@@ -192,3 +192,14 @@ def test_folders_that_cannot_be_audited(cli, put, tmp_path):
     result = cli("audit", "--data", tmp_path, "--output", tmp_path / "report")
     assert result.exit_code == 3 and "line 2" in result.output and "elated" not in result.output
     assert not (tmp_path / "report").exists()
+
+
+@pytest.mark.parametrize("shuffled", [False, True])
+def test_answers_that_follow_from_the_order_of_the_questions(put, tmp_path, shuffled):
+    lines = [
+        f"cas,c{clip}_{at},c{clip},Is it {at}?,{('yes', 'no')[(at + clip * shuffled) % 2]}\n"
+        for clip in range(12)
+        for at in range(2)
+    ]
+    put("megc-vqa", "dataset,video_id,video,question,answer\n" + "".join(lines))
+    assert ("gives away 24 of the 24" in alerts(audit(tmp_path))) != shuffled

@@ -194,3 +194,16 @@ def test_the_questions_do_not_give_their_answers_away(importing):
 )
 def test_action_units(cell, names):
     assert action_units(cell) == names
+
+
+def test_a_listed_dataset_without_a_sheet_stops_the_import(importing):
+    importing.put("casme3.csv", SHEET)
+    videos = "dataset,subject,video\ncas,1,a1\ncas,2,a1\nsamm,6,006_1\n"
+    assert "has samm videos" in spot(importing, videos=videos, code=3)
+
+
+def test_labels_left_in_another_phase_are_named(importing):
+    importing.put("casme3.csv", SHEET)
+    listed = importing.put("videos.csv", VIDEOS)
+    assert "from before" not in importing.run(STR, "--videos", listed, "--phase", "development")
+    assert "development/megc-str/labels.csv is from before" in spot(importing)

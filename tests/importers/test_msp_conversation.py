@@ -184,3 +184,11 @@ def test_worker_processes_give_the_same_files(importing, monkeypatch):
     monkeypatch.setattr("os.cpu_count", lambda: 2)
     importing.run(MSP, *WHOLE, "--overwrite")
     assert importing.files() == alone
+
+
+def test_a_copied_file_is_no_further_rater(importing):
+    put_raters(importing)
+    original = importing.source / f"Annotations/Valence/{PART}_001.csv"
+    importing.put(f"Annotations/Valence/{PART}_001 (1).csv", original.read_bytes())
+    assert "001 (1).csv" in importing.run(MSP, *WHOLE)
+    assert importing.labels("final", MSP)["Valence"][0] == "13.5"

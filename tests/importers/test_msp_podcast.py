@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 CONSENSUS = """FileName,EmoClass,EmoAct,EmoVal,EmoDom,SpkrID,Gender,Split_Set
-a.wav,N,2.2,4,2.6,30,Male,Train
+a.wav,X,2.2,4,2.6,Unknown,Male,Train
 b.wav,U,5.5,4.25,5,31,Female,Development
 c.wav,X,3,3.5,4,Unknown,Unknown,Development
 d.wav,h,6,7,6.5,32,Male,Test3
@@ -30,6 +30,7 @@ def test_partitions_become_phases_and_speakers_groups(run, tmp_path, separator):
     result = run(CONSENSUS.replace(",", separator))
     assert result.exit_code == 0, result.output
     assert "Dropped (2): The class is not one of the eight" in result.output
+    assert "2 dropped, 1 doubted" in result.output
     assert labels(tmp_path, "final", "categorical")["EmoClass"].tolist() == ["H"]
     development = labels(tmp_path, "development", "attributes")
     assert development["EmoVal"].tolist() == [4.25, 3.5]
@@ -53,8 +54,9 @@ def test_one_task_without_partitions_goes_into_the_named_phase(run, tmp_path):
         (CONSENSUS + "b.wav,A,5.5,4.25,5,31,Female,Development", "Rows for one item differ"),
         (CONSENSUS.replace("EmoDom", "Power"), "column EmoDom"),
         ("FileName,Gender\na.wav,Male", "EmoClass or"),
+        (CONSENSUS.replace("Train", "Training"), "line 2, column Split_Set"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_faults_write_nothing_and_quote_no_label(run, tmp_path, text, expected):
     result = run(text)

@@ -117,7 +117,7 @@ class Table:
         return values if sound.all() else np.where(sound, values, np.nan)
 
     def whole_numbers(self, column: str, low: float, high: float) -> np.ndarray:
-        """Like `numbers`, for counts: 12.0 is whole, 12.5 is not, and 1,000 is ambiguous."""
+        """Like `numbers`, for frames: 12.0 is whole, 12.5 is not, and 1,000 is ambiguous."""
         values = self.numbers(column, low, high)
         grouped = self.map(column, lambda text: bool(_THOUSANDS.fullmatch(text)), bool)
         # If several different numbers all end in .000, that is a format.
@@ -127,7 +127,12 @@ class Table:
         fix = "Write a whole number with no thousands separator and no decimals."
         self.flag(grouped, "A number may hold a thousands separator or a fraction", fix, column)
         fraction = ~grouped & (values - np.floor(values) > 0)
-        self.flag(fraction, "A value is not a whole number", "Round it.", column)
+        self.flag(
+            fraction,
+            "A value is not a whole number",
+            "Count in whole frames, not in seconds.",
+            column,
+        )
         return np.where(grouped | fraction, np.nan, values)
 
     def choices(self, column: str, meanings: Mapping[str, str]) -> np.ndarray:

@@ -17,6 +17,7 @@ GUESSES = (
     "Constant: each question's most frequent answer. Prior: an answer to the same question, at "
     "random. Both know the answer to a question that is asked only once."
 )
+_ENOUGH_ANSWERS, _TELLING_SHARE = 20, 0.9
 
 
 def _named(labels: Labelled, level: str) -> pd.DataFrame:
@@ -28,12 +29,28 @@ def _named(labels: Labelled, level: str) -> pd.DataFrame:
 def classes(labels: Labelled) -> dict[str, pd.Series]:
     """The answers to the two direct questions, and to those that take yes or no."""
     found = {f"the {level} question": _named(labels, level)[level] for level in QUESTIONS}
+    return {**found, "yes-or-no questions": _yes_or_no(labels)}
+
+
+def _yes_or_no(labels: Labelled) -> pd.Series:
     words = labels.rows["answer"].map(lambda answer: " ".join(tokenize(answer)))
-    return {**found, "yes-or-no questions": words[words.isin(["yes", "no"])]}
+    return words[words.isin(["yes", "no"])]
+
+
+def _telling_order(labels: Labelled) -> Iterator[str]:
+    answers = _yes_or_no(labels)
+    place = labels.rows.loc[answers.index].groupby(["dataset", "video"], observed=True).cumcount()
+    if len(answers) >= _ENOUGH_ANSWERS:
+        right = pd.crosstab(place, answers).max(axis=1).sum()
+        if right >= _TELLING_SHARE * len(answers) > answers.value_counts().max():
+            yield (
+                f"A question's place among its clip's gives away {right:,} of the {len(answers):,} "
+                "yes-or-no answers, and the kit shows that place. Number them in a random order."
+            )
 
 
 def oddities(labels: Labelled) -> Iterator[str]:
-    """Direct questions that are missing or at odds, and questions asked twice."""
+    """Direct questions that are missing or at odds, questions asked twice, and a telling order."""
     named = {level: _named(labels, level) for level in QUESTIONS}
     for dataset in labels.rows["dataset"].unique():
         for level in (level for level in QUESTIONS if dataset not in set(named[level]["dataset"])):
@@ -45,4 +62,5 @@ def oddities(labels: Labelled) -> Iterator[str]:
     twice = labels.rows["video"][labels.rows.duplicated(["dataset", "video", "question"])]
     if len(twice):
         yield f"A question is asked twice about {listed(list(twice.unique()))}."
+    yield from _telling_order(labels)
     yield from telling_names(labels)

@@ -160,6 +160,9 @@ def _read(
     events = events.assign(emotion=named.map(megc.COARSE).fillna(megc.OTHERS))
     events = report.once_each(events, [*_VIDEO_KEY, "onset", "offset"])
     report.doubt(events, overlapping(events), "The event overlaps another")
+    for name in sorted(set(listed["dataset"]) - set(events["dataset"])):
+        cause = f"The list has {name} videos, but no sheet has an event in them."
+        raise report.failure(f"{cause} Add that sheet, or take them off the list.")
     rows = listed[_VIDEO_KEY].merge(events[[*_VIDEO_KEY, "onset", "offset", "emotion"]], "left")
     rows = rows.astype({"onset": "Int64", "offset": "Int64"})
     quiet = rows["onset"].isna().sum()

@@ -51,15 +51,24 @@ def _agreement(raters: Mapping[str, np.ndarray]) -> pd.DataFrame:
     return pd.DataFrame([first_row])
 
 
+def _raters(files: Sequence[Named], report: Report) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+    """Each rater's times and values. A copied file would give one rater two votes."""
+    raters, seen = {}, set()
+    # A copy's name is the longer one.
+    for name, path in sorted(files, key=lambda named: len(named[0])):
+        if rater := read_rater(Source.at(path, name), report):
+            content = b"".join(column.tobytes() for column in rater)
+            # Only raters who never move can agree on every sample.
+            if content in seen and np.ptp(rater[1]) > 0:
+                report.dropped("The file repeats another rater's, sample for sample", name)
+                continue
+            seen.add(content)
+            raters[name] = rater
+    return raters
+
+
 def _from_raters(part: Part, report: Report) -> pd.DataFrame | None:
-    samples = {
-        attribute: {
-            name: rater
-            for name, path in part.files[attribute]
-            if (rater := read_rater(Source.at(path, name), report))
-        }
-        for attribute in ATTRIBUTES
-    }
+    samples = {attribute: _raters(part.files[attribute], report) for attribute in ATTRIBUTES}
     everyone = {name: times for of in samples.values() for name, (times, _) in of.items()}
     duration = part.duration or max((times.max() for times in everyone.values()), default=0)
     if not all(samples.values()) or duration < LAG:

@@ -25,6 +25,14 @@ _COLUMNS = (
     Column("SpkrID", optional=True),
     Column("Split_Set", optional=True),
 )
+_PARTITIONS = {
+    "train": None,
+    "development": "development",
+    "test1": None,
+    "test2": None,
+    "test3": "final",
+}
+_SPLITS = {name: name for name in _PARTITIONS} | {"validation": "development"}
 # The corpus's marks for another emotion, and for raters who do not agree.
 _UNSCORED = {"o": "O", "x": "X"}
 
@@ -36,13 +44,20 @@ def _rows(table: Table, **labels: np.ndarray) -> pd.DataFrame:
     rows["subject"] = speakers
     rows["subject"] = rows["subject"].mask(rows["subject"].str.casefold() == "unknown", "")
     if "Split_Set" in table:
-        rows[PARTITION] = np.asarray(table.names("Split_Set", str.casefold), object)
+        rows[PARTITION] = table.choices("Split_Set", _SPLITS)
     return rows
 
 
-def _labelled(table: Table, track: Track, job: Job) -> pd.DataFrame | None:
+def _chosen(table: Table, job: Job) -> Table:
+    """Less the partitions that become no phase."""
+    if "Split_Set" not in table:
+        return table
+    return table.take(np.isin(table.choices("Split_Set", _SPLITS), list(job.partitions)))
+
+
+def _labelled(table: Table, track: Track, report: Report) -> pd.DataFrame | None:
     """The rows that have the track's labels; None if the table has no column for them."""
-    columns, report = _LABELS[track.name], job.report
+    columns = _LABELS[track.name]
     missing = [name for name in columns if name not in table]
     if len(missing) < len(columns):
         for name in missing:
@@ -61,12 +76,12 @@ def _labelled(table: Table, track: Track, job: Job) -> pd.DataFrame | None:
     return report.drop(_rows(table, EmoClass=classes), np.isin(classes, ["O", "X"]), reason)
 
 
-def _grouped(rows: pd.DataFrame, report: Report) -> pd.DataFrame:
+def _grouped(rows: pd.DataFrame, track: Track, report: Report) -> pd.DataFrame:
     """Speakers are the groups. A recording without one is a group of its own."""
     unknown = rows["subject"] == ""
     if unknown.all():
         return rows.drop(columns="subject")
-    report.doubt(rows, unknown, "The speaker is unknown, so the recording counts as one of its own")
+    report.doubt(rows, unknown, f"The speaker is unknown, so in {track.name} the row is a group")
     speakers = rows["subject"].mask(unknown, rows["FileName"])
     return rows.assign(subject=speakers, group=speakers)
 
@@ -75,20 +90,23 @@ def _read(job: Job) -> list[TrackRows]:
     report, found = job.report, []
     files = find_files(job.sources, *SUFFIXES).items()
     tables = [
-        t for name, path in files for t in read_sheets(Source.at(path, name), _COLUMNS, report)
+        _chosen(t, job)
+        for name, path in files
+        for t in read_sheets(Source.at(path, name), _COLUMNS, report)
     ]
     if len({"Split_Set" in table for table in tables}) > 1:
         raise report.failure("Only some of the tables have Split_Set. Import them apart.")
     for track in (categorical.TRACK, attributes.TRACK):
         parts = [
-            rows for t in tables if (rows := _labelled(t, track, job)) is not None and len(rows)
+            rows for t in tables if (rows := _labelled(t, track, report)) is not None and len(rows)
         ]
         report.stop_on_problems()
         if parts:
             rows = report.once_each(pd.concat(parts, ignore_index=True), ["_stem"])
-            found.append(TrackRows(track, _grouped(rows, report)))
+            found.append(TrackRows(track, _grouped(rows, track, report)))
     if not found:
-        raise report.failure("Give a table with FileName, and EmoClass or EmoAct, EmoVal, EmoDom.")
+        columns = "FileName, and EmoClass or EmoAct, EmoVal, EmoDom"
+        raise report.failure(f"Give a table with {columns}; see --phase for its partitions.")
     return found
 
 
@@ -99,11 +117,5 @@ IMPORTER = Importer(
     SOURCE is labels_consensus.csv, or any table with FileName and either task's columns.
     """,
     read=_read,
-    partitions={
-        "train": None,
-        "development": "development",
-        "test1": None,
-        "test2": None,
-        "test3": "final",
-    },
+    partitions=_PARTITIONS,
 )

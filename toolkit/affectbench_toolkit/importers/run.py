@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from affectbench.reference import LABELS
 from affectbench_toolkit.importers.declaration import PARTITION, Importer, Job
 from affectbench_toolkit.importers.phases import Choice, assign
 from affectbench_toolkit.importers.report import Report
@@ -38,6 +39,11 @@ def run_import(
     phases = sorted({phase for phase, _, _ in placed})
     name = f"import-{importer.name}-{'-'.join(phases)}.csv"
     written = write(placed, {name: report.table()}, output, overwrite=overwrite)
+    for track in dict.fromkeys(labels.track.name for _, labels, _ in placed):
+        new = {output / phase for phase, labels, _ in placed if labels.track.name == track}
+        for path in sorted(output.glob(f"*/{track}/{LABELS}")):
+            if path.parents[1] not in new:
+                report.notes.append(f"{path} is from before; `audit` shows if it shares items.")
     dropped = sum(remark.action == "dropped" for remark in report.remarks)
     total = f"{dropped:,} dropped, {len(report.remarks) - dropped:,} doubted: {output / name}"
     lines = [*report.notes, report.summary(), *(f"Wrote {line}" for line in written), total]
