@@ -1,12 +1,14 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-EXAMPLES := starting_kit/examples
+# all.zip leaves the MSP-Podcast tracks out.
+EXAMPLES := $(filter-out %-podcast-categorical %-podcast-attributes,$(wildcard starting_kit/examples/*))
 
 .PHONY: all help bundle test test-slow neural test-neural lint benchmark demo-data clean
 
 all: bundle ## Install, build the bundles and dry-run the example entries
-	$(BIN)/affectbench dry-run dist/all.zip $(EXAMPLES)
+	$(BIN)/affectbench pack $(EXAMPLES) --reference reference_data/development --output build/examples.zip
+	$(BIN)/affectbench dry-run dist/all.zip build/examples.zip
 
 help: ## List the targets
 	@awk -F':.*## ' '/^[a-z-]+:.*## / {printf "make %-12s %s\n", $$1, $$2}' Makefile
@@ -38,7 +40,7 @@ demo-data: $(VENV)/.core ## Regenerate the synthetic labels and example entries
 	$(BIN)/affectbench demo --output .
 
 clean: ## Remove the environment and the bundles
-	rm -rf $(VENV) dist
+	rm -rf $(VENV) build dist
 
 $(VENV)/.core: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
