@@ -42,9 +42,8 @@ def write_corpus(folder, files, rate):
         partitions[name] = PARTITIONS[conversation % len(PARTITIONS)]
         for attribute in ATTRIBUTES:
             (inner := folder / "Annotations" / attribute).mkdir(parents=True, exist_ok=True)
-            for rater in range(RATERS):
-                text = texts[rng.integers(len(texts))]
-                (inner / f"{name}_{part + 1}_{rater:03d}.csv").write_text(text)
+            for rater, drawn in enumerate(rng.choice(len(texts), RATERS, replace=False)):
+                (inner / f"{name}_{part + 1}_{rater:03d}.csv").write_text(texts[drawn])
     (folder / "partitions.txt").write_text("".join(f"{n};{p}\n" for n, p in partitions.items()))
     return sorted(folder.glob("Annotations/*/*.csv"))
 
