@@ -3,8 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
-
-import regex
+from typing import Any
 
 TOKENIZER = "han-char-1"
 """Names these rules in signatures."""
@@ -14,7 +13,9 @@ Text = str | Sequence[str]
 
 
 @cache
-def _token() -> regex.Pattern:
+def _token() -> Any:
+    import regex
+
     return regex.compile(r"\p{Han}|[[\p{L}\p{N}]--\p{Han}]+", regex.VERSION1)
 
 

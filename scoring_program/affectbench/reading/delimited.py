@@ -103,8 +103,10 @@ def _read_within_limits(source: Source, max_rows: int, findings: Findings) -> by
     content = read_bytes(source, findings, limits.UNZIPPED_BYTES)
     if content is None:
         return None
-    line_end = b"\r" if content.count(b"\r") > 2 * content.count(b"\n") else b"\n"
-    if content.count(line_end) > max_rows + 1:
+    lines, line_end = content.count(b"\n"), b"\n"
+    if b"\r" in content and (returns := content.count(b"\r")) > 2 * lines:
+        lines, line_end = returns, b"\r"
+    if lines > max_rows + 1:
         findings.add(limits.exceeded("rows", max_rows), "Remove surplus rows.", file=source.name)
         return None
     start = 0
