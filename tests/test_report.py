@@ -74,7 +74,7 @@ def test_the_page_names_no_item(result):
 def test_a_lone_track_with_one_group_has_no_overall_and_no_band(bench):
     page = result_page(bench.labels("msp-conversation", TRACE).put("a.csv", TRACE).result())
     assert "Overall" not in page and 'class="interval"' not in page
-    assert "are too narrow" in page
+    assert "may be too narrow" in page
 
 
 def test_a_rejection_gives_places_counts_and_each_fix_once(rejection):
