@@ -1,5 +1,6 @@
 """One tokenizer for Chinese and English. That of rouge-score would drop every Han character."""
 
+import sys
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
@@ -25,8 +26,8 @@ def tokenize(text: str) -> list[str]:
     >>> tokenize("Fine-grained: 大约３０岁")
     ['fine', 'grained', '大', '约', '30', '岁']
     """
-    tokens: list[str] = _token().findall(unicodedata.normalize("NFKC", text).lower())
-    return tokens
+    # Otherwise every Han character of a corpus would be an object of its own.
+    return list(map(sys.intern, _token().findall(unicodedata.normalize("NFKC", text).lower())))
 
 
 def is_empty(text: str) -> bool:
