@@ -1,8 +1,9 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-# all.zip leaves the MSP-Podcast tracks out.
-EXAMPLES := $(filter-out %-podcast-categorical %-podcast-attributes,$(wildcard starting_kit/examples/*))
+# The tracks of all.zip.
+TRACKS := megc-str megc-vqa msp-conversation emotiontalk-recognition emotiontalk-caption
+EXAMPLES := $(addprefix starting_kit/examples/,$(TRACKS))
 
 .PHONY: all help bundle test test-slow neural test-neural lint benchmark demo-data clean
 
