@@ -122,7 +122,7 @@ class WorkerNeeds:
 
 @dataclass(frozen=True)
 class Track:
-    """A track: what comes in, what is checked, what is counted and what comes out."""
+    """All that shared code knows of a track."""
 
     name: str
     title: str

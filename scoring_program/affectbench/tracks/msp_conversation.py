@@ -108,7 +108,7 @@ def _report_spare_rows(pieces: list[Table], alignment: frames.Alignment) -> None
         (
             alignment.tail,
             "Rows in the 3 s after a part's last frame are ignored",
-            "Leave them out: that stretch is lost to the raters' reaction lag.",
+            "Leave them out: raters react late, so the end has no labels.",
         ),
     ):
         for table, where in zip(pieces, np.split(mask, cuts), strict=True):
