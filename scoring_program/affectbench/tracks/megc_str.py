@@ -1,6 +1,6 @@
 """MEGC spot-then-recognize: find micro-expressions in long videos, then name their emotion."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -113,6 +113,14 @@ def _check(
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
+def overlapping(intervals: pd.DataFrame, video_key: Sequence[str]) -> pd.Series:
+    """Which intervals begin before an earlier one of their video has ended."""
+    ordered = intervals.sort_values(_INTERVAL)
+    video = ordered.groupby(list(video_key), observed=True).ngroup()
+    reach = ordered["offset"].groupby(video).cummax().groupby(video).shift()
+    return (ordered["onset"] <= reach).reindex(intervals.index)
+
+
 def _warn_of_oddities(table: Table, spotted: pd.DataFrame) -> None:
     if spotted.empty:
         fix = "Add a row for each interval that your system finds."
@@ -121,9 +129,7 @@ def _warn_of_oddities(table: Table, spotted: pd.DataFrame) -> None:
     negative = (spotted["onset"] < 0).to_numpy()
     fix = "Clip it to the first frame if you did not mean it."
     table.flag(negative, "A negative onset is scored as given", fix, "onset", warning=True)
-    ordered = spotted[spotted["item"] >= 0].sort_values(["item", *_INTERVAL])
-    reach = ordered.groupby("item")["offset"].cummax().groupby(ordered["item"]).shift()
-    overlaps = spotted.index.isin(ordered.index[ordered["onset"] <= reach])
+    overlaps = (overlapping(spotted, ["item"]) & (spotted["item"] >= 0)).to_numpy()
     kind = "Overlapping or repeated predictions are scored as given"
     fix = "Merge them: an event takes one prediction, and the others are false alarms."
     table.flag(overlaps, kind, fix, "onset", warning=True)

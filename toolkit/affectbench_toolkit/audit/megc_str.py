@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from affectbench.metrics.tokens import tokenize
-from affectbench.tracks.megc_str import subject_name
+from affectbench.tracks.megc_str import overlapping, subject_name
 from affectbench_toolkit.audit.parts import Labelled, listed
 from affectbench_toolkit.importers.megc_sheets import ADJECTIVES, COARSE
-from affectbench_toolkit.importers.megc_str import FRAME_RATES, LONGEST_SECONDS, overlapping
+from affectbench_toolkit.importers.megc_str import FRAME_RATES, LONGEST_SECONDS
 
 GUESSES = (
     "Both cover each video up to its last event. Constant: back-to-back intervals of the "
@@ -113,7 +113,7 @@ def oddities(labels: Labelled) -> Iterator[str]:
     for what, where in {
         f"last over {LONGEST_SECONDS} s at the dataset's usual rate": seconds > LONGEST_SECONDS,
         "last a single frame": events["length"] == 1,
-        "overlap an earlier one": overlapping(events),
+        "overlap an earlier one": overlapping(events, labels.track.key),
         "start before the first frame": events["onset"] < (settings["first_frame"] or 0),
     }.items():
         odd = events.loc[where, ["dataset", "subject", "video", "onset"]].itertuples(index=False)

@@ -12,7 +12,7 @@ from affectbench.reading.columns import Column
 from affectbench.reading.items import media_stem
 from affectbench.reading.sources import Source
 from affectbench.reading.table import Table
-from affectbench.tracks.megc_str import TRACK, subject_name
+from affectbench.tracks.megc_str import TRACK, overlapping, subject_name
 from affectbench_toolkit.importers import megc_sheets as megc
 from affectbench_toolkit.importers.declaration import Importer, Job, TrackRows
 from affectbench_toolkit.importers.files import find_files
@@ -125,14 +125,6 @@ def _sound(events: pd.DataFrame, first_frame: int | None, report: Report) -> pd.
     return events
 
 
-def overlapping(events: pd.DataFrame) -> pd.Series:
-    """Which events begin before an earlier one of their video has ended."""
-    ordered = events.sort_values(["onset", "offset"])
-    video = ordered.groupby(_VIDEO_KEY, observed=True).ngroup()
-    reach = ordered["offset"].groupby(video).cummax().groupby(video).shift()
-    return (ordered["onset"] <= reach).reindex(events.index)
-
-
 def _read(
     job: Job,
     videos: Sequence[Path],
@@ -159,7 +151,7 @@ def _read(
     report.doubt(events, named == "", reason)
     events = events.assign(emotion=named.map(megc.COARSE).fillna(megc.OTHERS))
     events = report.once_each(events, [*_VIDEO_KEY, "onset", "offset"])
-    report.doubt(events, overlapping(events), "The event overlaps another")
+    report.doubt(events, overlapping(events, _VIDEO_KEY), "The event overlaps another")
     for name in sorted(set(listed["dataset"]) - set(events["dataset"])):
         cause = f"The list has {name} videos, but no sheet has an event in them."
         raise report.failure(f"{cause} Add that sheet, or take them off the list.")
