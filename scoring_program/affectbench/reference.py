@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from affectbench import atomic
 from affectbench.errors import OrganizerError
 from affectbench.problems import Finding, Findings, describe, suggestion
 from affectbench.reading.columns import Column
@@ -49,6 +50,7 @@ class Reference:
 
 def track_folders(folder: Path) -> dict[str, Path]:
     """The track folders in a phase's folder, by track name."""
+    atomic.check_finished(folder)
     if not folder.is_dir():
         raise OrganizerError(f"{folder} is not a folder.")
     tracks = all_tracks()

@@ -7,6 +7,7 @@ import pytest
 
 from affectbench.errors import OrganizerError
 from affectbench_toolkit.importers import all_importers, writing
+from killing import assert_survives_kills
 
 VQA = "megc-vqa"
 SPLIT = ("--split", "development=30", "--split", "final=70%")
@@ -122,6 +123,17 @@ def test_a_failed_move_is_undone(importing, monkeypatch, failing):
     monkeypatch.setattr(Path, "replace", flaky)
     importing.run(VQA, *SPLIT, "--overwrite", code=2 if failing < 5 else 1)
     assert importing.files() == before
+
+
+def test_a_kill_at_any_rename_mixes_no_phases(importing, cli, tmp_path):
+    put_questions(importing)
+    importing.run(VQA, *SPLIT)
+    final = importing.output / "final"
+    assert_survives_kills(
+        lambda: importing.run(VQA, *SPLIT, "--seed", 1, "--overwrite"),
+        importing.output,
+        read=lambda: cli("template", "--reference", final, "--output", tmp_path / "template"),
+    )
 
 
 def test_labels_that_the_scorer_refuses_are_not_written(importing, monkeypatch):

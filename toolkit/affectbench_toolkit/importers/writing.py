@@ -1,15 +1,14 @@
 """Write an import whole or not at all: draft it, load it as the scorer will, move it into place."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import click
 import pandas as pd
 import yaml
 
+from affectbench import atomic
 from affectbench.reference import LABELS, load_reference
 from affectbench.settings import parse_settings, stated_settings
 from affectbench_toolkit.importers.declaration import TrackRows
@@ -27,6 +26,8 @@ def write(
 
     Other files in those folders, such as recordings, stay as they are.
     """
+    if atomic.finish(output):
+        click.echo(f"Finished the interrupted import in {output}.")
     contents: dict[Path, pd.DataFrame | str] = {}
     settings = []
     for phase, labels, rows in placed:
@@ -44,15 +45,14 @@ def write(
     contents |= {Path(name): table for name, table in beside.items()}
 
     lines = []
-    with _scratch(output) as scratch:
+    with atomic.replacing_files(output, "affectbench import") as draft:
         for name, content in contents.items():
-            _save(content, scratch / "new" / name)
+            _save(content, draft / name)
         for (phase, labels, rows), checked in zip(placed, settings, strict=True):
             folder = Path(phase, labels.track.name)
-            groups = load_reference(labels.track, scratch / "new" / folder, checked).groups
+            groups = load_reference(labels.track, draft / folder, checked).groups
             size = f"{len(rows):,} rows, {groups.max() + 1:,} groups"
             lines.append(f"{output / folder / LABELS}: {size}")
-        _move(list(contents), scratch, output)
     return lines
 
 
@@ -71,39 +71,3 @@ def _save(content: pd.DataFrame | str, path: Path) -> None:
         path.write_text(content, encoding="utf-8")
     else:
         content.to_csv(path, index=False, lineterminator="\n")
-
-
-def _make_folder(folder: Path, undo: ExitStack) -> None:
-    for path in (*reversed(folder.parents), folder):
-        if not path.exists():
-            path.mkdir()
-            undo.callback(_remove_if_empty, path)
-
-
-def _remove_if_empty(folder: Path) -> None:
-    with suppress(OSError):
-        folder.rmdir()
-
-
-@contextmanager
-def _scratch(output: Path) -> Iterator[Path]:
-    """A folder inside `output`, so that a move from it is a rename."""
-    with ExitStack() as stack:
-        _make_folder(output, stack)
-        yield Path(stack.enter_context(TemporaryDirectory(prefix=".import-", dir=output)))
-
-
-def _move(names: Sequence[Path], scratch: Path, output: Path) -> None:
-    with ExitStack() as undo:
-        for at, name in enumerate(names):
-            target, old = output / name, scratch / f"old-{at}"
-            if target.is_dir():
-                raise click.UsageError(f"{target} is a folder. Move it away.")
-            _make_folder(target.parent, undo)
-            if target.exists():
-                target.replace(old)
-                undo.callback(old.replace, target)
-            else:
-                undo.callback(target.unlink, missing_ok=True)
-            (scratch / "new" / name).replace(target)
-        undo.pop_all()
