@@ -8,7 +8,7 @@ import yaml
 
 from affectbench.reference import load_manifests
 from affectbench.settings import parse_settings
-from affectbench_toolkit.bundle.plan import Plan
+from affectbench_toolkit.plan import Plan
 
 CHECKOUT = Path(__file__).parents[1]
 

@@ -98,7 +98,7 @@ def test_the_wheel_is_reproducible_and_records_its_files(checkout):
         files = {name: archive.read(name) for name in archive.namelist()}
     record = next(name for name in files if name.endswith("/RECORD"))
     rows = list(csv.reader(files[record].decode().splitlines()))
-    assert [row[0] for row in rows] == list(files)
+    assert sorted(row[0] for row in rows) == list(files)
     for name, digest, size in rows[:-1]:
         stated = base64.urlsafe_b64decode(digest.removeprefix("sha256=") + "=")
         assert (stated, int(size)) == (hashlib.sha256(files[name]).digest(), len(files[name]))

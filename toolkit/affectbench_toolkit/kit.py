@@ -9,9 +9,9 @@ import yaml
 from affectbench.reference import LABELS, MANIFEST, Manifest
 from affectbench.tracks import all_tracks
 from affectbench_toolkit import demo, entry_files
-from affectbench_toolkit.bundle.plan import Plan
 from affectbench_toolkit.own_wheel import WHEEL, files_in, wheel
 from affectbench_toolkit.pages import render
+from affectbench_toolkit.plan import Plan
 
 _SOURCE = "starting_kit"
 _PRACTICE_SEED = 7

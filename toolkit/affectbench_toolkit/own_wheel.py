@@ -6,13 +6,13 @@ affectbench is on no package index, and the kit must hold the very code that the
 import base64
 import hashlib
 import io
-import zipfile
 from functools import cache
 from importlib import metadata
 from pathlib import Path
 
 import affectbench
 import affectbench_toolkit
+from affectbench import zips
 
 WHEEL = f"affectbench-{affectbench.__version__}-py3-none-any.whl"
 _INFO = f"affectbench-{affectbench.__version__}.dist-info"
@@ -41,11 +41,7 @@ def wheel() -> bytes:
     record = [f"{name},sha256={_digest(data)},{len(data)}\n" for name, data in files.items()]
     files[f"{_INFO}/RECORD"] = "".join([*record, f"{_INFO}/RECORD,,\n"]).encode()
     buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, data in files.items():
-            member = zipfile.ZipInfo(name)
-            member.create_system, member.external_attr = 3, 0o100644 << 16
-            archive.writestr(member, data)
+    zips.write(buffer, files)
     return buffer.getvalue()
 
 

@@ -1,27 +1,24 @@
 """From a challenge folder to zips: all of them, or none."""
 
-import shutil
-import zipfile
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
-from affectbench import atomic
+from affectbench import atomic, zips
 from affectbench.tracks import all_tracks
+from affectbench.zips import Files, under
 from affectbench_toolkit.bundle import contents, wheels
 from affectbench_toolkit.bundle.boards import ALL, check_boards
 from affectbench_toolkit.bundle.checks import check
-from affectbench_toolkit.bundle.contents import Files
 from affectbench_toolkit.bundle.leaks import Secrets
 from affectbench_toolkit.bundle.narrow import plan_for
-from affectbench_toolkit.bundle.plan import Plan
 from affectbench_toolkit.bundle.schema import Competition, parse
 from affectbench_toolkit.bundle.source import Source
 from affectbench_toolkit.bundle.truth import Truth, is_demo, load_truth
 from affectbench_toolkit.own_wheel import WHEEL
+from affectbench_toolkit.plan import Plan
 
 _PRACTICE = ("starting_kit/demo/", f"starting_kit/{WHEEL}")
-_PACKED = (".zip", ".png", ".jpg", ".jpeg", ".mp4", ".mkv", ".webm", ".mp3", ".flac", ".ogg")
 
 
 def build(
@@ -47,9 +44,9 @@ def build(
     with ExitStack() as stack:
         for plan, files in zip(plans, public, strict=True):
             needed = wheels.libraries(manifest.track for manifest in plan.tracks.values())
-            files |= contents.under("scoring_program/wheels", wheels.wheel_files(needed, say))
+            files |= under("scoring_program/wheels", wheels.wheel_files(needed, say))
             files |= contents.scoring_package() | contents.reference_files(plan, truth)
-            _write(stack.enter_context(atomic.replacing(output / f"{plan.name}.zip")), files)
+            zips.write(stack.enter_context(atomic.replacing(output / f"{plan.name}.zip")), files)
     built = {output / f"{plan.name}.zip": plan for plan in plans}
     for path in (output / f"{name}.zip" for name in (ALL, *all_tracks())):
         if path.exists() and path not in built and not only:
@@ -98,19 +95,3 @@ def _without_ours(files: Files, folder: Path) -> Files:
         if not name.startswith("starting_kit/examples/")
         and ((folder / name).exists() or not name.startswith(_PRACTICE))
     }
-
-
-def _write(path: Path, files: Files) -> None:
-    """A zip whose bytes depend on nothing but the names and contents."""
-    with zipfile.ZipFile(path, "w") as archive:
-        for name, content in sorted(files.items()):
-            member = zipfile.ZipInfo(name)
-            member.create_system, member.external_attr = 3, 0o100644 << 16
-            if not name.lower().endswith(_PACKED):
-                member.compress_type = zipfile.ZIP_DEFLATED
-            if isinstance(content, bytes):
-                archive.writestr(member, content)
-                continue
-            member.file_size = content.stat().st_size
-            with content.open("rb") as stream, archive.open(member, "w") as copy:
-                shutil.copyfileobj(stream, copy)

@@ -11,24 +11,18 @@ import yaml
 import affectbench
 from affectbench.reading.columns import plain
 from affectbench.reference import LABELS, MANIFEST, Manifest
+from affectbench.zips import Files, under
 from affectbench_toolkit.bundle.checks import phase_folders
-from affectbench_toolkit.bundle.plan import Plan, model_seconds
 from affectbench_toolkit.bundle.schema import Competition
 from affectbench_toolkit.bundle.source import NAME, Place, Source
 from affectbench_toolkit.bundle.truth import Truth
 from affectbench_toolkit.kit import kit_files
 from affectbench_toolkit.pages import render_pages, render_terms
+from affectbench_toolkit.plan import Plan, model_seconds
 
-Files = dict[str, bytes | Path]
-"""By name in the zip. Media stay on disk until they are written."""
 MEDIA = "media"
 _CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
 _PICTURE = re.compile(r"""(?:!\[[^\]]*\]\(\s*<?|<img\b[^>]*?\bsrc\s*=\s*["']?)([^\s"')>]+)""", re.I)
-
-
-def under(folder: str, files: Mapping[str, bytes | Path]) -> Files:
-    """The same files, inside `folder`."""
-    return {f"{folder}/{name}": content for name, content in files.items()}
 
 
 def files_at(path: Path) -> Files:

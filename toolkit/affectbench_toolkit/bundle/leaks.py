@@ -18,7 +18,7 @@ from affectbench.reading.items import media_stem
 from affectbench.reading.sources import READ_ERRORS, Source
 from affectbench.reading.text import read_text
 from affectbench.reference import LABELS, Reference
-from affectbench_toolkit.bundle.contents import Files
+from affectbench.zips import Files
 
 # Shorter texts, such as "brow lowerer", turn up anywhere by chance.
 _SHORTEST_FREE_TEXT, _SHORTEST_OTHER_TEXT = 8, 80

@@ -6,9 +6,9 @@ from typing import Any
 from affectbench.tracks import all_tracks
 from affectbench_toolkit.bundle import checks
 from affectbench_toolkit.bundle.boards import ALL, Manifests, board_for
-from affectbench_toolkit.bundle.plan import Plan
 from affectbench_toolkit.bundle.schema import Competition, Phase, Quota
 from affectbench_toolkit.bundle.source import Source
+from affectbench_toolkit.plan import Plan
 
 # A slow worker, or another entry on the same one, can take this much longer.
 _TIME_MARGIN = 1.5

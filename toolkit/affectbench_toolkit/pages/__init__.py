@@ -14,8 +14,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, TemplateNotFo
 from jinja2.environment import TemplateModule
 
 from affectbench.errors import OrganizerError
-from affectbench_toolkit.bundle.plan import Plan
 from affectbench_toolkit.pages import facts, markdown
+from affectbench_toolkit.plan import Plan
 
 _STYLE = "pages/style.css"
 

@@ -16,9 +16,9 @@ from affectbench.problems import Findings
 from affectbench.reference import LABELS, Manifest, load_reference
 from affectbench.scoring import score_track
 from affectbench.tracks.declaration import EntryFile
-from affectbench_toolkit.bundle.plan import Plan, model_seconds
 from affectbench_toolkit.entry_files import example, render
 from affectbench_toolkit.own_wheel import WHEEL
+from affectbench_toolkit.plan import Plan, model_seconds
 
 _SAMPLE_ROWS = 3
 
