@@ -6,6 +6,7 @@ from click.testing import CliRunner
 from hypothesis import settings
 
 from affectbench_toolkit.cli import main
+from importing import Importing
 from workbench import Bench
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -40,3 +41,8 @@ def cli():
 @pytest.fixture
 def bench(tmp_path):
     return Bench(tmp_path)
+
+
+@pytest.fixture
+def importing(cli, tmp_path):
+    return Importing(cli, tmp_path)

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from affectbench.errors import OrganizerError
-from affectbench_toolkit.importers import all_importers, writing
+from affectbench_toolkit.commands.import_ import all_importers
+from affectbench_toolkit.importers import writing
 from killing import assert_survives_kills
 
 VQA = "megc-vqa"

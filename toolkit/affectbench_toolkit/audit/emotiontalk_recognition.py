@@ -9,8 +9,8 @@ import pandas as pd
 from affectbench.reading.columns import Column
 from affectbench.tracks.emotiontalk_recognition import EMOTION_COLUMNS, MEANINGS, SEVEN
 from affectbench_toolkit.audit.parts import Labelled, Section
-from affectbench_toolkit.importers.emotiontalk import PUBLIC
-from affectbench_toolkit.importers.emotiontalk_files import UTTERANCE
+from affectbench_toolkit.corpora.emotiontalk.importer import PUBLIC
+from affectbench_toolkit.corpora.emotiontalk.release import UTTERANCE
 
 COLUMNS = (Column("votes", optional=True),)
 SUBJECTS = "speakers"

@@ -8,8 +8,8 @@ import pandas as pd
 from affectbench.metrics.tokens import tokenize
 from affectbench.tracks.megc_str import overlapping, subject_name
 from affectbench_toolkit.audit.parts import Labelled, listed
-from affectbench_toolkit.importers.megc_sheets import ADJECTIVES, COARSE
-from affectbench_toolkit.importers.megc_str import FRAME_RATES, LONGEST_SECONDS
+from affectbench_toolkit.corpora.megc.sheets import ADJECTIVES, COARSE
+from affectbench_toolkit.corpora.megc.str_importer import FRAME_RATES, LONGEST_SECONDS
 
 GUESSES = (
     "Both cover each video up to its last event. Constant: back-to-back intervals of the "

@@ -8,7 +8,7 @@ from affectbench.metrics.tokens import tokenize
 from affectbench.tracks.megc_vqa import QUESTIONS, classes_named
 from affectbench_toolkit.audit.megc_str import subjects, telling_names
 from affectbench_toolkit.audit.parts import Labelled, listed
-from affectbench_toolkit.importers.megc_sheets import COARSE
+from affectbench_toolkit.corpora.megc.sheets import COARSE
 
 __all__ = ["subjects"]
 

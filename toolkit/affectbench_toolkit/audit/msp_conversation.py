@@ -8,7 +8,7 @@ import pandas as pd
 from affectbench.reading.columns import Column
 from affectbench.tracks.msp_conversation import ATTRIBUTES, PART
 from affectbench_toolkit.audit.parts import Labelled, Section, listed
-from affectbench_toolkit.importers.msp_conversation import conversation_of
+from affectbench_toolkit.corpora.msp_conversation.importer import conversation_of
 
 COLUMNS = tuple(
     Column(f"{attribute}_{fact}", numeric=True, optional=True)

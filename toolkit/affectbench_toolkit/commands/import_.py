@@ -1,17 +1,25 @@
 """`affectbench import`, with a subcommand for each corpus."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from affectbench_toolkit import options
 
+if TYPE_CHECKING:
+    from affectbench_toolkit.importers.declaration import Importer
+
+
+def all_importers() -> dict[str, "Importer"]:
+    """Every subcommand by its name."""
+    from affectbench_toolkit.corpora import CORPORA
+
+    return {importer.name: importer for corpus in CORPORA for importer in corpus.importers}
+
 
 class _Corpora(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        from affectbench_toolkit.importers import all_importers
-
         return sorted(all_importers())
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
@@ -22,7 +30,6 @@ class _Corpora(click.Group):
 
 
 def _subcommand(corpus: str) -> click.Command:
-    from affectbench_toolkit.importers import all_importers
     from affectbench_toolkit.importers.phases import choose
     from affectbench_toolkit.importers.run import run_import
 

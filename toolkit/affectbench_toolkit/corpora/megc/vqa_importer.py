@@ -12,10 +12,10 @@ from affectbench.reading.sources import Source
 from affectbench.reading.table import Table
 from affectbench.tracks.megc_str import subject_name
 from affectbench.tracks.megc_vqa import QUESTIONS, TRACK, classes_named
-from affectbench_toolkit.importers import megc_sheets as megc
+from affectbench_toolkit.corpora.megc import sheets as megc
+from affectbench_toolkit.corpora.megc.questions import action_units, questions
 from affectbench_toolkit.importers.declaration import Importer, Job, TrackRows
 from affectbench_toolkit.importers.files import find_files
-from affectbench_toolkit.importers.megc_questions import action_units, questions
 from affectbench_toolkit.importers.report import Report, rows_of
 from affectbench_toolkit.importers.sheets import SUFFIXES, read_sheets
 

@@ -16,9 +16,9 @@ from affectbench.reading.items import media_stem
 from affectbench.reading.sources import Source
 from affectbench.tracks.frames import MAX_TIME
 from affectbench.tracks.msp_conversation import ATTRIBUTES, PART, TIME, TRACK
+from affectbench_toolkit.corpora.msp_conversation.parts import Part, read_part
 from affectbench_toolkit.importers.declaration import PARTITION, Importer, Job, TrackRows
 from affectbench_toolkit.importers.files import Named, find_files
-from affectbench_toolkit.importers.msp_parts import Part, read_part
 from affectbench_toolkit.importers.progress import with_progress
 from affectbench_toolkit.importers.report import Report, rows_of
 from affectbench_toolkit.importers.sheets import read_list

@@ -1,5 +1,6 @@
+"""A source folder to fill in, for tests of `import`."""
+
 import pandas as pd
-import pytest
 
 
 class Importing:
@@ -32,8 +33,3 @@ class Importing:
 
     def files(self):
         return {path: path.is_file() and path.read_bytes() for path in self.output.rglob("*")}
-
-
-@pytest.fixture
-def importing(cli, tmp_path):
-    return Importing(cli, tmp_path)

@@ -13,7 +13,7 @@ from affectbench.reading.items import media_stem
 from affectbench.reading.sources import Source
 from affectbench.reading.table import Table
 from affectbench.tracks.megc_str import TRACK, overlapping, subject_name
-from affectbench_toolkit.importers import megc_sheets as megc
+from affectbench_toolkit.corpora.megc import sheets as megc
 from affectbench_toolkit.importers.declaration import Importer, Job, TrackRows
 from affectbench_toolkit.importers.files import find_files
 from affectbench_toolkit.importers.report import Report, rows_of

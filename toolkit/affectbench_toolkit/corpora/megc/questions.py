@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from affectbench.tracks.megc_vqa import QUESTIONS
-from affectbench_toolkit.importers.megc_sheets import COARSE, OTHERS
+from affectbench_toolkit.corpora.megc.sheets import COARSE, OTHERS
 
 # The names of the Facial Action Coding System (Ekman and Friesen, 1978).
 _UNITS = {

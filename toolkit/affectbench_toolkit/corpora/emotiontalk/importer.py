@@ -9,9 +9,9 @@ from affectbench.metrics.tokens import is_empty
 from affectbench.reading.table import fold, to_number
 from affectbench.tracks import emotiontalk_caption, emotiontalk_recognition
 from affectbench.tracks.emotiontalk_recognition import MEANINGS, MODALITIES, SEVEN
-from affectbench_toolkit.importers import emotiontalk_files as release
+from affectbench_toolkit.corpora.emotiontalk import release
+from affectbench_toolkit.corpora.emotiontalk.release import CAPTIONS, TABLES, UTTERANCE, Fact
 from affectbench_toolkit.importers.declaration import PARTITION, Importer, Job, TrackRows
-from affectbench_toolkit.importers.emotiontalk_files import CAPTIONS, TABLES, UTTERANCE, Fact
 from affectbench_toolkit.importers.files import find_files
 from affectbench_toolkit.importers.progress import with_progress
 from affectbench_toolkit.importers.report import Report

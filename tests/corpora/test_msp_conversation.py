@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from affectbench_toolkit.importers import msp_conversation, progress
+from affectbench_toolkit.corpora.msp_conversation import importer as msp_conversation
+from affectbench_toolkit.importers import progress
 
 MSP = "msp-conversation"
 ATTRIBUTES = {"Arousal": 0, "Valence": 10, "Dominance": 20}

@@ -5,7 +5,7 @@ import openpyxl
 import pytest
 
 from affectbench.tracks.megc_vqa import QUESTIONS
-from affectbench_toolkit.importers.megc_questions import action_units
+from affectbench_toolkit.corpora.megc.questions import action_units
 
 STR, VQA = "megc-str", "megc-vqa"
 WHOLE = ("--phase", "final")

@@ -1,0 +1,13 @@
+"""What the toolkit knows about a corpus, beyond its tracks' declarations."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from affectbench_toolkit.importers.declaration import Importer
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """All that is particular to one corpus. A track needs none of it."""
+
+    importers: Sequence[Importer]
