@@ -170,6 +170,10 @@ affectbench:
   code_entries: false
   # Hold every entry until `affectbench gate` releases it.
   gate: false
+  # Phases whose labels stay off the site, such as [Final]. It only accepts or rejects their entries.
+  blind: []
+  # Phases whose manifests stay out of the kit until you remove them here and run `affectbench update`.
+  withheld: []
   # Each track's settings, added to those of the settings.yaml beside its labels.
   settings:
     megc-str: {}  # such as {protocol: strs-2024, first_frame: 1}

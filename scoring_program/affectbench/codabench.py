@@ -5,19 +5,22 @@ import os
 import sys
 import tempfile
 import traceback
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 
-from affectbench import atomic
+from affectbench import atomic, blind
 from affectbench.errors import OrganizerError, Rejected
-from affectbench.outputs import DETAILS, REPORT, SCORES, record
+from affectbench.outputs import DETAILS, REPORT, SCORES, record, reporting_failure
 from affectbench.problems import Findings, describe, printable
 from affectbench.report import failure_page
-from affectbench.scoring import Result, score
+from affectbench.scoring import score
 
 RUN, FAILURE = "affectbench_run", "failure.json"
 """The ingestion program's folder for a code entry's predictions, and its note of a failure."""
 
+_Outcome = TypeVar("_Outcome")
 _SEE_LOG = "The ingestion log has the details; `affectbench dry-run` repeats the run at home."
 _FAILURES = {
     "crash": ("model.py failed", _SEE_LOG),
@@ -38,7 +41,9 @@ def main(results: Path, reference: Path, output: Path) -> int:
     # nltk cannot be imported without a home folder.
     os.environ.setdefault("HOME", tempfile.gettempdir())
     try:
-        result = record(lambda: _score(results, reference), reference, output)
+        if (reference / blind.MARK).exists():
+            return _accept(results, reference, output)
+        result = record(lambda: _judge(results, reference, score), reference, output)
     except (Rejected, OrganizerError) as failure:
         print(failure, file=sys.stderr)
         return failure.exit_code
@@ -51,8 +56,18 @@ def main(results: Path, reference: Path, output: Path) -> int:
     return 0
 
 
-def _score(results: Path, reference: Path) -> Result:
-    """Score a code entry's run alone: one worker puts the entry's other files beside it.
+def _accept(results: Path, reference: Path, output: Path) -> int:
+    with reporting_failure(reference, output):
+        checked = _judge(results, reference, blind.check)
+    blind.record(checked, reference, output)
+    if checked.warnings:
+        print(describe(checked.warnings), file=sys.stderr)
+    print(f"Accepted for {', '.join(checked.predictions)}. This phase is blind: nothing is scored.")
+    return 0
+
+
+def _judge(results: Path, reference: Path, judge: Callable[[Path, Path], _Outcome]) -> _Outcome:
+    """Score or check a code entry's run alone: one worker puts its other files beside it.
 
     A participant can forge the run, and gains no more than by submitting its files.
     """
@@ -62,9 +77,9 @@ def _score(results: Path, reference: Path) -> Result:
     if os.path.lexists(run / FAILURE):
         raise _rejection(**_read_failure(run / FAILURE))
     if run.is_dir():
-        return score(run, reference)
+        return judge(run, reference)
     try:
-        return score(results, reference)
+        return judge(results, reference)
     except Rejected as rejection:
         if not any(results.glob("model.py")) and not any(results.glob("*/model.py")):
             raise

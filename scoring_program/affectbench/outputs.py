@@ -1,7 +1,8 @@
 """Write an entry's outcome: `scores.json`, `details.json` and `detailed_results.html`."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 
@@ -15,6 +16,20 @@ from affectbench.statistics import RESAMPLES, SEED
 SCORES, DETAILS, REPORT = "scores.json", "details.json", "detailed_results.html"
 
 
+@contextmanager
+def reporting_failure(reference: Path, output: Path) -> Iterator[None]:
+    """Clear `output`, and write the report of a failure in the block before raising it again."""
+    # First, so that no way of failing leaves an earlier entry's scores behind.
+    for name in (SCORES, DETAILS, REPORT):
+        (output / name).unlink(missing_ok=True)
+    try:
+        yield
+    except (Rejected, OrganizerError) as failure:
+        demo = isinstance(failure, Rejected) and has_demo_labels(reference)
+        atomic.write(output / REPORT, failure_page(failure, demo=demo))
+        raise
+
+
 def record(
     run: Callable[[], Result],
     reference: Path,
@@ -22,15 +37,8 @@ def record(
     page: Callable[[Result], str] = result_page,
 ) -> Result:
     """Call `run` and write its outcome into `output`. A failure is written, then raised again."""
-    # First, so that no way of failing leaves an earlier entry's scores behind.
-    for name in (SCORES, DETAILS, REPORT):
-        (output / name).unlink(missing_ok=True)
-    try:
+    with reporting_failure(reference, output):
         result = run()
-    except (Rejected, OrganizerError) as failure:
-        demo = isinstance(failure, Rejected) and has_demo_labels(reference)
-        atomic.write(output / REPORT, failure_page(failure, demo=demo))
-        raise
     details = {
         "signature": result.signature,
         "demo": result.demo,

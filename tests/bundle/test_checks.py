@@ -22,7 +22,11 @@ STOCK = "codalab/codalab-legacy:py312"
         ('is_required: "true"', "is_required: true", "fact_sheet.team.is_required", "in quotes"),
         ("key: team", "key: group", "fact_sheet.team.key", "write team"),
         ("name: Final", "ingestion_only_during_scoring: true", "tasks[1]", "shows the labels"),
-        ("reference_data/final", "reference_data/development", "tasks[1]", "own folder"),
+        ("reference_data/final", "other/development", "tasks[1]", "name of its own"),
+        (END, "end: 20351231", "phases[0].end", '"2035-12-31 00:00:00"'),
+        (END, "end: 2035", "phases[0].end", "no date"),
+        ("blind: []", "blind: [Finale]", "affectbench.blind[0]", "Development, Final"),
+        ("withheld: []", "withheld: Final", "affectbench.withheld", "list"),
         ("tasks: [0]", "tasks: [0, 1]", "phases[0].tasks", "exactly one"),
         ("tasks: [1]", "tasks: [7]", "phases[1].tasks", "[0, 1]"),
         (END, "end: 2036-01-01 11:59:00", "phases[0].end", "midnight"),
@@ -78,14 +82,6 @@ def test_all_faults_of_form_come_in_one_run(challenge):
     message = challenge.refuse()
     assert "sorting" in message
     assert "terms: this key is missing" in message
-
-
-def test_phases_that_are_over_are_refused_for_each_bundle(challenge):
-    challenge.edit(END, 'end: "2025-02-01 00:00:00"')
-    challenge.labels("megc-str", "development")
-    assert "for which megc-str.zip has labels are over" in challenge.refuse("--data", "data")
-    challenge.edit(START, 'start: "2025-03-01 00:00:00"\n    end: "2025-04-01 00:00:00"')
-    assert "all phases are over" in challenge.refuse()
 
 
 def test_pages_that_codabench_cannot_show_are_refused(challenge):

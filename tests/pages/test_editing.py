@@ -22,6 +22,9 @@ def plan(checkout, tmp_path):
         ("{{ 1 + }}", "unexpected"),
         ("{% endif %}", "unknown tag 'endif'"),
         ("{{ phases[7].name }}", "no element 7"),
+        ("## Prizes {#prizes}\nText", "starts a comment"),
+        ("## Prizes {#prizes}\nText {# a comment #}", "starts a comment"),
+        ("{# never closed\nText", "starts a comment"),
         ("{{ 1 / 0 }}", "division by zero"),
         ("{{ 1 | shout }}", "No filter named 'shout'"),
         ('{% include "pages/prizes.md" %}', "there is no file pages/prizes.md"),
@@ -43,6 +46,30 @@ def test_a_fault_in_a_tracks_part_is_blamed_on_the_tracks_file(plan):
 def test_plain_markdown_from_notepad_passes_unchanged(plan):
     (plan.folder / "pages/terms.md").write_bytes("# 条款\r\n\r\n$x_{1}$\r\n".encode("utf-8-sig"))
     assert render_terms(plan) == "# 条款\n\n$x_{1}$\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["$500 and $250", "$5-$10", "500$ or 250$", "$ 500 and $ 250", "500 $ and 250 $", "US$5/US$6"],
+)
+def test_amounts_of_money_stay_text(plan, text):
+    (plan.folder / "pages/terms.md").write_text(f"{text} for the best $F_1$")
+    assert render_terms(plan) == text.replace("$", "&#36;") + " for the best $F_1$\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("$2x$, $ a + b $ and $$\n1 + 1\n$$", None),
+        ("```sh\necho $A $B\n```", None),
+        ("`$A` and `$B`", "<code>&#36;A</code> and <code>&#36;B</code>"),
+        (r"\$5", "&#36;5"),
+        ("{% raw %}{#prizes}{% endraw %}{# {{ old }} #}", "{#prizes}"),
+    ],
+)
+def test_formulas_and_code_keep_their_meaning(plan, text, shown):
+    (plan.folder / "pages/terms.md").write_text(text)
+    assert render_terms(plan) == f"{shown or text}\n"
 
 
 def test_another_encoding_is_named_as_the_cause(plan):

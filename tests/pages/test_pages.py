@@ -81,9 +81,8 @@ def test_every_limit_is_stated():
 
 
 def test_dates_and_quotas_come_from_the_competition():
-    plan = plan_for("megc-str")
-    plan.competition["phases"][0] |= {"end": "2031-03-02 11:59:00", "max_submissions_per_day": 7}
-    del plan.competition["phases"][0]["max_submissions"]
+    phase = {"end": "2031-03-02 11:59:00", "max_submissions_per_day": 7, "max_submissions": None}
+    plan = plan_for("megc-str", phase=phase)
     assert "| 2 March 2031, 11:59 |" in render(plan, "pages/overview.md")
     assert "| Development | 7 | No limit |" in render(plan, "pages/rules.md")
 
@@ -112,9 +111,9 @@ def test_spotting_settings_reach_the_page():
 
 def test_a_setting_that_differs_by_phase_is_pointed_out():
     plan = plan_for("megc-str", settings={"first_frame": 1})
-    early = plan.manifests["development"]["megc-str"]
+    early = plan.phases[0].manifests["megc-str"]
     changed = replace(early, settings={**early.settings, "first_frame": 0})
-    plan.manifests["development"]["megc-str"] = changed
+    plan.phases[0].manifests["megc-str"] = changed
     assert "In the phase Development, `first_frame` is `0`" in render(plan, "pages/megc-str.md")
 
 

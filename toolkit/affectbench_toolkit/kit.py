@@ -23,9 +23,9 @@ def kit_files(plan: Plan) -> dict[str, bytes]:
     files = _carried(plan)
     files["README.md"] = render(plan, f"{_SOURCE}/README.md").encode()
     files[WHEEL] = wheel()
-    for phase, manifests in plan.manifests.items():
-        for name, manifest in manifests.items():
-            files |= _under(f"{phase}/{name}", _public(manifest))
+    for phase, planned in plan.folders.items():
+        for name, manifest in () if planned.withheld else planned.manifests.items():
+            files |= _under(f"{phase}/{name}", manifest_files(manifest))
             files |= _under(f"templates/{phase}/{name}", entry_files.template(manifest))
             files |= _under(f"examples/{phase}/{name}", entry_files.example(manifest))
     for name in plan.tracks:
@@ -56,7 +56,8 @@ def _track_of(name: str) -> str | None:
     return max((track.name for track in named), key=len, default=None)
 
 
-def _public(manifest: Manifest) -> dict[str, bytes]:
+def manifest_files(manifest: Manifest) -> dict[str, bytes]:
+    """The public side of a track's reference folder, which is enough to check an entry."""
     # Settings outside the signature may name the organizer's own paths, and no check reads them.
     private = {setting.name for setting in manifest.track.settings if not setting.signed}
     public = {name: value for name, value in manifest.settings.items() if name not in private}

@@ -8,6 +8,26 @@ from affectbench.reference import Manifest
 
 
 @dataclass(frozen=True)
+class PlannedPhase:
+    """A phase as participants see it. Times are in UTC, and None means no limit."""
+
+    name: str
+    folder: str
+    """The name of its folder of labels, which another phase may use too."""
+    start: str
+    end: str | None
+    daily: int | None
+    total: int | None
+    model_seconds: int
+    """How long a code entry may run."""
+    manifests: dict[str, Manifest]
+    blind: bool
+    """The site has no labels, and only accepts or rejects entries."""
+    withheld: bool
+    """The kit does not have the manifests yet."""
+
+
+@dataclass(frozen=True)
 class Plan:
     """The public side of one bundle."""
 
@@ -17,19 +37,23 @@ class Plan:
     """The challenge folder, with `pages/`, `logos/` and `starting_kit/`."""
     competition: dict[str, Any]
     """The bundle's own `competition.yaml`, narrowed to its tracks and phases."""
-    manifests: dict[str, dict[str, Manifest]]
-    """By phase folder, in the order of `competition["phases"]`, then by track."""
+    phases: list[PlannedPhase]
     demo: bool
     code_entries: bool
     gate: bool
 
     @property
+    def folders(self) -> dict[str, PlannedPhase]:
+        """One phase for each folder of labels."""
+        return {phase.folder: phase for phase in self.phases}
+
+    @property
+    def primary_column(self) -> dict[str, Any]:
+        """The leaderboard's column that ranks."""
+        board = self.competition["leaderboards"][0]
+        return board["columns"][board["primary_index"]]
+
+    @property
     def tracks(self) -> dict[str, Manifest]:
         """Each track of the bundle, with the manifest of its last phase."""
-        return {name: m for phase in self.manifests.values() for name, m in phase.items()}
-
-
-def model_seconds(phase: dict[str, Any]) -> int:
-    """A code entry's time in a phase: the phase's limit, less what the worker needs around it."""
-    limit: int = phase.get("execution_time_limit", 600)
-    return limit - min(30, limit // 2)
+        return {name: m for phase in self.phases for name, m in phase.manifests.items()}

@@ -9,16 +9,17 @@ from pathlib import Path, PurePosixPath
 import yaml
 
 import affectbench
+from affectbench import blind
 from affectbench.reading.columns import plain
-from affectbench.reference import LABELS, MANIFEST, Manifest
+from affectbench.reference import LABELS, Manifest, Reference
 from affectbench.zips import Files, under
-from affectbench_toolkit.bundle.checks import phase_folders
+from affectbench_toolkit.bundle.competition_file import NAME, CompetitionFile, Place
+from affectbench_toolkit.bundle.narrow import public_data_path
 from affectbench_toolkit.bundle.schema import Competition
-from affectbench_toolkit.bundle.source import NAME, Place, Source
 from affectbench_toolkit.bundle.truth import Truth
-from affectbench_toolkit.kit import kit_files
+from affectbench_toolkit.kit import kit_files, manifest_files
 from affectbench_toolkit.pages import render_pages, render_terms
-from affectbench_toolkit.plan import Plan, model_seconds
+from affectbench_toolkit.plan import Plan
 
 MEDIA = "media"
 _CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
@@ -41,14 +42,16 @@ def files_at(path: Path) -> Files:
     return files
 
 
-def public_files(source: Source, competition: Competition, plan: Plan, truth: Truth) -> Files:
+def public_files(
+    config: CompetitionFile, competition: Competition, plan: Plan, truth: Truth
+) -> Files:
     """All that comes from the organizer's folders and that a participant may get to see."""
     image, task = plan.competition["image"], competition.tasks[0]
     scoring = files_at(plan.folder / task.scoring_program)
     files: Files = {
         NAME: _yaml(plan.competition),
         PurePosixPath(image).as_posix(): plan.folder / image,
-        **_pages(source, competition, plan),
+        **_pages(config, competition, plan),
         **under("starting_kit", kit_files(plan)),
         **under("ingestion_program", files_at(plan.folder / task.ingestion_program)),
         **under(
@@ -56,16 +59,17 @@ def public_files(source: Source, competition: Competition, plan: Plan, truth: Tr
             {name: file for name, file in scoring.items() if not name.startswith("affectbench/")},
         ),
     }
-    for folder, phase in zip(plan.manifests, plan.competition["phases"], strict=True):
-        if stated := competition.phases[phase_folders(competition)[folder]].public_data:
-            path, name = plan.folder / stated, phase["public_data"].rstrip("/")
+    for stated in competition.phases:
+        if stated.public_data and competition.folder_of(stated) in plan.folders:
+            path = plan.folder / stated.public_data
+            name = public_data_path(competition, stated).rstrip("/")
             files |= under(name, files_at(path)) if path.is_dir() else {name: path}
-        if plan.code_entries:
-            inputs = _input_data(plan.manifests[folder], model_seconds(phase))
-            for track in plan.manifests[folder]:
-                media = files_at(truth[folder][track].labels.folder / MEDIA)
-                inputs |= under(f"{track}/{MEDIA}", media)
-            files |= under(f"input_data/{folder}", inputs)
+    for folder, phase in plan.folders.items() if plan.code_entries else ():
+        inputs = _input_data(phase.manifests, phase.model_seconds)
+        for track in phase.manifests:
+            media = files_at(truth[folder][track].labels.folder / MEDIA)
+            inputs |= under(f"{track}/{MEDIA}", media)
+        files |= under(f"input_data/{folder}", inputs)
     return files
 
 
@@ -75,18 +79,27 @@ def scoring_package() -> Files:
 
 
 def reference_files(plan: Plan, truth: Truth) -> Files:
-    """Each track's labels, its settings in full, and the other files that scoring reads."""
+    """What the scorer reads in each phase. A blind phase gets no more than the kit has."""
+    primary = plan.primary_column
     files: Files = {}
-    for phase, manifests in plan.manifests.items():
-        for name, manifest in manifests.items():
-            folder = truth[phase][name].labels.folder
-            own: Files = {}
-            for extra in manifest.track.reference_files(manifest.settings, folder):
-                path = folder / extra
-                own |= under(extra, files_at(path)) if path.is_dir() else {extra: path}
-            own |= {LABELS: folder / LABELS, "settings.yaml": _yaml(dict(manifest.settings))}
-            files |= under(f"reference_data/{phase}/{name}", own)
+    for folder, phase in plan.folders.items():
+        for name, manifest in phase.manifests.items():
+            own = manifest_files(manifest) if phase.blind else _label_files(truth[folder][name])
+            files |= under(f"reference_data/{folder}/{name}", own)
+        if phase.blind:
+            mark = blind.mark(primary["key"], ascending=primary["sorting"] == "asc")
+            files[f"reference_data/{folder}/{blind.MARK}"] = mark
     return files
+
+
+def _label_files(reference: Reference) -> Files:
+    """A track's labels, its settings in full, and the other files that scoring reads."""
+    manifest, folder = reference.manifest, reference.labels.folder
+    files: Files = {}
+    for extra in manifest.track.reference_files(manifest.settings, folder):
+        path = folder / extra
+        files |= under(extra, files_at(path)) if path.is_dir() else {extra: path}
+    return files | {LABELS: folder / LABELS, "settings.yaml": _yaml(dict(manifest.settings))}
 
 
 class _Dumper(yaml.SafeDumper):
@@ -98,7 +111,7 @@ def _yaml(content: object) -> bytes:
     return yaml.dump(content, Dumper=_Dumper, allow_unicode=True, sort_keys=False).encode()
 
 
-def _pages(source: Source, competition: Competition, plan: Plan) -> Files:
+def _pages(config: CompetitionFile, competition: Competition, plan: Plan) -> Files:
     places: dict[str, Place] = {p.file: ("pages", at) for at, p in enumerate(competition.pages)}
     places[competition.terms] = ("terms",)
     texts = {page.file: page.text for page in render_pages(plan)}
@@ -106,11 +119,11 @@ def _pages(source: Source, competition: Competition, plan: Plan) -> Files:
     for file, text in texts.items():
         place = places.get(file, ("pages",))
         if not text.partition("<style>")[0].strip():
-            source.fault(place, f"{file} is empty", "write some text")
+            config.fault(place, f"{file} is empty", "write some text")
         for address in _PICTURE.findall(_CODE.sub("", text)):
             if not address.lower().startswith(("data:", "https://")):
                 problem = f"{file} shows {address[:80]}, but Codabench hosts only the logo"
-                source.fault(place, problem, "write the picture as a data URI")
+                config.fault(place, problem, "write the picture as a data URI")
     return {PurePosixPath(file).as_posix(): text.encode() for file, text in texts.items()}
 
 
@@ -119,8 +132,7 @@ def _input_data(manifests: Mapping[str, Manifest], seconds: int) -> Files:
     files: Files = {}
     tracks = {}
     for name, manifest in manifests.items():
-        items = manifest.items.to_csv(index=False, lineterminator="\n").encode()
-        files |= under(name, {MANIFEST: items, "settings.yaml": _yaml(dict(manifest.settings))})
+        files |= under(name, manifest_files(manifest))
         tracks[name] = [
             {"name": file.name, "header": [plain(c.name) for c in file.columns if file.any_name]}
             for file in manifest.track.files_for(manifest.items)

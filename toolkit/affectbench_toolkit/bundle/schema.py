@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from datetime import UTC, date, datetime
+from pathlib import PurePosixPath
 from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from affectbench.problems import suggestion
-from affectbench_toolkit.bundle.source import Place, Source
+from affectbench_toolkit.bundle.competition_file import CompetitionFile, Place
 
 _QUOTED = 'write it in quotes and in UTC, such as "2030-06-01 11:59:00"'
 _EXPLAINED = {
@@ -28,6 +29,8 @@ def _moment(value: object) -> datetime:
         moment = datetime.fromisoformat(str(value))
     except ValueError:
         raise ValueError(f"this is no date|{_QUOTED}") from None
+    if not isinstance(value, str):
+        raise ValueError(f'a number is no date|write it in quotes: "{moment:%Y-%m-%d %H:%M:%S}"')
     if moment.utcoffset():
         utc = f"{moment.astimezone(UTC):%Y-%m-%d %H:%M:%S}"
         raise ValueError(f'Codabench drops the offset|write the time in UTC: "{utc}"')
@@ -76,6 +79,11 @@ class Task(_Section):
     reference_data: Text
     ingestion_only_during_scoring: Literal[False] = False
 
+    @property
+    def folder(self) -> str:
+        """The name of the folder of labels, under `--data` and in the kit."""
+        return PurePosixPath(self.reference_data).name
+
 
 class Quota(_Section):
     """Entries that a participant may make; 0 or null lifts a limit. Defaults are Codabench's."""
@@ -84,7 +92,7 @@ class Quota(_Section):
     max_submissions: Index | None = 100
 
 
-class Phase(Quota):
+class PhaseConfig(Quota):
     """An entry of `phases`."""
 
     index: Index = 0
@@ -101,8 +109,13 @@ class Phase(Quota):
     hide_prediction_output: bool = False
     hide_score_output: bool = False
 
+    @property
+    def is_over(self) -> bool:
+        """Whether the phase has ended."""
+        return self.end is not None and self.end <= datetime.now(UTC)
 
-class Column(_Section):
+
+class BoardColumn(_Section):
     """A column of a leaderboard."""
 
     index: Index
@@ -122,15 +135,17 @@ class Leaderboard(_Section):
     submission_rule: Literal["Force_Last"]
     primary_index: Index = 0
     hidden: bool = False
-    columns: Annotated[list[Column], Field(min_length=1)]
+    columns: Annotated[list[BoardColumn], Field(min_length=1)]
 
 
-class Own(_Section):
+class OwnKeys(_Section):
     """The key `affectbench`."""
 
     tracks: Annotated[list[str], Field(min_length=1)]
     code_entries: bool = False
     gate: bool = False
+    blind: list[str] | None = None
+    withheld: list[str] | None = None
     settings: dict[str, Any] | None = None
     quotas: dict[str, Quota] | None = None
 
@@ -161,26 +176,43 @@ class Competition(_Section):
     fact_sheet: dict[str, Question] | None = None
     pages: Annotated[list[Page], Field(min_length=1)]
     tasks: Annotated[list[Task], Field(min_length=1)]
-    phases: Annotated[list[Phase], Field(min_length=1)]
+    phases: Annotated[list[PhaseConfig], Field(min_length=1)]
     leaderboards: Annotated[list[Leaderboard], Field(min_length=1)]
-    affectbench: Own
+    affectbench: OwnKeys
+
+    def ordered_phases(self) -> dict[int, PhaseConfig]:
+        """The phases in Codabench's order, by their position in the file."""
+        return dict(sorted(enumerate(self.phases), key=lambda found: found[1].index))
+
+    def task_of(self, phase: PhaseConfig) -> Task:
+        """The phase's one task."""
+        return next(task for task in self.tasks if task.index == phase.tasks[0])
+
+    def folder_of(self, phase: PhaseConfig) -> str:
+        """The name of the phase's folder of labels."""
+        return self.task_of(phase).folder
+
+    def is_listed(self, phase: PhaseConfig, names: list[str] | None) -> bool:
+        """Whether `names` has the phase's name or its folder's, in any letter case."""
+        listed = {name.strip().casefold() for name in names or ()}
+        return not listed.isdisjoint({phase.name.casefold(), self.folder_of(phase).casefold()})
 
 
-def parse(source: Source) -> Competition:
+def parse(config: CompetitionFile) -> Competition:
     """The file's content, if every key and value has the right form."""
     known = Competition.model_fields
-    stated = dict(source.content)
-    for key in source.content:
+    stated = dict(config.content)
+    for key in config.content:
         # Codabench ignores these, and they may hold anchors. A near miss is a typing error.
         if key not in known and key not in _EXPLAINED and not suggestion(str(key), known):
-            source.note((str(key),), "neither Codabench nor affectbench reads this key")
+            config.note((str(key),), "neither Codabench nor affectbench reads this key")
             del stated[key]
     try:
         return Competition.model_validate(stated)
     except ValidationError as invalid:
         for error in invalid.errors():
-            source.fault(error["loc"], *_explain(error["loc"], error["type"], error["msg"]))
-    source.stop_at_faults()
+            config.fault(error["loc"], *_explain(error["loc"], error["type"], error["msg"]))
+    config.stop_at_faults()
     raise AssertionError
 
 

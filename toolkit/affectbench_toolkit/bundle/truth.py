@@ -1,31 +1,34 @@
 """Find and load the labels that bundles are built on."""
 
 from dataclasses import replace
+from itertools import combinations
 from pathlib import Path
 
+from affectbench import atomic
 from affectbench.errors import OrganizerError
 from affectbench.reference import LABELS, Reference, load_reference, track_folders
 from affectbench.settings import parse_settings, stated_settings
 from affectbench.tracks import all_tracks
 from affectbench.tracks.declaration import Settings, Track
-from affectbench_toolkit.bundle.checks import phase_folders
+from affectbench_toolkit.bundle.competition_file import CompetitionFile
 from affectbench_toolkit.bundle.schema import Competition
-from affectbench_toolkit.bundle.source import Source
 from affectbench_toolkit.challenge import demo_label_files
 
 Truth = dict[str, dict[str, Reference]]
 """By phase folder, in the phases' order, then by track."""
 
 
-def load_truth(source: Source, competition: Competition, data: Path | None) -> Truth:
+def load_truth(config: CompetitionFile, competition: Competition, data: Path | None) -> Truth:
     """All usable labels. Demo labels count only if there are no others."""
-    stated = {Path(task.reference_data).name: task.reference_data for task in competition.tasks}
+    tasks = map(competition.task_of, competition.ordered_phases().values())
     folders = {
-        name: data / name if data else source.folder / stated[name]
-        for name in phase_folders(competition)
+        task.folder: data / task.folder if data else config.folder / task.reference_data
+        for task in tasks
     }
-    truth = {name: _load_phase(source, competition, folder) for name, folder in folders.items()}
-    source.stop_at_faults()
+    for folder in folders.values():
+        atomic.check_finished(folder)
+    truth = {name: _load_phase(config, competition, folder) for name, folder in folders.items()}
+    config.stop_at_faults()
     if not any(truth.values()):
         expected = " or ".join(str(folder / "<track>" / LABELS) for folder in folders.values())
         raise OrganizerError(
@@ -34,16 +37,29 @@ def load_truth(source: Source, competition: Competition, data: Path | None) -> T
         )
     unused = {path.parents[1] for path in data.glob(f"*/*/{LABELS}")} if data else set()
     for folder in sorted(unused - set(folders.values())):
-        source.note(("tasks",), f"{folder} is left out: no phase's task has a folder of that name")
+        config.note(("tasks",), f"{folder} is left out: no phase's task has a folder of that name")
     if all(is_demo(loaded) for phase in truth.values() for loaded in phase.values()):
         if data:
-            source.notes.append(f"All labels in {data} are synthetic, so the bundles say DEMO.")
+            config.notes.append(f"All labels in {data} are synthetic, so the bundles say DEMO.")
         return truth
     for phase in truth.values():
         for name in [name for name, loaded in phase.items() if is_demo(loaded)]:
             folder = phase.pop(name).labels.folder
-            source.notes.append(f"{folder} is left out: it holds demo labels, and others do not.")
+            config.notes.append(f"{folder} is left out: it holds demo labels, and others do not.")
+    _note_shared_items(config, truth)
     return truth
+
+
+def _note_shared_items(config: CompetitionFile, truth: Truth) -> None:
+    for first, second in combinations(truth, 2):
+        for name in (name for name in truth[first] if name in truth[second]):
+            manifests = [truth[phase][name].manifest for phase in (first, second)]
+            ids = [m.items[list(m.track.key)].drop_duplicates() for m in manifests]
+            if shared := len(ids[0].merge(ids[1])):
+                config.notes.append(
+                    f"{name}: {shared:,} of the {len(ids[1]):,} items in {second} are in {first} "
+                    f"too, so participants can tune on them."
+                )
 
 
 def is_demo(reference: Reference) -> bool:
@@ -51,7 +67,9 @@ def is_demo(reference: Reference) -> bool:
     return bool(reference.manifest.settings["demo"])
 
 
-def _load_phase(source: Source, competition: Competition, folder: Path) -> dict[str, Reference]:
+def _load_phase(
+    config: CompetitionFile, competition: Competition, folder: Path
+) -> dict[str, Reference]:
     if not any(folder.glob("*/[Ll][Aa][Bb][Ee][Ll]*")):
         return {}
     references = {}
@@ -60,16 +78,18 @@ def _load_phase(source: Source, competition: Competition, folder: Path) -> dict[
             continue
         track = all_tracks()[name]
         try:
-            loaded = load_reference(track, path, _settings(source, competition, track, path))
+            loaded = load_reference(track, path, _settings(config, competition, track, path))
             track.reference_files(loaded.manifest.settings, path)
         except OrganizerError as error:
-            source.faults.append(error.args[0])
+            config.faults.append(error.args[0])
         else:
             references[name] = _marked(loaded)
     return references
 
 
-def _settings(source: Source, competition: Competition, track: Track, folder: Path) -> Settings:
+def _settings(
+    config: CompetitionFile, competition: Competition, track: Track, folder: Path
+) -> Settings:
     """The folder's settings, with those of `competition.yaml` added."""
     file = folder / "settings.yaml"
     beside = stated_settings(folder)
@@ -79,9 +99,9 @@ def _settings(source: Source, competition: Competition, track: Track, folder: Pa
     for key in (key for key in stated if parsed[key] != settings[key]):
         place = ("affectbench", "settings", track.name, key)
         if isinstance(beside, dict) and key in beside:
-            source.fault(place, f"{file} says otherwise", "state it in one place")
+            config.fault(place, f"{file} says otherwise", "state it in one place")
         else:
-            source.note(place, f"`score` and `rank` will not apply this unless {file} says it too")
+            config.note(place, f"`score` and `rank` will not apply this unless {file} says it too")
         settings[key] = parsed[key]
     return settings
 

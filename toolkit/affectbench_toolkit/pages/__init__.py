@@ -3,6 +3,7 @@
 `pages/README.md` tells organizers what a template may use.
 """
 
+import re
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,14 +11,29 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, TemplateNotFound
+from jinja2 import (
+    Environment,
+    FileSystemLoader,
+    StrictUndefined,
+    TemplateNotFound,
+    TemplateSyntaxError,
+)
 from jinja2.environment import TemplateModule
+from jinja2.ext import Extension
 
 from affectbench.errors import OrganizerError
 from affectbench_toolkit.pages import facts, markdown
 from affectbench_toolkit.plan import Plan
 
 _STYLE = "pages/style.css"
+_COMMENT_START = re.compile(
+    r"""
+    \{%-?\s*raw\s*-?%\} .*? endraw | \{\{ .*? \}\}  # where Jinja looks for no comment
+    | \{\# (?! [^{}\#\n]* \} ) .*? \#\}  # a real comment
+    | (?P<stray> \{\# )
+    """,
+    re.DOTALL | re.VERBOSE,
+)
 
 
 @dataclass(frozen=True)
@@ -32,15 +48,16 @@ class Page:
 def render_pages(plan: Plan) -> list[Page]:
     """The pages that the bundle's `competition.yaml` lists."""
     environment, style = _environment(plan), _style(plan)
-    return [
-        Page(page["title"], page["file"], _render(environment, plan, page["file"]) + style)
-        for page in plan.competition["pages"]
-    ]
+    pages = []
+    for page in plan.competition["pages"]:
+        text = markdown.plain_dollars(_render(environment, plan, page["file"]))
+        pages.append(Page(page["title"], page["file"], text + style))
+    return pages
 
 
 def render_terms(plan: Plan) -> str:
     """The terms that participants accept when they register."""
-    return render(plan, plan.competition["terms"])
+    return markdown.plain_dollars(render(plan, plan.competition["terms"]))
 
 
 def render(plan: Plan, file: str) -> str:
@@ -63,9 +80,22 @@ def _style(plan: Plan) -> str:
         return f"\n<style>\n{path.read_text('utf-8-sig')}</style>\n"
 
 
+class _CommentCheck(Extension):
+    """Jinja takes `{#prizes}` for the start of a comment, and drops all up to the next `#}`."""
+
+    def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
+        for found in _COMMENT_START.finditer(source):
+            if found["stray"]:
+                line = source.count("\n", 0, found.start()) + 1
+                message = "`{#` starts a comment. To show it as text, write `&#123;#`"
+                raise TemplateSyntaxError(message, line, name, filename)
+        return source
+
+
 def _environment(plan: Plan) -> Environment:
     environment = Environment(
         loader=FileSystemLoader(plan.folder, encoding="utf-8-sig"),
+        extensions=[_CommentCheck],
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

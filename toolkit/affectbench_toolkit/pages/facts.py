@@ -1,7 +1,7 @@
 """The names that templates may use. All come from declarations, and none from a label."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -10,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 
-from affectbench import limits, metrics, statistics
+from affectbench import blind, limits, metrics, statistics
 from affectbench.entry import check_entry
 from affectbench.problems import Findings
 from affectbench.reference import LABELS, Manifest, load_reference
@@ -18,49 +18,21 @@ from affectbench.scoring import score_track
 from affectbench.tracks.declaration import EntryFile
 from affectbench_toolkit.entry_files import example, render
 from affectbench_toolkit.own_wheel import WHEEL
-from affectbench_toolkit.plan import Plan, model_seconds
+from affectbench_toolkit.plan import Plan
 
 _SAMPLE_ROWS = 3
 
 
-@dataclass(frozen=True)
-class Phase:
-    """A phase as participants see it. Times are in UTC; what is not limited is None."""
-
-    name: str
-    folder: str
-    start: str
-    end: str | None
-    daily: int | None
-    total: int | None
-    model_seconds: int
-    manifests: dict[str, Manifest]
-
-
 def of_bundle(plan: Plan) -> dict[str, Any]:
     """What every template is given."""
-    competition = plan.competition
-    phases = [
-        Phase(
-            name=phase["name"],
-            folder=folder,
-            start=_time(phase["start"]),
-            end=_time(phase["end"]) if phase.get("end") else None,
-            daily=phase.get("max_submissions_per_day"),
-            total=phase.get("max_submissions"),
-            model_seconds=model_seconds(phase),
-            manifests=manifests,
-        )
-        for phase, (folder, manifests) in zip(
-            competition["phases"], plan.manifests.items(), strict=True
-        )
-    ]
+    competition, primary = plan.competition, plan.primary_column
     return {
         "competition": competition,
-        "phases": phases,
+        "phases": plan.phases,
         "tracks": [manifest.track for manifest in plan.tracks.values()],
         "manifests": plan.tracks,
         "board": competition["leaderboards"][0],
+        "placeholder": blind.placeholder(ascending=primary["sorting"] == "asc"),
         "demo": plan.demo,
         "code_entries": plan.code_entries,
         "gate": plan.gate,
@@ -73,9 +45,11 @@ def of_bundle(plan: Plan) -> dict[str, Any]:
 
 def of_track(plan: Plan, name: str) -> dict[str, Any]:
     """What a track's own file is given besides."""
-    manifests = [phase[name] for phase in plan.manifests.values() if name in phase]
+    phases = [phase for phase in plan.phases if name in phase.manifests]
+    manifests = [phase.manifests[name] for phase in phases]
     manifest, track = manifests[-1], manifests[-1].track
     due = {file: m for m in reversed(manifests) for file in track.files_for(m.items)}
+    public = [phase.manifests[name] for phase in phases if not phase.withheld]
     datasets = {file.dataset for file in due}
     return {
         "track": track,
@@ -84,16 +58,19 @@ def of_track(plan: Plan, name: str) -> dict[str, Any]:
         "files": [file for file in track.files if file in due],
         "datasets": {key: title for key, title in track.datasets.items() if key in datasets},
         "module": import_module(f"affectbench.tracks.{track.module}"),
-        "sample": lambda file: _sample(due[file], file),
+        "sample": partial(_sample, public),
         "worked": partial(_worked, manifest),
     }
 
 
-def _sample(manifest: Manifest, file: EntryFile) -> str:
+def _sample(manifests: Sequence[Manifest], file: EntryFile) -> str:
     """The first rows of the file in the kit's example entry."""
-    items = manifest.items
-    items = items[items["dataset"] == file.dataset] if file.dataset else items
-    return example(replace(manifest, items=items.head(_SAMPLE_ROWS)))[file.name].decode()
+    for manifest in manifests:
+        items = manifest.items
+        items = items[items["dataset"] == file.dataset] if file.dataset else items
+        if len(items):
+            return example(replace(manifest, items=items.head(_SAMPLE_ROWS)))[file.name].decode()
+    return "(The kit has no example yet.)"
 
 
 def _worked(
@@ -116,8 +93,3 @@ def _worked(
         reference = load_reference(track, folder, manifest.settings)
         entry = check_entry([folder / file for file in files], {track.name: reference.manifest})
         return score_track(entry.predictions[track.name], reference, Findings()).scores
-
-
-def _time(value: object) -> str:
-    moment = pd.Timestamp(value)
-    return f"{moment.day} {moment.month_name()} {moment:%Y, %H:%M}"

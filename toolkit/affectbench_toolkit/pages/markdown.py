@@ -10,6 +10,19 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 _ACTIVE = re.compile(r"[&<>$`*_|\\\[\]~%]")
+_CODE_BLOCK = re.compile(r"(```.*?```)", re.DOTALL)
+_DOLLARS = re.compile(
+    r"""
+    `(?P<code>[^`\n]*)`
+    | (?P<formula>
+        \$\$ .+? \$\$
+        | (?<!\d) \$ (?![\s$]) [^$\n]+? (?<![\s\\]) \$ (?!\d)  # as in Pandoc
+        | (?<!\d) (?<!\d\ ) \$\ (?!\d) [^$\n]+? \ \$ (?!\ ?\d)  # with spaces inside
+    )
+    | \\? \$
+    """,
+    re.DOTALL | re.VERBOSE,
+)
 
 
 def _escaped(value: object) -> str:
@@ -36,6 +49,20 @@ def codes(values: Iterable[object]) -> str:
 def listing(value: str) -> str:
     """Lines of a file."""
     return f"<pre><code>{_escaped(value.rstrip())}</code></pre>"
+
+
+def plain_dollars(page: str) -> str:
+    """The page with every dollar sign that opens or closes no formula kept as text."""
+
+    def replace(found: re.Match[str]) -> str:
+        if found["code"] is not None:
+            return code(found["code"]) if "$" in found["code"] else found[0]
+        return found["formula"] or _escaped("$")
+
+    # Codabench sets code blocks aside before it looks for formulas.
+    pieces = _CODE_BLOCK.split(page)
+    pieces[::2] = [_DOLLARS.sub(replace, piece) for piece in pieces[::2]]
+    return "".join(pieces)
 
 
 def tidy(page: str) -> str:

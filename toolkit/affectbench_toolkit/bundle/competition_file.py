@@ -13,7 +13,7 @@ Place = tuple[str | int, ...]
 """Keys and list positions, from the top of the file."""
 
 
-class Source:
+class CompetitionFile:
     """The file's content, with the faults and the notes that checks have made on it."""
 
     def __init__(self, folder: Path) -> None:

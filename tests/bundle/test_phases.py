@@ -1,0 +1,126 @@
+"""A challenge's life: blind phases, withheld manifests, an open phase, and the archive."""
+
+import json
+import zipfile
+
+import pandas as pd
+import pytest
+import yaml
+
+from affectbench import codabench
+from killing import assert_survives_kills
+
+TRACK = "emotiontalk-recognition"
+BUILD = ("--data", "data", "--track", TRACK)
+END, START = 'end: "2036-01-01 11:59:00"', 'start: "2036-01-01 12:00:00"'
+
+
+@pytest.fixture
+def final(challenge):
+    """The folder of the final labels."""
+    challenge.labels(TRACK, "development")
+    return challenge.labels(TRACK, "final")
+
+
+def add_open_phase(challenge):
+    development, last = challenge.content["phases"]
+    last = last | {"end": "2036-02-01 11:59:00"}
+    later = {"index": 2, "name": "Open", "start": "2036-03-01 00:00:00", "tasks": [1]}
+    challenge.change(phases=[development, last, later])
+
+
+def test_a_blind_phase_has_no_label_and_only_accepts_or_rejects(challenge, final, tmp_path):
+    challenge.edit("blind: []", "blind: [final]")
+    challenge.build(*BUILD)
+    files, competition = challenge.files(TRACK), challenge.built(TRACK)
+    assert competition["affectbench"]["blind"] == ["Final"]
+    assert "blind" in competition["phases"][1]["description"]
+    assert b"The phase Final is blind" in files["pages/overview.md"]
+    on_site = {n: c for n, c in files.items() if n.startswith(f"reference_data/final/{TRACK}")}
+    assert f"reference_data/final/{TRACK}/manifest.csv" in on_site
+    assert all(files[n.replace("reference_data", "starting_kit")] == c for n, c in on_site.items())
+    assert f"reference_data/development/{TRACK}/labels.csv" in files
+
+    with zipfile.ZipFile(f"dist/{TRACK}.zip") as archive:
+        archive.extractall(tmp_path / "site")
+    examples, output = tmp_path / "site/starting_kit/examples", tmp_path / "output"
+    reference = tmp_path / "site/reference_data/final"
+    assert codabench.main(examples / "final", reference, output) == 0
+    # Without the primary key, Codabench would rank the entry above all that are scored later.
+    assert json.loads((output / "scores.json").read_text()) == {"rec_acc": -999_999}
+    assert "The entry is accepted" in (output / "detailed_results.html").read_text()
+    assert codabench.main(examples / "development", reference, output) == 1
+    assert [path.name for path in output.iterdir()] == ["detailed_results.html"]
+
+
+def test_hide_flags_draw_a_warning_unless_the_phase_is_blind(challenge, final):
+    line = challenge.edit("tasks: [1]", "hide_score_output: true\n    tasks: [1]")
+    warning = f"line {line}, phases[1].hide_score_output: this does not make the phase blind"
+    assert warning in challenge.build(*BUILD)
+    challenge.edit("blind: []", "blind: [Final]")
+    assert "blind" not in challenge.build(*BUILD)
+
+
+def test_a_withheld_phases_items_are_in_no_page_and_not_in_the_kit(challenge, final):
+    ids = [name.encode() for name in pd.read_csv(final / "labels.csv")["id"]]
+
+    def naming():
+        challenge.build(*BUILD)
+        files = challenge.files(TRACK).items()
+        return {name.split("/")[0] for name, text in files if any(id_ in text for id_ in ids[-9:])}
+
+    assert "starting_kit" in naming()
+    challenge.edit("withheld: []", "withheld: [Final]")
+    assert naming() == {"reference_data"}
+    assert b"not public yet" in challenge.files(TRACK)["pages/overview.md"]
+
+
+def test_an_open_phase_uses_the_final_labels_without_a_copy(challenge, final):
+    add_open_phase(challenge)
+    assert "'Open' uses the same labels as 'Final'" in challenge.build(*BUILD)
+    competition = challenge.built(TRACK)
+    assert [phase["tasks"] for phase in competition["phases"]] == [[0], [1], [2]]
+    assert {task["reference_data"] for task in competition["tasks"][1:]} == {
+        "reference_data/final/"
+    }
+    labels = [n for n in challenge.files(TRACK) if n.startswith("ref") and "labels" in n]
+    assert len(labels) == 2
+
+
+@pytest.mark.parametrize("key", ["blind", "withheld"])
+def test_an_open_phase_may_not_give_away_what_the_final_hides(challenge, final, key):
+    challenge.edit(f"{key}: []", f"{key}: [Open]")
+    add_open_phase(challenge)
+    assert "list both phases, or neither" in challenge.refuse(*BUILD)
+
+
+def test_a_challenge_that_is_over_builds_with_a_warning(challenge, final):
+    challenge.edit(END, 'end: "2025-02-01 00:00:00"')
+    challenge.edit(START, 'start: "2025-03-01 00:00:00"\n    end: "2025-04-01 00:00:00"')
+    assert "all phases are over" in challenge.build(*BUILD)
+
+
+def test_items_in_two_phases_are_counted(challenge, final):
+    assert "are in development too" not in challenge.build(*BUILD)
+    early = pd.read_csv(f"data/development/{TRACK}/labels.csv")
+    late = pd.read_csv(final / "labels.csv")
+    pd.concat([late, early.head(7)]).to_csv(final / "labels.csv", index=False)
+    said = challenge.build(*BUILD)
+    assert f"7 of the {len(late) + 7} items in final are in development too" in said
+
+
+def test_code_entries_do_not_see_the_organizers_private_settings(challenge):
+    track = "emotiontalk-caption"
+    challenge.labels(track, settings="bertscore_model: /home/lab/bert")
+    challenge.edit("code_entries: false", "code_entries: true")
+    challenge.build("--data", "data", "--track", track)
+    files = challenge.files(track)
+    holding = [name for name, content in files.items() if b"/home/lab" in content]
+    assert holding == [f"reference_data/development/{track}/settings.yaml"]
+    assert yaml.safe_load(files[f"input_data/development/{track}/settings.yaml"])["demo"] is False
+
+
+def test_a_kill_at_any_rename_mixes_no_old_and_new_zips(challenge, final):
+    challenge.build("--data", "data")
+    challenge.edit("title: Emotion benchmarks", "title: Next year")
+    assert_survives_kills(lambda: challenge.build("--data", "data"), challenge.folder / "dist")

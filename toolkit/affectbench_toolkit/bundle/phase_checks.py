@@ -1,0 +1,106 @@
+"""Check the phases of `competition.yaml`: their tasks, their dates, and which are blind."""
+
+from datetime import UTC, datetime
+from itertools import combinations, pairwise
+from pathlib import PurePosixPath
+
+from affectbench.problems import printable
+from affectbench_toolkit.bundle.competition_file import CompetitionFile
+from affectbench_toolkit.bundle.schema import Competition
+
+_HIDE_FLAGS = ("hide_output", "hide_score_output", "hide_prediction_output")
+
+
+def check_phases(config: CompetitionFile, competition: Competition) -> None:
+    """Record in `config` what is wrong or doubtful."""
+    _check_dates(config, competition)
+    earlier_faults = len(config.faults)
+    _check_tasks(config, competition)
+    if len(config.faults) == earlier_faults:
+        _check_listed_names(config, competition)
+        _check_shared_labels(config, competition)
+        _check_secrecy(config, competition)
+
+
+def _check_tasks(config: CompetitionFile, competition: Competition) -> None:
+    indexes = [task.index for task in competition.tasks]
+    paths: dict[str, PurePosixPath] = {}
+    for at, task in enumerate(competition.tasks):
+        if task.index in indexes[:at]:
+            config.fault(("tasks", at, "index"), "two tasks have this index", "number them apart")
+        path = PurePosixPath(task.reference_data)
+        if task.folder in ("", "..") or paths.setdefault(task.folder, path) != path:
+            problem = "each folder of labels needs a name of its own"
+            fix = "end the path in such a name, as in reference_data/final"
+            config.fault(("tasks", at, "reference_data"), problem, fix)
+    for at, phase in enumerate(competition.phases):
+        place = ("phases", at, "tasks")
+        if len(phase.tasks) != 1:
+            problem = "a phase needs exactly one task: several displace each other's rows"
+            config.fault(place, problem, "list one; it scores every track")
+        elif phase.tasks[0] not in indexes:
+            config.fault(place, "no task has this index", f"use one of {indexes}")
+        if phase.name in (other.name for other in competition.phases[:at]):
+            config.note(("phases", at, "name"), "`update` cannot tell two phases of one name apart")
+        if phase.auto_migrate_to_this_phase:
+            text = "only code entries can move on: prediction files fit one phase's items"
+            config.note(("phases", at, "auto_migrate_to_this_phase"), text)
+
+
+def _check_dates(config: CompetitionFile, competition: Competition) -> None:
+    phases = competition.ordered_phases()
+    for at, phase in phases.items():
+        if phase.end and phase.end <= phase.start:
+            config.fault(("phases", at, "end"), "the phase ends before it starts", "end it later")
+        elif phase.end and ":" not in config.content["phases"][at]["end"]:
+            config.note(("phases", at, "end"), "without a time, the phase ends as that day begins")
+    for (at, phase), (next_at, following) in pairwise(phases.items()):
+        if phase.end is None:
+            config.fault(("phases", at, "end"), "only the last phase may stay open", "give an end")
+        elif following.start <= phase.end:
+            problem = f"the phase must start after '{printable(phase.name)}' has ended"
+            config.fault(("phases", next_at, "start"), problem, "leave at least a minute between")
+
+
+def _check_listed_names(config: CompetitionFile, competition: Competition) -> None:
+    own, phases = competition.affectbench, competition.phases
+    for key, names in {"blind": own.blind, "withheld": own.withheld}.items():
+        for at, name in enumerate(names or ()):
+            if not any(competition.is_listed(phase, [name]) for phase in phases):
+                fix = f"use one of {', '.join(printable(phase.name) for phase in phases)}"
+                config.fault(
+                    ("affectbench", key, at), f"there is no phase '{printable(name)}'", fix
+                )
+
+
+def _check_shared_labels(config: CompetitionFile, competition: Competition) -> None:
+    own = competition.affectbench
+    for (_, first), (at, second) in combinations(competition.ordered_phases().items(), 2):
+        if competition.folder_of(first) != competition.folder_of(second):
+            continue
+        shared = f"'{printable(second.name)}' uses the same labels as '{printable(first.name)}'"
+        config.note(("phases", at, "tasks"), shared)
+        for key, names in {"blind": own.blind, "withheld": own.withheld}.items():
+            if competition.is_listed(first, names) != competition.is_listed(second, names):
+                problem = f"{shared}, so the other phase would give away what this one hides"
+                config.fault(("affectbench", key), problem, "list both phases, or neither")
+
+
+def _check_secrecy(config: CompetitionFile, competition: Competition) -> None:
+    own = competition.affectbench
+    for at, phase in enumerate(competition.phases):
+        flags = [flag for flag in _HIDE_FLAGS if getattr(phase, flag)]
+        if flags and not competition.is_listed(phase, own.blind):
+            config.note(
+                ("phases", at, flags[0]),
+                "this does not make the phase blind: anyone can still read its scores and "
+                "reports. List the phase under `affectbench.blind` to keep its labels off the site",
+            )
+        if not competition.is_listed(phase, own.withheld):
+            continue
+        if phase.start <= datetime.now(UTC):
+            text = f"'{printable(phase.name)}' has started, but the kit lacks its manifests"
+            config.note(("affectbench", "withheld"), text)
+        if phase.public_data:
+            text = "anyone can download this from the first day, though the phase is withheld"
+            config.note(("phases", at, "public_data"), text)
