@@ -188,6 +188,7 @@ def test_the_questions_do_not_give_their_answers_away(importing):
     [
         ("AU4, L10b", ("brow lowerer", "upper lip raiser")),
         ("14(R)+14(L)", ("dimpler",)),
+        ("A14+U12B+AU A1", ("inner brow raiser", "lip corner puller", "dimpler")),
         ("", ()),
         ("4 or 7", None),
     ],
@@ -207,3 +208,99 @@ def test_labels_left_in_another_phase_are_named(importing):
     listed = importing.put("videos.csv", VIDEOS)
     assert "from before" not in importing.run(STR, "--videos", listed, "--phase", "development")
     assert "development/megc-str/labels.csv is from before" in spot(importing)
+
+
+LONG = """Long videos,,,,,
+Subject,Filename,Onset,Apex,Offset,Type
+007,007_3_1,40,60,90,Micro - 1/2
+007,007_3_2,500,700,900,Macro
+007,007_3_3,1000,1010,1050,Micro
+"""
+SHORT = """Subject,Filename,Onset Frame,Offset Frame,Estimated Emotion
+7,007_3_1,3040,3090,Fear
+7,007_3_2,3500,3900,Happiness
+"""
+SAMM_VIDEOS = "subject,video\n007,007_3\n"
+
+
+@pytest.mark.parametrize("short", [SHORT, "Subject,Filename,Emotion\n7,007_3_1,fear\n7,007_3_2,\n"])
+def test_frames_come_from_the_sheet_without_emotions(importing, short):
+    importing.put("samm_long.csv", LONG)
+    importing.put("clips.csv", short)
+    spot(importing, "--dataset", "samm", videos=SAMM_VIDEOS)
+    assert importing.labels("final", STR).to_numpy().tolist() == [
+        ["samm", "7", "007_3", "40", "90", "negative"],
+        ["samm", "7", "007_3", "1000", "1050", "others"],
+    ]
+    assert [line for action, line, _ in importing.remarks() if action == "doubted"] == [5]
+
+
+def test_one_of_samms_sheets_alone_is_not_trusted(importing):
+    sheet = importing.put("samm.csv", LONG)
+    assert "column emotion" in spot(importing, videos=SAMM_VIDEOS, code=3)
+    sheet.write_text(SHORT)
+    assert "Doubted (2): The frames may be wrong" in spot(importing, videos=SAMM_VIDEOS)
+
+
+@pytest.mark.parametrize(
+    ("long", "short"), [("7,007_3_1,1,2,3,micro", ""), ("", "7,007_3_1,3040,3090,Anger")]
+)
+def test_sheets_are_not_joined_on_a_name_that_fits_two_events(importing, long, short):
+    importing.put("samm_long.csv", LONG + long)
+    importing.put("samm_short.csv", SHORT + short)
+    assert "fits several events" in spot(importing, videos=SAMM_VIDEOS, code=3)
+
+
+@pytest.mark.parametrize("name", ["cas.csv", "cas.xlsx"])
+def test_notes_in_a_last_column_without_a_name(importing, name):
+    text = SHEET.replace("Estimated Emotion", "Estimated Emotion,,").replace("Other", "Other,,ask")
+    path = importing.put(name, text)
+    if name.endswith("xlsx"):
+        book = openpyxl.Workbook()
+        for row in csv.reader(text.splitlines()):
+            book.active.append(row)
+        book.save(path)
+    spot(importing)
+    assert importing.labels("final", STR).to_numpy().tolist() == LABELS
+    assert ("doubted", 7, "A cell in a column without a name is ignored") in importing.remarks()
+
+
+@pytest.mark.parametrize("mark", ["#N/A", "#REF!", "NaN"])
+def test_a_failed_formula_as_a_subject_is_doubted(importing, mark):
+    importing.put("samm.csv", f"subject,video,emotion\n1,a,fear\n{mark},b,fear\nTotal,2,\n")
+    importing.run(VQA, *WHOLE)
+    (dropped, doubted) = importing.remarks()
+    assert dropped == ("dropped", 4, "The row sums up the rows above")
+    assert doubted[:2] == ("doubted", 3) and "subject is a mark for a missing value" in doubted[2]
+
+
+def put_closed_questions(importing, answers, order=1):
+    """Each clip's first question has the first answer, as in the challenge's training files."""
+    units = ["dimpler", "wink"][::order]
+    records = [
+        {"id": f"c{clip}_{n}", "image_id": f"c{clip}", "question": f"{unit}?", "answer": answer}
+        for clip in range(40)
+        for n, (unit, answer) in enumerate(zip(units, answers, strict=True))
+    ]
+    put_lines(importing, "samm.jsonl", *records)
+
+
+def test_the_order_of_questions_does_not_follow_their_answers(importing):
+    public = []
+    for order in (1, -1):
+        put_closed_questions(importing, ["yes", "No."], order)
+        assert "--keep-ids" in importing.run(VQA, *WHOLE, "--overwrite")
+        labels = importing.labels("final", VQA)
+        assert 10 < (labels["answer"][labels["video_id"].str.endswith("1")] == "yes").sum() < 30
+        assert (labels["source_id"].str.endswith("0") == (labels["answer"] == "yes")).all()
+        public.append(labels[["video_id", "video", "question"]])
+    assert public[0].equals(public[1])
+
+
+@pytest.mark.parametrize(
+    ("answers", "options"), [(["yes", "no"], ["--keep-ids"]), (["yes", "a wink"], [])]
+)
+def test_ids_stay_on_request_or_where_their_order_tells_nothing(importing, answers, options):
+    put_closed_questions(importing, answers)
+    importing.run(VQA, *WHOLE, *options)
+    assert list(importing.labels("final", VQA)["video_id"][:2]) == ["c0_0", "c0_1"]

@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pytest
 
@@ -193,3 +195,40 @@ def test_a_copied_file_is_no_further_rater(importing):
     importing.put(f"Annotations/Valence/{PART}_001 (1).csv", original.read_bytes())
     assert "001 (1).csv" in importing.run(MSP, *WHOLE)
     assert importing.labels("final", MSP)["Valence"][0] == "13.5"
+
+
+def test_test2_has_a_list_of_parts_of_its_own(importing):
+    put_raters(importing, seconds=9)
+    importing.put("Time_Labels/conversation_parts.txt", "MSP-Conversation_0001_1;0;60\n")
+    importing.put("Time_Labels/test2_conversation_parts.txt", f"{PART};10;15\n")
+    assert "21 rows" in importing.run(MSP, *WHOLE)
+    importing.put("Time_Labels/conversation_parts.txt", f"{PART};10;16\n")
+    assert "Rows for one item differ" in importing.run(MSP, *WHOLE, "--overwrite", code=3)
+
+
+def test_a_missing_attribute_is_named(importing):
+    put_raters(importing)
+    importing.put("partitions.txt", "0021;Test1\n")
+    shutil.rmtree(importing.source / "Annotations" / "Dominance")
+    assert "No file is in a Dominance folder" in importing.run(MSP, code=3)
+    importing.put("Annotations/Dominance/MSP-Conversation_0022_1_001.csv", HEAD)
+    said = importing.run(MSP, code=3)
+    assert "has no files for Dominance" in said and "--phase" not in said
+
+
+def test_a_darma_export_is_named_as_the_cause(importing):
+    put_raters(importing)
+    darma = "Magnitude,100,,\nSecond,Valence,Arousal,Button\n" + ",".join(["%%%%%%"] * 4)
+    importing.put(f"Annotations/Arousal/{PART}_000.csv", darma + "\n1,5,6,0\n")
+    said = importing.run(MSP, *WHOLE, code=3)
+    assert "DARMA" in said and "quotes" not in said
+
+
+@pytest.mark.parametrize(
+    "row", ["Total,,,,,,,15,17", "Total,low,high,-100,0,100,9,15,17", ",,,-500,0,500,45,15,17"]
+)
+def test_a_row_of_totals_is_no_sample(importing, row):
+    put_raters(importing, layout=lambda samples: old(samples) + row)
+    importing.run(MSP, *WHOLE)
+    assert len(importing.labels("final", MSP)) == 21
+    assert reasons(importing).count("is no sample") == 6

@@ -65,3 +65,20 @@ def test_faults_write_nothing_and_quote_no_label(run, tmp_path, text, expected):
     assert "marker" not in result.output
     assert "42.5" not in result.output
     assert not list(tmp_path.glob("data/*/*/labels.csv"))
+
+
+@pytest.mark.parametrize(
+    "detailed",
+    [
+        "FileName,WorkerID,EmoAct,EmoVal,EmoDom,Split_Set\nd.wav,W1,1,1,1,Test3\n",
+        'FileName,EmoDetail\nd.wav,"W1; Happy; A:6; V:7; D:6;"\n',
+        "FileName,Seconds\nd.wav,4.5\n",
+    ],
+)
+def test_other_tables_in_the_labels_folder_change_nothing(importing, detailed):
+    importing.put("Labels/labels_consensus.csv", CONSENSUS)
+    importing.run("msp-podcast")
+    alone = {path: path.read_bytes() for path in importing.output.glob("*/*/labels.csv")}
+    importing.put("Labels/labels_detailed.csv", detailed)
+    assert "labels_detailed.csv" in importing.run("msp-podcast", "--overwrite")
+    assert len(alone) == 4 and alone == {path: path.read_bytes() for path in alone}

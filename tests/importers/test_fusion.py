@@ -5,7 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from affectbench_toolkit.importers.fusion import cronbach_alpha, frame_times, on_frames
+from affectbench_toolkit.importers.fusion import Fusion, cronbach_alpha
+
+FUSION = Fusion("time", step=0.1, window=0.12, lag=3)
+frame_times, on_frames = FUSION.frame_times, FUSION.on_frames
 
 
 def literally(samples, frames):

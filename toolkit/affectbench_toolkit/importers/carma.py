@@ -1,86 +1,136 @@
-"""Read one rater's export from CARMA (Girard, 2014), in its present or its old layout."""
+"""Read one rater's export from CARMA (Girard, 2014) or its two-axis sibling DARMA."""
 
 import re
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from affectbench.reading.columns import Column
+from affectbench.reading.columns import Column, plain
 from affectbench.reading.delimited import parse_delimited
-from affectbench.reading.sources import Source
+from affectbench.reading.header import find_header
 from affectbench.reading.table import Table, to_number
-from affectbench.reading.text import read_text
 from affectbench.tracks.frames import MAX_TIME
+from affectbench_toolkit.importers.fusion import Ratings
 from affectbench_toolkit.importers.report import Report
 
-_SCALE = (-100.0, 100.0)
+TIME, RATING = "Second", "Rating"
+_DEFAULT_SCALE = (-100.0, 100.0)
 _ENDS = ("Minimum Value", "Maximum Value")
-_SAMPLES = (Column("Second", numeric=True), Column("Rating", numeric=True))
-_OLD = (*_SAMPLES, *(Column(name, numeric=True, optional=True) for name in _ENDS))
-_PRESENT = (*_SAMPLES, Column("Extra", numeric=True, optional=True))
+_SAMPLES = (Column(TIME, numeric=True), Column(RATING, numeric=True))
+_OLD = (
+    *_SAMPLES,
+    *(Column(name, numeric=True, optional=True) for name in _ENDS),
+    Column("Filename", optional=True),
+)
 _MARKER = re.compile(r"^(.*?)%{3,}([^%\n]+)%{3,}(.*)$", re.MULTILINE)
 _HEAD_LENGTH = 5_000
 
+Scale = tuple[float, float]
 
-def read_rater(source: Source, report: Report) -> tuple[np.ndarray, np.ndarray] | None:
-    """The times and the ratings, from -100 to 100. None if the file gives none."""
-    if (text := read_text(source, report.findings)) is None:
+
+@dataclass(frozen=True)
+class Export:
+    """A rater's samples: the column `TIME`, and one for each axis."""
+
+    table: Table
+    axes: tuple[str, ...]
+    """`RATING` in a CARMA file, and the two labels that the rater saw in a DARMA file."""
+    scale: Scale
+
+
+def is_export(text: str) -> bool:
+    """Whether a file has one of the layouts that `read_export` reads."""
+    if _MARKER.search(text, 0, _HEAD_LENGTH):
+        return True
+    header = find_header(text, _OLD)
+    return header is not None and header.known == len(_OLD)
+
+
+def read_export(text: str, file: str, report: Report) -> Export | None:
+    """None if the file is empty, or after a problem."""
+    if not text.strip():
+        report.dropped("The rater's file has no ratings", file)
         return None
-    if marker := _MARKER.search(text, 0, _HEAD_LENGTH):
-        table, scale = _present_layout(text, marker, source.name, report)
-    elif text.strip():
-        table, scale = _old_layout(text, source.name, report)
-    else:
-        report.dropped("The rater's file has no ratings", source.name)
-        return None
-    if table is None:
-        return None
-    low, high = scale
-    if not low < high:
+    marker = _MARKER.search(text, 0, _HEAD_LENGTH)
+    export = (
+        _present_layout(text, marker, file, report) if marker else _old_layout(text, file, report)
+    )
+    if export and not export.scale[0] < export.scale[1]:
         fix = f"State {' and '.join(_ENDS)} as two numbers, the lower first."
-        report.findings.add("The rating scale is not understood", fix, file=source.name)
+        report.findings.add("The rating scale is not understood", fix, file=file)
         return None
-    times, values = (_numbers(table, column.name) for column in _SAMPLES)
+    return export
+
+
+def ratings_of(export: Export, axis: str, wanted: Scale, report: Report) -> Ratings | None:
+    """One axis, stretched to the scale `wanted` if that is finite. None if no sample is usable."""
+    table, (low, high) = export.table, export.scale
+    times, values = numbers(table, TIME), numbers(table, axis)
     sound = (times >= 0) & (times <= MAX_TIME) & (values >= low) & (values <= high)
     for line in table.lines[~sound].tolist():
-        report.dropped("The time or the rating is missing or out of range", source.name, line)
+        report.dropped("The time or the rating is missing or out of range", table.file, line)
     if not sound.any():
-        report.dropped("The rater's file has no ratings", source.name)
+        report.dropped("The rater's file has no ratings", table.file)
         return None
-    if scale != _SCALE:
-        report.doubted("The file states another scale, now stretched to -100..100", source.name)
-        values = (values - low) / (high - low) * 200 - 100
-    return times[sound], values[sound]
+    if export.scale != wanted and np.isfinite(wanted).all():
+        reason = f"The file has another scale, now stretched to {wanted[0]:g}..{wanted[1]:g}"
+        report.doubted(reason, table.file)
+        values = (values - low) / (high - low) * (wanted[1] - wanted[0]) + wanted[0]
+    return Ratings(table.file, "", times[sound], values[sound])
 
 
-def _numbers(table: Table, column: str) -> np.ndarray:
+def numbers(table: Table, column: str) -> np.ndarray:
+    """A column as floats, with NaN for a cell that is no number."""
     cells = table.cells[column]
     return cells.astype(float) if cells.dtype.kind in "iuf" else table.map(column, to_number, float)
 
 
-def _present_layout(
-    text: str, marker: re.Match[str], file: str, report: Report
-) -> tuple[Table | None, tuple[float, float]]:
-    """`name,value` rows, a row of percent signs, then `time,rating` rows."""
+def _stated(head: str, setting: str, default: float) -> float:
+    found = re.search(rf"{setting}\"?[,;\t| ]+\"?([-+]?[\d.]+)", head, re.IGNORECASE)
+    return to_number(found[1]) if found else default
+
+
+def _present_layout(text: str, marker: re.Match[str], file: str, report: Report) -> Export | None:
+    """`name,value` rows, the columns' names, a row of percent signs, then the samples."""
     head = text[: marker.start()]
-    stated = (re.search(rf"{end}\"?[,;\t| ]+\"?([-+]?[\d.]+)", head, re.I) for end in _ENDS)
-    low, high = (to_number(m[1]) if m else end for m, end in zip(stated, _SCALE, strict=True))
-    # The marker stands over the two columns, whatever else the file has, so it becomes the header.
     before, separator = marker[1].replace('"', ""), marker[2].replace('"', "")
-    names = [column.name for column in _PRESENT]
-    if re.search(r"rating\W+second\W*$", head, re.I):
+    titles = head.rstrip().rpartition("\n")[2].replace('"', "").split(separator)
+    titles = [title.strip() for title in titles[before.count(separator) :]]
+    axes: tuple[str, ...] = (RATING,)
+    low, high = (_stated(head, *pair) for pair in zip(_ENDS, _DEFAULT_SCALE, strict=True))
+    if marker[3].count("%%%") > 2 and len(titles) > 3:
+        # DARMA: the time, two axes and the joystick's button.
+        axes, high = (titles[1], titles[2]), _stated(head, "Magnitude", high)
+        low = -high
+    names = [TIME, *axes, "Extra"]
+    if [plain(title) for title in titles[:2]] == ["rating", "second"]:
         names[:2] = names[1::-1]
+    # The marker stands over the columns, whatever else the file has, so it becomes the header.
     header = "\n" * head.count("\n") + before + separator.join(names)
-    table = parse_delimited(header + text[marker.end() :], file, _PRESENT, report.findings)
-    if table is not None and pd.notna(table.cells["Extra"]).any():
+    columns = [Column(name, numeric=True) for name in names]
+    table = parse_delimited(header + text[marker.end() :], file, columns, report.findings)
+    if table is None:
+        return None
+    if len(axes) == 1 and pd.notna(table.cells["Extra"]).any():
         report.doubted("The file has a third column, which is ignored", file)
-    return table, (low, high)
+    return Export(table, axes, (low, high))
 
 
-def _old_layout(text: str, file: str, report: Report) -> tuple[Table | None, tuple[float, float]]:
+def _old_layout(text: str, file: str, report: Report) -> Export | None:
     """Nine columns, which repeat the settings on every row."""
-    table = parse_delimited(text, file, _OLD, report.findings)
-    if not table or not all(name in table for name in _ENDS):
-        return table, _SCALE
-    low, high = (float(_numbers(table, name)[0]) for name in _ENDS)
-    return table, (low, high)
+    if (table := parse_delimited(text, file, _OLD, report.findings)) is None:
+        return None
+    # A row without the first row's settings was added later, such as a total.
+    added = np.zeros(len(table), bool)
+    for name in table.cells.keys() - {TIME, RATING}:
+        cells = (
+            np.nan_to_num(numbers(table, name), nan=np.inf) if name in _ENDS else table.text(name)
+        )
+        added |= cells != cells[:1]
+    for line in table.lines[added].tolist():
+        report.dropped("The row is no sample: it has other settings than the first", file, line)
+    low, high = _DEFAULT_SCALE
+    if len(table) and all(name in table for name in _ENDS):
+        low, high = (float(numbers(table, name)[0]) for name in _ENDS)
+    return Export(table.take(~added), (RATING,), (low, high))

@@ -1,11 +1,27 @@
-"""Fuse raters' time-continuous traces as MSP-Conversation's authors do."""
+"""Fuse raters' time-continuous ratings into one trace for each attribute."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
-LAG = 3.0
-"""Seconds by which a rater's reaction trails what they heard."""
-_STEP, _HALF_WINDOW = 100_000, 60_000
+from affectbench_toolkit.importers.report import Report
+
 _TICKS_A_SECOND = 1_000_000
+_SLACK = 5.0
+"""Seconds by which a rater may miss a recording's start or end without a remark."""
+
+
+class Ratings(NamedTuple):
+    """One rater's samples of one attribute in one recording."""
+
+    file: str
+    rater: str
+    """Empty if the file is the rater's own."""
+    times: np.ndarray
+    values: np.ndarray
 
 
 def _ticks(seconds: np.ndarray | float) -> np.ndarray:
@@ -13,31 +29,115 @@ def _ticks(seconds: np.ndarray | float) -> np.ndarray:
     return np.rint(np.multiply(seconds, _TICKS_A_SECOND)).astype(np.int64)
 
 
-def frame_times(duration: float) -> np.ndarray:
-    """A part's frames: every 0.1 s from 0, up to `LAG` before its end."""
-    return np.arange(0, _ticks(duration - LAG) + 1, _STEP) / _TICKS_A_SECOND
+@dataclass(frozen=True)
+class Fusion:
+    """How ratings become frames. All times are in seconds."""
+
+    time_column: str
+    step: float
+    window: float
+    lag: float
+    """How long a rater's reaction trails what they saw or heard."""
+    usual_raters: int = 2
+
+    def frame_times(self, duration: float) -> np.ndarray:
+        """A frame every `step` from 0, up to `lag` before the recording's end."""
+        count = int(np.floor((duration - self.lag) / self.step + 1e-7)) + 1
+        return _ticks(np.arange(count) * self.step) / _TICKS_A_SECOND
+
+    def on_frames(self, times: np.ndarray, values: np.ndarray, frames: np.ndarray) -> np.ndarray:
+        """One rater at each frame: the median of the window around it, `lag` later, edges included.
+
+        An empty window repeats the last one's value. Before any window has a sample, the rater's
+        latest sample counts or, if there is none yet, their first.
+        """
+        order, half = np.argsort(times, kind="stable"), _ticks(self.window / 2)
+        ticks, values, centres = _ticks(times)[order], values[order], _ticks(frames + self.lag)
+        starts = np.searchsorted(ticks, centres - half)
+        counts = np.searchsorted(ticks, centres + half, side="right") - starts
+        # Lay the windows end to end, and sort within each.
+        firsts = np.cumsum(counts) - counts
+        window = np.repeat(np.arange(len(frames)), counts)
+        members = values[np.arange(len(window)) + (starts - firsts)[window]]
+        # One nearly sorted key is several times quicker than sorting by two.
+        members = members[np.argsort(window * (np.ptp(values) + 1) + members, kind="stable")]
+        filled = counts > 0
+        firsts, counts = firsts[filled], counts[filled]
+        medians = (members[firsts + (counts - 1) // 2] + members[firsts + counts // 2]) / 2
+        return np.append(values[max(starts[0] - 1, 0)], medians)[np.cumsum(filled)]
+
+    def fuse(
+        self,
+        recording: str,
+        ratings: Mapping[str, list[Ratings]],
+        duration: float | None,
+        report: Report,
+    ) -> pd.DataFrame | None:
+        """A recording's frames: for each attribute, the mean of its raters. None if it is dropped.
+
+        Without a `duration`, the recording lasts as long as its longest rating.
+        """
+        ratings = {name: _without_copies(of, report) for name, of in ratings.items()}
+        everyone = [one for of in ratings.values() for one in of]
+        duration = duration or max((one.times.max() for one in everyone), default=0)
+        unrated = [name for name, of in ratings.items() if not of]
+        if unrated or duration < self.lag:
+            lack = f"has no rater for {', '.join(unrated)}" if unrated else "ends within the lag"
+            for file in dict.fromkeys(one.file for one in everyone):
+                report.dropped(f"The recording {lack}", file, item=recording)
+            return None
+        for name, of in ratings.items():
+            for one in of:
+                for reason in self._doubts(one, duration):
+                    item = f"{recording} {name} {one.rater}" if one.rater else ""
+                    report.doubted(reason, one.file, item=item)
+            if len(of) < self.usual_raters:
+                reason = f"The recording has fewer than {self.usual_raters} raters"
+                report.doubted(reason, of[0].file, item=f"{recording} {name}")
+        frames = self.frame_times(duration)
+        traces = {
+            name: np.array([self.on_frames(one.times, one.values, frames) for one in of])
+            for name, of in ratings.items()
+        }
+        means = {name: raters.mean(axis=0).round(4) + 0.0 for name, raters in traces.items()}
+        return pd.DataFrame({self.time_column: frames, **means}).join(agreement(traces))
+
+    def _doubts(self, ratings: Ratings, duration: float) -> list[str]:
+        first, last = ratings.times.min(), ratings.times.max()
+        found = {
+            "The rater stops early; their last value is held": last < duration - _SLACK,
+            "The rater goes on past the end; the rest is ignored": last > duration + _SLACK,
+            "The rater starts late; their first value fills the start": first > self.lag + _SLACK,
+            "The rater's times run backwards; they were sorted": (np.diff(ratings.times) < 0).any(),
+            "The rater never moves": np.ptp(ratings.values) == 0,
+        }
+        return [reason for reason, applies in found.items() if applies]
 
 
-def on_frames(times: np.ndarray, values: np.ndarray, frames: np.ndarray) -> np.ndarray:
-    """One rater at each frame: the median of the 120 ms around it, `LAG` later, edges included.
+def _without_copies(raters: list[Ratings], report: Report) -> list[Ratings]:
+    """A copied file would give one rater two votes."""
+    kept, seen = [], set()
+    # A copy's name is the longer one.
+    for one in sorted(raters, key=lambda one: len(one.file)):
+        content = one.times.tobytes() + one.values.tobytes()
+        # Only raters who never move can agree on every sample.
+        if content in seen and np.ptp(one.values) > 0:
+            reason = "The ratings repeat another rater's, sample for sample"
+            report.dropped(reason, one.file, item=one.rater)
+        else:
+            seen.add(content)
+            kept.append(one)
+    return kept
 
-    An empty window repeats the last one's value. Before any window has a sample, the rater's
-    latest sample counts or, if there is none yet, their first.
-    """
-    order = np.argsort(times, kind="stable")
-    ticks, values, centres = _ticks(times)[order], values[order], _ticks(frames + LAG)
-    starts = np.searchsorted(ticks, centres - _HALF_WINDOW)
-    counts = np.searchsorted(ticks, centres + _HALF_WINDOW, side="right") - starts
-    # Lay the windows end to end, and sort within each.
-    firsts = np.cumsum(counts) - counts
-    window = np.repeat(np.arange(len(frames)), counts)
-    members = values[np.arange(len(window)) + (starts - firsts)[window]]
-    # One nearly sorted key is several times quicker than sorting by two.
-    members = members[np.argsort(window * (np.ptp(values) + 1) + members, kind="stable")]
-    filled = counts > 0
-    firsts, counts = firsts[filled], counts[filled]
-    medians = (members[firsts + (counts - 1) // 2] + members[firsts + counts // 2]) / 2
-    return np.append(values[max(starts[0] - 1, 0)], medians)[np.cumsum(filled)]
+
+def agreement(traces: Mapping[str, np.ndarray]) -> pd.DataFrame:
+    """One row with each attribute's number of raters and their consistency, for the audit."""
+    row: dict[str, float] = {}
+    for attribute, raters in traces.items():
+        if raters.size:
+            row[f"{attribute}_raters"] = len(raters)
+            row[f"{attribute}_alpha"] = round(cronbach_alpha(raters), 4)
+    return pd.DataFrame([row])
 
 
 def cronbach_alpha(raters: np.ndarray) -> float:

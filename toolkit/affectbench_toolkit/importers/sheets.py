@@ -3,18 +3,20 @@
 import csv
 import io
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import takewhile
 
 import openpyxl
 
 from affectbench import limits
 from affectbench.problems import Findings
 from affectbench.reading.columns import Column
-from affectbench.reading.delimited import parse_delimited, read_delimited
-from affectbench.reading.header import find_header
+from affectbench.reading.delimited import parse_delimited
+from affectbench.reading.header import Header, find_header
 from affectbench.reading.sources import Source
 from affectbench.reading.table import Table
 from affectbench.reading.text import read_text
+from affectbench_toolkit.importers.leftovers import doubt_placeholders, without_totals
 from affectbench_toolkit.importers.report import Report
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
@@ -23,24 +25,60 @@ _WORKBOOK_BYTES = 20_000_000
 
 def read_sheets(source: Source, columns: Sequence[Column], report: Report) -> list[Table]:
     """A delimited file's table, or that of each sheet of a workbook that has such a header."""
+    return parse_sheets(sheet_texts(source, report.findings), columns, report)
+
+
+def sheet_texts(source: Source, findings: Findings) -> dict[str, str]:
+    """A delimited file's text, or each sheet of a workbook as such a text, by its name."""
     if source.base_name.endswith((".xls", ".ods", ".numbers")):
         fix = "Save it as .xlsx or as CSV."
-        report.findings.add("This kind of workbook is not read", fix, file=source.name)
-        return []
-    if not source.base_name.endswith((".xlsx", ".xlsm")):
-        table = read_delimited(source, columns, report.findings)
-        return [] if table is None else [table]
-    sheets = _workbook(source, report.findings)
+        findings.add("This kind of workbook is not read", fix, file=source.name)
+        return {}
+    if source.base_name.endswith((".xlsx", ".xlsm")):
+        return _workbook(source, findings)
+    return {} if (text := read_text(source, findings)) is None else {source.name: text}
+
+
+def parse_sheets(
+    texts: Mapping[str, str], columns: Sequence[Column], report: Report
+) -> list[Table]:
+    """The tables in one file's sheets. A sheet of notes is left out."""
     required = sum(not column.optional for column in columns)
-    headers = {name: find_header(text, columns) for name, text in sheets.items()}
+    headers = {name: find_header(text, columns) for name, text in texts.items()}
     # Half the columns suffice, so that a missing one is reported as such.
     fitting = [name for name, header in headers.items() if header and 2 * header.known >= required]
     for name, header in headers.items():
         if header and fitting and name not in fitting:
             report.dropped("The sheet has no header with the columns needed", name)
-    names = fitting or list(sheets)[:1]
-    tables = (parse_delimited(sheets[name], name, columns, report.findings) for name in names)
-    return [table for table in tables if table is not None]
+    tables = []
+    for name in fitting or list(texts)[:1]:
+        text, nameless = _name_last_columns(texts[name], headers[name])
+        table = parse_delimited(text, name, (*columns, *nameless), report.findings)
+        if table is None:
+            continue
+        for column in nameless:
+            # In a CSV file, a stray separator could have pushed the cell there.
+            for line in table.lines[table.text(column.name) != ""].tolist():
+                report.doubted("A cell in a column without a name is ignored", name, line)
+        table = without_totals(table, columns, report)
+        doubt_placeholders(table, columns, report)
+        tables.append(table)
+    return tables
+
+
+def _name_last_columns(text: str, header: Header | None) -> tuple[str, list[Column]]:
+    """Give names to the empty cells that end a header. People keep notes below them."""
+    if header is None or not header.known or header.separator == " ":
+        return text, []
+    cells = next(csv.reader([header.text], delimiter=header.separator))
+    count = len(list(takewhile(lambda cell: not cell.strip(), reversed(cells))))
+    if not count:
+        return text, []
+    names = [f"column {at + 1} without a name" for at in range(len(cells) - count, len(cells))]
+    lines = text.split("\n", header.line)
+    named = header.text.rsplit(header.separator, count)[0]
+    lines[header.line - 1] = header.separator.join([named, *names])
+    return "\n".join(lines), [Column(name, optional=True) for name in names]
 
 
 def _workbook(source: Source, findings: Findings) -> dict[str, str]:

@@ -23,8 +23,12 @@ _UNITS = {
     **{34: "cheek puff", 35: "cheek suck", 36: "tongue bulge", 37: "lip wipe"},
     **{38: "nostril dilator", 39: "nostril compressor", 41: "lid droop", 42: "slit"},
     **{43: "eyes closed", 44: "squint", 45: "blink", 46: "wink"},
+    **{51: "head turn left", 52: "head turn right", 53: "head up", 54: "head down"},
+    **{55: "head tilt left", 56: "head tilt right", 57: "head forward", 58: "head back"},
+    **{61: "eyes turn left", 62: "eyes turn right", 63: "eyes up", 64: "eyes down"},
 }
-_CODE = re.compile(r"(?:au ?)?[lrtb]?(\d{1,2})[a-e]?(?: ?\([lr]\))?")
+# Before the number: left, right, top, bottom, unilateral or asymmetric. After it: the intensity.
+_CODE = re.compile(r"(?:a[ud] ?)?[lrtbua]{0,2} ?(\d{1,2})[a-e]?(?: ?\([lra]\)| ?[lr])?")
 _COMMON, _ASKED = 5, 2
 
 
@@ -33,6 +37,21 @@ def action_units(codes: str) -> tuple[str, ...] | None:
     pieces = filter(None, map(str.strip, re.split(r"[+,;]", codes.casefold())))
     numbers = {int(match[1]) if (match := _CODE.fullmatch(piece)) else 0 for piece in pieces}
     return tuple(_UNITS[n] for n in sorted(numbers)) if numbers <= _UNITS.keys() else None
+
+
+def _sort_key(video: str, text: str) -> str:
+    """Shuffles a clip's questions by what is public about them."""
+    return hashlib.sha256(f"{video}/{text}".encode()).hexdigest()
+
+
+def renumbered(rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows with new ids, in an order that only clip and question decide."""
+    rows = rows.assign(_order=list(map(_sort_key, rows["video"], rows["question"])))
+    rows = rows.sort_values(["dataset", "video", "_order"], kind="stable")
+    number = rows.groupby(["dataset", "video"]).cumcount() + 1
+    # With the q, an entry that uses the old ids is rejected, and not scored on other questions.
+    ids = rows["dataset"] + "_" + rows["video"] + "_q" + number.astype(str)
+    return rows.assign(video_id=ids, source_id=rows["video_id"])
 
 
 def _pairs(
@@ -48,7 +67,7 @@ def _pairs(
         return
     yield "Which action units move?", ", ".join(units)
     # Questions are public, so the units that they name owe nothing to this clip's own.
-    order = sorted(common, key=lambda unit: hashlib.sha256(f"{video}/{unit}".encode()).digest())
+    order = sorted(common, key=lambda unit: _sort_key(video, unit))
     for unit in order[:_ASKED]:
         yield f"Does the face show the action unit {unit}?", "yes" if unit in units else "no"
     if has_fine:

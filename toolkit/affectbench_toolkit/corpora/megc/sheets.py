@@ -13,8 +13,8 @@ from affectbench.tracks.megc_str import DATASETS
 from affectbench_toolkit.importers.report import Report
 
 DATASET = Column("dataset", optional=True, aliases=("database", "corpus"))
-SUBJECT = Column("subject", aliases=("subject id", "sub", "participant"))
-VIDEO = Column("video", aliases=("filename", "file", "video name", "clip"))
+SUBJECT = Column("subject", aliases=("subject id", "sub", "participant"), is_id=True)
+VIDEO = Column("video", aliases=("filename", "file", "video name", "clip"), is_id=True)
 EMOTION = Column(
     "emotion", aliases=("estimated emotion", "emotion type", "emotion class", "emotion label")
 )
@@ -90,7 +90,9 @@ def is_macro(table: Table) -> np.ndarray:
         TYPE.name, lambda text: {"me": "micro", "mae": "macro"}.get(plain(text), text)
     )
     kinds = np.array([plain(kind)[:5] for kind in kinds], dtype=object)
-    unknown = ~np.isin(kinds, ["micro", "macro"]) & (table.text(EMOTION.name) != "")
+    # A row that only names a video needs no type.
+    stated = [table.text(name) != "" for name in (EMOTION.name, "onset") if name in table]
+    unknown = ~np.isin(kinds, ["micro", "macro"]) & np.any(stated, axis=0)
     table.flag(unknown, "A type is neither micro nor macro", "Write one of the two.", TYPE.name)
     return kinds == "macro"
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -26,10 +27,11 @@ _VIDEO_KEY = ["dataset", "subject", "video"]
 _FRAME_LIMIT = 2**31
 _VIDEO = (megc.DATASET, megc.SUBJECT, megc.VIDEO)
 _FRAMES = Column("frames", optional=True, aliases=("frame count", "total frames", "num frames"))
+# A sheet may have the frames or the emotions alone.
 _EVENT = (
-    Column("onset", aliases=("onset frame", "start", "start frame")),
-    Column("offset", aliases=("offset frame", "end", "end frame")),
-    megc.EMOTION,
+    Column("onset", optional=True, aliases=("onset frame", "start", "start frame")),
+    Column("offset", optional=True, aliases=("offset frame", "end", "end frame")),
+    replace(megc.EMOTION, optional=True),
     megc.TYPE,
 )
 
@@ -64,18 +66,28 @@ def _read_list(files: Mapping[str, Path], dataset: str | None, report: Report) -
     return pd.concat(lists, ignore_index=True)
 
 
+def _events(table: Table, dataset: str | None, report: Report) -> pd.DataFrame:
+    missing = [name for name in ("onset", "offset") if name not in table]
+    for name in missing if len(missing) == 1 or "emotion" not in table else ():
+        fix = "Give the sheet an onset and an offset column."
+        report.findings.add("A column is missing", fix, file=table.file, column=name)
+    rows = _videos(table, dataset).assign(
+        onset=_frames(table, "onset"),
+        offset=_frames(table, "offset"),
+        emotion=table.text("emotion") if "emotion" in table else "",
+        _frames_only="emotion" not in table,
+    )
+    if megc.TYPE.name not in table:
+        report.notes.append(f"{table.file} has no type column: its events count as micro.")
+    return report.drop(rows, megc.is_macro(table), "A macro-expression")
+
+
 def _read_events(files: Mapping[str, Path], dataset: str | None, report: Report) -> pd.DataFrame:
-    sheets = []
-    for name, path in files.items():
-        for table in read_sheets(Source.at(path, name), (*_VIDEO, *_EVENT), report):
-            rows = _videos(table, dataset).assign(
-                onset=_frames(table, "onset"),
-                offset=_frames(table, "offset"),
-                emotion=table.text("emotion"),
-            )
-            if megc.TYPE.name not in table:
-                report.notes.append(f"{table.file} has no type column: all its events count.")
-            sheets.append(report.drop(rows, megc.is_macro(table), "A macro-expression"))
+    sheets = [
+        _events(table, dataset, report)
+        for name, path in files.items()
+        for table in read_sheets(Source.at(path, name), (*_VIDEO, *_EVENT), report)
+    ]
     report.stop_on_problems()
     if not sheets:
         raise report.failure("Give the annotations as CSV files or .xlsx workbooks.")
@@ -99,11 +111,47 @@ def _placed(events: pd.DataFrame, videos: pd.DataFrame, report: Report) -> pd.Da
     count = np.array(list(map(len, found)))
     fix = "State the row's dataset."
     report.refuse(events, count > 1, "Several listed videos have this name", fix)
-    reason = "The name is taken as a listed video's with an event number added"
-    report.doubt(events, ~exact & (count > 0), reason)
+    events = events.assign(_name=[name for _, _, name in keys], _numbered=~exact)
     events = report.drop(events, count == 0, "The video is not in the list")
     listed = videos.iloc[[at[0] for at in found if at]]
     return events.assign(**{name: listed[name].to_numpy() for name in (*_VIDEO_KEY, "frames")})
+
+
+def _joined(events: pd.DataFrame, report: Report) -> pd.DataFrame:
+    """Give the events of a sheet without emotions those that another sheet has for their names.
+
+    The first sheet's frames count. That is how SAMM's long-video and clip sheets fit together.
+    """
+    key = ["dataset", "subject", "_name"]
+    framed, others = events[events["_frames_only"]], events[~events["_frames_only"]]
+    for dataset in sorted(set(framed["dataset"]) - set(others["dataset"])):
+        fix = "Add an emotion column, or also give a sheet with each event's name and emotion."
+        for file in framed["_file"][framed["dataset"] == dataset].unique():
+            report.findings.add("A column is missing", fix, file=file, column="emotion")
+    pairs = framed.reset_index().merge(others.reset_index(), on=key, suffixes=("", "_other"))
+    pairs = pairs.drop_duplicates([*key, "onset", "offset", "emotion_other"])
+    fix = "Give each event a name of its own in both sheets, or put the emotions into this one."
+    report.refuse(pairs, pairs.duplicated(key), "The name fits several events", fix)
+    report.stop_on_problems()
+    longer = pairs["offset"] - pairs["onset"] - (pairs["offset_other"] - pairs["onset_other"])
+    report.doubt(pairs, longer.abs() > 1, "The sheet with the emotion gives another length")
+    emotions = framed[key].merge(pairs[[*key, "emotion_other"]], "left")["emotion_other"]
+    framed = framed.assign(emotion=emotions.fillna("").to_numpy())
+    if len(pairs):
+        report.notes.append(f"{len(pairs):,} events got their emotion from a second sheet.")
+
+    others = others[~others.set_index(key).index.isin(framed.set_index(key).index)]
+    surplus = others["_numbered"] & others["dataset"].isin(framed["dataset"])
+    others = report.drop(others, surplus, "The sheet with the frames has no such micro-expression")
+    clips = others["_numbered"] & (others["dataset"] == "samm")
+    reason = (
+        "The frames may be wrong: SAMM's clip sheet counts many from another origin than the "
+        "long videos. Give the long-video sheet too"
+    )
+    report.doubt(others, clips, reason)
+    reason = "The name is taken as a listed video's with an event number added"
+    report.doubt(others, others["_numbered"] & ~clips, reason)
+    return pd.concat([framed, others]).drop(columns=["_frames_only", "_name", "_numbered"])
 
 
 def _sound(events: pd.DataFrame, first_frame: int | None, report: Report) -> pd.DataFrame:
@@ -143,7 +191,7 @@ def _read(
         listed["dataset"] = events["dataset"].iloc[0]
     megc.require_datasets(listed, report)
     listed = report.once_each(listed, _VIDEO_KEY)
-    events = _sound(_placed(events, listed, report), first_frame, report)
+    events = _sound(_joined(_placed(events, listed, report), report), first_frame, report)
     if events.empty:
         raise report.failure("No micro-expression is left in the listed videos.")
     named = megc.classes(events["emotion"], meanings, report)
@@ -169,7 +217,8 @@ IMPORTER = Importer(
     about="""Micro-expression events in long videos.
 
     SOURCE is a CSV file or an .xlsx workbook with the columns Subject, Filename, Onset, Offset,
-    Emotion and, if it has macro-expressions too, Type; or a folder of such files.
+    Emotion and, if it has macro-expressions too, Type; or a folder of such files. The
+    emotions may be in a second sheet, as SAMM's are.
     """,
     read=_read,
     options=[

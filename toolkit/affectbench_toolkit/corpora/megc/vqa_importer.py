@@ -2,20 +2,22 @@
 
 from collections.abc import Mapping
 
+import click
 import numpy as np
 import pandas as pd
 
 from affectbench.metrics.tokens import is_empty
-from affectbench.reading.columns import Column
+from affectbench.reading.columns import Column, plain
 from affectbench.reading.jsonl import read_jsonl
 from affectbench.reading.sources import Source
 from affectbench.reading.table import Table
 from affectbench.tracks.megc_str import subject_name
 from affectbench.tracks.megc_vqa import QUESTIONS, TRACK, classes_named
 from affectbench_toolkit.corpora.megc import sheets as megc
-from affectbench_toolkit.corpora.megc.questions import action_units, questions
+from affectbench_toolkit.corpora.megc.questions import action_units, questions, renumbered
 from affectbench_toolkit.importers.declaration import Importer, Job, TrackRows
 from affectbench_toolkit.importers.files import find_files
+from affectbench_toolkit.importers.leftovers import doubt_placeholders
 from affectbench_toolkit.importers.report import Report, rows_of
 from affectbench_toolkit.importers.sheets import SUFFIXES, read_sheets
 
@@ -24,17 +26,18 @@ _WRITTEN = ["dataset", "video_id", "video", "question", "answer", "subject"]
 # Each alias is the training layout's name. JSON may hold a numeric column as a number.
 _ANSWERED = (
     Column("video_id", aliases=("id",), numeric=True),
-    Column("video", aliases=("image_id",)),
+    Column("video", aliases=("image_id",), is_id=True),
     Column("question"),
     Column("answer"),
     megc.DATASET,
-    Column("subject", optional=True, numeric=True),
+    Column("subject", optional=True, numeric=True, is_id=True),
 )
 _UNITS = Column("action units", optional=True, aliases=("action unit", "au", "aus"))
 _ANNOTATED = (megc.DATASET, megc.SUBJECT, megc.VIDEO, megc.EMOTION, megc.TYPE, _UNITS)
 
 
 def _answered(table: Table, dataset: str | None, report: Report) -> pd.DataFrame:
+    doubt_placeholders(table, _ANSWERED, report)
     names = {name: np.asarray(table.names(name), object) for name in _WRITTEN[1:4]}
     rows = rows_of(
         table,
@@ -96,7 +99,28 @@ def _asked(clips: pd.DataFrame, meanings: Mapping[str, str], report: Report) -> 
     return questions(report.drop(clips, silent, "The clip has nothing to ask about"))
 
 
-def _read(job: Job, dataset: str | None, meanings: Mapping[str, str]) -> list[TrackRows]:
+def _without_telling_order(rows: pd.DataFrame, keep_ids: bool, report: Report) -> pd.DataFrame:
+    """Number the questions anew if a clip has several that take yes or no.
+
+    In the challenge's training files, the first of them is always yes and the second always no.
+    Its test files have one a clip, and so keep the ids that participants know.
+    """
+    closed = rows[rows["answer"].map(plain).isin(["yes", "no"])]
+    if not closed.duplicated(["dataset", "video"]).any():
+        return rows
+    if keep_ids:
+        report.notes.append("The ids' order may give away yes-or-no answers. Run `audit`.")
+        return rows
+    report.notes.append(
+        "The questions have new ids, so that their order cannot give away yes-or-no answers. "
+        "If participants already have the old ids, add --keep-ids."
+    )
+    return renumbered(rows)
+
+
+def _read(
+    job: Job, dataset: str | None, meanings: Mapping[str, str], keep_ids: bool
+) -> list[TrackRows]:
     report, found, clips = job.report, [], []
     for name, path in find_files(job.sources, *_JSON, *SUFFIXES).items():
         source = Source.at(path, name)
@@ -106,6 +130,7 @@ def _read(job: Job, dataset: str | None, meanings: Mapping[str, str]) -> list[Tr
         elif table := read_jsonl(source, _ANSWERED, report.findings):
             found.append(_answered(table, dataset, report))
     report.stop_on_problems()
+    answered = bool(found)
     if sum(map(len, clips)):
         found.append(_asked(pd.concat(clips, ignore_index=True), meanings, report))
     if not sum(map(len, found)):
@@ -118,6 +143,9 @@ def _read(job: Job, dataset: str | None, meanings: Mapping[str, str]) -> list[Tr
     torn = rows.groupby(["dataset", "video"])["subject"].transform("nunique") > 1
     fix = "Give each clip one subject, and each subject's clips names of their own."
     report.refuse(rows, torn, "One clip has two subjects", fix)
+    # Questions made from a sheet are already in an order that no answer decides.
+    if answered:
+        rows = _without_telling_order(rows, keep_ids, report)
     clip_count = len(rows.drop_duplicates(["dataset", "video"]))
     report.notes.append(f"{len(rows):,} questions about {clip_count:,} clips.")
     return [
@@ -134,5 +162,12 @@ IMPORTER = Importer(
     turned into questions; or a folder of such files.
     """,
     read=_read,
-    options=megc.OPTIONS,
+    options=[
+        *megc.OPTIONS,
+        click.Option(
+            ["--keep-ids"],
+            is_flag=True,
+            help="Keep the source's question ids, even if their order may give answers away.",
+        ),
+    ],
 )

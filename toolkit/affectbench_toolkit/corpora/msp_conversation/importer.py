@@ -26,7 +26,7 @@ from affectbench_toolkit.importers.sheets import read_list
 _PARTITIONS = {"train": None, "development": None, "test1": "development", "test2": "final"}
 _TRACES, _RATERS = "traces", "annotations"
 _NAMES = {_TRACES: re.compile(r"(.+_\d+)"), _RATERS: re.compile(r"(.+_\d+)_.+")}
-_LISTS = ("partitions", "conversation_parts")
+_PARTITION_LIST, _PART_LIST = _LISTS = ("partitions", "conversation_parts")
 _FILES_FOR_WORKERS = 500
 _MOST_WORKERS = 4
 
@@ -51,8 +51,11 @@ def _sort_files(job: Job) -> tuple[Files, dict[str, list[Named]]]:
     seen = set()
     for name, path in find_files(job.sources, ".csv", ".txt").items():
         kind, attribute = path.parent.parent.name.lower(), attributes.get(path.parent.name.lower())
-        if path.stem.lower() in lists:
-            lists[path.stem.lower()].append((name, path))
+        if path.stem.lower() == _PARTITION_LIST:
+            lists[_PARTITION_LIST].append((name, path))
+        # Test2's parts have a list of their own.
+        elif _PART_LIST in path.stem.lower():
+            lists[_PART_LIST].append((name, path))
         elif kind in _NAMES and attribute and (match := _NAMES[kind].fullmatch(path.stem)):
             if (kind, attribute, path.stem) in seen:
                 job.report.findings.add("A file is given twice", "Keep one copy.", file=name)
@@ -65,6 +68,13 @@ def _sort_files(job: Job) -> tuple[Files, dict[str, list[Named]]]:
         raise job.report.failure(
             "Give the folder that holds Traces/<attribute>/<conversation>_<part>.csv "
             "or Annotations/<attribute>/<conversation>_<part>_<rater>.csv."
+        )
+    held = {name for of_part in files.values() for of in of_part.values() for name in of}
+    if lacking := [name for name in ATTRIBUTES if name not in held]:
+        raise job.report.failure(
+            f"No file is in a {' or '.join(lacking)} folder, and {TRACK.name} needs "
+            f"{', '.join(ATTRIBUTES)}. For fewer attributes, declare a track of your own and use "
+            "`affectbench import raters`."
         )
     return files, lists
 
@@ -80,14 +90,16 @@ def _partitions(name: str, path: Path, report: Report) -> dict[str, str]:
     return dict(report.once_each(rows, ["key"])[["key", "of"]].to_numpy())
 
 
-def _durations(name: str, path: Path, report: Report) -> dict[str, float]:
-    columns = (Column("part"), Column("start"), Column("end"))
-    if (table := read_list(Source.at(path, name), columns, report.findings)) is None:
+def _durations(lists: Sequence[Named], report: Report) -> dict[str, float]:
+    columns, found = (Column("part"), Column("start"), Column("end")), []
+    for name, path in lists:
+        if table := read_list(Source.at(path, name), columns, report.findings):
+            length = table.numbers("end", 0, MAX_TIME) - table.numbers("start", 0, MAX_TIME)
+            table.flag(length <= 0, "A part does not end after it starts", "Write part;start;end.")
+            found.append(rows_of(table, key=table.map("part", _key), length=length.round(6)))
+    if not found:
         return {}
-    length = table.numbers("end", 0, MAX_TIME) - table.numbers("start", 0, MAX_TIME)
-    table.flag(length <= 0, "A part does not end after it starts", "Write part;start;end.")
-    rows = rows_of(table, key=table.map("part", _key), length=length)
-    return dict(report.once_each(rows, ["key"])[["key", "length"]].to_numpy())
+    return dict(report.once_each(pd.concat(found), ["key"])[["key", "length"]].to_numpy())
 
 
 def _all(of_part: Mapping[str, Mapping[str, Sequence[Named]]]) -> list[str]:
@@ -98,10 +110,12 @@ def _plan(job: Job, from_raters: bool) -> tuple[list[Part], dict[str, str]]:
     """The parts to read, and each one's partition if the source has any."""
     report = job.report
     files, lists = _sort_files(job)
-    stated = {k: v for named in lists["partitions"] for k, v in _partitions(*named, report).items()}
-    lengths = {k: v for named in lists[_LISTS[1]] for k, v in _durations(*named, report).items()}
-    if len(lists["partitions"]) > 1:
-        for name, _ in lists["partitions"]:
+    stated = {
+        k: v for named in lists[_PARTITION_LIST] for k, v in _partitions(*named, report).items()
+    }
+    lengths = _durations(lists[_PART_LIST], report)
+    if len(lists[_PARTITION_LIST]) > 1:
+        for name, _ in lists[_PARTITION_LIST]:
             report.findings.add("Several files give the partitions", "Keep one.", file=name)
     report.stop_on_problems()
     parts = []
@@ -113,7 +127,9 @@ def _plan(job: Job, from_raters: bool) -> tuple[list[Part], dict[str, str]]:
         kinds = [_RATERS] if from_raters else [_TRACES, _RATERS]
         kind = next((k for k in kinds if len(of_part.get(k, ())) == len(ATTRIBUTES)), None)
         if kind is None or (stated and not partition):
-            lack = "has no partition" if kind else "lacks files for arousal, valence or dominance"
+            held = max((of_part.get(k, {}) for k in kinds), key=len)
+            lacking = ", ".join(attribute for attribute in ATTRIBUTES if attribute not in held)
+            lack = "has no partition" if kind else f"has no files for {lacking}"
             for file in _all(of_part):
                 report.dropped(f"The part {lack}", file, item=name)
             continue
@@ -124,7 +140,7 @@ def _plan(job: Job, from_raters: bool) -> tuple[list[Part], dict[str, str]]:
     held = {_key(conversation_of(name)) for name in files}
     for key, partition in stated.items():
         if partition in job.partitions and key not in held:
-            report.dropped("The conversation has no files", lists["partitions"][0][0], item=key)
+            report.dropped("The conversation has no files", lists[_PARTITION_LIST][0][0], item=key)
     return parts, partitions
 
 
@@ -151,7 +167,7 @@ def _read(job: Job, from_raters: bool) -> list[TrackRows]:
         if rows is not None:
             frames[part.name] = rows
     if not frames:
-        chosen = f" in {', '.join(sorted(job.partitions))}. See --phase" * (not parts)
+        chosen = f" in {', '.join(sorted(job.partitions))}. See --phase" * (not job.report.remarks)
         raise job.report.failure(f"There is no usable part{chosen}.")
     fused = sum(part.fused for part in parts if part.name in frames)
     job.report.notes.append(f"Parts: {fused:,} from traces, {len(frames) - fused:,} from raters.")
@@ -176,7 +192,7 @@ IMPORTER = Importer(
     about="""MSP-Conversation's arousal, valence and dominance.
 
     SOURCE is the corpus's folder, with fused Traces/ or the raters' Annotations/, and with
-    partitions.txt and Time_Labels/conversation_parts.txt if you have them.
+    partitions.txt and Time_Labels/*conversation_parts.txt if you have them.
     """,
     read=_read,
     options=[

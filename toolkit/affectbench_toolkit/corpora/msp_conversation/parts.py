@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,20 +11,19 @@ from affectbench.reading.columns import Column, plain
 from affectbench.reading.delimited import parse_delimited
 from affectbench.reading.header import find_header
 from affectbench.reading.sources import Source
-from affectbench.reading.table import to_number
 from affectbench.reading.text import read_text
 from affectbench.tracks.frames import MAX_TIME, badly_spaced, timeline
 from affectbench.tracks.msp_conversation import ATTRIBUTES, TIME
-from affectbench_toolkit.importers.carma import read_rater
+from affectbench_toolkit.importers.carma import RATING, numbers, ratings_of, read_export
 from affectbench_toolkit.importers.files import Named
-from affectbench_toolkit.importers.fusion import LAG, cronbach_alpha, frame_times, on_frames
+from affectbench_toolkit.importers.fusion import Fusion, Ratings, agreement
 from affectbench_toolkit.importers.report import Report, rows_of
 
 _FUSED = (Column(TIME, numeric=True), Column("Mean", numeric=True))
 _NO_RATERS = {"", "unnamed0", "index", *map(plain, (TIME, "Start_Time", "End_Time", "Mean"))}
-_SLACK = 5.0
-"""Seconds by which a rater may miss a part's start or end without a remark."""
-_USUAL_RATERS = 6
+_SCALE = (-100.0, 100.0)
+FUSION = Fusion(TIME, step=0.1, window=0.12, lag=3.0, usual_raters=6)
+"""As the corpus's authors fuse their raters."""
 
 
 @dataclass(frozen=True)
@@ -42,61 +42,24 @@ def read_part(part: Part) -> tuple[pd.DataFrame | None, Report]:
     return (_from_traces if part.fused else _from_raters)(part, report), report
 
 
-def _agreement(raters: Mapping[str, np.ndarray]) -> pd.DataFrame:
-    first_row: dict[str, float] = {}
-    for attribute, traces in raters.items():
-        if len(traces) and traces.size:
-            first_row[f"{attribute}_raters"] = len(traces)
-            first_row[f"{attribute}_alpha"] = round(cronbach_alpha(traces), 4)
-    return pd.DataFrame([first_row])
-
-
-def _raters(files: Sequence[Named], report: Report) -> dict[str, tuple[np.ndarray, np.ndarray]]:
-    """Each rater's times and values. A copied file would give one rater two votes."""
-    raters, seen = {}, set()
-    # A copy's name is the longer one.
-    for name, path in sorted(files, key=lambda named: len(named[0])):
-        if rater := read_rater(Source.at(path, name), report):
-            content = b"".join(column.tobytes() for column in rater)
-            # Only raters who never move can agree on every sample.
-            if content in seen and np.ptp(rater[1]) > 0:
-                report.dropped("The file repeats another rater's, sample for sample", name)
-                continue
-            seen.add(content)
-            raters[name] = rater
-    return raters
+def _read_rater(name: str, path: Path, report: Report) -> Ratings | None:
+    text = read_text(Source.at(path, name), report.findings)
+    if text is None or (export := read_export(text, name, report)) is None:
+        return None
+    if export.axes != (RATING,):
+        kind = "The file is a DARMA export, which rates two attributes at once"
+        fix = "Give one CARMA export for each attribute, or use `affectbench import raters`."
+        report.findings.add(kind, fix, file=name)
+        return None
+    return ratings_of(export, RATING, _SCALE, report)
 
 
 def _from_raters(part: Part, report: Report) -> pd.DataFrame | None:
-    samples = {attribute: _raters(part.files[attribute], report) for attribute in ATTRIBUTES}
-    everyone = {name: times for of in samples.values() for name, (times, _) in of.items()}
-    duration = part.duration or max((times.max() for times in everyone.values()), default=0)
-    if not all(samples.values()) or duration < LAG:
-        for name in everyone:
-            report.dropped("The part is under 3 s, or an attribute has no usable rater", name)
-        return None
-    for name, times in everyone.items():
-        if times.max() < duration - _SLACK:
-            report.doubted("The rater stops early; their last value is held", name)
-        if times.max() > duration + _SLACK:
-            report.doubted("The rater goes on past the part's end; the rest is ignored", name)
-        if times.min() > LAG + _SLACK:
-            report.doubted("The rater starts late; their first value fills the start", name)
-        if (np.diff(times) < 0).any():
-            report.doubted("The rater's times run backwards; they were sorted", name)
-    for attribute, of in samples.items():
-        for name in (name for name, (_, values) in of.items() if np.ptp(values) == 0):
-            report.doubted("The rater never moves", name)
-        if len(of) < _USUAL_RATERS:
-            reason = f"The part has fewer than {_USUAL_RATERS} raters"
-            report.doubted(reason, next(iter(of)), item=f"{part.name} {attribute}")
-    frames = frame_times(duration)
-    raters = {
-        attribute: np.array([on_frames(*rater, frames) for rater in of.values()])
-        for attribute, of in samples.items()
+    ratings = {
+        attribute: [one for file in part.files[attribute] if (one := _read_rater(*file, report))]
+        for attribute in ATTRIBUTES
     }
-    means = {attribute: traces.mean(axis=0).round(4) + 0.0 for attribute, traces in raters.items()}
-    return pd.DataFrame({TIME: frames, **means}).join(_agreement(raters))
+    return FUSION.fuse(part.name, ratings, part.duration, report)
 
 
 def _read_trace(source: Source, report: Report) -> tuple[pd.DataFrame, np.ndarray] | None:
@@ -108,7 +71,7 @@ def _read_trace(source: Source, report: Report) -> tuple[pd.DataFrame, np.ndarra
     columns = (*_FUSED, *(Column(name, numeric=True, optional=True) for name in names))
     if (table := parse_delimited(text, source.name, columns, report.findings)) is None:
         return None
-    times, means = table.numbers(TIME, 0, MAX_TIME), table.numbers("Mean", -100, 100)
+    times, means = table.numbers(TIME, 0, MAX_TIME), table.numbers("Mean", *_SCALE)
     if np.isnan(times).any() or not len(table):
         report.dropped("The trace has no frames", source.name)
         return None
@@ -117,11 +80,7 @@ def _read_trace(source: Source, report: Report) -> tuple[pd.DataFrame, np.ndarra
     uneven = badly_spaced(timeline(np.zeros(len(rows)), rows["time"].to_numpy()))
     fix = "A trace has a frame every 0.1 s; only its last may be off that grid."
     report.refuse(rows, uneven, "A frame does not follow the one before by 0.1 s", fix)
-    numbers = (
-        cells if (cells := table.cells[name]).dtype != object else table.map(name, to_number, float)
-        for name in names
-    )
-    raters = np.array([values[rows.index] for values in numbers], float).reshape(-1, len(rows))
+    raters = np.array([numbers(table, name)[rows.index] for name in names]).reshape(-1, len(rows))
     # Agreement is taken over the frames that all raters have.
     raters = raters[np.isfinite(raters).any(axis=1)]
     return rows, raters[:, np.isfinite(raters).all(axis=0)]
@@ -146,8 +105,8 @@ def _from_traces(part: Part, report: Report) -> pd.DataFrame | None:
         means[attribute] = kept["mean"].to_numpy()
     if not len(common):
         return None
-    if part.duration and abs(common[-1] + LAG - part.duration) > 1:
+    if part.duration and abs(common[-1] + FUSION.lag - part.duration) > 1:
         reason = "The trace does not end 3 s before the part does"
         report.doubted(reason, files[ATTRIBUTES[0]][0], item=part.name)
-    agreement = _agreement({attribute: raters for attribute, (_, raters) in traces.items()})
-    return pd.DataFrame({TIME: common, **means}).join(agreement)
+    raters = {attribute: of for attribute, (_, of) in traces.items()}
+    return pd.DataFrame({TIME: common, **means}).join(agreement(raters))

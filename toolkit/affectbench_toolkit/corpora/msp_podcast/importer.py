@@ -22,8 +22,9 @@ _LABELS = {
 _COLUMNS = (
     categorical.FILE_NAME,
     *(Column(name, optional=True) for names in _LABELS.values() for name in names),
-    Column("SpkrID", optional=True),
+    Column("SpkrID", optional=True, is_id=True),
     Column("Split_Set", optional=True),
+    Column("rater", optional=True, aliases=("WorkerID", "worker", "annotator", "EmoDetail")),
 )
 _PARTITIONS = {
     "train": None,
@@ -46,6 +47,17 @@ def _rows(table: Table, **labels: np.ndarray) -> pd.DataFrame:
     if "Split_Set" in table:
         rows[PARTITION] = table.choices("Split_Set", _SPLITS)
     return rows
+
+
+def _is_consensus(table: Table, report: Report) -> bool:
+    """The corpus keeps other tables, such as `labels_detailed.csv`, beside the consensus."""
+    if "rater" in table:
+        report.dropped("The table holds single raters' labels, not the consensus", table.file)
+        return False
+    if not any(name in table for names in _LABELS.values() for name in names):
+        report.dropped("The table has no column of labels", table.file)
+        return False
+    return True
 
 
 def _chosen(table: Table, job: Job) -> Table:
@@ -93,6 +105,7 @@ def _read(job: Job) -> list[TrackRows]:
         _chosen(t, job)
         for name, path in files
         for t in read_sheets(Source.at(path, name), _COLUMNS, report)
+        if _is_consensus(t, report)
     ]
     if len({"Split_Set" in table for table in tables}) > 1:
         raise report.failure("Only some of the tables have Split_Set. Import them apart.")
@@ -114,7 +127,8 @@ IMPORTER = Importer(
     name="msp-podcast",
     about="""Emotion classes and attributes of MSP-Podcast's speaking turns.
 
-    SOURCE is labels_consensus.csv, or any table with FileName and either task's columns.
+    SOURCE is labels_consensus.csv, its folder, or any table with FileName and either task's
+    columns.
     """,
     read=_read,
     partitions=_PARTITIONS,
