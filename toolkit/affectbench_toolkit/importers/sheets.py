@@ -4,18 +4,17 @@ import csv
 import io
 import warnings
 from collections.abc import Mapping, Sequence
-from itertools import takewhile
 
 import openpyxl
 
 from affectbench import limits
 from affectbench.problems import Findings
 from affectbench.reading.columns import Column
-from affectbench.reading.delimited import parse_delimited
-from affectbench.reading.header import Header, find_header
+from affectbench.reading.header import find_header
 from affectbench.reading.sources import Source
 from affectbench.reading.table import Table
 from affectbench.reading.text import read_text
+from affectbench_toolkit.importers.delimited import parse_headerless, parse_table
 from affectbench_toolkit.importers.leftovers import doubt_placeholders, without_totals
 from affectbench_toolkit.importers.report import Report
 
@@ -25,7 +24,12 @@ _WORKBOOK_BYTES = 20_000_000
 
 def read_sheets(source: Source, columns: Sequence[Column], report: Report) -> list[Table]:
     """A delimited file's table, or that of each sheet of a workbook that has such a header."""
-    return parse_sheets(sheet_texts(source, report.findings), columns, report)
+    texts, tables = sheet_texts(source, report.findings), []
+    for name in fitting_sheets(texts, columns, report):
+        if (table := parse_table(texts[name], name, columns, report)) is not None:
+            tables.append(without_totals(table, columns, report))
+            doubt_placeholders(tables[-1], columns, report)
+    return tables
 
 
 def sheet_texts(source: Source, findings: Findings) -> dict[str, str]:
@@ -39,46 +43,18 @@ def sheet_texts(source: Source, findings: Findings) -> dict[str, str]:
     return {} if (text := read_text(source, findings)) is None else {source.name: text}
 
 
-def parse_sheets(
+def fitting_sheets(
     texts: Mapping[str, str], columns: Sequence[Column], report: Report
-) -> list[Table]:
-    """The tables in one file's sheets. A sheet of notes is left out."""
-    required = sum(not column.optional for column in columns)
+) -> list[str]:
+    """The names of the sheets to read. A sheet of notes is left out."""
+    required = max(sum(not column.optional for column in columns), 1)
     headers = {name: find_header(text, columns) for name, text in texts.items()}
     # Half the columns suffice, so that a missing one is reported as such.
     fitting = [name for name, header in headers.items() if header and 2 * header.known >= required]
     for name, header in headers.items():
         if header and fitting and name not in fitting:
             report.dropped("The sheet has no header with the columns needed", name)
-    tables = []
-    for name in fitting or list(texts)[:1]:
-        text, nameless = _name_last_columns(texts[name], headers[name])
-        table = parse_delimited(text, name, (*columns, *nameless), report.findings)
-        if table is None:
-            continue
-        for column in nameless:
-            # In a CSV file, a stray separator could have pushed the cell there.
-            for line in table.lines[table.text(column.name) != ""].tolist():
-                report.doubted("A cell in a column without a name is ignored", name, line)
-        table = without_totals(table, columns, report)
-        doubt_placeholders(table, columns, report)
-        tables.append(table)
-    return tables
-
-
-def _name_last_columns(text: str, header: Header | None) -> tuple[str, list[Column]]:
-    """Give names to the empty cells that end a header. People keep notes below them."""
-    if header is None or not header.known or header.separator == " ":
-        return text, []
-    cells = next(csv.reader([header.text], delimiter=header.separator))
-    count = len(list(takewhile(lambda cell: not cell.strip(), reversed(cells))))
-    if not count:
-        return text, []
-    names = [f"column {at + 1} without a name" for at in range(len(cells) - count, len(cells))]
-    lines = text.split("\n", header.line)
-    named = header.text.rsplit(header.separator, count)[0]
-    lines[header.line - 1] = header.separator.join([named, *names])
-    return "\n".join(lines), [Column(name, optional=True) for name in names]
+    return fitting or list(texts)[:1]
 
 
 def _workbook(source: Source, findings: Findings) -> dict[str, str]:
@@ -115,21 +91,11 @@ def _cell(value: object) -> str:
     return "" if value is None else " ".join(str(value).split())
 
 
-def read_list(source: Source, columns: Sequence[Column], findings: Findings) -> Table | None:
+def read_list(source: Source, columns: Sequence[Column], report: Report) -> Table | None:
     """A delimited file whose columns come in the order given, and which needs no header."""
-    if (text := read_text(source, findings)) is None:
+    if (text := read_text(source, report.findings)) is None:
         return None
     header = find_header(text, columns)
     if header is None or header.known == len(columns):
-        return parse_delimited(text, source.name, columns, findings)
-    separator = next((mark for mark in ";\t,|" if mark in text), " ")
-    names = separator.join(column.name for column in columns)
-    # The added header shifts every line by one, also in what the parser reports.
-    shifted = Findings(secret=True)
-    table = parse_delimited(f"{names}\n{text}", source.name, columns, shifted)
-    for found in shifted.problems:
-        for problem in found.examples:
-            fix = f"Write each line as {';'.join(column.name for column in columns)}."
-            line = problem.line and problem.line - 1
-            findings.add("A line does not fit the list", fix, file=source.name, line=line)
-    return None if table is None else Table(table.file, table.cells, table.lines - 1, findings)
+        return parse_table(text, source.name, columns, report)
+    return parse_headerless(text, source.name, [c.name for c in columns], columns, report)

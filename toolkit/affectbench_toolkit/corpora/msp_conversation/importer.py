@@ -81,7 +81,7 @@ def _sort_files(job: Job) -> tuple[Files, dict[str, list[Named]]]:
 
 def _partitions(name: str, path: Path, report: Report) -> dict[str, str]:
     columns = (Column("conversation"), Column("partition"))
-    if (table := read_list(Source.at(path, name), columns, report.findings)) is None:
+    if (table := read_list(Source.at(path, name), columns, report)) is None:
         return {}
     partition = table.map("partition", lambda text: {"dev": "development"}.get(plain(text), text))
     rows = rows_of(table, key=table.map("conversation", _key), of=list(map(plain, partition)))
@@ -93,7 +93,7 @@ def _partitions(name: str, path: Path, report: Report) -> dict[str, str]:
 def _durations(lists: Sequence[Named], report: Report) -> dict[str, float]:
     columns, found = (Column("part"), Column("start"), Column("end")), []
     for name, path in lists:
-        if table := read_list(Source.at(path, name), columns, report.findings):
+        if table := read_list(Source.at(path, name), columns, report):
             length = table.numbers("end", 0, MAX_TIME) - table.numbers("start", 0, MAX_TIME)
             table.flag(length <= 0, "A part does not end after it starts", "Write part;start;end.")
             found.append(rows_of(table, key=table.map("part", _key), length=length.round(6)))

@@ -1,0 +1,203 @@
+"""The options with which an organizer says how their table's columns become a track's."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import click
+import numpy as np
+
+from affectbench.problems import suggestion
+from affectbench.reading.columns import Column, plain, spellings
+from affectbench.reading.header import find_header
+from affectbench.reading.sources import Source
+from affectbench.reading.table import Table, fold, to_number
+from affectbench_toolkit.importers import records, sheets
+from affectbench_toolkit.importers.delimited import parse_headerless, parse_table
+from affectbench_toolkit.importers.leftovers import doubt_placeholders, without_totals
+from affectbench_toolkit.importers.report import Report
+
+SUFFIXES = (*sheets.SUFFIXES, *records.SUFFIXES, ".txt")
+_FIELD = re.compile(r"\{([^{}:]+)(?::0(\d))?\}")
+_BUILT_IN_FIELDS = ("file", "folder", "row")
+_MISSING_FIX = (
+    "If it has another name, add --rename OLD=NEW. To make it from other columns or the file's "
+    "name, add --set. If the file has no header, add --header."
+)
+
+Pairs = Sequence[tuple[str, str]]
+
+
+def _pairs(ctx: click.Context, param: click.Parameter, values: Sequence[str]) -> Pairs:
+    pieces = [value.partition("=") for value in values]
+    if not all(left.strip() and sign for left, sign, _ in pieces):
+        raise click.BadParameter(f"write each as {param.metavar}.")
+    return [(left.strip(), right.strip()) for left, _, right in pieces]
+
+
+def _pair_option(flag: str, name: str, metavar: str, about: str) -> click.Option:
+    return click.Option(
+        [flag, name], metavar=metavar, multiple=True, callback=_pairs, help=f"{about} Repeatable."
+    )
+
+
+OPTIONS = (
+    _pair_option("--rename", "renames", "OLD=NEW", "Read the source's column OLD as NEW."),
+    _pair_option(
+        "--set",
+        "templates",
+        "COLUMN=TEMPLATE",
+        "Make a column from text and {fields}: other columns, {file}, {folder} or {row}.",
+    ),
+    _pair_option("--drop", "drops", "COLUMN=VALUE", "Leave out the rows that have this value."),
+    click.Option(
+        ["--header"], metavar="NAME,...", default="", help="The columns of files without a header."
+    ),
+    click.Option(
+        ["--skip"],
+        metavar="N",
+        type=click.IntRange(0, 1000),
+        default=0,
+        help="Ignore the first N lines of each file, such as a header that --header replaces.",
+    ),
+)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The values of `OPTIONS`."""
+
+    renames: Pairs = ()
+    templates: Pairs = ()
+    drops: Pairs = ()
+    header: str = ""
+    skip: int = 0
+
+    def check(self, columns: Sequence[Column]) -> None:
+        """Refuse an option that would make a column that nothing reads, or make one twice."""
+        made = [new for _, new in self.renames] + [name for name, _ in self.templates]
+        known, names = spellings(columns), [column.name for column in columns]
+        for name in made:
+            if plain(name) not in known:
+                hint = suggestion(name, names) or f" It reads: {', '.join(names)}."
+                raise click.UsageError(
+                    f"The import reads no column {name!r}.{hint} In --rename OLD=NEW, the "
+                    "source's name comes first."
+                )
+        if len({known[plain(name)].name for name in made}) < len(made):
+            raise click.UsageError("--rename and --set may make each column only once.")
+        for _, template in self.templates:
+            if re.search("[{}]", _FIELD.sub("", template)):
+                raise click.UsageError(
+                    f"{template!r} is no template. Write fields as {{name}}, or as {{name:05}} "
+                    "to pad a number with zeros."
+                )
+
+    def read(self, file: str, path: Path, columns: Sequence[Column], report: Report) -> list[Table]:
+        """A file's tables, with `columns` under their own names."""
+        known = spellings(columns)
+        templates = {known[plain(name)].name: text for name, text in self.templates}
+        origins = self._origins([column for column in columns if column.name not in templates])
+        asked = self._with_fields(list(origins.values()), known)
+        found = spellings(asked)
+        tables = []
+        for source in self._parse(Source.at(path, file), asked, report):
+            cells = {name: source.cells[o.name] for name, o in origins.items() if o.name in source}
+            for name, template in templates.items():
+                if template:
+                    cells[name] = _filled(template, source, found, path)
+            table = replace(source, cells=cells)
+            dropped = np.zeros(len(table), bool)
+            for name, value in self.drops:
+                of, names = (table, known) if plain(name) in known else (source, found)
+                if (column := names[plain(name)].name) in of:
+                    dropped |= of.map(column, partial(_is_same, value), bool)
+            for line in table.lines[dropped].tolist():
+                report.dropped("The row has a value given with --drop", table.file, line)
+            table = without_totals(table.take(~dropped), columns, report)
+            doubt_placeholders(table, columns, report)
+            tables.append(table)
+        return tables
+
+    def _origins(self, columns: Sequence[Column]) -> dict[str, Column]:
+        """For each column, the source's column that it is read from."""
+        old_names = {plain(new): old for old, new in self.renames}
+        taken = {plain(old) for old, _ in self.renames}
+        origins = {}
+        for column in columns:
+            if old := next((old_names[s] for s in spellings([column]) if s in old_names), None):
+                origins[column.name] = replace(column, name=old, aliases=(), optional=False)
+            elif plain(column.name) not in taken or not column.optional:
+                origins[column.name] = column
+        return origins
+
+    def _with_fields(self, origins: list[Column], known: Mapping[str, Column]) -> list[Column]:
+        """`origins`, and the columns that the templates and `--drop` name."""
+        names = [match[1] for _, text in self.templates for match in _FIELD.finditer(text)]
+        names += [name for name, _ in self.drops if plain(name) not in known]
+        asked = {plain(column.name): column for column in origins}
+        for name in names:
+            column = spellings(asked.values()).get(plain(name), Column(name, optional=True))
+            optional = column.optional and name in _BUILT_IN_FIELDS
+            asked[plain(column.name)] = replace(column, numeric=False, optional=optional)
+        return list(asked.values())
+
+    def _parse(self, source: Source, columns: Sequence[Column], report: Report) -> list[Table]:
+        if source.base_name.endswith(records.SUFFIXES):
+            table = records.read_records(source, columns, report.findings)
+            has_all = table and _has_columns(table.cells, columns, source.name, report)
+            return [table] if table and has_all else []
+        texts = {
+            name: re.sub(r"(?m)^.*$", "", text, count=self.skip) if self.skip else text
+            for name, text in sheets.sheet_texts(source, report.findings).items()
+        }
+        names = [name.strip() for name in self.header.split(",") if self.header]
+        tables = []
+        for name in texts if names else sheets.fitting_sheets(texts, columns, report):
+            header = find_header(texts[name], columns)
+            if header and not _has_columns(names or header.names, columns, name, report):
+                continue
+            if names:
+                tables.append(parse_headerless(texts[name], name, names, columns, report))
+            else:
+                tables.append(parse_table(texts[name], name, columns, report))
+        return [table for table in tables if table is not None]
+
+
+def report_missing(column: str, file: str, report: Report) -> None:
+    """Report a column that a file lacks, with the options that could give it."""
+    report.findings.add("A column is missing", _MISSING_FIX, file=file, column=column)
+
+
+def _has_columns(
+    names: Iterable[str], columns: Sequence[Column], file: str, report: Report
+) -> bool:
+    held = set(map(plain, names))
+    missing = [c.name for c in columns if not c.optional and held.isdisjoint(spellings([c]))]
+    for name in missing:
+        report_missing(name, file, report)
+    return not missing
+
+
+def _is_same(value: str, cell: str) -> bool:
+    return fold(value) == fold(cell) or to_number(value) == to_number(cell)
+
+
+def _filled(template: str, table: Table, columns: Mapping[str, Column], path: Path) -> np.ndarray:
+    """The template's text for each row. It is empty where one of its fields is."""
+    filled, empty, end = np.full(len(table), "", dtype=object), np.zeros(len(table), bool), 0
+    for field in _FIELD.finditer(template):
+        if (column := columns[plain(field[1])].name) in table:
+            values = table.text(column)
+        elif field[1] == "row":
+            values = np.arange(1, len(table) + 1).astype(str).astype(object)
+        else:
+            name = path.stem if field[1] == "file" else path.parent.name
+            values = np.full(len(table), name, dtype=object)
+        empty |= values == ""
+        if field[2]:
+            values = np.array([value.zfill(int(field[2])) for value in values], dtype=object)
+        filled, end = filled + template[end : field.start()] + values, field.end()
+    return np.where(empty, "", filled + template[end:])
