@@ -24,14 +24,19 @@ VARIABLE = "AFFECTBENCH_CACHE"
 def folders(beside_labels: Path) -> list[Path]:
     """Where entries are looked for. They are written to the first that takes them."""
     shipped = [beside_labels] if beside_labels.is_dir() else []
+    return [*shipped, own] if (own := own_folder()) else shipped
+
+
+def own_folder() -> Path | None:
+    """This user's cache folder, if there is one that can be written to."""
     for folder in _candidates():
         with suppress(OSError):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             # Another user could have laid out a folder of this name, with vectors of their choice.
             ours = sys.platform == "win32" or folder.stat().st_uid == os.getuid()
             if os.access(folder, os.W_OK) and (ours or folder == _chosen()):
-                return [*shipped, folder]
-    return shipped
+                return folder
+    return None
 
 
 def _chosen() -> Path | None:

@@ -46,11 +46,12 @@ def locate(setting: str, labels: Labels) -> Model:
         return Model(str(folder.resolve()), None, f"folder@{folder_hash(folder)}")
     if Path(name).is_absolute():
         raise FileNotFoundError("there is no such folder")
-    return _on_hub(name)
+    return on_hub(name)
 
 
 @cache
-def _on_hub(name: str) -> Model:
+def on_hub(name: str) -> Model:
+    """The version of the hub's `name` or `name@revision` that is there now."""
     from huggingface_hub import hf_hub_download
 
     repository, _, revision = name.partition("@")
