@@ -1,64 +1,78 @@
 """Pass results through, or run a code entry: ingest.py ENTRY INPUT OUTPUT.
 
-It uses the standard library alone, and never sees a label. Codabench ignores its exit code, so a
-failure is left as a note that the scoring program turns into a rejection.
+It never sees a label. It uses the standard library and the scorer's definition of a prediction
+file, which the builder puts beside it. Codabench ignores its exit code, so a failure is left as a
+note that the scoring program turns into a rejection.
 """
 
 import csv
 import json
 import os
-import re
 import shutil
 import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-# The scoring program looks for these two names.
-RUN, FAILURE = "affectbench_run", "failure.json"
+from affectbench.reading import path_parts
+from affectbench.reading.prediction_files import (
+    FAILURE,
+    MODEL,
+    RUN,
+    Expected,
+    find,
+    is_ignored,
+    misuses_run_folder,
+)
+
 TASK = "task.json"
 """In the input data, which only bundles that allow code entries have."""
-_HEAD_BYTES = 25_000
 
 
 def main(entry: Path, inputs: Path, output: Path) -> None:
     """Leave in `output` what is to be scored."""
     output.mkdir(parents=True, exist_ok=True)
-    files = list(_files(entry))
-    models = [path for path in files if path.name == "model.py"]
-    if (entry / RUN).exists():
+    names = list(_files(entry))
+    if misuses_run_folder(names):
         _clear(output)
         return _fail(output, kind="reserved")
+    models = [name for name in names if path_parts(name)[-1] == MODEL]
     if models and (inputs / TASK).is_file():
         task = json.loads((inputs / TASK).read_bytes())
-        if not (found := next((f for f in files if _is_prediction(f, task, inputs)), None)):
+        files = [(name, partial(open, entry / name, "rb")) for name in names]
+        found = [names[at] for places in find(_due(task, inputs), files) for at in places]
+        if not found:
             return _run_code(entry, models, task, inputs, output)
-        print(f"model.py is not run: {found.name!a} is a prediction file.")
+        print(f"model.py is not run: {found[0]!a} is a prediction file.")
     _copy(entry, output)
     print("The entry's files go to the scoring program as they are.")
 
 
-def _files(folder: Path) -> Iterator[Path]:
-    """The plain files, without litter, and without `metadata`, which is the worker's to write."""
-    for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(filter(_is_wanted, folders))
-        paths = (Path(parent, name) for name in sorted(filter(_is_wanted, names)))
-        yield from (path for path in paths if path.is_file() and not path.is_symlink())
+def _files(folder: Path) -> Iterator[str]:
+    """The relative paths of the plain files that the scorer would look at."""
+    for parent, _, names in os.walk(folder):
+        for path in (Path(parent, name) for name in sorted(names)):
+            name = path.relative_to(folder).as_posix()
+            # Zipped with backslashes, a folder arrives as an empty file.
+            is_plain = path.is_file() and not path.is_symlink() and not name.endswith("\\")
+            if is_plain and path_parts(name) and not is_ignored(name):
+                yield name
 
 
-def _is_wanted(name: str) -> bool:
-    return not name.startswith(".") and name.lower() not in ("metadata", "__macosx")
-
-
-def _copy(folder: Path, target: Path) -> None:
-    for path in _files(folder):
-        copy = target / path.relative_to(folder)
+def _copy(folder: Path, target: Path, rename: Callable[[str], str] = str) -> None:
+    for name in _files(folder):
+        copy = target / rename(name)
         copy.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(path, copy)
+        shutil.copyfile(folder / name, copy)
+
+
+def _with_slashes(name: str) -> str:
+    return "/".join(path_parts(name))
 
 
 def _clear(output: Path) -> None:
@@ -68,32 +82,16 @@ def _clear(output: Path) -> None:
             shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
 
 
-def _is_prediction(path: Path, task: dict[str, Any], inputs: Path) -> bool:
-    name = path.name.strip().lower()
-    for track, files in task["tracks"].items():
-        for file in files:
-            if name == file["name"]:
-                return True
-            is_table = path.suffix.lower() in ("", ".csv", ".tsv", ".txt", ".tab", ".dat")
-            manifest = inputs / track / "manifest.csv"
-            if is_table and file["header"] and _predicts(path, file["header"], manifest):
-                return True
-    return False
+def _due(task: dict[str, Any], inputs: Path) -> list[Expected]:
+    def ids(track: str, column: str) -> Iterator[str]:
+        with (inputs / track / "manifest.csv").open(encoding="utf-8", newline="") as rows:
+            yield from {row[column] for row in csv.DictReader(rows)}
 
-
-def _predicts(path: Path, header: list[str], manifest: Path) -> bool:
-    """Whether a file of any name has this header and is about the manifest's items.
-
-    A model's training table may have the header too, but it names other items.
-    """
-    with path.open("rb") as stream:
-        head = stream.read(_HEAD_BYTES).replace(b"\0", b"").decode(errors="ignore")
-    words = re.sub(r"[\W_]", "", head.casefold())
-    if 2 * sum(column in words for column in header) <= len(header):
-        return False
-    with manifest.open(encoding="utf-8", newline="") as rows:
-        items = {row[0] for row in list(csv.reader(rows))[1:]}
-    return any(re.search(rf"(?<!\w){re.escape(item)}(?!\w)", head) for item in items)
+    return [
+        Expected(file["name"], file["columns"], partial(ids, track, file["id"]))
+        for track, files in task["tracks"].items()
+        for file in files
+    ]
 
 
 def _fail(output: Path, **failure: object) -> None:
@@ -102,18 +100,21 @@ def _fail(output: Path, **failure: object) -> None:
 
 
 def _run_code(
-    entry: Path, models: list[Path], task: dict[str, Any], inputs: Path, output: Path
+    entry: Path, models: list[str], task: dict[str, Any], inputs: Path, output: Path
 ) -> None:
     _clear(output)
-    depth = min(len(path.parts) for path in models)
-    model, *others = (path for path in models if len(path.parts) == depth)
+    depth = min(len(path_parts(name)) for name in models)
+    model, *others = (name for name in models if len(path_parts(name)) == depth)
     if others:
-        return _fail(output, kind="several", place=others[0].relative_to(entry).as_posix())
+        return _fail(output, kind="several", place=others[0])
     # First, so that a run that is killed from outside counts as failed.
     _fail(output, kind="stopped")
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
         scratch = Path(name)
-        failure = _predict(model, task, inputs, scratch)
+        if any("\\" in name for name in _files(entry)):
+            _copy(entry, scratch / "entry", _with_slashes)
+            entry, model = scratch / "entry", _with_slashes(model)
+        failure = _predict(entry / model, task, inputs, scratch)
         if not failure and not any(_files(scratch / "predictions")):
             failure = {"kind": "empty"}
         if failure:
@@ -136,9 +137,9 @@ def _predict(model: Path, task: dict[str, Any], inputs: Path, scratch: Path) -> 
         start_new_session=True,
     )
     try:
-        code = process.wait(task["seconds"])
+        failure = {"kind": "stopped", "detail": f"exit code {process.wait(task['seconds'])}"}
     except subprocess.TimeoutExpired:
-        return {"kind": "time", "detail": f"{task['seconds']} s"}
+        failure = {"kind": "time", "detail": f"{task['seconds']} s"}
     finally:
         # With whatever it started, which could go on writing.
         with suppress(OSError, AttributeError):
@@ -147,7 +148,7 @@ def _predict(model: Path, task: dict[str, Any], inputs: Path, scratch: Path) -> 
         process.wait()
     with suppress(OSError, ValueError, TypeError):
         return dict(json.loads(outcome.read_bytes()))
-    return {"kind": "stopped", "detail": f"exit code {code}"}
+    return failure
 
 
 if __name__ == "__main__":

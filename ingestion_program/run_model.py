@@ -5,9 +5,13 @@ OUTCOME gets a JSON object that describes the failure, and is empty after a succ
 
 import importlib
 import json
+import os
 import sys
+import threading
 import traceback
 from pathlib import Path
+
+_SECONDS_TO_EXIT = 3
 
 
 def run(model: Path, inputs: Path, output: Path, tracks: list[str]) -> dict[str, str]:
@@ -42,3 +46,7 @@ if __name__ == "__main__":
     model_file, input_folder, output_folder, outcome = map(Path, sys.argv[1:5])
     failure = run(model_file, input_folder, output_folder, sys.argv[5:])
     outcome.write_text(json.dumps(failure), encoding="utf-8")
+    # Python waits for a thread that the model left running, perhaps for ever.
+    deadline = threading.Timer(_SECONDS_TO_EXIT, os._exit, [0])
+    deadline.daemon = True
+    deadline.start()

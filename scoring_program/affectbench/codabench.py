@@ -14,11 +14,10 @@ from affectbench import atomic, blind
 from affectbench.errors import OrganizerError, Rejected
 from affectbench.outputs import DETAILS, REPORT, SCORES, record, reporting_failure
 from affectbench.problems import Findings, describe, printable
+from affectbench.reading.prediction_files import FAILURE, MODEL, RUN
+from affectbench.reading.sources import RESERVED
 from affectbench.report import failure_page
 from affectbench.scoring import score
-
-RUN, FAILURE = "affectbench_run", "failure.json"
-"""The ingestion program's folder for a code entry's predictions, and its note of a failure."""
 
 _Outcome = TypeVar("_Outcome")
 _SEE_LOG = "The ingestion log has the details; `affectbench dry-run` repeats the run at home."
@@ -32,7 +31,7 @@ _FAILURES = {
     ),
     "empty": ("model.py wrote no file", "Have predict write the track's files into output_dir."),
     "several": ("Several files could be the entry's model.py", "Keep one, at the top of the zip."),
-    "reserved": (f"The entry holds {RUN}", "That name is ours: move your files out of it."),
+    "reserved": RESERVED,
 }
 
 
@@ -81,7 +80,7 @@ def _judge(results: Path, reference: Path, judge: Callable[[Path, Path], _Outcom
     try:
         return judge(results, reference)
     except Rejected as rejection:
-        if not any(results.glob("model.py")) and not any(results.glob("*/model.py")):
+        if not any(results.glob(MODEL)) and not any(results.glob(f"*/{MODEL}")):
             raise
         findings = Findings()
         fix = "It runs only if the pages allow code entries and the zip has no prediction file."

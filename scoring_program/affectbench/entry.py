@@ -1,9 +1,10 @@
 """Find each track's files in an entry, and check them against the manifests."""
 
 import hashlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -12,20 +13,17 @@ import pandas as pd
 from affectbench import limits
 from affectbench.errors import Rejected
 from affectbench.problems import Finding, Findings
-from affectbench.reading.delimited import read_delimited
-from affectbench.reading.header import find_header
-from affectbench.reading.jsonl import read_jsonl
+from affectbench.reading.columns import plain
+from affectbench.reading.formats import read_table
+from affectbench.reading.prediction_files import Expected, find
 from affectbench.reading.sources import READ_ERRORS, Source, list_sources
-from affectbench.reading.text import read_bytes
 from affectbench.reference import Manifest
 from affectbench.tracks import all_tracks
 from affectbench.tracks.declaration import EntryFile
 
-_HEAD_BYTES = 2**14
-_TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".tab", ".dat")
 _STRAY_ADVICE = {
     (".zip", ".rar", ".7z", ".tar", ".gz", ".tgz"): "Put the files themselves into one plain zip.",
-    (".xlsx", ".xls", ".ods", ".numbers"): "Save the sheet as CSV.",
+    (".xls", ".ods", ".numbers"): "Save the sheet as CSV or .xlsx.",
 }
 
 Claims = dict[EntryFile, list[Source]]
@@ -46,7 +44,7 @@ def check_entry(paths: Iterable[Path], manifests: Mapping[str, Manifest]) -> Che
         sources = list_sources(paths, stack, findings)
         if not findings.problems:
             due = {name: m.track.files_for(m.items) for name, m in manifests.items()}
-            claims = claim(sources, [file for files in due.values() for file in files], findings)
+            claims = claim(sources, due_files(manifests), findings)
             for name, files in due.items():
                 if any(file in claims for file in files):
                     predictions[name] = _check_track(manifests[name], files, claims, findings)
@@ -58,36 +56,48 @@ def check_entry(paths: Iterable[Path], manifests: Mapping[str, Manifest]) -> Che
     return CheckedEntry(predictions, findings.warnings)
 
 
-def claim(sources: Sequence[Source], files: Sequence[EntryFile], findings: Findings) -> Claims:
+def due_files(manifests: Mapping[str, Manifest]) -> dict[EntryFile, Expected]:
+    """The files that these manifests ask for, and what each is known by."""
+    return {
+        file: expected(file, manifest.items[id_column(manifest, file)].unique)
+        for manifest in manifests.values()
+        for file in manifest.track.files_for(manifest.items)
+    }
+
+
+def id_column(manifest: Manifest, file: EntryFile) -> str:
+    """The first of the file's columns that the manifest has too."""
+    return next(column.name for column in file.columns if column.name in manifest.items)
+
+
+def expected(file: EntryFile, ids: Callable[[], Iterable[object]] | None = None) -> Expected:
+    """What `file` is known by."""
+    columns = [[plain(name) for name in (c.name, *c.aliases)] for c in file.columns]
+    return Expected(file.name, columns if file.any_name else (), ids)
+
+
+def claim(
+    sources: Sequence[Source], files: Mapping[EntryFile, Expected], findings: Findings
+) -> Claims:
     """Which sources stand for which of `files`. The others are named in warnings."""
     by_name = {file.name: file for file in files}
-    present = {source.base_name for source in sources}
-    answered = {file.template_name for file in files if file.name in present}
+    places = find(list(files.values()), [(source.name, source.open) for source in sources])
     claims: Claims = {}
+    for file, found in zip(files, places, strict=True):
+        names = {sources[at].name for at in found}
+        if kept := _without_copies([source for source in sources if source.name in names]):
+            claims[file] = kept
+        # The worker keeps only the last of two files with one path.
+        for name, count in Counter(source.name for source in kept).items():
+            if count > 1 and file.in_pieces:
+                findings.add("Two different files have one path", "Keep one.", file=name)
+    read = {sources[at].name for found in places for at in found}
+    answered = {file.template_name for file in claims}
     for source in sources:
-        named = by_name.get(source.base_name)
-        claimants = [named] if named else _known_by_header(source, files)
-        for file in claimants:
-            claims.setdefault(file, []).append(source)
-        if not claimants and source.base_name not in answered:
+        if source.name not in read and source.base_name not in answered:
             advice = _advice(source.base_name, by_name)
             findings.add("No track reads this file", advice, file=source.name, warning=True)
-    return {file: _without_copies(found) for file, found in claims.items()}
-
-
-def _known_by_header(source: Source, files: Sequence[EntryFile]) -> list[EntryFile]:
-    """One table may have the columns of several tracks."""
-    candidates = [file for file in files if file.any_name]
-    is_table = source.base_name.endswith(_TABLE_SUFFIXES) or "." not in source.base_name
-    if not (candidates and is_table):
-        return []
-    start = replace(source, size=min(source.size, _HEAD_BYTES))
-    # Column names are ASCII in every encoding, and the cut may fall inside a character.
-    content = read_bytes(start, Findings(), _HEAD_BYTES) or b""
-    head = content.decode("ascii", "ignore").replace("\0", "").replace("\r", "\n")
-    headers = ((file, find_header(head, file.columns)) for file in candidates)
-    # Most columns suffice, so that a missing one is reported as such.
-    return [file for file, header in headers if header and 2 * header.known > len(file.columns)]
+    return claims
 
 
 def _advice(name: str, expected: Mapping[str, EntryFile]) -> str:
@@ -117,10 +127,9 @@ def _check_track(
             for source in sources:
                 findings.add(f"Several files could be {file.name}", "Keep one.", file=source.name)
             continue
-        read = read_jsonl if file.is_jsonl else read_delimited
         rows = 0
         for source in sources:
-            if (table := read(source, file.columns, findings, file.max_rows)) is not None:
+            if (table := read_table(source, file.columns, findings, file.max_rows)) is not None:
                 tables.append((file, table))
                 rows += len(table)
             if rows > file.max_rows:

@@ -11,6 +11,7 @@ import pytest
 from affectbench import codabench, score
 from affectbench.reference import load_manifests
 from affectbench_toolkit.bundle import contents
+from affectbench_toolkit.bundle.ingestion import shared_modules
 from affectbench_toolkit.dry_run import ranked
 
 MSP, FILE = "msp-conversation", "msp_conversation_pred.csv"
@@ -57,7 +58,10 @@ def run(checkout, reference, tmp_path, capsys):
         write(tmp_path / "entry", files)
         if allowed:
             write(tmp_path / "input", contents._input_data(load_manifests(reference), seconds))
-        ingest = checkout / "ingestion_program/ingest.py"
+        shutil.copytree(checkout / "ingestion_program", tmp_path / "program")
+        shared = shared_modules().items()
+        write(tmp_path / "program", {n: c and c.read_bytes() for n, c in shared})
+        ingest = "program/ingest.py"
         # Without site-packages: the standard library must suffice.
         subprocess.run(
             [sys.executable, "-S", ingest, "entry", "input", "res"], cwd=tmp_path, check=True

@@ -51,7 +51,7 @@ def test_two_candidates_are_ambiguous_unless_they_are_equal(bench):
     [
         ("cas_preds (1).csv", "nearest expected name is cas_pred.csv"),
         ("me_vqa_samm_test_to_answer.jsonl", f"nearest expected name is {ANSWERS}"),
-        ("cas_pred.xlsx", "as CSV"),
+        ("cas_pred.xls", "as CSV"),
         ("inner.zip", "one plain zip"),
         ("samm_pred.csv", "does not ask for it"),
     ],
@@ -111,7 +111,8 @@ def test_limits(bench, what, members):
 
 
 @pytest.mark.parametrize(
-    ("name", "limit"), [("notes.txt", limits.UNZIPPED_BYTES), (ANSWERS, limits.JSON_BYTES)]
+    ("name", "limit"),
+    [("notes.txt", limits.UNZIPPED_BYTES), ("cas_pred.xlsx", limits.WORKBOOK_BYTES)],
 )
 def test_size_is_refused_before_anything_is_read(bench, name, limit):
     with (bench.entry / name).open("wb") as sparse:

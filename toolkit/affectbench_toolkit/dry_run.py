@@ -1,6 +1,7 @@
 """Run a built bundle's programs in the folders that Codabench's worker gives them."""
 
 import json
+import lzma
 import math
 import os
 import shlex
@@ -8,21 +9,24 @@ import shutil
 import stat
 import subprocess
 import sys
+import tempfile
 import zipfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import click
 import yaml
 
+from affectbench import atomic
 from affectbench.errors import OrganizerError, Rejected
 from affectbench.outputs import SCORES
 from affectbench.problems import Findings
 from affectbench.reading.sources import READ_ERRORS
 
 WORKERS = ("v1.25", "later")
+_LOG_END_BYTES = 100_000
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,7 @@ class Outcome:
 
 def unpack(bundle: Path, phase_name: str | None, folder: Path) -> Stage:
     """Unzip a bundle into `folder`, and pick a phase by its name or its folder's."""
+    atomic.check_finished(bundle)
     try:
         with zipfile.ZipFile(bundle) as archive:
             archive.extractall(folder)
@@ -120,7 +125,7 @@ def _receive(entry: Path, folder: Path) -> None:
                 archive.extractall(folder)
         else:
             shutil.copyfile(entry, folder / entry.name)
-    except READ_ERRORS:
+    except (*READ_ERRORS, lzma.LZMAError):
         findings = Findings()
         fix = "Zip the files again, with ordinary (Deflate) compression and no password."
         findings.add("The worker could not unpack the entry", fix, file=entry.name)
@@ -141,19 +146,31 @@ def _run(stage: Stage, kind: str, mounts: dict[str, Path]) -> tuple[int, str]:
         arguments[0] = stage.python
     environment = os.environ if stage.environment is None else stage.environment
     seconds = stage.phase.get("execution_time_limit", 600)
-    try:
-        done = subprocess.run(
-            arguments,
-            cwd=program,
-            env={**environment, "PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8"},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            timeout=seconds,
-        )
-    except subprocess.TimeoutExpired:
-        raise OrganizerError(f"the {kind} ran past the phase's limit of {seconds} s.") from None
-    return done.returncode, done.stdout.decode(errors="replace")
+    with tempfile.TemporaryFile() as log:
+        try:
+            done = subprocess.run(
+                arguments,
+                cwd=program,
+                env={**environment, "PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8"},
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=subprocess.STDOUT,
+                timeout=seconds,
+            )
+        except subprocess.TimeoutExpired:
+            raise OrganizerError(f"the {kind} ran past the phase's limit of {seconds} s.") from None
+        return done.returncode, _both_ends(log)
+
+
+def _both_ends(log: IO[bytes]) -> str:
+    """A log without its middle, if it is long."""
+    left_out = log.seek(0, os.SEEK_END) - 2 * _LOG_END_BYTES
+    log.seek(0)
+    start = log.read(_LOG_END_BYTES)
+    if left_out > 0:
+        start += f"\n[{left_out:,} bytes of the log are left out]\n".encode()
+        log.seek(left_out, os.SEEK_CUR)
+    return (start + log.read(_LOG_END_BYTES)).decode(errors="replace")
 
 
 def _local(word: str, mounts: dict[str, Path]) -> str:

@@ -6,6 +6,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+SEPARATORS = (",", ";", "\t", "|", " ")
+_MEDIA_PATH = re.compile(r"^.*[/\\]|\.(wav|mp3|flac|m4a|ogg|mp4|avi|mov|mkv|json|txt)$", re.S)
+
 
 @dataclass(frozen=True)
 class Column:
@@ -20,8 +23,13 @@ class Column:
     """Parsed as floats straight away, which is what makes long traces quick."""
     optional: bool = False
     is_id: bool = False
-    """Text, but JSON may hold one that is all digits as a number."""
+    """Text, but JSON may hold it as a number or a boolean."""
     aliases: tuple[str, ...] = ()
+    separator: str | None = None
+    """JSON may hold it as a list, whose words are joined by this."""
+    list_field: str | None = None
+    """JSON may hold all columns that name this field in it, as one list: a value for each
+    column, or the names of the columns that are 1."""
 
 
 def plain(name: str) -> str:
@@ -32,3 +40,8 @@ def plain(name: str) -> str:
 def spellings(columns: Iterable[Column]) -> dict[str, Column]:
     """Columns by each plain name that stands for them."""
     return {plain(name): column for column in columns for name in (column.name, *column.aliases)}
+
+
+def media_stem(name: str) -> str:
+    """The id in a media file's name or path, in lower case."""
+    return _MEDIA_PATH.sub("", name.casefold())

@@ -2,9 +2,12 @@
 
 import csv
 import io
+import math
+import re
 import warnings
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -12,10 +15,17 @@ import pandas as pd
 from affectbench import limits
 from affectbench.problems import Findings
 from affectbench.reading.columns import Column
-from affectbench.reading.header import Header, decimal_mark, find_header, place_columns
+from affectbench.reading.header import (
+    FULL_WIDTH,
+    HEAD_LENGTH,
+    Header,
+    decimal_mark,
+    find_header,
+    place_columns,
+)
 from affectbench.reading.sources import Source
-from affectbench.reading.table import Table
-from affectbench.reading.text import decode, read_bytes
+from affectbench.reading.table import Table, to_number
+from affectbench.reading.text import read_utf8
 
 _TOO_WIDE = (
     "A row has more cells than the header",
@@ -25,156 +35,252 @@ _STRAY_QUOTE = (
     "A quote is never closed, or takes in the rows below",
     'Close or remove the ". Within a quoted cell, write "" for a quote, and avoid line breaks.',
 )
+_BLOCK, _CHUNK_BYTES = 2**20, 2**25
+_OLD_PANDAS = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
+_DIGITS_TO_ZERO = bytes.maketrans(b"123456789E", b"000000000e")
+
+
+@dataclass(frozen=True)
+class _Layout:
+    """Where a file's rows start, and what their cells hold."""
+
+    header: Header
+    width: int
+    """One more than a row's cells: the spare column catches cells that overflow the header."""
+    places: dict[str, int]
+    numeric: set[int]
+    longest_line: int
 
 
 def read_delimited(
     source: Source, columns: Sequence[Column], findings: Findings, max_rows: int = limits.ROWS
 ) -> Table | None:
     """The declared columns of a delimited file. None if it cannot be read as a table."""
-    file = source.name
-    # Each form of the file is passed on without a name, so that the next step can free it.
-    return parse_delimited(
-        decode(_read_within_limits(source, max_rows, findings), file, findings),
-        file,
-        columns,
-        findings,
-    )
+    # Passed on without a name, so that the parser can free it.
+    return parse_delimited(read_utf8(source, findings), source.name, columns, findings, max_rows)
 
 
 def parse_delimited(
-    text: str | None,
+    content: str | bytes | None,
     file: str,
     columns: Sequence[Column],
     findings: Findings,
+    max_rows: int = limits.ROWS,
 ) -> Table | None:
-    """Like `read_delimited`, for what `read_text` returned."""
-    if text is None:
+    """Like `read_delimited`, for what `read_text` or `read_utf8` returned."""
+    content = content.encode() if isinstance(content, str) else content
+    if content is None or (measures := _measure(content, file, max_rows, findings)) is None:
         return None
-    header = find_header(text, columns)
+    line_count, longest_line = measures
+    header = _header_of(content, columns)
+    if header and header.separator in FULL_WIDTH and not content.isascii():
+        content = _with_narrow_separators(content, header)
+        header = _header_of(content, columns)
     if header is None:
         names = ",".join(column.name for column in columns if not column.optional)
         findings.add("The file is empty", f"Start it with the header {names}", file=file)
         return None
-    # One spare column catches cells that overflow the header.
     width = max(map(len, [header.names, *header.below])) + 1
     for size, what, limit in (
         (width - 1, "columns", limits.COLUMNS),
-        (width * text.count("\n"), "cells", limits.CELLS),
+        (width * line_count, "cells", limits.CELLS),
     ):
         if size > limit:
             findings.add(limits.exceeded(what, limit), "Drop unused columns.", file=file)
             return None
-    places = place_columns(header, columns, file, findings)
-    if places is None:
+    if (places := place_columns(header, columns, file, findings)) is None:
         return None
+    numeric = {places[c.name] for c in columns if c.numeric and c.name in places}
+    layout = _Layout(header, width, places, numeric, longest_line)
 
-    body = text.encode()
-    del text
-    body = b"".join(body.split(b"\n", header.line)[header.line :])
     # Blank lines take the place of repeated headers, so that line numbers hold.
-    body = body.replace(b"\n" + header.text.encode() + b"\n", b"\n\n")
-    numeric = {column.name for column in columns if column.numeric}
-    texts = {at for name, at in places.items() if name not in numeric}
-    frame = _parse(body, header, width, texts)
-    if frame is None:
-        # Rows may be too wide only by empty cells at their ends.
-        separator = header.separator.encode()
-        body = b"\n".join(line.rstrip(separator) for line in body.split(b"\n"))
-        frame = _parse(body, header, width, texts)
-    lines = np.arange(0 if frame is None else len(frame)) + header.line + 1
-    if frame is None or (b'"' in body and len(lines) != body.count(b"\n") + (body[-1:] != b"\n")):
+    again = b"\n" + header.text.encode() + b"\n"
+    if content.find(again, _body(content, header).tell() - 1) >= 0:
+        content = content.replace(again, b"\n\n")
+    try:
+        chunks = _parse(content, layout)
+        if chunks is None:
+            # Rows may be too wide only by empty cells at their ends.
+            content = re.sub(
+                re.escape(header.separator.encode()) + b"++$", b"", content, flags=re.M
+            )
+            chunks = _parse(content, layout)
+    except OverflowError:
+        kind = limits.exceeded("characters of text", limits.TEXT_CHARACTERS)
+        findings.add(kind, "Shorten the cells.", file=file)
+        return None
+    rows = sum(len(chunk[0]) for chunk in chunks or ())
+    lines = np.arange(header.line + 1, header.line + 1 + rows, dtype=np.int32)
+    if chunks is None or (b'"' in content and header.line + rows != line_count):
         # A quoted cell spans lines, or something is wrong.
-        starts = _record_lines(body, header, width, len(places), file, findings)
-        if starts is not None and (frame is None or len(starts) != len(frame)):
+        if (starts := _record_lines(content, layout, file, findings)) is None:
+            return None
+        if chunks is None or len(starts) != rows:
             findings.add(*_STRAY_QUOTE, file=file)
             return None
-        if starts is None or frame is None:
-            return None
-        lines = np.array(starts)
-
-    cells = {name: frame[at].to_numpy() for name, at in places.items()}
+        lines = starts
+    del content
+    too_wide = np.concatenate([chunk.pop(0) for chunk in chunks])
+    cells = {name: _joined([chunk.pop(0) for chunk in chunks]) for name in places}
     table = Table(file, cells, lines, findings)
-    table.flag(frame.iloc[:, len(header.names) :].notna().any(axis=1).to_numpy(), *_TOO_WIDE)
+    table.flag(too_wide, *_TOO_WIDE)
     return table.take(_data_rows(table, header, places))
 
 
-def _read_within_limits(source: Source, max_rows: int, findings: Findings) -> bytes | None:
-    """Rows and lines are measured before decoding, which can take four times the memory."""
-    content = read_bytes(source, findings, limits.UNZIPPED_BYTES)
-    if content is None:
-        return None
-    lines, line_end = content.count(b"\n"), b"\n"
-    if b"\r" in content and (returns := content.count(b"\r")) > 2 * lines:
-        lines, line_end = returns, b"\r"
-    if lines > max_rows + 1:
-        findings.add(limits.exceeded("rows", max_rows), "Remove surplus rows.", file=source.name)
-        return None
-    start = 0
-    while start + limits.LINE_LENGTH < len(content):
-        end = content.rfind(line_end, start, start + limits.LINE_LENGTH + 1)
-        if end < 0:
+def _measure(
+    content: bytes, file: str, max_rows: int, findings: Findings
+) -> tuple[int, int] | None:
+    """The number of lines, and the length of the longest. None if either is past its limit."""
+    octets = np.frombuffer(content, np.uint8)
+    lines, longest, last_end = 0, 0, -1
+    for start in range(0, len(content), _BLOCK):
+        block = octets[start : start + _BLOCK]
+        ends = start + np.flatnonzero(block == ord("\n"))
+        lengths = np.diff(ends, prepend=last_end, append=start + len(block)) - 1
+        longest = max(longest, int(lengths.max()))
+        if longest > limits.LINE_LENGTH:
             kind = limits.exceeded("bytes a line", limits.LINE_LENGTH)
-            line = content.count(line_end, 0, start) + 1
-            findings.add(kind, "Write one row a line.", file=source.name, line=line)
+            line = lines + int(np.argmax(lengths > limits.LINE_LENGTH)) + 1
+            findings.add(kind, "Write one row a line.", file=file, line=line)
             return None
-        start = end + 1
-    return content
+        lines, last_end = lines + len(ends), ends[-1] if len(ends) else last_end
+        if lines > max_rows + 1:
+            findings.add(limits.exceeded("rows", max_rows), "Remove surplus rows.", file=file)
+            return None
+    return lines + (not content.endswith(b"\n")), longest
 
 
-def _parse(body: bytes, header: Header, width: int, texts: set[int]) -> pd.DataFrame | None:
+def _header_of(content: bytes, columns: Sequence[Column]) -> Header | None:
+    return find_header(content[:HEAD_LENGTH].decode(errors="ignore"), columns)
+
+
+def _with_narrow_separators(content: bytes, header: Header) -> bytes:
+    """Full-width commas separate cells in a line that needs exactly those; else they are text."""
+    mark, wide = header.separator.encode(), FULL_WIDTH[header.separator].encode()
+    if wide not in content:
+        return content
+    needed, mended = len(header.names) - 1, io.BytesIO()
+    for line in io.BytesIO(content):
+        fits = line.count(mark) + line.count(wide) == needed
+        mended.write(line.replace(wide, mark) if fits else line)
+    return mended.getvalue()
+
+
+def _body(content: bytes, header: Header) -> io.BytesIO:
+    """A stream of the lines below the header, which copies nothing."""
+    stream = io.BytesIO(content)
+    for _ in range(header.line):
+        stream.readline()
+    return stream
+
+
+def _parse(content: bytes, layout: _Layout) -> list[list[np.ndarray]] | None:
+    """For each chunk of rows: which are too wide, then the declared columns. None if pandas fails.
+
+    Raises OverflowError if the texts would fill the memory.
+    """
+    header, places = layout.header, layout.places.values()
+    spare = range(len(header.names), layout.width)
+    # Of the other columns, one byte shows whether a cell is filled.
+    dtypes: dict[int, object] = {at: "S1" for at in range(layout.width) if at not in places}
+    dtypes |= {at: object for at in places if at not in layout.numeric}
+    chunks, characters = [], 0
     with warnings.catch_warnings(), suppress(pd.errors.ParserError):
         # A numeric column with a stray word comes back mixed; Table.numbers reports the word.
         warnings.simplefilter("ignore", pd.errors.DtypeWarning)
-        return pd.read_csv(
-            io.BytesIO(body),
+        for frame in pd.read_csv(
+            _body(content, header),
             sep=r"\s+" if header.separator == " " else header.separator,
             decimal=decimal_mark(header),
             header=None,
-            names=range(width),
+            names=range(layout.width),
             index_col=False,
-            dtype=dict.fromkeys(texts, object),
+            dtype=dtypes,
             keep_default_na=False,
-            na_values={at: [""] for at in range(width) if at not in texts},
+            na_values={at: [""] for at in layout.numeric},
             skip_blank_lines=False,
             skipinitialspace=True,
-        )
+            low_memory=False,
+            chunksize=min(2**19 // layout.width, _CHUNK_BYTES // (layout.longest_line + 1)),
+            **_exact_floats(content, layout),
+        ):
+            too_wide = np.any([frame[at].to_numpy("S1") != b"" for at in spare], axis=0)
+            cells = [frame[at].to_numpy(copy=True) for at in places]
+            chunks.append([too_wide, *cells])
+            if len(content) > limits.TEXT_CHARACTERS:
+                words = (set(column) for column in cells if column.dtype.kind == "O")
+                characters += sum(len(w) for column in words for w in column if isinstance(w, str))
+                if characters > limits.TEXT_CHARACTERS:
+                    raise OverflowError
+        return chunks or [[np.zeros(0, bool), *(np.zeros(0, object) for _ in places)]]
     return None
 
 
+def _exact_floats(content: bytes, layout: _Layout) -> dict[str, str]:
+    """Older pandas lets an exponent of ten digits wrap around, unless it parses slowly."""
+    if _OLD_PANDAS and layout.numeric:
+        for start in range(0, len(content), _BLOCK):
+            shapes = content[start : start + _BLOCK + 20].translate(_DIGITS_TO_ZERO, b"+-")
+            if b"e0000000000" in shapes:
+                return {"float_precision": "round_trip"}
+    return {}
+
+
+def _joined(pieces: list[np.ndarray]) -> np.ndarray:
+    # Joined as numbers, a chunk of True and False would become 1 and 0.
+    are_numbers = all(piece.dtype.kind in "iuf" for piece in pieces)
+    return np.concatenate(pieces, dtype=None if are_numbers else object)
+
+
 def _record_lines(
-    body: bytes, header: Header, width: int, columns: int, file: str, findings: Findings
-) -> list[int] | None:
+    content: bytes, layout: _Layout, file: str, findings: Findings
+) -> np.ndarray | None:
     """The line on which each record starts. None after a problem."""
-    stream = io.TextIOWrapper(io.BytesIO(body), encoding="utf-8", newline="\n")
+    header = layout.header
+    stream = io.TextIOWrapper(_body(content, header), encoding="utf-8", newline="\n")
     reader = csv.reader(stream, delimiter=header.separator, skipinitialspace=True, strict=True)
     starts, fault = [header.line + 1], _STRAY_QUOTE
     with suppress(csv.Error):
         for cells in reader:
-            # Between two stray quotes, whole rows would pass as the text of one cell.
             inner = (line for cell in cells for line in cell.split("\n")[1:])
-            if any(line.count(header.separator) >= max(columns - 1, 1) for line in inner):
+            if any(_is_row(line, cells[0], layout) for line in inner):
                 break
-            if len(cells) > width:
+            if len(cells) > layout.width:
                 fault = _TOO_WIDE
                 break
             starts.append(header.line + 1 + reader.line_num)
         else:
-            return starts[:-1]
+            return np.array(starts[:-1], np.int32)
     findings.add(*fault, file=file, line=starts[-1])
     return None
 
 
+def _is_row(line: str, first_cell: str, layout: _Layout) -> bool:
+    """Whether a line inside a quoted cell is a row between two stray quotes, and not prose."""
+
+    def shape(cell: str) -> str:
+        return re.sub(r"[^\W\d_]+", "a", re.sub(r"\d+", "0", cell.strip()))
+
+    cells = line.split(layout.header.separator)
+    if len(cells) < max(len(layout.places), 2):
+        return False
+    numbers = [to_number(cells[at].strip()) for at in layout.numeric if at < len(cells)]
+    has_numbers = bool(numbers) and not any(map(math.isnan, numbers))
+    return has_numbers or "\n" in first_cell or shape(cells[0]) == shape(first_cell)
+
+
 def _data_rows(table: Table, header: Header, places: dict[str, int]) -> np.ndarray:
     """Which rows are neither blank nor the header again."""
-    rows = np.arange(len(table))
-    # Each column narrows the suspects, so a sound file costs one pass over one column.
+    suspects, rows = table, np.arange(len(table))
+    # Each column narrows the suspects, so a sound file costs one pass over its cheapest column.
     for name in sorted(places, key=lambda name: table.cells[name].dtype == object):
-        title = header.names[places[name]]
-        suspects = table.take(rows)
-        if suspects.cells[name].dtype.kind in "iuf":
-            rows = rows[pd.isna(suspects.cells[name])]
+        if table.cells[name].dtype.kind in "iuf":
+            blank = pd.isna(suspects.cells[name])
         else:
-            rows = rows[suspects.map(name, {"", title}.__contains__, bool)]
+            blank = suspects.map(name, {"", header.names[places[name]]}.__contains__, bool)
+        if not blank.any():
+            return np.ones(len(table), bool)
+        suspects, rows = suspects.take(blank), rows[blank]
     keep = np.ones(len(table), bool)
     keep[rows] = False
     return keep

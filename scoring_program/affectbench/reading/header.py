@@ -11,12 +11,13 @@ from itertools import islice, product
 
 from affectbench import limits
 from affectbench.problems import Findings
-from affectbench.reading.columns import Column, plain, spellings
+from affectbench.reading.columns import SEPARATORS, Column, plain, spellings
 from affectbench.reading.table import to_number
 
-_SEPARATORS = (",", ";", "\t", "|", " ")
+FULL_WIDTH = {",": "，", ";": "；"}
+"""The separators as a Chinese keyboard types them."""
 _SEARCHED_LINES = 60
-_HEAD_LENGTH = 4 * limits.LINE_LENGTH
+HEAD_LENGTH = 4 * limits.LINE_LENGTH
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,11 @@ class Header:
     """How many declared columns it names."""
 
 
+def _narrow(line: str, separator: str) -> str:
+    """The line with its full-width separators replaced."""
+    return line.replace(FULL_WIDTH.get(separator, separator), separator)
+
+
 def _split(line: str, separator: str) -> list[str]:
     line = line[: limits.LINE_LENGTH]
     line = " ".join(line.split()) if separator == " " else line
@@ -44,7 +50,7 @@ def _split(line: str, separator: str) -> list[str]:
 
 def find_header(text: str, columns: Sequence[Column]) -> Header | None:
     """The first line that names the most columns. None if the text is blank."""
-    numbered = enumerate(text[:_HEAD_LENGTH].split("\n"), 1)
+    numbered = enumerate(text[:HEAD_LENGTH].split("\n"), 1)
     filled = ((number, line) for number, line in numbered if line.strip(' \t,;|"'))
     lines = list(islice(filled, _SEARCHED_LINES))
     if not lines:
@@ -52,18 +58,18 @@ def find_header(text: str, columns: Sequence[Column]) -> Header | None:
     declared = spellings(columns)
 
     def known(line: str, separator: str) -> int:
-        cells = _split(line, separator)[: limits.COLUMNS]
+        cells = _split(_narrow(line, separator), separator)[: limits.COLUMNS]
         return len({declared[name].name for name in map(plain, cells) if name in declared})
 
     # Spaces come last, or a title that mentions the columns would pass for the header.
-    found, at, separator = 0, 0, _SEPARATORS[0]
-    for mark, place in product(_SEPARATORS, range(len(lines))):
+    found, at, separator = 0, 0, SEPARATORS[0]
+    for mark, place in product(SEPARATORS, range(len(lines))):
         if (count := known(lines[place][1], mark)) > found:
             found, at, separator = count, place, mark
         if found == len(columns):
             break
     number, line = lines[at]
-    names = _split(line, separator)
+    names = _split(_narrow(line, separator), separator)
     below = [_split(row, separator) for _, row in lines[at + 1 :] if row != line]
     # Under a nameless last column, half of a cell with a stray separator would go unnoticed.
     while names and not names[-1]:
@@ -87,7 +93,7 @@ def _is_no_title(line: str, header: Header, required: list[str]) -> bool:
     def numbers(cells: list[str]) -> list[bool]:
         return [not math.isnan(to_number(cell)) for cell in cells]
 
-    for separator in _SEPARATORS:
+    for separator in SEPARATORS:
         cells = _split(line, separator)
         filled = sum(map(bool, cells))
         if {*map(plain, required)} <= {*map(plain, cells)} and filled <= len(header.names):

@@ -1,6 +1,5 @@
 """Match an entry's rows to the manifest's items."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 
@@ -8,14 +7,8 @@ import numpy as np
 import pandas as pd
 
 from affectbench.problems import SHOWN_PER_FILE, Findings, suggestion
+from affectbench.reading.columns import media_stem as media_stem
 from affectbench.reading.table import Table
-
-_MEDIA_PATH = re.compile(r"^.*[/\\]|\.(wav|mp3|flac|m4a|ogg|mp4|avi|mov|mkv|json|txt)$", re.S)
-
-
-def media_stem(name: str) -> str:
-    """The id in a media file's name or path, in lower case."""
-    return _MEDIA_PATH.sub("", name.casefold())
 
 
 def finder(

@@ -1,9 +1,11 @@
-"""Read JSON Lines, or the same records saved as one array, into a table."""
+"""Read JSON Lines, or the same records saved as one list, into a table."""
 
+import io
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -13,11 +15,15 @@ from affectbench.problems import Findings
 from affectbench.reading.columns import Column, plain, spellings
 from affectbench.reading.sources import Source
 from affectbench.reading.table import Table
-from affectbench.reading.text import read_text
+from affectbench.reading.text import read_utf8
 
 _BETWEEN_RECORDS = re.compile(r"[\s,\]]*(?:\[\s*(?=[{\]])[\s\]]*)?")
-_ONE_A_LINE = 'Write one object a line, such as {"name": "text"}; json.dumps does.'
+_ONE_A_LINE = (
+    'Write one object a line, such as {"name": "text"}, or one list of such objects. '
+    'In pandas, use to_json(orient="records").'
+)
 _MOST_BROKEN_LINES = 1_000
+_ABSENT, _TWICE = object(), object()
 
 
 class _Record(list[tuple[str, Any]]):
@@ -30,61 +36,133 @@ def read_jsonl(
     findings: Findings,
     max_rows: int = limits.JSON_RECORDS,
 ) -> Table | None:
-    """The declared fields of each record, as text; null is empty. None if a line is not JSON."""
-    text = read_text(source, findings, limits.JSON_BYTES)
-    if text is None:
+    """The declared fields of each record; null is empty. None if the file is no such table."""
+    if (content := read_utf8(source, findings, limits.JSON_BYTES)) is None:
         return None
     too_many = limits.exceeded("rows", max_rows), "Remove surplus rows."
-    if text.count("\n{") > max_rows:
+    if content.count(b"\n{") > max_rows:
         findings.add(*too_many, file=source.name)
         return None
-    declared = spellings(columns)
-    # A database's export has `_id` beside `id`.
-    column_of = cache(lambda key: None if key.startswith("_") else declared.get(plain(key)))
-    cells: dict[str, list[str]] = {column.name: [] for column in columns}
-    seen = {column.name for column in columns if not column.optional}
-    lines: list[int] = []
+    fields = _Fields(columns, source.name, findings)
     sound = True
-    for line, record in _records(text, source.name, findings):
-        if len(lines) == max_rows:
+    for line, record in _records(content, source.name, findings):
+        if len(fields.lines) == max_rows:
             findings.add(*too_many, file=source.name)
+            return None
+        if fields.characters > limits.TEXT_CHARACTERS:
+            kind = limits.exceeded("characters of text", limits.TEXT_CHARACTERS)
+            findings.add(kind, "Shorten the values.", file=source.name)
             return None
         if record is None:
             sound = False
-            continue
-        lines.append(line)
-        for column in columns:
-            values = [value for key, value in record if column_of(key) is column]
-            cells[column.name].append(_cell(values, column, source.name, line, findings))
-            if values:
-                seen.add(column.name)
-    if sound and not lines:
+        else:
+            fields.add(record, line)
+    if sound and not fields.lines:
         findings.add("The file is empty", _ONE_A_LINE, file=source.name)
-    if not (sound and lines):
-        return None
-    arrays = {name: np.array(cells[name], dtype=object) for name in cells if name in seen}
-    return Table(source.name, arrays, np.array(lines), findings)
+    return fields.table() if sound and fields.lines else None
 
 
-def _cell(values: list[Any], column: Column, file: str, line: int, findings: Findings) -> str:
-    value = values[0] if values else None
-    if len(values) > 1:
-        kind, fix = "A field appears twice", "Keep one."
-    elif not values and not column.optional:
-        kind, fix = "A field is missing", f'Give every line a field "{column.name}".'
-    elif value is None:
-        return ""
-    elif isinstance(value, str):
+class _Fields:
+    """Collects the records' values by column."""
+
+    def __init__(self, columns: Sequence[Column], file: str, findings: Findings) -> None:
+        self.columns, self.file, self.findings = columns, file, findings
+        self.lines: list[int] = []
+        self.characters = 0
+        self._cells: dict[str, list[str | float]] = {column.name: [] for column in columns}
+        self._usable: set[str] = set()
+        self._lists: dict[str, list[Column]] = defaultdict(list)
+        for column in columns:
+            if column.list_field:
+                self._lists[column.list_field].append(column)
+        names = {plain(name): name for name in self._lists}
+        names |= {spelling: column.name for spelling, column in spellings(columns).items()}
+        # A database's export has `_id` beside `id`.
+        self._name_of = lru_cache(2**12)(
+            lambda key: None if key.startswith("_") else names.get(plain(key))
+        )
+
+    def add(self, record: _Record, line: int) -> None:
+        """Append one row."""
+        self.lines.append(line)
+        values: dict[str | None, Any] = {}
+        for key, value in record:
+            name = self._name_of(key)
+            values[name] = _TWICE if name in values else value
+        for name, columns in self._lists.items():
+            if type(values.get(name)) is list and not any(c.name in values for c in columns):
+                values |= self._spread(values[name], name, columns)
+        for column in self.columns:
+            self._cells[column.name].append(self._cell(values.get(column.name, _ABSENT), column))
+
+    def table(self) -> Table | None:
+        """None if no record had a required field, since all else would follow from that."""
+        if any(not c.optional and c.name not in self._usable for c in self.columns):
+            return None
+        cells = {}
+        for column in (column for column in self.columns if column.name in self._usable):
+            values = self._cells.pop(column.name)
+            are_numbers = column.numeric and all(type(value) is float for value in values)
+            cells[column.name] = np.array(values, float if are_numbers else object)
+        return Table(self.file, cells, np.array(self.lines), self.findings)
+
+    def _spread(self, items: list[Any], field: str, columns: list[Column]) -> dict[str, Any]:
+        names = [column.name for column in columns]
+        given = [self._name_of(item) if isinstance(item, str) else None for item in items]
+        if set(given) <= set(names):
+            return {name: name in given for name in names}
+        if len(items) == len(names) and not any(isinstance(item, str) for item in items):
+            return dict(zip(names, items, strict=True))
+        fix = f"List the labels that apply, or a value for each in this order: {', '.join(names)}."
+        self._report("A list does not fit the labels", fix, field, items)
+        return dict.fromkeys(names, 0)
+
+    def _cell(self, value: Any, column: Column) -> str | float:
+        if value is _ABSENT:
+            if not column.optional:
+                fix = f'Give every record a field "{column.name}".'
+                self._report("A field is missing", fix, column.name)
+            return ""
+        if value is _TWICE:
+            self._report("A field appears twice", "Keep one.", column.name)
+            return ""
+        cell = _as_cell(value, column)
+        if cell is None and not (column.is_id or column.numeric):
+            fix = "Write it as one text in double quotes."
+            self._report("A value is not a JSON string", fix, column.name, value)
+        elif cell is None:
+            fix = "Write one text or number."
+            self._report("A value is of the wrong JSON type", fix, column.name, value)
+        else:
+            self._usable.add(column.name)
+            self.characters += len(cell) if isinstance(cell, str) else 0
+        return "" if cell is None else cell
+
+    def _report(self, kind: str, fix: str, column: str, value: object = None) -> None:
+        line = self.lines[-1]
+        self.findings.add(kind, fix, file=self.file, line=line, column=column, value=value)
+
+
+def _as_cell(value: Any, column: Column) -> str | float | None:
+    """A JSON value as a delimited file would hold it. None if the column does not take it."""
+    kind = type(value)
+    if kind is str:
         # Half an emoji, as cut by a tokenizer, is valid JSON but cannot be written as UTF-8.
-        return value.encode(errors="replace").decode()
-    elif (column.numeric and type(value) is float) or (
-        type(value) is int and (column.numeric or column.is_id)
-    ):
-        return str(value)
-    else:
-        kind, fix = "A value is not a JSON string", "Write it as one text in double quotes."
-    findings.add(kind, fix, file=file, line=line, column=column.name, value=value)
-    return ""
+        return value if value.isascii() else value.encode(errors="replace").decode()
+    if value is None:
+        return ""
+    if kind is _Record or not (column.is_id or column.numeric):
+        return None
+    if kind is list:
+        words = [_as_cell(item, Column(column.name, is_id=True)) for item in value]
+        if column.separator is None or None in words:
+            return None
+        return column.separator.join(map(str, words))
+    if kind is bool:
+        return float(value) if column.list_field else str(value).lower()
+    if column.numeric and abs(value) < 2**53:
+        return float(value)
+    return str(int(value) if kind is float and value.is_integer() else value)
 
 
 def _too_deep(value: Any, levels: int = limits.JSON_DEPTH) -> bool:
@@ -94,39 +172,44 @@ def _too_deep(value: Any, levels: int = limits.JSON_DEPTH) -> bool:
     return levels == 0 or any(_too_deep(item, levels - 1) for item in inner)
 
 
-def _records(text: str, file: str, findings: Findings) -> Iterator[tuple[int, _Record | None]]:
+def _records(content: bytes, file: str, findings: Findings) -> Iterator[tuple[int, _Record | None]]:
     """Each record with its first line; None for one that was reported."""
     decoder = json.JSONDecoder(object_pairs_hook=_Record)
     too_long = limits.exceeded("characters a line", limits.LINE_LENGTH)
     too_deep = limits.exceeded("levels of nesting", limits.JSON_DEPTH)
     # The decoder sees only a window, so that no record can fill the memory.
-    window, offset = "", -limits.LINE_LENGTH - 1
-    line, start, end, broken = 1, 0, 0, 0
+    stream = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8", newline="\n")
+    window, start, line, broken, is_whole = "", 0, 1, 0, False
     while broken < _MOST_BROKEN_LINES:
-        gap = _BETWEEN_RECORDS.match(text, end)
+        gap = _BETWEEN_RECORDS.match(window, start)
         assert gap is not None
-        line, start = line + text.count("\n", start, gap.end()), gap.end()
-        if start == len(text):
+        line, start = line + window.count("\n", start, gap.end()), gap.end()
+        if len(window) - start <= limits.LINE_LENGTH and not is_whole:
+            more = stream.read(2 * limits.LINE_LENGTH)
+            window, start, is_whole = window[start:] + more, 0, not more
+            continue
+        if start == len(window):
             return
-        if start - offset > limits.LINE_LENGTH:
-            window, offset = text[start : start + 2 * limits.LINE_LENGTH + 1], start
         kind = None
         try:
-            record, end = decoder.raw_decode(window, start - offset)
-            end += offset
-            if not isinstance(record, _Record):
-                kind = "A line is not a JSON object"
-            if _too_deep(record):
+            record, end = decoder.raw_decode(window, start)
+            brackets = window.count("[", start, end) + window.count("{", start, end)
+            if brackets > limits.JSON_DEPTH and _too_deep(record):
                 kind = too_deep
+            elif not isinstance(record, _Record):
+                kind = "A line is not a JSON object"
         except RecursionError:
             kind = too_deep
         except ValueError:
             kind = "A line is not valid JSON"
         if kind:
-            end = found if (found := text.find("\n", start)) >= 0 else len(text)
+            end = found if (found := window.find("\n", start)) >= 0 else len(window)
         if end - start > limits.LINE_LENGTH and kind != too_deep:
             kind = too_long if kind is None else f"{kind}, or is {too_long.lower()}"
         if kind:
-            broken += 1
-            findings.add(kind, _ONE_A_LINE, file=file, line=line, value=text[start:end][:200])
+            # The rest of an endless line, or of an indented record, would only repeat the problem.
+            is_lost = end == len(window) or end - start <= 2
+            broken += _MOST_BROKEN_LINES if is_lost else 1
+            findings.add(kind, _ONE_A_LINE, file=file, line=line, value=window[start:end][:200])
         yield line, None if kind else record
+        line, start = line + window.count("\n", start, end), end

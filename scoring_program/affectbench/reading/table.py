@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,31 @@ def to_number(text: str) -> float:
 
 
 @dataclass(frozen=True)
+class _Factorized:
+    """A text column as a code for each row, and the stripped text of each code."""
+
+    cells: np.ndarray
+    codes: np.ndarray
+    texts: list[str]
+
+
+def _factorize(cells: np.ndarray) -> _Factorized:
+    codes, objects = np.arange(len(cells)), cells
+    if cells.dtype == object:
+        # A parser reuses one object for a repeated text, and addresses hash far faster than texts.
+        codes, addresses = pd.factorize(np.frombuffer(cells.tobytes(), np.intp), size_hint=2**10)
+        rows = np.empty(len(addresses), np.intp)
+        rows[codes] = np.arange(len(cells))
+        objects = cells[rows]
+    merged, values = pd.factorize(objects)
+    texts = list(map(str.strip, map(str, values)))
+    if (missing := merged < 0).any():
+        merged[missing] = len(texts)
+        texts.append("")
+    return _Factorized(cells, merged[codes], texts)
+
+
+@dataclass(frozen=True)
 class Table:
     """Columns by their declared names, and the physical line of each row."""
 
@@ -34,6 +60,8 @@ class Table:
     cells: dict[str, np.ndarray]
     lines: np.ndarray
     findings: Findings
+    factorized: dict[str, _Factorized] = field(default_factory=dict, repr=False, compare=False)
+    """What `distinct` has worked out so far."""
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -46,7 +74,7 @@ class Table:
         if rows.dtype == bool and rows.all():
             return self
         cells = {name: values[rows] for name, values in self.cells.items()}
-        return replace(self, cells=cells, lines=self.lines[rows])
+        return replace(self, cells=cells, lines=self.lines[rows], factorized={})
 
     def flag(
         self,
@@ -76,17 +104,15 @@ class Table:
 
     def distinct(self, column: str) -> tuple[np.ndarray, list[str]]:
         """A code for each row, and the stripped text that each code stands for."""
-        codes, values = pd.factorize(self.cells[column])
-        texts = [str(value).strip() for value in values]
-        if (codes < 0).any():
-            codes = np.where(codes < 0, len(texts), codes)
-            texts.append("")
-        return codes, texts
+        cells, known = self.cells[column], self.factorized.get(column)
+        if known is None or known.cells is not cells:
+            known = self.factorized[column] = _factorize(cells)
+        return known.codes, known.texts
 
     def map(self, column: str, convert: Callable[[str], Any], dtype: type = object) -> np.ndarray:
         """Convert each cell's stripped text, once for each distinct one."""
         codes, texts = self.distinct(column)
-        converted: np.ndarray = np.array([convert(text) for text in texts], dtype=dtype)[codes]
+        converted: np.ndarray = np.fromiter(map(convert, texts), dtype, len(texts))[codes]
         return converted
 
     def text(self, column: str) -> np.ndarray:
@@ -96,9 +122,9 @@ class Table:
     def names(self, column: str, canonical: Callable[[str], str] = str) -> pd.Categorical:
         """Text that identifies something, and so may not be empty."""
         codes, texts = self.distinct(column)
-        merged, names = pd.factorize(np.array([canonical(text) for text in texts], dtype=object))
-        empty = np.array([not text for text in texts], dtype=bool)
-        self.flag(empty[codes], "A cell is empty", "Fill it in.", column)
+        merged, names = pd.factorize(np.fromiter(map(canonical, texts), object, len(texts)))
+        if "" in texts:
+            self.flag(~self.map(column, bool, bool), "A cell is empty", "Fill it in.", column)
         return pd.Categorical.from_codes(merged[codes], names)
 
     def numbers(self, column: str, low: float = -np.inf, high: float = np.inf) -> np.ndarray:
@@ -107,7 +133,10 @@ class Table:
         if cells.dtype.kind in "iuf":
             values = cells.astype(float, copy=False)
         else:
-            values = self.map(column, to_number, float)
+            # One stray word leaves a long column as objects, most of them floats already.
+            read = lru_cache(2**16, typed=True)(lambda cell: to_number(str(cell).strip()))
+            parsed = (cell if type(cell) is float else read(cell) for cell in cells)
+            values = np.fromiter(parsed, float, len(cells))
         finite = np.isfinite(values)
         self.flag(~finite, "A value is not a finite number", "Write a number.", column)
         outside = finite & ((values < low) | (values > high))

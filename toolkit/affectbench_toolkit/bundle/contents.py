@@ -1,6 +1,5 @@
 """The files of one bundle."""
 
-import json
 import os
 import re
 from collections.abc import Mapping
@@ -10,10 +9,10 @@ import yaml
 
 import affectbench
 from affectbench import blind
-from affectbench.reading.columns import plain
 from affectbench.reference import LABELS, Manifest, Reference
 from affectbench.zips import Files, under
 from affectbench_toolkit.bundle.competition_file import NAME, CompetitionFile, Place
+from affectbench_toolkit.bundle.ingestion import shared_modules, task_file
 from affectbench_toolkit.bundle.narrow import public_data_path
 from affectbench_toolkit.bundle.schema import Competition
 from affectbench_toolkit.bundle.truth import Truth
@@ -54,6 +53,7 @@ def public_files(
         **_pages(config, competition, plan),
         **under("starting_kit", kit_files(plan)),
         **under("ingestion_program", files_at(plan.folder / task.ingestion_program)),
+        **under("ingestion_program", shared_modules()),
         **under(
             "scoring_program",
             {name: file for name, file in scoring.items() if not name.startswith("affectbench/")},
@@ -130,12 +130,6 @@ def _pages(config: CompetitionFile, competition: Competition, plan: Plan) -> Fil
 def _input_data(manifests: Mapping[str, Manifest], seconds: int) -> Files:
     """The manifests, and what the ingestion program must know of the tracks."""
     files: Files = {}
-    tracks = {}
     for name, manifest in manifests.items():
         files |= under(name, manifest_files(manifest))
-        tracks[name] = [
-            {"name": file.name, "header": [plain(c.name) for c in file.columns if file.any_name]}
-            for file in manifest.track.files_for(manifest.items)
-        ]
-    task = json.dumps({"seconds": seconds, "tracks": tracks}, indent=2)
-    return files | {"task.json": task.encode()}
+    return files | task_file(manifests, seconds)

@@ -18,20 +18,23 @@ PINS = {
     "charset-normalizer": "3.5.3",
     "click": "8.5.1",
     "defusedxml": "0.7.1",
+    "et-xmlfile": "2.0.0",
     "jinja2": "3.1.6",
     "markupsafe": "3.0.4",
     "nltk": "3.10.4",
+    "openpyxl": "3.1.5",
     "rapidfuzz": "4.0.1",
     "regex": "2026.12.23",
     "rouge-score": "0.1.2",
     "six": "1.17.0",
     "tqdm": "4.70.2",
 }
-_ALWAYS = ("charset-normalizer", "jinja2", "regex")
+_ALWAYS = ("charset-normalizer", "jinja2", "openpyxl", "regex")
 # What a library needs in turn, less what the image has.
 _NEEDS = {
     "jinja2": ("markupsafe",),
     "nltk": ("click", "defusedxml", "regex", "tqdm"),
+    "openpyxl": ("defusedxml", "et-xmlfile"),
     "rouge-score": ("absl-py", "nltk", "six"),
 }
 _SOURCE_ONLY = ("rouge-score",)

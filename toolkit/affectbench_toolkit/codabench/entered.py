@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from affectbench import limits
-from affectbench.entry import claim
+from affectbench.entry import claim, expected
 from affectbench.problems import Findings
 from affectbench.reading.sources import list_sources
 from affectbench.tracks import all_tracks
@@ -60,5 +60,5 @@ def _in_zip(path: Path) -> frozenset[str]:
         # A model may be run although its training table looks like predictions.
         if "model.py" in names and not any(file.name in names for file in files):
             return ANY
-        claims = claim(sources, files, findings)
+        claims = claim(sources, {file: expected(file) for file in files}, findings)
     return frozenset(track.name for track in tracks if any(file in claims for file in track.files))

@@ -1,15 +1,15 @@
 """`affectbench pack`."""
 
-import zipfile
 from contextlib import ExitStack
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import click
 
-from affectbench import atomic
-from affectbench.entry import check_entry, claim
+from affectbench import atomic, zips
+from affectbench.entry import check_entry, claim, due_files
 from affectbench.problems import Findings, describe
-from affectbench.reading.sources import list_sources
+from affectbench.reading.formats import format_of
+from affectbench.reading.sources import Source, list_sources
 from affectbench.reference import load_manifests
 from affectbench_toolkit import options
 
@@ -27,19 +27,28 @@ def command(paths: tuple[Path, ...], reference: Path, output: Path) -> None:
     """Check the files in PATHS, then write them as a flat zip to upload."""
     if output.suffix.lower() != ".zip":
         raise click.UsageError("--output must end in .zip.")
+    if output.exists() and any(path.samefile(output) for path in paths):
+        raise click.UsageError(
+            f"--output would replace {output} and lose its other files. Use a new name."
+        )
     manifests = load_manifests(reference)
     checked = check_entry(paths, manifests)
     if checked.warnings:
         click.echo(describe(checked.warnings), err=True)
-    due = [file for m in manifests.values() for file in m.track.files_for(m.items)]
-    with (
-        atomic.replacing(output) as draft,
-        ExitStack() as stack,
-        zipfile.ZipFile(draft, "w") as archive,
-    ):
-        claims = claim(list_sources(paths, stack, Findings()), due, Findings())
-        for file, pieces in claims.items():
-            for number, source in enumerate(pieces, 1):
-                name = file.name if number == 1 else file.name.replace(".", f"_{number}.")
-                archive.writestr(zipfile.ZipInfo(name), source.read(), zipfile.ZIP_DEFLATED)
+    with ExitStack() as stack:
+        claims = claim(list_sources(paths, stack, Findings()), due_files(manifests), Findings())
+        files = {
+            _packed_name(file.name, source, number): source.read()
+            for file, pieces in claims.items()
+            for number, source in enumerate(pieces, 1)
+        }
+    with atomic.replacing(output) as draft:
+        zips.write(draft, files)
     click.echo(f"Wrote {output}, valid for {', '.join(checked.predictions)}.")
+
+
+def _packed_name(due: str, source: Source, number: int) -> str:
+    """The expected name, numbered for a further piece, with the suffix of the source's format."""
+    name = PurePosixPath(due)
+    suffix = name.suffix if format_of(due) == format_of(source.name) else format_of(source.name)
+    return f"{name.stem}{f'_{number}' if number > 1 else ''}{suffix}"
