@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -46,3 +47,14 @@ def bench(tmp_path):
 @pytest.fixture
 def importing(cli, tmp_path):
     return Importing(cli, tmp_path)
+
+
+@pytest.fixture
+def browser():
+    """Chromium from the PATH, driven by Playwright."""
+    from playwright.sync_api import sync_playwright
+
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
