@@ -7,18 +7,8 @@ from pathlib import Path
 from affectbench.errors import OrganizerError
 from affectbench.reference import LABELS
 from affectbench.tracks.declaration import Track
+from affectbench_toolkit.folders import PARTS, installed_challenge
 
-# pyproject.toml puts the same parts into the wheel.
-PARTS = (
-    "competition.yaml",
-    "ingestion_program",
-    "logos",
-    "pages",
-    "reference_data",
-    "scoring_program/metadata.yaml",
-    "scoring_program/score.py",
-    "starting_kit",
-)
 _IGNORED = """\
 # Licensed labels never belong in git, and bundles hold them.
 /data/
@@ -28,16 +18,9 @@ gate-*.sqlite*
 """
 
 
-def _original() -> Path | None:
-    """The wheel's copy; in an editable install, the checkout."""
-    beside = Path(__file__).resolve().parents[1]
-    folders = (beside / "affectbench_challenge", beside.parent)
-    return next((f for f in folders if all((f / part).exists() for part in PARTS)), None)
-
-
 def demo_label_files(track: Track) -> list[Path]:
     """The track's synthetic label files that come with the package."""
-    original = _original()
+    original = installed_challenge()
     files = original.glob(f"reference_data/*/{track.name}/{LABELS}") if original else ()
     return [file for file in files if _says_demo(file.with_name("settings.yaml"))]
 
@@ -48,7 +31,7 @@ def _says_demo(settings: Path) -> bool:
 
 def lay_out(folder: Path) -> None:
     """Copy the challenge into `folder`, which has none of its parts yet."""
-    if not (original := _original()):
+    if not (original := installed_challenge()):
         raise OrganizerError(
             "this copy of affectbench, such as a starting kit's, has no challenge folder. "
             "Install it from its repository."

@@ -1,5 +1,6 @@
 """The starting kit: all that a participant needs besides the corpus. No label goes into it."""
 
+from collections.abc import Callable
 from functools import cache
 from pathlib import PurePosixPath
 
@@ -9,18 +10,20 @@ import yaml
 from affectbench.reference import LABELS, MANIFEST, Manifest
 from affectbench.tracks import all_tracks
 from affectbench_toolkit import demo, entry_files
-from affectbench_toolkit.own_wheel import WHEEL, files_in, wheel
+from affectbench_toolkit.folders import files_in
+from affectbench_toolkit.own_wheel import WHEEL, wheel
 from affectbench_toolkit.pages import render
 from affectbench_toolkit.plan import Plan
+from affectbench_toolkit.upgrade import BASELINES, baseline_files
 
 _SOURCE = "starting_kit"
 _PRACTICE_SEED = 7
 _SKILLS = {"weak": 0.35, "strong": 0.7}
 
 
-def kit_files(plan: Plan) -> dict[str, bytes]:
+def kit_files(plan: Plan, warn: Callable[[str], None] = print) -> dict[str, bytes]:
     """The kit's files by name. The same plan gives the same bytes."""
-    files = _carried(plan)
+    files = _carried(plan, warn)
     files["README.md"] = render(plan, f"{_SOURCE}/README.md").encode()
     files[WHEEL] = wheel()
     for phase, planned in plan.folders.items():
@@ -37,15 +40,16 @@ def _under(folder: str, files: dict[str, bytes]) -> dict[str, bytes]:
     return {f"{folder}/{name}": content for name, content in files.items()}
 
 
-def _carried(plan: Plan) -> dict[str, bytes]:
+def _carried(plan: Plan, warn: Callable[[str], None]) -> dict[str, bytes]:
     """The challenge folder's own kit files, less those of other tracks.
 
     Its examples fit the demo labels only, so the kit gets new ones.
     """
+    own = files_in(plan.folder / _SOURCE)
+    files = {n: path for n, path in own.items() if not n.startswith(("examples/", "baselines/"))}
+    files |= {f"baselines/{n}": p for n, p in baseline_files(plan.folder / BASELINES, warn).items()}
     return {
-        name: path.read_bytes()
-        for name, path in files_in(plan.folder / _SOURCE).items()
-        if not name.startswith("examples/") and _track_of(name) in (None, *plan.tracks)
+        n: path.read_bytes() for n, path in files.items() if _track_of(n) in (None, *plan.tracks)
     }
 
 

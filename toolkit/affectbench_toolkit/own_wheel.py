@@ -13,20 +13,11 @@ from pathlib import Path
 import affectbench
 import affectbench_toolkit
 from affectbench import zips
+from affectbench_toolkit.folders import files_in
 
 WHEEL = f"affectbench-{affectbench.__version__}-py3-none-any.whl"
 _INFO = f"affectbench-{affectbench.__version__}.dist-info"
 _FIELDS = ("Summary", "Requires-Python", "Provides-Extra", "Requires-Dist")
-
-
-def files_in(folder: Path) -> dict[str, Path]:
-    """The files under a folder by relative name, without hidden files and Python's caches."""
-    found = {path.relative_to(folder): path for path in folder.rglob("*") if path.is_file()}
-    return {
-        name.as_posix(): path
-        for name, path in found.items()
-        if not any(part.startswith(".") or part == "__pycache__" for part in name.parts)
-    }
 
 
 @cache

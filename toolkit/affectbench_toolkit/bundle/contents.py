@@ -1,6 +1,5 @@
 """The files of one bundle."""
 
-import os
 import re
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
@@ -16,29 +15,15 @@ from affectbench_toolkit.bundle.ingestion import shared_modules, task_file
 from affectbench_toolkit.bundle.narrow import public_data_path
 from affectbench_toolkit.bundle.schema import Competition
 from affectbench_toolkit.bundle.truth import Truth
+from affectbench_toolkit.folders import files_in
 from affectbench_toolkit.kit import kit_files, manifest_files
 from affectbench_toolkit.pages import render_pages, render_terms
 from affectbench_toolkit.plan import Plan
+from affectbench_toolkit.upgrade import ingestion_files
 
 MEDIA = "media"
 _CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
 _PICTURE = re.compile(r"""(?:!\[[^\]]*\]\(\s*<?|<img\b[^>]*?\bsrc\s*=\s*["']?)([^\s"')>]+)""", re.I)
-
-
-def files_at(path: Path) -> Files:
-    """A folder's files, without hidden ones. Links are followed: corpora are often linked."""
-    files: Files = {}
-    for parent, folders, names in os.walk(path, followlinks=True):
-        here = Path(parent).resolve()
-        folders[:] = [
-            name
-            for name in folders
-            if not name.startswith((".", "__pycache__", "__MACOSX"))
-            and not here.is_relative_to((here / name).resolve())
-        ]
-        found = (Path(parent, name) for name in names if not name.startswith("."))
-        files |= {file.relative_to(path).as_posix(): file for file in found}
-    return files
 
 
 def public_files(
@@ -46,13 +31,13 @@ def public_files(
 ) -> Files:
     """All that comes from the organizer's folders and that a participant may get to see."""
     image, task = plan.competition["image"], competition.tasks[0]
-    scoring = files_at(plan.folder / task.scoring_program)
+    scoring = files_in(plan.folder / task.scoring_program)
     files: Files = {
         NAME: _yaml(plan.competition),
         PurePosixPath(image).as_posix(): plan.folder / image,
         **_pages(config, competition, plan),
-        **under("starting_kit", kit_files(plan)),
-        **under("ingestion_program", files_at(plan.folder / task.ingestion_program)),
+        **under("starting_kit", kit_files(plan, config.notes.append)),
+        **under("ingestion_program", ingestion_files(plan.folder / task.ingestion_program)),
         **under("ingestion_program", shared_modules()),
         **under(
             "scoring_program",
@@ -63,11 +48,11 @@ def public_files(
         if stated.public_data and competition.folder_of(stated) in plan.folders:
             path = plan.folder / stated.public_data
             name = public_data_path(competition, stated).rstrip("/")
-            files |= under(name, files_at(path)) if path.is_dir() else {name: path}
+            files |= under(name, files_in(path)) if path.is_dir() else {name: path}
     for folder, phase in plan.folders.items() if plan.code_entries else ():
         inputs = _input_data(phase.manifests, phase.model_seconds)
         for track in phase.manifests:
-            media = files_at(truth[folder][track].labels.folder / MEDIA)
+            media = files_in(truth[folder][track].labels.folder / MEDIA)
             inputs |= under(f"{track}/{MEDIA}", media)
         files |= under(f"input_data/{folder}", inputs)
     return files
@@ -75,7 +60,7 @@ def public_files(
 
 def scoring_package() -> Files:
     """The installed package, which is also the kit's: the local check is the server's."""
-    return under("scoring_program/affectbench", files_at(Path(affectbench.__path__[0])))
+    return under("scoring_program/affectbench", files_in(Path(affectbench.__path__[0])))
 
 
 def reference_files(plan: Plan, truth: Truth) -> Files:
@@ -98,7 +83,7 @@ def _label_files(reference: Reference) -> Files:
     files: Files = {}
     for extra in manifest.track.reference_files(manifest.settings, folder):
         path = folder / extra
-        files |= under(extra, files_at(path)) if path.is_dir() else {extra: path}
+        files |= under(extra, files_in(path)) if path.is_dir() else {extra: path}
     return files | {LABELS: folder / LABELS, "settings.yaml": _yaml(dict(manifest.settings))}
 
 

@@ -5,7 +5,8 @@ from pathlib import Path
 import click
 
 from affectbench_toolkit import options
-from affectbench_toolkit.challenge import PARTS, lay_out
+from affectbench_toolkit.challenge import lay_out
+from affectbench_toolkit.folders import PARTS
 
 
 @click.command()

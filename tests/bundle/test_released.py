@@ -1,0 +1,125 @@
+"""A challenge folder, a kit and a bundle made by release 4881935 work with today's code."""
+
+import io
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tarfile
+import zipfile
+
+import pytest
+
+from affectbench import score
+from affectbench_toolkit.bundle import wheels
+from affectbench_toolkit.folders import files_in
+
+pytestmark = pytest.mark.slow
+MAKE = """
+import os
+from affectbench_toolkit.bundle import wheels
+from affectbench_toolkit.cli import main
+
+wheels.wheel_files = lambda names, say: {}
+main(["init", "challenge"], standalone_mode=False)
+os.chdir("challenge")
+main(["bundle", "--output", "../dist"], standalone_mode=False)
+"""
+MODEL = """
+import shutil
+
+def predict(track, input_dir, output_dir):
+    for name in ("cas", "samm"):
+        shutil.copy(f"{name}.bin", output_dir / f"{name}_pred.csv")
+"""
+
+
+@pytest.fixture(scope="module")
+def released(checkout, tmp_path_factory):
+    """A folder in which the release made challenge/ and dist/, with all.zip unpacked in all/."""
+    source, folder = tmp_path_factory.mktemp("release"), tmp_path_factory.mktemp("made")
+    archive = subprocess.run(["git", "archive", "4881935"], cwd=checkout, capture_output=True)
+    if archive.returncode:
+        pytest.skip("this clone lacks commit 4881935")
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        files.extractall(source, filter="data")
+    path = os.pathsep.join(str(source / package) for package in ("scoring_program", "toolkit"))
+    environment = os.environ | {"PYTHONPATH": path}
+    subprocess.run([sys.executable, "-c", MAKE], cwd=folder, env=environment, check=True)
+    shutil.unpack_archive(folder / "dist/all.zip", folder / "all")
+    return folder
+
+
+@pytest.fixture
+def folder(released, tmp_path, monkeypatch):
+    """A copy of the released challenge folder, which is the working folder."""
+    monkeypatch.setattr(wheels, "wheel_files", lambda names, say: {})
+    monkeypatch.chdir(shutil.copytree(released / "challenge", tmp_path / "challenge"))
+    return tmp_path / "challenge"
+
+
+def succeed(cli, *arguments):
+    result = cli(*arguments)
+    assert result.exit_code == 0, result.output
+    return result.output
+
+
+def dry_run(cli, bundle, entry, output):
+    succeed(cli, "dry-run", bundle, entry, "--worker", "v1.25", "--output", output)
+    return json.loads((output / "scores.json").read_text())
+
+
+def results_on_pages(bundle):
+    """The numbers that each page's worked examples give."""
+    with zipfile.ZipFile(bundle) as archive:
+        pages = (name for name in archive.namelist() if name.startswith("pages/"))
+        return {name: re.findall(rb"-?\d\.\d{4}\b", archive.read(name)) for name in pages}
+
+
+def test_a_released_folder_builds_the_same_pages_and_scores(cli, released, folder, tmp_path):
+    assert "Note" not in succeed(cli, "bundle")
+    old = {path.name: results_on_pages(path) for path in (released / "dist").iterdir()}
+    assert {path.name: results_on_pages(path) for path in folder.glob("dist/*")} == old
+
+    entry = folder / "starting_kit/examples"
+    before = dry_run(cli, released / "dist/all.zip", entry, tmp_path / "before")
+    after = dry_run(cli, folder / "dist/all.zip", entry, tmp_path / "after")
+    assert after == pytest.approx(before, abs=1e-9)
+    assert score(entry, released / "all/reference_data/development").scores == pytest.approx(before)
+
+
+def test_a_released_kit_checks_packs_and_scores(cli, released, tmp_path):
+    kit, entry = released / "all/starting_kit", tmp_path / "entry.zip"
+    succeed(cli, "pack", kit / "examples/final", "--reference", kit / "final", "--output", entry)
+    succeed(cli, "validate", entry, "--reference", kit / "final")
+    assert cli("validate", entry, "--reference", kit / "development").exit_code == 1
+    assert len(score(kit / "demo/weak", kit / "demo/reference").tracks) == 5
+
+
+def test_the_kit_of_a_released_folder_has_baselines_that_run(cli, checkout, folder, tmp_path):
+    (folder / "starting_kit/baselines/mine.py").write_text("# Ours.\n")
+    (folder / "starting_kit/baselines/megc_str.py").write_text("# Edited.\n")
+    assert "without your changes to megc_str.py" in succeed(cli, "bundle", "--track", "megc-str")
+    shutil.unpack_archive("dist/megc-str.zip", tmp_path / "bundle")
+    kit = tmp_path / "bundle/starting_kit"
+    today = files_in(checkout / "starting_kit/baselines")
+    assert files_in(kit / "baselines").keys() == {"mine.py", *today}
+    subprocess.run([sys.executable, "-m", "baselines", "train", "--help"], cwd=kit, check=True)
+
+
+def test_an_edited_ingestion_program_is_kept_and_runs_a_model(cli, folder, tmp_path):
+    program, settings = folder / "ingestion_program/ingest.py", folder / "competition.yaml"
+    program.write_text(program.read_text() + "# Edited.\n")
+    settings.write_text(settings.read_text().replace("code_entries: false", "code_entries: true"))
+    succeed(cli, "bundle", "--track", "megc-str")
+    with zipfile.ZipFile("dist/megc-str.zip") as archive:
+        assert archive.read("ingestion_program/ingest.py") == program.read_bytes()
+    examples = folder / "starting_kit/examples/megc-str"
+    with zipfile.ZipFile("code.zip", "w") as archive:
+        archive.writestr("model.py", MODEL)
+        for name in ("cas", "samm"):
+            archive.write(examples / f"{name}_pred.csv", f"{name}.bin")
+    scores = dry_run(cli, "dist/megc-str.zip", "code.zip", tmp_path / "output")
+    assert scores["str_strs"] == score(examples, "reference_data/development").scores["str_strs"]

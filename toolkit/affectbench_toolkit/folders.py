@@ -1,0 +1,40 @@
+"""List a folder's files, and find the challenge folder that comes with the package."""
+
+import os
+from pathlib import Path
+
+from affectbench.reading import is_junk
+
+# pyproject.toml puts the same parts into the wheel.
+PARTS = (
+    "competition.yaml",
+    "ingestion_program",
+    "logos",
+    "pages",
+    "reference_data",
+    "scoring_program/metadata.yaml",
+    "scoring_program/score.py",
+    "starting_kit",
+)
+
+
+def files_in(folder: Path) -> dict[str, Path]:
+    """The files by relative name, without junk. Links are followed: corpora are often linked."""
+    files = {}
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        here = Path(parent).resolve()
+        folders[:] = [
+            name
+            for name in folders
+            if not is_junk(name) and not here.is_relative_to((here / name).resolve())
+        ]
+        found = (Path(parent, name) for name in names if not is_junk(name))
+        files |= {file.relative_to(folder).as_posix(): file for file in found if file.is_file()}
+    return files
+
+
+def installed_challenge() -> Path | None:
+    """The wheel's copy or, in an editable install, the checkout. A kit's package has none."""
+    beside = Path(__file__).resolve().parents[1]
+    folders = (beside / "affectbench_challenge", beside.parent)
+    return next((f for f in folders if all((f / part).exists() for part in PARTS)), None)
