@@ -13,7 +13,7 @@ import yaml
 
 from affectbench.tracks import all_tracks
 from affectbench_toolkit.demo import demo_labels, write_entry
-from codabench.fake_site import TOKEN, FakeSite
+from codabench.fake_site import TOKEN, FakeSite, board
 
 TRACK = all_tracks()["emotiontalk-recognition"]
 TEAMS = {"a": ("ada@example.org", "Owls", 0.9), "b": ("lab@example.edu", "Larks", 0.3)}
@@ -37,7 +37,7 @@ def site():
     site.competition |= {
         "title": "Emotion",
         "whitelist_emails": [],
-        "leaderboards": [{"columns": [{"key": "rec_acc"}]}],
+        "leaderboards": board("rec_acc"),
     }
     yield site
     site.close()
@@ -87,7 +87,7 @@ def test_the_guide_leads_from_a_corpus_to_the_results_table(checkout, site, tmp_
             site.finish(entry, "rec_acc")
 
     assert "Finished" in printed and "DEMO" not in printed
-    assert site.files["/private/bundle.zip"] == (folder / f"dist/{TRACK.name}.zip").read_bytes()
+    assert site.files[site.bundle] == (folder / f"dist/{TRACK.name}.zip").read_bytes()
     assert len(site.released) == len(TEAMS)
     for results in ("results", "corrected"):
         ranking = pd.read_csv(folder / results / "ranking.csv")

@@ -61,6 +61,65 @@ def test_phases_deadlines_and_reruns(cli, site, collect):
     assert "'Development', 'Final'" in cli("collect", 7, "--output", "x", "--phase", "test").output
 
 
+@pytest.mark.parametrize("gated", [False, True])
+@pytest.mark.parametrize("deletion", ["soft", "hard"])
+def test_a_rerun_keeps_the_place_of_its_deleted_original(site, collect, gate, deletion, gated):
+    site.competition["phases"] = [phase(1, "Final", START, START + timedelta(days=2))]
+    site.competition["auto_run_submissions"] = False
+    numbers = []
+    for account in "aab":
+        site.now += timedelta(minutes=1)
+        numbers.append(site.submit(account, account))
+        if gated:
+            gate("--days", 0)
+        site.finish(numbers[-1])
+    site.now += timedelta(days=3)
+    first, last, only = numbers
+    last_again, first_again, only_again = (site.finish(site.rerun(n)) for n in (last, first, only))
+    for number in (first, only):
+        site.soft_delete(number) if deletion == "soft" else site.entries.pop(number)
+    assert collect() == {"a.zip": last_again, "b.zip": only_again}
+    assert collect.rows[1]["dated"] == "2030-01-02T00:03:00+00:00"
+    guessed = f"Entry {first_again} of a seems to re-run a deleted entry" in collect.warnings
+    assert guessed == (deletion == "hard" and not gated)
+
+
+def test_an_entry_from_before_the_phase_is_left_out(site, collect):
+    site.competition["phases"] = [phase(1, "Final", site.now + timedelta(hours=1))]
+    early = site.finish(site.submit("a", "Owls"))
+    site.now += timedelta(hours=2)
+    again, timely = site.finish(site.rerun(early)), site.finish(site.submit("b", "Larks"))
+    assert collect() == {"Larks.zip": timely}
+    for number in (early, again):
+        assert f"{number} of a is left out: it is dated before the phase" in collect.warnings
+
+
+@pytest.mark.parametrize("stored", [None, b""])
+def test_a_site_without_prediction_output_gives_the_upload(site, collect, stored):
+    number = site.finish(site.submit(files={"answer.csv": "uploaded"}))
+    site.files.pop(f"/private/result/{number}.zip")
+    if stored is not None:
+        site.files[f"/private/result/{number}.zip"] = stored
+    assert collect() == {"Owls.zip": number}
+    assert zipfile.Path("out/Owls.zip", "answer.csv").read_text() == "uploaded"
+    assert f"no prediction output for entry {number}" in collect.warnings
+
+
+def test_files_are_taken_from_child_entries(site, collect):
+    parent = site.submit()
+    child, _ = site.split(parent, "msp_ccc", "msp_ccc")
+    site.files[f"/private/result/{child}.zip"] = zipped({"answer.csv": "scored"})
+    assert collect() == {"Owls.zip": parent}
+    assert zipfile.Path("out/Owls.zip", "answer.csv").read_text() == "scored"
+    assert not collect.warnings
+
+
+def test_in_a_blind_phase_the_files_tell_the_tracks(site, collect):
+    msp = site.finish(site.submit(), scores={"overall": -999_999})
+    site.finish(site.submit(files=STR), scores={"overall": -999_999})
+    assert collect("--track", "msp-conversation") == {"Owls.zip": msp}
+
+
 def test_what_is_collected_can_be_ranked(cli, site, collect, tmp_path):
     labels = tmp_path / "reference/emotiontalk-recognition/labels.csv"
     labels.parent.mkdir(parents=True)
@@ -120,7 +179,7 @@ def test_file_names_are_safe_and_distinct(answers):
         assert name[0] not in ".-" and len(name.encode()) <= 255
 
 
-@pytest.mark.parametrize("reply", [(404, b""), (200, b"")])
+@pytest.mark.parametrize("reply", [(403, b""), (200, b"no zip")])
 def test_all_or_nothing_is_written(cli, site, tmp_path, reply):
     site.finish(site.submit("a", "Owls"))
     broken = site.finish(site.submit("b", "Larks"))

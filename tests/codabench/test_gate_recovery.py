@@ -115,7 +115,7 @@ def test_a_confirmed_release_is_never_repeated(site, gate):
 
 def test_an_entry_that_cannot_be_read_is_not_overtaken(cli, site, gate):
     numbers = start_over(site)
-    site.fail("dataset/101", *[(500, b"")] * 4)
+    site.fail("/101/entry.zip", *[(500, b"")] * 4)
     result = cli("gate", "run", 7)
     assert result.exit_code == 3 and "Signature" not in result.output
     assert site.released == [numbers[2]]

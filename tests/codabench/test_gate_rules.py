@@ -272,3 +272,22 @@ def test_a_competition_that_is_not_ready_is_refused(cli, site, tmp_path, change,
     result = cli("gate", "run", 7)
     assert result.exit_code == 3 and advice in result.output
     assert site.entries[number]["status"] == "Submitting" and not list(tmp_path.iterdir())
+
+
+def test_the_hung_rerun_of_a_deleted_entry_is_ignored(site, gate, first):
+    site.now += 14 * DAY
+    second = site.submit()
+    gate()
+    site.finish(second)
+    site.soft_delete(first)
+    site.now += 14 * DAY
+    hung, third = site.rerun(first), site.submit()
+    assert gate() == {first: "release", second: "release", hung: "rerun", third: "release"}
+
+
+def test_an_entry_that_runs_as_children_is_one_entry(site, gate):
+    parent = site.submit()
+    gate()
+    site.split(parent, "msp_ccc", "msp_ccc")
+    assert gate() == {parent: "release"}
+    assert "scored twice" not in gate.output

@@ -1,5 +1,6 @@
 import pytest
 
+from affectbench_toolkit.codabench import options
 from codabench.fake_site import DROP, TOKEN, zipped
 
 
@@ -14,7 +15,7 @@ def bundle(tmp_path):
 def test_a_bundle_becomes_a_competition(cli, site, bundle, flags):
     result = cli("publish", bundle, *flags)
     assert result.exit_code == 0
-    assert site.files["/private/bundle.zip"] == bundle.read_bytes()
+    assert site.files[site.bundle] == bundle.read_bytes()
     assert site.competition["published"] == bool(flags)
     assert f"{site.url}/competitions/7/" in result.output
     assert "affectbench gate run 7" in result.output
@@ -24,7 +25,7 @@ def test_a_bundle_becomes_a_competition(cli, site, bundle, flags):
 def test_a_broken_upload_is_sent_again_from_its_start(cli, site, bundle):
     site.fail("PUT /private", DROP)
     assert cli("publish", bundle).exit_code == 0
-    assert site.files["/private/bundle.zip"] == bundle.read_bytes()
+    assert site.files[site.bundle] == bundle.read_bytes()
 
 
 def test_a_lost_reply_does_not_make_two_competitions(cli, site, bundle):
@@ -32,7 +33,7 @@ def test_a_lost_reply_does_not_make_two_competitions(cli, site, bundle):
     result = cli("publish", bundle)
     assert result.exit_code == 3
     assert "may yet become a competition" in result.output
-    assert site.requests.count("PUT /api/datasets/completed/k/") == 1
+    assert sum("completed" in request for request in site.requests) == 1
 
 
 def test_the_sites_reason_for_a_refusal_is_shown(cli, site, bundle):
@@ -56,3 +57,29 @@ def test_what_is_no_bundle_is_not_uploaded(cli, site, bundle, content):
     assert result.exit_code == 3
     assert "competition.yaml at its root" in result.output
     assert not site.requests
+
+
+@pytest.mark.parametrize(
+    ("version", "warning"),
+    [
+        ("v1.25", "v1.25, so anyone can download"),
+        ("v1.9.2", "v1.9.2, so anyone can download"),
+        ("v1.27", "v1.27, so anyone may be able to download"),
+        (None, "does not show its Codabench version"),
+        ("v1.31.2", None),
+        ("v2.0", None),
+    ],
+)
+def test_going_public_warns_of_a_site_that_serves_labels(cli, site, bundle, version, warning):
+    site.version = version
+    result = cli("publish", bundle, "--public")
+    assert result.exit_code == 0 and site.competition["published"]
+    assert warning in result.stderr if warning else not result.stderr
+
+
+def test_a_terminal_is_asked_before_anything_is_uploaded(cli, site, bundle, monkeypatch):
+    monkeypatch.setattr(options, "_is_terminal", lambda: True)
+    assert cli("publish", bundle, "--public", input="\n").exit_code == 3
+    assert site.requests == ["GET /"]
+    assert cli("publish", bundle, "--public", input="y\n").exit_code == 0
+    assert "Go on?" not in cli("publish", bundle, "--public", "--yes").output

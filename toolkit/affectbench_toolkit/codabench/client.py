@@ -78,6 +78,10 @@ class Client:
                 f"{what} did not answer as Codabench does. Check the address."
             ) from None
 
+    def front_page(self) -> str:
+        """The site's front page, as anyone sees it."""
+        return self._send(f"GET {self.address}/", lambda: self._http.get(f"{self.address}/")).text
+
     def listing(self, path: str, **filters: str | int) -> list[Any]:
         """Every item of a list, whether or not the site pages it."""
         items: list[Any] = []
@@ -127,6 +131,17 @@ class Client:
             return reply
 
         self._send(f"The download from {httpx.URL(url).host}", get)
+
+    def read_part(self, url: str, start: int, length: int) -> tuple[bytes, int]:
+        """Some bytes of the file at a signed storage address, and the size of the whole."""
+        wanted = {"Range": f"bytes={start}-{start + length - 1}"}
+        reply = self._send(
+            f"The download from {httpx.URL(url).host}", lambda: self._http.get(url, headers=wanted)
+        )
+        size = reply.headers.get("Content-Range", "").rpartition("/")[2]
+        if size.isdecimal():
+            return reply.content, int(size)
+        return reply.content[start : start + length], len(reply.content)
 
     def _send(
         self, what: str, attempt: Callable[[], httpx.Response], once: bool = False

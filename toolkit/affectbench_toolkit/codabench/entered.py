@@ -4,6 +4,7 @@ import tempfile
 import zipfile
 from collections.abc import Collection
 from contextlib import ExitStack
+from functools import cached_property
 from pathlib import Path
 
 from affectbench import limits
@@ -11,39 +12,50 @@ from affectbench.entry import claim, expected
 from affectbench.problems import Findings
 from affectbench.reading.sources import list_sources
 from affectbench.tracks import all_tracks
+from affectbench_toolkit.codabench import site
 from affectbench_toolkit.codabench.client import Client, TooLarge
-from affectbench_toolkit.codabench.site import Competition
 
 ANY: frozenset[str] = frozenset()
 # The worker runs the command in one of these, which may then write any track's files.
 _COMMAND_FILES = {"metadata", "metadata.yaml"}
 
 
-def in_scores(keys: Collection[str]) -> frozenset[str]:
-    """The tracks that these score keys belong to."""
-    return frozenset(
-        track.name
-        for track in all_tracks().values()
-        if any(score.key in keys for score in track.all_scores(track.defaults))
-    )
+class Tracks:
+    """The tracks of one competition."""
 
+    def __init__(self, client: Client, competition: site.Competition) -> None:
+        self._client, self._competition = client, competition
 
-def on_board(competition: Competition) -> frozenset[str]:
-    """The tracks that a competition has columns for."""
-    return in_scores([column.key for board in competition.leaderboards for column in board.columns])
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """All of them."""
+        return self.in_scores([c.key for b in self._competition.leaderboards for c in b.columns])
 
+    def in_scores(self, keys: Collection[str]) -> frozenset[str]:
+        """The tracks that these score keys belong to."""
+        return frozenset(
+            track.name
+            for track in all_tracks().values()
+            if any(score.key in keys for score in track.all_scores(track.defaults))
+        )
 
-def in_upload(client: Client, competition: Competition, url: str) -> frozenset[str]:
-    """The tracks that the zip at `url` can score on, or `ANY` if its files do not tell."""
-    if len(offered := on_board(competition)) == 1:
-        return offered
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "entry.zip")
-        try:
-            client.download(url, path, limits.UNZIPPED_BYTES)
-        except TooLarge:
-            return ANY
-        return _in_zip(path)
+    def of_scored(self, entry: site.Entry, files: site.Files) -> frozenset[str]:
+        """The tracks of an accepted entry. In a blind phase, only its files tell."""
+        if entry.is_unscored:
+            return self.in_zip(files.upload) or self.names
+        return self.in_scores(entry.score_keys)
+
+    def in_zip(self, url: str) -> frozenset[str]:
+        """The tracks that the zip at `url` can score on, or `ANY` if its files do not tell."""
+        if len(self.names) == 1:
+            return self.names
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "entry.zip")
+            try:
+                self._client.download(url, path, limits.UNZIPPED_BYTES)
+            except TooLarge:
+                return ANY
+            return _in_zip(path)
 
 
 def _in_zip(path: Path) -> frozenset[str]:

@@ -1,7 +1,7 @@
-"""One look of the gate: note the new entries, decide each, and tell the site.
+"""One poll of the gate: note the new entries, decide each, and tell the site.
 
 A decision is in the ledger before the site hears of it, and what the site has not confirmed is
-taken up at the next look. So the process may be killed at any point.
+taken up at the next poll. So the process may be killed at any point.
 """
 
 import html
@@ -17,14 +17,16 @@ from affectbench_toolkit.codabench.ledger import Decision, Ledger, Record
 # The site shows a released entry as held until a worker takes it. Released again meanwhile, it is
 # scored twice, and the board ranks it by the sum. So a release in doubt is resent only this late.
 RESEND_AFTER = timedelta(minutes=10)
+_RERUN_OF_DELETED = "It is a deleted entry, run again. It has no file and will never end."
 
 
 @dataclass
-class Look:
+class GatePoll:
     """One pass over a competition's entries. `report` hears of each new decision."""
 
     client: Client
     ledger: Ledger
+    tracks: entered.Tracks
     interval: timedelta
     report: Callable[[datetime, Record], None]
     dry_run: bool = False
@@ -53,7 +55,7 @@ class Look:
                     self.failures.append(f"Entry {number}: {error}")
 
     def _first_record(self, entry: site.Entry, sender: site.Participant | None) -> Record:
-        # At the first look, what ran before the gate has no better date than its own.
+        # At the first poll, what ran before the gate has no better date than its own.
         is_old = self.ledger.looked_at is None and not entry.is_held
         return Record(
             entry=entry.id,
@@ -79,27 +81,30 @@ class Look:
             self.ledger.save(record)
 
         if record.sent_at is None and record.decision in (Decision.HOLD, Decision.RELEASE):
-            if entry is None or (status == site.CANCELLED and entry.task is None):
+            if entry is None or (status == site.CANCELLED and not entry.was_started):
                 self._decide(record, Decision.WITHDRAWN, "It was taken back before it ran.")
             elif not entry.is_held:
                 self._adopt(record, entry)
         elif entry and record.decision in (Decision.CANCEL, Decision.WITHDRAWN):
-            if entry.task is not None or entry.scores:
+            if entry.was_started or entry.scores:
                 self._adopt(record, entry)
             elif entry.is_held and record.decision is Decision.WITHDRAWN:
                 # A paged list skips an entry when another is deleted between two pages.
                 self._decide(record, Decision.HOLD, "The site lists it again.")
+        if entry and record.decision is Decision.OUTSIDE and _reruns_deleted(entry):
+            self._decide(record, Decision.RERUN, _RERUN_OF_DELETED)
         if entry and rules.counts(record):
             self._check_scores(record, entry)
 
     def _check_scores(self, record: Record, entry: site.Entry) -> None:
-        if len(set(entry.score_keys)) < len(entry.score_keys) and entry.on_leaderboard:
+        repeats = any(len(set(run.score_keys)) < len(run.scores) for run in entry.runs or [entry])
+        if repeats and entry.on_leaderboard:
             self.warnings.append(
                 f"Entry {entry.id} was scored twice, and the board ranks it by the sum. "
                 "Re-run it on the site: the new run takes its place."
             )
         # A signed upload address stays valid for days, so a zip can change after it was read.
-        scored = entered.in_scores(entry.score_keys)
+        scored = self.tracks.in_scores(entry.score_keys)
         if record.tracks and not scored <= record.tracks:
             record.tracks |= scored
             near = rules.rivals(record, self.ledger.records.values(), self.interval)
@@ -109,6 +114,9 @@ class Look:
             self.ledger.save(record)
 
     def _adopt(self, record: Record, entry: site.Entry) -> None:
+        if _reruns_deleted(entry):
+            self._decide(record, Decision.RERUN, _RERUN_OF_DELETED)
+            return
         self._inspect(record, entry)
         for other in self.ledger.records.values():
             was_scored = other.decision in rules.RAN and other.status != site.FAILED
@@ -120,7 +128,7 @@ class Look:
     def _inspect(self, record: Record, entry: site.Entry) -> None:
         if record.upload is None and entry.has_file:
             files = site.files(self.client, entry.id)
-            record.tracks = entered.in_upload(self.client, self._competition, files.upload)
+            record.tracks = self.tracks.in_zip(files.upload)
             record.upload = files.identity
             self.ledger.save(record)
 
@@ -146,7 +154,7 @@ class Look:
             return Decision.CANCEL, "The entry has no file."
         phase = next((phase for phase in self._competition.phases if phase.id == entry.phase), None)
         if phase is None:
-            return Decision.HOLD, "Its phase was added during this look."
+            return Decision.HOLD, "Its phase was added just now."
         self._inspect(record, entry)
         allowed = registration.registered(self._competition)
         return rules.judge(record, self.ledger.records.values(), phase, allowed, self.interval)
@@ -213,6 +221,10 @@ class Look:
                 reason = f"Its team name on the site was set back to '{team}'."
                 self.ledger.decide(record, record.decision, reason, self._now)
                 self.report(self._now, record)
+
+
+def _reruns_deleted(entry: site.Entry) -> bool:
+    return entry.was_started and not (entry.has_file or entry.is_soft_deleted or entry.scores)
 
 
 def check_gated(competition: site.Competition) -> None:

@@ -132,6 +132,15 @@ def default_path(competition: int) -> Path:
     return Path(f"gate-{competition}.sqlite")
 
 
+def read(path: Path | None, competition: int, server: str) -> dict[int, Record] | None:
+    """The records in the ledger at `path`, or at the default path. None if there is none."""
+    path = path or default_path(competition)
+    if not path.exists():
+        return None
+    with opened(path, competition, server, copy=True) as ledger:
+        return ledger.records
+
+
 @contextmanager
 def opened(
     path: Path, competition: int, server: str | None = None, *, copy: bool = False

@@ -6,20 +6,15 @@ from pathlib import Path
 
 from pydantic import BaseModel
 from rich.console import Console
-from rich.progress import wrap_file
 
+from affectbench import atomic
 from affectbench.errors import OrganizerError
 from affectbench.problems import printable
 from affectbench.reading.sources import READ_ERRORS
-from affectbench_toolkit.codabench import site
+from affectbench_toolkit.codabench import built_bundle, datasets, site
 from affectbench_toolkit.codabench.client import Client, SiteError
 
 POLL_SECONDS = 2.0
-
-
-class _Slot(BaseModel):
-    key: str
-    sassy_url: str
 
 
 class _Ticket(BaseModel):
@@ -34,6 +29,7 @@ class _Unpacking(BaseModel):
 
 def check_bundle(bundle: Path) -> None:
     """Refuse what the site would refuse only after the whole upload."""
+    atomic.check_finished(bundle)
     try:
         with zipfile.ZipFile(bundle) as archive:
             is_bundle = "competition.yaml" in archive.namelist()
@@ -46,28 +42,22 @@ def check_bundle(bundle: Path) -> None:
         )
 
 
+def has_labels(bundle: Path) -> bool:
+    """Whether a bundle would put labels on the site. Another tool's bundle is taken to."""
+    try:
+        with built_bundle.opened(bundle) as built:
+            return built.has_labels
+    except OrganizerError:
+        return True
+
+
 def publish(client: Client, bundle: Path, patience: float) -> site.Competition:
     """Make a new, private competition, waiting `patience` seconds at most for the unpacking."""
-    size = bundle.stat().st_size
-    request = {
-        "type": "competition_bundle",
-        "request_sassy_file_name": bundle.name,
-        "file_name": bundle.name,
-        "file_size": size,
-    }
-    slot = site.parse(_Slot, client.call("POST", "/datasets/", request))
-    console = Console(stderr=True)
-    with (
-        bundle.open("rb") as file,
-        wrap_file(
-            file, size, description="Uploading", console=console, disable=not console.is_terminal
-        ) as stream,
-    ):
-        client.upload(slot.sassy_url, stream, size)
+    key = datasets.upload(client, bundle, "competition_bundle")
     try:
         # Sent twice, this call would make two competitions.
-        reply = client.call("PUT", f"/datasets/completed/{slot.key}/", once=True)
-        with console.status("Unpacking"):
+        reply = datasets.complete(client, key, once=True)
+        with Console(stderr=True).status("Unpacking"):
             number = _wait(client, site.parse(_Ticket, reply).status_id, patience)
         return site.competition(client, number)
     except SiteError as error:

@@ -1,10 +1,12 @@
 """What a Codabench site says about a competition, its participants and its entries."""
 
-from datetime import datetime
+import re
+from datetime import UTC, datetime
 from typing import Any, TypeVar
 
 from pydantic import AwareDatetime, BaseModel, Field, ValidationError
 
+from affectbench import blind
 from affectbench.errors import OrganizerError
 from affectbench_toolkit.codabench import teams
 from affectbench_toolkit.codabench.client import Client, SiteError
@@ -26,7 +28,7 @@ class Phase(BaseModel):
     end: AwareDatetime | None
 
 
-class Column(BaseModel):
+class BoardColumn(BaseModel):
     """A leaderboard's column."""
 
     key: str
@@ -35,7 +37,7 @@ class Column(BaseModel):
 class Leaderboard(BaseModel):
     """A competition's leaderboard."""
 
-    columns: list[Column]
+    columns: list[BoardColumn]
 
 
 class Competition(BaseModel):
@@ -44,7 +46,6 @@ class Competition(BaseModel):
     id: int
     title: str
     published: bool
-    secret_key: str
     phases: list[Phase]
     leaderboards: list[Leaderboard]
     auto_run_submissions: bool
@@ -70,6 +71,7 @@ class Score(BaseModel):
     """A stored score."""
 
     column_key: str
+    score: float | None = None
 
 
 class Entry(BaseModel):
@@ -87,11 +89,23 @@ class Entry(BaseModel):
     parent: int | None
     on_leaderboard: bool
     is_soft_deleted: bool
+    runs: list["Entry"] = []
+    """Its child entries, where the site ran it once for each task or group."""
 
     @property
     def is_held(self) -> bool:
         """Whether it has yet to start. A starting one has a task, and still the held status."""
-        return self.status == HELD and self.task is None
+        return self.status == HELD and not self.was_started
+
+    @property
+    def was_started(self) -> bool:
+        """Whether the site has handed it to its workers."""
+        return self.task is not None or bool(self.runs)
+
+    @property
+    def is_running(self) -> bool:
+        """Whether it will end by itself. The re-run of a deleted entry has no file, and hangs."""
+        return self.status not in ENDED and self.was_started and self.has_file
 
     @property
     def has_file(self) -> bool:
@@ -107,6 +121,12 @@ class Entry(BaseModel):
     def team(self) -> str:
         """The team's name, or nothing."""
         return teams.tidy(self.answers.get(TEAM_QUESTION))
+
+    @property
+    def is_unscored(self) -> bool:
+        """Whether it has the placeholder that a blind phase gives for a score."""
+        placeholders = {blind.placeholder(ascending=ascending) for ascending in (True, False)}
+        return any(score.score in placeholders for score in self.scores)
 
     @property
     def score_keys(self) -> list[str]:
@@ -125,6 +145,12 @@ class Files(BaseModel):
         """Where the zip is stored. An entry and its re-runs share it."""
         return self.upload.partition("?")[0]
 
+    @property
+    def uploaded_at(self) -> datetime | None:
+        """When the upload began. The site tells that only in the name of the zip's folder."""
+        stamp = re.search(r"/dataset/\d{4}-\d\d-\d\d-(\d{10})/", self.identity)
+        return datetime.fromtimestamp(int(stamp[1]), UTC) if stamp else None
+
 
 def parse(model: type[Reply], reply: object) -> Reply:
     """Check a reply against what we rely on."""
@@ -139,6 +165,11 @@ def parse(model: type[Reply], reply: object) -> Reply:
 
 def competition(client: Client, number: int) -> Competition:
     """A competition that the token's account organizes."""
+    return parse(Competition, competition_reply(client, number))
+
+
+def competition_reply(client: Client, number: int) -> object:
+    """All that the site says about such a competition."""
     try:
         reply = client.call("GET", f"/competitions/{number}/")
     except SiteError as error:
@@ -151,14 +182,18 @@ def competition(client: Client, number: int) -> Competition:
             f"{client.address} has no competition {number} that this token's account organizes. "
             "The number is in the address of the competition's page."
         )
-    return parse(Competition, reply)
+    return reply
 
 
 def entries(client: Client, number: int) -> dict[int, Entry]:
     """A competition's entries by number, oldest first, with those that their owners hid."""
     items = client.listing("/submissions/", phase__competition=number, show_is_soft_deleted="true")
     found = sorted((parse(Entry, item) for item in items), key=lambda entry: entry.id)
-    return {entry.id: entry for entry in found if entry.parent is None}
+    parents = {entry.id: entry for entry in found if entry.parent is None}
+    for entry in found:
+        if entry.parent in parents:
+            parents[entry.parent].runs.append(entry)
+    return parents
 
 
 def participants(client: Client, number: int) -> dict[str, Participant]:
@@ -172,6 +207,16 @@ def participants(client: Client, number: int) -> dict[str, Participant]:
 def files(client: Client, entry: int) -> Files:
     """Where an entry's files are."""
     return parse(Files, client.call("GET", f"/submissions/{entry}/get_details/"))
+
+
+def change_competition(
+    client: Client, number: int, changes: dict[str, Any], *, once: bool = False
+) -> None:
+    """Change some of a competition's fields."""
+    # The site needs the allow-list with every change, and replaces its own with it.
+    allowed = competition(client, number).whitelist_emails
+    body = {"whitelist_emails": allowed} | changes
+    client.call("PATCH", f"/competitions/{number}/", body, once=once)
 
 
 def utc(moment: datetime) -> str:

@@ -19,7 +19,7 @@ from affectbench_toolkit.codabench import options
 @click.option("--phase", metavar="NAME", help="[default: the latest that has begun]")
 @click.option("--track", metavar="NAME", help="Take each team's last entry with this track.")
 @click.option("--merge-accounts", is_flag=True, help="Treat accounts with one name as one team.")
-@options.ledger
+@options.existing_ledger
 def command(
     competition: int,
     server: str,
@@ -30,40 +30,38 @@ def command(
     ledger_path: Path | None,
 ) -> None:
     """Download each team's final entry, ready for `rank`."""
+    from affectbench import atomic
     from affectbench.errors import OrganizerError
     from affectbench.problems import printable
-    from affectbench_toolkit.codabench import client, collecting, entered, ledger, site
+    from affectbench_toolkit.codabench import client, collecting, counting, entered, ledger, site
 
-    def warn(message: str) -> None:
-        click.echo(f"Warning: {message}", err=True)
-
+    warn = options.warn
+    if atomic.finish(output):
+        click.echo(f"An interrupted `collect` is now complete: see {output / collecting.INDEX}.")
+        return
     collecting.check_output(output)
     with client.connect(server) as api:
         found = site.competition(api, competition)
-        if track and track not in (tracks := entered.on_board(found)):
-            listed = ", ".join(sorted(tracks)) or "none"
+        tracks = entered.Tracks(api, found)
+        if track and track not in tracks.names:
+            listed = ", ".join(sorted(tracks.names)) or "none"
             raise click.BadParameter(
                 f"this competition's tracks are: {listed}.", param_hint="--track"
             )
         period = collecting.pick_phase(found, phase, api.clock)
-
-        records = {}
-        path = ledger_path or ledger.default_path(competition)
-        if path.exists():
-            with ledger.opened(path, competition, api.address, copy=True) as book:
-                records = book.records
-        elif ledger_path:
-            raise click.BadParameter(f"there is no file {path}.", param_hint="--ledger")
-        elif not found.auto_run_submissions:
+        records = ledger.read(ledger_path, competition, api.address)
+        if records is None and not found.auto_run_submissions:
+            path = ledger.default_path(competition)
             warn(f"There is no ledger at {path}, so team names are as the site shows them now.")
 
-        entries = list(site.entries(api, competition).values())
-        choices = collecting.eligible(api, period, entries, records, warn)
-        chosen = collecting.finals(choices, track, merge_accounts, warn)
+        entries = site.entries(api, competition).values()
+        scored = counting.scored_entries(api, period, entries, records or {}, warn)
+        entered_in = {one.entry.id: tracks.of_scored(one.entry, one.files) for one in scored}
+        chosen = collecting.finals(scored, entered_in, track, merge_accounts, warn)
         about = f"phase '{printable(period.name)}'"
         if not chosen:
             raise OrganizerError(f"{about} has no scored entry. --phase chooses another.")
-        names = collecting.download(api, chosen, output)
+        names = collecting.download(api, chosen, output, warn)
 
     for name, choice in zip(names, chosen.values(), strict=True):
         click.echo(f"{output / name}  (entry {choice.entry.id}, from {choice.entry.owner})")

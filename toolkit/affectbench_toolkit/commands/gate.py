@@ -15,7 +15,7 @@ from affectbench_toolkit.codabench import options
 if TYPE_CHECKING:
     from affectbench_toolkit.codabench.ledger import Record
 
-LOOK_EVERY_SECONDS = 30
+POLL_EVERY_SECONDS = 30
 
 
 @click.group("gate")
@@ -27,7 +27,7 @@ def command() -> None:
 @options.competition
 @options.server
 @options.ledger
-@click.option("--watch", is_flag=True, help=f"Look again every {LOOK_EVERY_SECONDS} seconds.")
+@click.option("--watch", is_flag=True, help=f"Look again every {POLL_EVERY_SECONDS} seconds.")
 @click.option("--dry-run", is_flag=True, help="Say what would happen, and change nothing.")
 @click.option(
     "--days",
@@ -47,43 +47,47 @@ def run(
     no_email: bool,
 ) -> None:
     """Decide the held entries, and record each reason."""
-    from affectbench_toolkit.codabench import client, gate, ledger, site
+    from affectbench_toolkit.codabench import client, entered, gate, ledger, site
 
     if watch and dry_run:
         raise click.UsageError("--dry-run remembers nothing, so it cannot go with --watch.")
     path = ledger_path or ledger.default_path(competition)
     said: list[str] = []
     with client.connect(server) as api:
-        gate.check_gated(site.competition(api, competition))
+        found = site.competition(api, competition)
+        gate.check_gated(found)
+        tracks = entered.Tracks(api, found)
         if not path.exists() and not dry_run:
             click.echo(f"Starting a ledger at {path.resolve()}. Keep it: it is the gate's memory.")
         while True:
-            # Opened anew for each look, so that `log`, `waive` and `collect` get their turn.
+            # Opened anew for each poll, so that `log`, `waive` and `collect` get their turn.
             with ledger.opened(path, competition, api.address, copy=dry_run) as book:
-                look = gate.Look(api, book, timedelta(days), _show, dry_run, not no_email)
+                poll = gate.GatePoll(
+                    api, book, tracks, timedelta(days), _show, dry_run, not no_email
+                )
                 try:
-                    look.run()
+                    poll.run()
                 except client.SiteError as error:
                     if not watch or error.status in (401, 403):
                         raise
-                    look.failures.append(f"{error} The gate goes on trying.")
-            notes = look.warnings + (look.failures if watch else [])
+                    poll.failures.append(f"{error} The gate goes on trying.")
+            notes = poll.warnings + (poll.failures if watch else [])
             for note in notes:
                 if note not in said:
-                    click.echo(f"Warning: {note}", err=True)
+                    options.warn(note)
             said = notes
             if not watch:
                 break
             try:
-                time.sleep(LOOK_EVERY_SECONDS)
+                time.sleep(POLL_EVERY_SECONDS)
             except KeyboardInterrupt:
                 return
 
     counts = Counter(record.decision for record in book.records.values())
     totals = ", ".join(f"{decision} {count}" for decision, count in sorted(counts.items()))
     click.echo(f"All entries: {totals or 'none'}." + (" Nothing was changed." if dry_run else ""))
-    if look.failures:
-        raise client.SiteError("\n".join([*look.failures, "Run the gate again to take these up."]))
+    if poll.failures:
+        raise client.SiteError("\n".join([*poll.failures, "Run the gate again to take these up."]))
 
 
 @command.command()

@@ -1,0 +1,336 @@
+import copy
+import csv
+import io
+import itertools
+from datetime import timedelta
+from pathlib import Path
+
+import pytest
+import yaml
+
+from affectbench import blind
+from affectbench_toolkit.codabench import client, options
+from codabench.fake_site import DROP, unzipped, zipped
+
+TRACK = "emotiontalk-recognition"
+LABELS = "id,emotion,sentiment\nu1,happy,1\nu2,sad,-1\n"
+CORRECTED = LABELS.replace("sad", "happy")
+MINUTE = timedelta(minutes=1)
+
+
+class Bundle:
+    """A small bundle in the layout of the first release, to change and write again."""
+
+    def __init__(self):
+        programs = {name: f"{name}/" for name in ("scoring_program", "ingestion_program")}
+        self.yaml = {
+            "version": 2,
+            "title": "Emotion",
+            "image": "logo.png",
+            "terms": "terms.md",
+            "auto_run_submissions": True,
+            "pages": [{"title": name, "file": f"{name}.md"} for name in ("Overview", "Rules")],
+            "tasks": [
+                {"index": index, "name": name, "reference_data": f"reference_data/{name}/"}
+                | programs
+                for index, name in enumerate(["development", "final"])
+            ],
+            "phases": [
+                {"name": "Development", "start": "2030-01-01 00:00:00", "tasks": [0]}
+                | {"end": "2030-02-01 00:00:00"},
+                {"name": "Final", "start": "2030-02-02 00:00:00", "tasks": [1]},
+            ],
+            "leaderboards": [
+                {"key": TRACK, "title": "All", "columns": [{"index": 0, "key": "rec_acc"}]}
+            ],
+            "affectbench": {"tracks": [TRACK]},
+        }
+        for phase in self.yaml["phases"]:
+            phase |= {"starting_kit": "starting_kit/", "execution_time_limit": 600}
+            phase |= {"max_submissions_per_day": 5, "max_submissions": 100}
+        self.files = {f"{name}.md": f"{name}\n" for name in ("Overview", "Rules", "terms")}
+        self.files |= {"logo.png": "picture", "starting_kit/README.md": "kit"}
+        self.files |= {f"{name}/metadata.yaml": name for name in programs}
+        self.labels("development", LABELS).labels("final", LABELS)
+
+    def labels(self, phase, text):
+        self.files[f"reference_data/{phase}/{TRACK}/labels.csv"] = text
+        return self
+
+    def make_blind(self, phase):
+        del self.files[f"reference_data/{phase.lower()}/{TRACK}/labels.csv"]
+        self.files[f"reference_data/{phase.lower()}/{TRACK}/manifest.csv"] = "id\nu1\nu2\n"
+        self.yaml["affectbench"]["blind"] = [phase]
+        return self
+
+    def write(self):
+        Path("b.zip").write_bytes(zipped(self.files | {"competition.yaml": yaml.dump(self.yaml)}))
+        return "b.zip"
+
+
+def worker(entry, reference):
+    """The share of right classes, or what a blind phase gives."""
+    labels = unzipped(reference).get(f"{TRACK}/labels.csv")
+    if labels is None:
+        return {"rec_acc": blind.placeholder(ascending=False)}
+    tables = labels, unzipped(entry)["emotiontalk_pred.csv"]
+    truth, guesses = (list(csv.reader(io.StringIO(table.decode())))[1:] for table in tables)
+    if len(truth) == len(guesses):
+        return {"rec_acc": sum(t[1] == g[1] for t, g in zip(truth, guesses, strict=True)) / 2}
+    return None
+
+
+def enter(site, account, guess, phase=1):
+    site.now += MINUTE
+    rows = f"id,emotion7,emotion4,sentiment\nu1,happy,happy,1\nu2,{guess},{guess},-1\n"
+    number = site.submit(account, account.upper(), {"emotiontalk_pred.csv": rows}, phase=phase)
+    site.work()
+    site.now += MINUTE
+    return number
+
+
+def board(site):
+    shown = (entry for entry in site.entries.values() if entry["on_leaderboard"])
+    return {entry["owner"]: float(entry["scores"][0]["score"]) for entry in shown}
+
+
+def writes(site):
+    return [request for request in site.requests if not request.startswith("GET")]
+
+
+@pytest.fixture
+def publish(cli, site):
+    def run(bundle):
+        assert cli("publish", bundle.write()).exit_code == 0
+        site.worker = worker
+        site.competition["whitelist_emails"] = ["a@example.org"]
+        site.requests.clear()
+        return bundle
+
+    return run
+
+
+@pytest.fixture
+def bundle(publish):
+    return publish(Bundle())
+
+
+@pytest.fixture
+def update(cli):
+    def run(bundle, *flags, exit_code=0, **given):
+        result = cli("update", bundle.write(), 7, *flags, **given)
+        assert result.exit_code == exit_code, result.output
+        return result.output
+
+    return run
+
+
+def change_everything(bundle):
+    bundle.labels("development", CORRECTED)
+    bundle.files |= {"scoring_program/score.py": "new", "starting_kit/README.md": "new kit"}
+    bundle.files |= {"Rules.md": "New rules\r\n", "Prizes.md": "None", "logo.png": "new"}
+    stated = bundle.yaml
+    stated["pages"] = [stated["pages"][1], {"title": "Prizes", "file": "Prizes.md"}]
+    stated["phases"][0] |= {"end": "2030-02-01 12:00:00", "max_submissions": 50}
+    stated["phases"].append(stated["phases"][1] | {"name": "Open", "tasks": [2]})
+    stated["phases"][1]["end"], stated["phases"][2]["start"] = (
+        "2030-03-01 00:00:00",
+        "2030-03-02 00:00:00",
+    )
+    stated["tasks"].append(stated["tasks"][1] | {"index": 2, "name": "open"})
+    stated["leaderboards"][0]["columns"].append({"index": 1, "key": "rec_acc_emotion7"})
+    return bundle
+
+
+def assert_everything_changed(site):
+    labels = [unzipped(site.stored(n, "reference_data"))[f"{TRACK}/labels.csv"] for n in (1, 2, 3)]
+    assert [text.decode() for text in labels] == [CORRECTED, LABELS, LABELS]
+    for number in (1, 2, 3):
+        assert set(unzipped(site.stored(number, "scoring_program"))) == {
+            "metadata.yaml",
+            "score.py",
+        }
+        assert unzipped(site.stored(number, "starting_kit")) == {"README.md": b"new kit"}
+        assert site.stored(number, "ingestion_program")
+    live = site.competition
+    assert [(p["name"], p["end"], p["max_submissions_per_person"]) for p in live["phases"]] == [
+        ("Development", "2030-02-01T12:00:00Z", 50),
+        ("Final", "2030-03-01T00:00:00Z", 100),
+        ("Open", None, 100),
+    ]
+    assert [page["content"] for page in live["pages"]] == ["New rules", "None"]
+    assert len(live["leaderboards"][0]["columns"]) == 2
+    assert site.files["/public/logo.png"] == b"new"
+    assert live["whitelist_emails"] == ["a@example.org"] and live["published"]
+
+
+def test_the_published_bundle_changes_nothing(site, bundle, update):
+    enter(site, "a", "sad")
+    assert "nothing to change" in update(bundle, "--rescore")
+    assert not writes(site)
+
+
+def test_everything_is_shown_then_changed_then_left_alone(site, bundle, update):
+    column = site.competition["leaderboards"][0]["columns"][0]["id"]
+    shown = update(change_everything(bundle), "--public", "--dry-run")
+    assert not writes(site)
+    for line in (
+        "Development: labels",
+        "Development: end 2030-02-01 00:00:00 UTC -> 2030-02-01 12:00:00 UTC",
+        "Development: max_submissions 100 -> 50",
+        "Final: scoring program",
+        "Open: new phase",
+        "column 'rec_acc_emotion7' added",
+        "page 'Overview' removed",
+        "anyone can download",
+    ):
+        assert line in shown
+    assert "Final: labels" not in shown
+
+    update(bundle, "--public")
+    assert_everything_changed(site)
+    assert site.competition["leaderboards"][0]["columns"][0]["id"] == column
+    assert site.requests.count("POST /api/datasets/") == 5
+    site.requests.clear()
+    assert "nothing to change" in update(bundle, "--public")
+    assert not writes(site)
+
+
+def test_without_the_published_bundle_all_files_are_sent_once(site, bundle, update):
+    site.bundle = None
+    assert "Final: labels" in update(bundle)
+    assert "nothing to change" in update(bundle)
+
+
+def test_rescoring_runs_each_teams_counting_entry_and_no_other(site, bundle, update):
+    deleted, _, last = (enter(site, "a", guess) for guess in ("sad", "angry", "happy"))
+    site.soft_delete(deleted)
+    site.rerun(deleted)
+    other = enter(site, "b", "sad")
+    assert board(site) == {"a": 0.5, "b": 1}
+    assert "outdated scores (2)" in update(bundle.labels("development", CORRECTED))
+    enter(site, "c", "happy")
+
+    update(bundle, "--rescore")
+    assert board(site) == {"a": 1, "b": 0.5, "c": 1}
+    assert "nothing to change" in update(bundle, "--rescore")
+    reruns = [request for request in site.requests if "re_run" in request]
+    assert reruns == [f"POST /api/submissions/{n}/re_run_submission/" for n in (last, other)]
+
+
+def test_an_older_entry_does_not_overtake_one_that_is_running(site, bundle, update):
+    enter(site, "a", "sad")
+    site.worker = None
+    running = site.submit("a", "A", site.files[site.uploads[101]], task={"id": 1})
+    said = update(bundle.labels("development", CORRECTED), "--rescore", "--wait", 0, exit_code=3)
+    assert "still running" in said and list(site.entries) == [101, running]
+
+
+def test_rescoring_mends_the_board_after_a_late_entry(site, bundle, update):
+    enter(site, "a", "sad")
+    site.now += timedelta(days=40)
+    enter(site, "a", "happy")
+    late = enter(site, "b", "sad")
+    assert f"Entry {late} of b is on the board" in update(bundle, "--rescore")
+    assert board(site)["a"] == 1
+
+
+@pytest.mark.parametrize(
+    ("key", "span"), [("max_submissions", "for good"), ("max_submissions_per_day", "until 00:00")]
+)
+def test_who_would_be_locked_out_is_said_first(site, bundle, update, monkeypatch, key, span):
+    for account in "aab":
+        enter(site, account, "sad")
+    site.finish(site.submit("b"), status="Failed")
+    bundle.labels("development", CORRECTED).yaml["phases"][0][key] = 3
+    monkeypatch.setattr(options, "_is_terminal", lambda: True)
+    said = update(bundle, "--rescore", input="n\n", exit_code=3)
+    assert f"lock 'A' out of Development {span}" in said and f"set {key} to 4" in said
+    assert not writes(site)
+    bundle.yaml["phases"][0][key] = 4
+    assert "Warning" not in update(bundle, "--rescore")
+
+
+def test_entries_that_would_become_invalid_are_named(site, bundle, update):
+    number = enter(site, "a", "sad")
+    said = update(bundle.labels("development", LABELS + "u3,sad,-1\n"), "--rescore")
+    assert f"Entry {number} of 'A' in Development would become invalid" in said
+    assert "The board still shows its old score" in said
+
+
+def test_a_blind_phase_is_opened_after_its_deadline(site, publish, update):
+    publish(hidden := Bundle().make_blind("Final"))
+    site.now += timedelta(days=40)
+    enter(site, "a", "happy", phase=2)
+    hidden.files["scoring_program/score.py"] = "new"
+    update(hidden, "--rescore")
+    assert list(site.entries) == [101] and board(site) == {"a": -999_999}
+
+    opened = Bundle()
+    assert "Final is blind and not over yet" in update(opened, "--dry-run")
+    opened.yaml["phases"][1]["end"] = "2030-02-12 00:00:00"
+    site.now += timedelta(days=40)
+    assert "Warning" not in update(opened, "--rescore")
+    assert board(site) == {"a": 0.5}
+
+
+def test_turning_the_gate_off_draws_a_warning(site, bundle, update):
+    site.competition["auto_run_submissions"] = False
+    assert "turns the gate off" in update(bundle, "--dry-run")
+
+
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [
+        ({"title": "Emotion 2031"}, "change the title on the site first"),
+        ({"title": "DEMO: Emotion"}, "again with --data"),
+        ({"affectbench": {"tracks": ["megc-str"]}}, "another challenge"),
+        ({"leaderboards": [{"key": "all", "columns": []}]}, "the one that you published"),
+        ({"phases": Bundle().yaml["phases"][1:]}, "rename or remove one on the site"),
+        ({"terms": "missing.md"}, "not a whole bundle"),
+        ({"tasks": []}, "not a whole bundle"),
+    ],
+)
+def test_another_challenges_bundle_is_refused(site, bundle, update, change, said):
+    bundle.yaml |= change
+    assert said in update(bundle, exit_code=3)
+    assert not writes(site)
+
+
+def test_a_lost_reply_scores_nothing_twice(site, bundle, update):
+    enter(site, "a", "sad")
+    site.fail("re_run", DROP, after=True)
+    update(bundle.labels("development", CORRECTED), "--rescore", exit_code=3)
+    update(bundle, "--rescore")
+    assert list(site.entries) == [101, 102] and board(site) == {"a": 0.5}
+
+
+@pytest.mark.slow
+def test_killed_after_any_call_that_changes_the_site(site, bundle, update, monkeypatch):
+    class Killed(BaseException):
+        pass
+
+    def send(self, what, *arguments):
+        reply = real_send(self, what, *arguments)
+        if not what.startswith(("GET", "The download")) and next(fuse, False):
+            raise Killed
+        return reply
+
+    enter(site, "a", "happy")
+    enter(site, "b", "sad")
+    names = ("competition", "entries", "uploads", "files", "datasets", "tasks")
+    before = {name: getattr(site, name) for name in names}
+    real_send = client.Client._send
+    monkeypatch.setattr(client.Client, "_send", send)
+    change_everything(bundle)
+    for point in itertools.count():
+        vars(site).update(copy.deepcopy(before))
+        fuse = iter([False] * point + [True])
+        try:
+            update(bundle, "--rescore", "--public")
+            break
+        except Killed:
+            update(bundle, "--rescore", "--public")
+        assert_everything_changed(site)
+        assert board(site) == {"a": 1, "b": 0.5} and len(site.entries) == 4
+    assert point > 25

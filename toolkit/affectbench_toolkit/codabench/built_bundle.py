@@ -1,0 +1,196 @@
+"""A built bundle, read as Codabench unpacks it."""
+
+import hashlib
+import json
+import shutil
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import IO, Annotated, Any
+
+import yaml
+from pydantic import AfterValidator, BaseModel, Field, ValidationError
+
+from affectbench import atomic
+from affectbench.errors import OrganizerError
+from affectbench.reading.sources import READ_ERRORS
+from affectbench_toolkit.codabench import datasets
+from affectbench_toolkit.codabench.client import Client, SiteError
+
+TASK_DATASETS = ("reference_data", "scoring_program", "ingestion_program", "input_data")
+PHASE_DATASETS = ("starting_kit", "public_data")
+DEMO = "DEMO: "
+_DAMAGED = (zipfile.BadZipFile, KeyError, UnicodeError, yaml.YAMLError, ValidationError)
+
+_Utc = Annotated[datetime, AfterValidator(lambda moment: moment.replace(tzinfo=UTC))]
+
+
+class PhaseSettings(BaseModel):
+    """A phase's settings under the API's names, with the site's defaults."""
+
+    description: str | None = None
+    start: _Utc
+    end: _Utc | None = None
+    max_submissions_per_day: int | None = 5
+    max_submissions_per_person: int | None = Field(100, validation_alias="max_submissions")
+    execution_time_limit: int = 600
+    auto_migrate_to_this_phase: bool = False
+    hide_output: bool = False
+    hide_prediction_output: bool = False
+    hide_score_output: bool = False
+
+
+class BundlePhase(PhaseSettings):
+    """An entry of `phases`."""
+
+    name: str
+    tasks: tuple[int]
+    starting_kit: str | None = None
+    public_data: str | None = None
+
+
+class _Task(BaseModel, extra="allow"):
+    index: int
+    name: str
+
+
+class _Page(BaseModel):
+    title: str
+    file: str
+
+
+class _Own(BaseModel):
+    tracks: list[str]
+    blind: list[str] = []
+
+
+class _Content(BaseModel, extra="allow"):
+    title: str
+    image: str
+    terms: str
+    pages: list[_Page]
+    tasks: list[_Task]
+    phases: list[BundlePhase]
+    leaderboards: Annotated[list[dict[str, Any]], Field(min_length=1)]
+    affectbench: _Own
+
+
+@dataclass(frozen=True)
+class Part:
+    """A folder or a zip in the bundle, which the site stores as one dataset."""
+
+    kind: str
+    archive: zipfile.ZipFile
+    path: str
+
+    @property
+    def members(self) -> dict[str, zipfile.ZipInfo]:
+        """Its files by name. A zip's one member has no name."""
+        root = self.path.rstrip("/")
+        return {
+            member.filename.removeprefix(root).lstrip("/"): member
+            for member in self.archive.infolist()
+            if f"{member.filename}/".startswith(f"{root}/") and not member.is_dir()
+        }
+
+    @property
+    def fingerprint(self) -> str:
+        """Equal for equal content. It is made of the zip's own checksums, so no file is read."""
+        listing = sorted((name, m.file_size, m.CRC) for name, m in self.members.items())
+        return f"affectbench {hashlib.sha256(json.dumps(listing).encode()).hexdigest()[:32]}"
+
+    def write(self, target: Path) -> None:
+        """Write the zip that the site would make of it."""
+        members = self.members
+        if "" in members:
+            with target.open("wb") as copy:
+                self._copy(members[""], copy)
+            return
+        with zipfile.ZipFile(target, "w") as packed:
+            for name, member in members.items():
+                moved = zipfile.ZipInfo(name)
+                moved.compress_type, moved.file_size = member.compress_type, member.file_size
+                moved.external_attr = member.external_attr
+                with packed.open(moved, "w") as copy:
+                    self._copy(member, copy)
+
+    def _copy(self, member: zipfile.ZipInfo, target: IO[bytes]) -> None:
+        with self.archive.open(member) as source:
+            shutil.copyfileobj(source, target)
+
+
+class BuiltBundle:
+    """What a zip from `affectbench bundle` states."""
+
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        self.archive = archive
+        self.content = _Content.model_validate(yaml.safe_load(archive.read("competition.yaml")))
+        self.phases = {phase.name.strip(): phase for phase in self.content.phases}
+        self.tracks = self.content.affectbench.tracks
+        self.board = self.content.leaderboards[0]
+
+    def text(self, name: str) -> str:
+        """A page as the site stores it."""
+        return self.archive.read(name).decode().replace("\r\n", "\n").strip()
+
+    def is_blind(self, phase: str) -> bool:
+        """Whether the phase's task has no labels."""
+        return phase in self.content.affectbench.blind
+
+    @property
+    def has_labels(self) -> bool:
+        """Whether some phase is not blind."""
+        return not all(map(self.is_blind, self.phases))
+
+    def task(self, phase: str) -> dict[str, Any]:
+        """The entry of `tasks` that scores a phase."""
+        tasks = {task.index: task for task in self.content.tasks}
+        return tasks[self.phases[phase].tasks[0]].model_dump()
+
+    def part(self, phase: str, kind: str) -> Part | None:
+        """A phase's dataset of that kind, if it has one."""
+        if phase not in self.phases:
+            return None
+        path = (self.task(phase) | self.phases[phase].model_dump()).get(kind)
+        return Part(kind, self.archive, path) if path else None
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[BuiltBundle]:
+    """The bundle at `path`, checked whole, so that damage is found before the site is changed."""
+    atomic.check_finished(path)
+    with path.open("rb") as file:
+        try:
+            bundle = BuiltBundle(zipfile.ZipFile(file))
+            _check(bundle)
+        except (*_DAMAGED, *READ_ERRORS):
+            raise OrganizerError(
+                f"{path} is not a whole bundle. Give one of the zips that `affectbench bundle` "
+                "writes."
+            ) from None
+        yield bundle
+
+
+def _check(bundle: BuiltBundle) -> None:
+    for name in (bundle.content.terms, *(page.file for page in bundle.content.pages)):
+        bundle.text(name)
+    bundle.archive.getinfo(bundle.content.image)
+    parts = [bundle.part(p, kind) for p in bundle.phases for kind in TASK_DATASETS + PHASE_DATASETS]
+    if bundle.archive.testzip() or any(part and not part.members for part in parts):
+        raise zipfile.BadZipFile
+
+
+def published(client: Client, competition: int) -> BuiltBundle | None:
+    """The bundle that a competition was made from, if the site still has it."""
+    try:
+        stored = client.call("GET", f"/competitions/{competition}/get_files/").get("bundle")
+        return stored and BuiltBundle(zipfile.ZipFile(datasets.open_stored(client, stored["url"])))
+    except SiteError as error:
+        if error.status != 404:
+            raise
+    except _DAMAGED:
+        pass
+    return None

@@ -1,0 +1,74 @@
+"""A live competition in full, as `update` compares it.
+
+Fields that are not named here are kept as they came. The other commands read only the few in
+`site`, so that a new version of Codabench is less likely to stop them.
+"""
+
+from pydantic import AwareDatetime, BaseModel, Field
+
+from affectbench_toolkit.codabench import site
+from affectbench_toolkit.codabench.client import Client
+
+
+class Dataset(BaseModel):
+    """A zip that the site stores: a program, labels, a kit."""
+
+    key: str
+    type: str
+    description: str | None
+    was_created_by_competition: bool
+
+
+class Task(BaseModel):
+    """The programs and data that score a phase's entries."""
+
+    id: int
+    changed_at: AwareDatetime = Field(alias="created_when")
+    """When it was made, or when `update` last changed how it scores."""
+    datasets: list[Dataset] = Field(alias="public_datasets")
+
+
+class LivePhase(site.Phase, extra="allow"):
+    """A phase with its files and settings."""
+
+    tasks: list[Task]
+    starting_kit: Dataset | None
+    public_data: Dataset | None
+
+
+class _Column(BaseModel, extra="allow"):
+    id: int
+    key: str
+
+
+class LiveBoard(BaseModel, extra="allow"):
+    """A leaderboard with its settings."""
+
+    id: int
+    key: str
+    columns: list[_Column]
+
+
+class _Page(BaseModel):
+    id: int
+    title: str
+    content: str
+    index: int
+
+
+class LiveCompetition(BaseModel, extra="allow"):
+    """A competition with its pages and settings."""
+
+    id: int
+    title: str
+    published: bool
+    auto_run_submissions: bool
+    logo: str | None
+    pages: list[_Page]
+    phases: list[LivePhase]
+    leaderboards: list[LiveBoard]
+
+
+def read(client: Client, number: int) -> LiveCompetition:
+    """A competition that the token's account organizes."""
+    return site.parse(LiveCompetition, site.competition_reply(client, number))

@@ -1,0 +1,160 @@
+"""What new labels mean for the entries already made, and how those are scored again."""
+
+import tempfile
+import time
+import zipfile
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+
+from affectbench import Rejected, validate
+from affectbench.problems import printable
+from affectbench_toolkit.codabench import counting, site
+from affectbench_toolkit.codabench.built_bundle import BuiltBundle
+from affectbench_toolkit.codabench.client import Client, SiteError
+from affectbench_toolkit.codabench.counting import ScoredEntry
+from affectbench_toolkit.codabench.ledger import Record
+from affectbench_toolkit.codabench.live import LivePhase
+
+POLL_SECONDS = 3.0
+
+
+class PhaseEntries:
+    """One phase's entries during an update. With `changes`, the update outdates all so far."""
+
+    def __init__(
+        self,
+        client: Client,
+        competition: int,
+        phase: LivePhase,
+        bundle: BuiltBundle,
+        ledger: Mapping[int, Record],
+        *,
+        changes: bool,
+    ) -> None:
+        self._client, self._competition, self._ledger = client, competition, ledger
+        self._bundle, self._wanted = bundle, bundle.phases[phase.name]
+        self._phase, self.name = phase, printable(phase.name)
+        self._read()
+        self._last_outdated = max((e.id for e in self._entries), default=0) if changes else 0
+
+    def _list(self) -> list[site.Entry]:
+        entries = site.entries(self._client, self._competition).values()
+        return [entry for entry in entries if entry.phase == self._phase.id]
+
+    def _read(self) -> None:
+        self._entries = self._list()
+        # Entries count by the bundle's dates: the same update may move the deadline.
+        phase = self._phase.model_copy(update=self._wanted.model_dump(include={"start", "end"}))
+        scored = counting.scored_entries(
+            self._client, phase, self._entries, self._ledger, lambda _: None
+        )
+        self._counting = list({found.entry.owner: found for found in scored}.values())
+
+    @property
+    def _is_open(self) -> bool:
+        return not self._wanted.end or self._wanted.end > self._client.clock
+
+    def due(self) -> list[ScoredEntry]:
+        """Each account's counting entry, unless the board shows it as it is scored now."""
+        return [found for found in self._counting if not self._is_current(found.entry)]
+
+    def _is_current(self, entry: site.Entry) -> bool:
+        if entry.is_unscored:
+            return self._bundle.is_blind(self._phase.name)
+        return (
+            entry.on_leaderboard
+            and entry.id > self._last_outdated
+            and all(task.changed_at <= entry.created_when for task in self._phase.tasks)
+            and entry.created_when <= self._client.clock + counting.CLOCK_STEP
+        )
+
+    def change_warnings(self, bundle_path: Path) -> Iterator[str]:
+        """What speaks against giving this phase the bundle's labels and programs."""
+        was_blind = any(found.entry.is_unscored for found in self._counting)
+        if was_blind and self._is_open and not self._bundle.is_blind(self._phase.name):
+            yield f"{self.name} is blind and not over yet, and this puts its labels on the site."
+        for found in self._counting:
+            with tempfile.TemporaryDirectory() as folder:
+                path = Path(folder, "entry.zip")
+                try:
+                    counting.fetch(self._client, found, path, lambda _: None)
+                    self._bundle.part(self._phase.name, "reference_data").write(
+                        Path(folder, "r.zip")
+                    )
+                    zipfile.ZipFile(Path(folder, "r.zip")).extractall(Path(folder, "r"))
+                    validate(path, Path(folder, "r"))
+                except SiteError as error:
+                    yield f"{_about(found)} could not be checked against the bundle. {error}"
+                except Rejected as rejection:
+                    yield (
+                        f"{_about(found)} in {self.name} would become invalid: "
+                        f"{rejection.problems[0].kind}. To withdraw an item, keep its row in "
+                        "labels.csv and set its column `scored` to no."
+                    )
+
+    def quota_warnings(self) -> Iterator[str]:
+        """Whom one more run would lock out, and how to make room."""
+        used = [entry for entry in self._entries if entry.status != site.FAILED]
+        today = [entry for entry in used if entry.created_when.date() == self._client.clock.date()]
+        wanted, due = self._wanted, self.due()
+        for key, limit, entries, span in (
+            ("max_submissions", wanted.max_submissions_per_person, used, "for good"),
+            ("max_submissions_per_day", wanted.max_submissions_per_day, today, "until 00:00 UTC"),
+        ):
+            owners = [entry.owner for entry in entries]
+            locked = [f"'{f.team}'" for f in due if owners.count(f.entry.owner) + 1 == limit]
+            if limit and locked and self._is_open:
+                yield (
+                    "The site counts a re-run against the team's quota. That would lock "
+                    f"{', '.join(locked)} out of {self.name} {span}. To make room, set {key} to "
+                    f"{limit + 1} in competition.yaml and build again."
+                )
+
+    def rescore(self, patience: float, say: Callable[[str], None]) -> Iterator[str]:
+        """Run the due entries again, wait for them, and yield what is still wrong on the board."""
+        give_up = time.monotonic() + patience
+        owners = {found.entry.owner for found in self.due()}
+        waiting, busy = set(owners), set(owners)
+        runs: dict[int, ScoredEntry] = {}
+        while owners:
+            # The run that ends last takes the board, so an account's other runs must end first.
+            # They are "Finished" a moment before their scores are stored: hence two idle polls.
+            self._entries = self._list()
+            was_busy, busy = busy, owners & {e.owner for e in self._entries if e.is_running}
+            if ready := waiting - busy - was_busy:
+                self._read()
+                runs |= {self._run_again(f): f for f in self.due() if f.entry.owner in ready}
+                waiting, busy = waiting - ready, busy | ready
+            elif not busy and not was_busy:
+                break
+            elif busy and time.monotonic() >= give_up:
+                raise SiteError(
+                    f"Entries of {', '.join(sorted(busy))} are still running in {self.name}. "
+                    "Run the same command again to finish: it scores no entry twice."
+                )
+            time.sleep(POLL_SECONDS)
+
+        scored = {entry.id for entry in self._entries if entry.scores}
+        for run, found in runs.items():
+            if run in scored:
+                say(f"{self.name}: {_about(found)} was scored again, as entry {run}.")
+            else:
+                yield (
+                    f"{_about(found)} failed when it was run again, as entry {run}: see its log "
+                    "on the site. The board still shows its old score."
+                )
+        counted = {found.entry.owner for found in self._counting}
+        for entry in self._entries:
+            if entry.on_leaderboard and entry.owner not in counted:
+                yield (
+                    f"Entry {entry.id} of {entry.owner} is on the board of {self.name} but does "
+                    "not count (`collect` says why). Delete it on the site."
+                )
+
+    def _run_again(self, found: ScoredEntry) -> int:
+        path = f"/submissions/{found.entry.id}/re_run_submission/"
+        return int(self._client.call("POST", path, once=True)["id"])
+
+
+def _about(found: ScoredEntry) -> str:
+    return f"Entry {found.entry.id} of '{found.team}'"

@@ -1,0 +1,66 @@
+"""`affectbench update`: bring a live competition up to date with a rebuilt bundle."""
+
+from pathlib import Path
+
+import click
+
+from affectbench_toolkit.codabench import options
+
+
+@click.command("update")
+@options.bundle
+@options.competition
+@options.server
+@click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
+@click.option("--rescore", is_flag=True, help="Run each team's counting entry again, if outdated.")
+@click.option("--public", is_flag=True, help="List a private competition on the site.")
+@options.wait("How long --rescore waits for each phase's entries.")
+@options.yes
+@options.existing_ledger
+def command(
+    bundle: Path,
+    competition: int,
+    server: str,
+    dry_run: bool,
+    rescore: bool,
+    public: bool,
+    wait: int,
+    yes: bool,
+    ledger_path: Path | None,
+) -> None:
+    """Change a live competition to match a rebuilt bundle.
+
+    It covers labels, programs, the kit, pages, dates and quotas, and changes only what differs.
+    If it is interrupted, run it again.
+    """
+    from affectbench_toolkit.codabench import built_bundle, client, ledger, live, updating
+
+    with built_bundle.opened(bundle) as built, client.connect(server) as api:
+        found = live.read(api, competition)
+        records = ledger.read(ledger_path, competition, api.address) or {}
+        update = updating.Update(api, found, built, records, rescore=rescore, public=public)
+        if not update.lines:
+            click.echo(f"Competition {competition} matches {bundle}: nothing to change.")
+        else:
+            click.echo(f"Changes to competition {competition}:")
+            click.echo("\n".join(f"  {line}" for line in update.lines))
+        options.confirm(update.warnings(bundle), yes or dry_run)
+        if dry_run:
+            click.echo("This was a dry run: nothing was changed.")
+            return
+        try:
+            for change in update.changes:
+                change.make()
+        except client.SiteError as error:
+            raise client.SiteError(f"{error}\nRun the same command again to finish.") from None
+        if update.changes:
+            click.echo(f"Updated: {api.address}/competitions/{competition}/")
+        for phase in update.phases.values():
+            if rescore:
+                for warning in phase.rescore(wait, click.echo):
+                    options.warn(warning)
+            elif due := len(phase.due()):
+                options.warn(
+                    f"The board of {phase.name} has outdated scores ({due}). "
+                    "Run this again with --rescore."
+                )
