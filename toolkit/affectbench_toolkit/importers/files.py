@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from affectbench.errors import OrganizerError
+from affectbench.reading import is_junk
 
 _ARCHIVES = (".zip", ".tar", ".gz", ".tgz", ".rar", ".7z")
-_LITTER = (".", "~$", "__MACOSX")
 
 Named = tuple[str, Path]
 """A file with its name in messages."""
@@ -39,9 +39,9 @@ def _below(root: Path, suffixes: tuple[str, ...]) -> Iterator[Path]:
             folders.clear()
             continue
         seen.add(real)
-        folders[:] = sorted(name for name in folders if not name.startswith(_LITTER))
+        folders[:] = sorted(name for name in folders if not is_junk(name))
         for name in sorted(files):
-            if name.lower().endswith(suffixes) and not name.startswith(_LITTER):
+            if name.lower().endswith(suffixes) and not is_junk(name):
                 yield Path(folder, name)
 
 

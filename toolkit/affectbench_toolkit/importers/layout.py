@@ -9,17 +9,20 @@ from pathlib import Path
 import click
 import numpy as np
 
+from affectbench import limits
 from affectbench.problems import suggestion
+from affectbench.reading import JSON_SUFFIXES, TABLE_SUFFIXES
 from affectbench.reading.columns import Column, plain, spellings
 from affectbench.reading.header import find_header
+from affectbench.reading.jsonl import read_jsonl
 from affectbench.reading.sources import Source
 from affectbench.reading.table import Table, fold, to_number
-from affectbench_toolkit.importers import records, sheets
+from affectbench_toolkit.importers import sheets
 from affectbench_toolkit.importers.delimited import parse_headerless, parse_table
 from affectbench_toolkit.importers.leftovers import doubt_placeholders, without_totals
 from affectbench_toolkit.importers.report import Report
 
-SUFFIXES = (*sheets.SUFFIXES, *records.SUFFIXES, ".txt")
+SUFFIXES = (*sheets.SUFFIXES, *TABLE_SUFFIXES)
 _FIELD = re.compile(r"\{([^{}:]+)(?::0(\d))?\}")
 _BUILT_IN_FIELDS = ("file", "folder", "row")
 _MISSING_FIX = (
@@ -145,16 +148,18 @@ class Layout:
         return list(asked.values())
 
     def _parse(self, source: Source, columns: Sequence[Column], report: Report) -> list[Table]:
-        if source.base_name.endswith(records.SUFFIXES):
-            table = records.read_records(source, columns, report.findings)
-            has_all = table and _has_columns(table.cells, columns, source.name, report)
-            return [table] if table and has_all else []
+        if source.base_name.endswith(JSON_SUFFIXES):
+            loose = [replace(c, optional=True, is_id=True, list_field=None) for c in columns]
+            table = read_jsonl(source, loose, report.findings, limits.ROWS)
+            return (
+                [table] if table and _has_columns(table.cells, columns, table.file, report) else []
+            )
         texts = {
             name: re.sub(r"(?m)^.*$", "", text, count=self.skip) if self.skip else text
             for name, text in sheets.sheet_texts(source, report.findings).items()
         }
         names = [name.strip() for name in self.header.split(",") if self.header]
-        tables = []
+        tables: list[Table | None] = []
         for name in texts if names else sheets.fitting_sheets(texts, columns, report):
             header = find_header(texts[name], columns)
             if header and not _has_columns(names or header.names, columns, name, report):

@@ -1,14 +1,9 @@
-"""Bring workbooks and headerless lists to the reading layer, as text with the same line numbers."""
+"""Read a corpus's sheets: delimited files, workbooks and lists without a header."""
 
-import csv
-import io
-import warnings
 from collections.abc import Mapping, Sequence
 
-import openpyxl
-
-from affectbench import limits
 from affectbench.problems import Findings
+from affectbench.reading import WORKBOOK_SUFFIXES, workbook
 from affectbench.reading.columns import Column
 from affectbench.reading.header import find_header
 from affectbench.reading.sources import Source
@@ -18,8 +13,8 @@ from affectbench_toolkit.importers.delimited import parse_headerless, parse_tabl
 from affectbench_toolkit.importers.leftovers import doubt_placeholders, without_totals
 from affectbench_toolkit.importers.report import Report
 
-SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
-_WORKBOOK_BYTES = 20_000_000
+_UNREAD = (".xls", ".ods", ".numbers")
+SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES, *_UNREAD)
 
 
 def read_sheets(source: Source, columns: Sequence[Column], report: Report) -> list[Table]:
@@ -34,12 +29,12 @@ def read_sheets(source: Source, columns: Sequence[Column], report: Report) -> li
 
 def sheet_texts(source: Source, findings: Findings) -> dict[str, str]:
     """A delimited file's text, or each sheet of a workbook as such a text, by its name."""
-    if source.base_name.endswith((".xls", ".ods", ".numbers")):
+    if source.base_name.endswith(_UNREAD):
         fix = "Save it as .xlsx or as CSV."
         findings.add("This kind of workbook is not read", fix, file=source.name)
         return {}
-    if source.base_name.endswith((".xlsx", ".xlsm")):
-        return _workbook(source, findings)
+    if source.base_name.endswith(WORKBOOK_SUFFIXES):
+        return {n: _padded(text) for n, text in workbook.sheet_texts(source, findings).items()}
     return {} if (text := read_text(source, findings)) is None else {source.name: text}
 
 
@@ -57,38 +52,11 @@ def fitting_sheets(
     return fitting or list(texts)[:1]
 
 
-def _workbook(source: Source, findings: Findings) -> dict[str, str]:
-    """Each sheet as CSV, with a merged cell's value in every row that it spans."""
-    if source.size > _WORKBOOK_BYTES:
-        kind = limits.exceeded("bytes a workbook", _WORKBOOK_BYTES)
-        findings.add(kind, "Save the sheet as CSV.", file=source.name)
-        return {}
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            book = openpyxl.load_workbook(io.BytesIO(source.read()), data_only=True)
-    except Exception:  # openpyxl passes on whatever its zip and XML parsers raise.
-        fix = "Save it again as .xlsx, without a password, or as CSV."
-        findings.add("The file cannot be read as a workbook", fix, file=source.name)
-        return {}
-    sheets = {}
-    for sheet in book.worksheets:
-        name = f"{source.name}, sheet {sheet.title}"
-        if sheet.max_row * sheet.max_column > limits.ROWS:
-            kind = limits.exceeded("cells a sheet", limits.ROWS)
-            findings.add(kind, "Delete the unused rows and columns.", file=name)
-            continue
-        rows = [list(map(_cell, row)) for row in sheet.iter_rows(values_only=True)]
-        for merged in sheet.merged_cells.ranges:
-            for row in rows[merged.min_row : merged.max_row]:
-                row[merged.min_col - 1] = rows[merged.min_row - 1][merged.min_col - 1]
-        stream = io.StringIO()
-        csv.writer(stream, lineterminator="\n").writerows(rows)
-        sheets[name] = stream.getvalue()
-    return sheets
-
-
-def _cell(value: object) -> str:
-    return "" if value is None else " ".join(str(value).split())
+def _padded(sheet: str) -> str:
+    """All rows equally wide, so that the header has an empty cell above each note."""
+    lines = sheet.split("\n")
+    gaps = max(line.count("\t") for line in lines)
+    return "\n".join(line and line + "\t" * (gaps - line.count("\t")) for line in lines)
 
 
 def read_list(source: Source, columns: Sequence[Column], report: Report) -> Table | None:
