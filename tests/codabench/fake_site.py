@@ -162,7 +162,7 @@ class FakeSite:
             self.uploads[child] = self.uploads[number]
             children.append(self.finish(child, key))
             parent["scores"] = parent["scores"] + self.entries[child]["scores"]
-        parent |= {"status": "Finished", "on_leaderboard": True}
+        parent["status"] = "Finished"
         return children
 
     def work(self):

@@ -190,9 +190,10 @@ def entries(client: Client, number: int) -> dict[int, Entry]:
     items = client.listing("/submissions/", phase__competition=number, show_is_soft_deleted="true")
     found = sorted((parse(Entry, item) for item in items), key=lambda entry: entry.id)
     parents = {entry.id: entry for entry in found if entry.parent is None}
-    for entry in found:
-        if entry.parent in parents:
-            parents[entry.parent].runs.append(entry)
+    for child in found:
+        if child.parent in parents:
+            parents[child.parent].runs.append(child)
+            parents[child.parent].on_leaderboard |= child.on_leaderboard
     return parents
 
 
