@@ -191,6 +191,7 @@ class FakeSite:
             "key": key,
             "type": kind,
             "description": None,
+            "file_name": "",
             "was_created_by_competition": False,
             "path": f"/private/{key}.zip",
         } | fields
@@ -337,7 +338,9 @@ class FakeSite:
                 assert body["file_size"]
                 if body.get("name", "") in [found.get("name") for found in self.datasets.values()]:
                     return 400, {"non_field_errors": ["You already have a dataset by this name"]}
-                texts = {key: body[key] for key in ("name", "description") if key in body}
+                texts = {
+                    key: body[key] for key in ("name", "description", "file_name") if key in body
+                }
                 made = self._dataset(body["type"], **texts)
                 return 201, {"key": made["key"], "sassy_url": self._signed(made["path"])}
             case "PUT", "datasets", "completed", key:

@@ -175,7 +175,7 @@ def test_everything_is_shown_then_changed_then_left_alone(site, bundle, update):
     shown = update(change_everything(bundle), "--public", "--dry-run")
     assert not writes(site)
     for line in (
-        "Development: labels",
+        "Development: reference data",
         "Development: end 2030-02-01 00:00:00 UTC -> 2030-02-01 12:00:00 UTC",
         "Development: max_submissions 100 -> 50",
         "Final: scoring program",
@@ -185,7 +185,7 @@ def test_everything_is_shown_then_changed_then_left_alone(site, bundle, update):
         "anyone can download",
     ):
         assert line in shown
-    assert "Final: labels" not in shown
+    assert "Final: reference data" not in shown
 
     update(bundle, "--public")
     assert_everything_changed(site)
@@ -198,7 +198,7 @@ def test_everything_is_shown_then_changed_then_left_alone(site, bundle, update):
 
 def test_without_the_published_bundle_all_files_are_sent_once(site, bundle, update):
     site.bundle = None
-    assert "Final: labels" in update(bundle)
+    assert "Final: reference data" in update(bundle)
     assert "nothing to change" in update(bundle)
 
 
@@ -272,6 +272,12 @@ def test_a_blind_phase_is_opened_after_its_deadline(site, publish, update):
     site.now += timedelta(days=40)
     assert "Warning" not in update(opened, "--rescore")
     assert board(site) == {"a": 0.5}
+
+
+def test_labels_for_an_open_blind_phase_draw_a_warning(site, bundle, update):
+    assert "Warning" not in update(Bundle().make_blind("Final"))
+    assert "Final is blind and not over yet" in update(bundle)
+    assert "Warning" not in update(bundle.labels("final", CORRECTED))
 
 
 def test_turning_the_gate_off_draws_a_warning(site, bundle, update):

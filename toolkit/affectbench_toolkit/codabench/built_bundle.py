@@ -51,6 +51,10 @@ class BundlePhase(PhaseSettings):
     starting_kit: str | None = None
     public_data: str | None = None
 
+    def is_over(self, now: datetime) -> bool:
+        """Whether its deadline has passed."""
+        return self.end is not None and self.end <= now
+
 
 class _Task(BaseModel, extra="allow"):
     index: int
@@ -82,7 +86,6 @@ class _Content(BaseModel, extra="allow"):
 class Part:
     """A folder or a zip in the bundle, which the site stores as one dataset."""
 
-    kind: str
     archive: zipfile.ZipFile
     path: str
 
@@ -155,7 +158,7 @@ class BuiltBundle:
         if phase not in self.phases:
             return None
         path = (self.task(phase) | self.phases[phase].model_dump()).get(kind)
-        return Part(kind, self.archive, path) if path else None
+        return Part(self.archive, path) if path else None
 
 
 @contextmanager

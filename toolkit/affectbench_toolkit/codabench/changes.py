@@ -7,7 +7,7 @@ site alone. So an update that was killed is finished by running it again.
 import base64
 import json
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property, partial
@@ -24,13 +24,12 @@ from affectbench_toolkit.codabench.built_bundle import (
     PHASE_DATASETS,
     TASK_DATASETS,
     BuiltBundle,
-    Part,
     PhaseSettings,
 )
 from affectbench_toolkit.codabench.client import Client, SiteError
 
 _TITLES = {
-    "reference_data": "labels and track settings",
+    "reference_data": "reference data",
     "scoring_program": "scoring program",
     "ingestion_program": "ingestion program",
     "input_data": "input data",
@@ -38,6 +37,11 @@ _TITLES = {
     "public_data": "public data",
     "max_submissions_per_person": "max_submissions",
 }
+_BLIND_FILE = "manifests.zip"
+_GATE_OFF = (
+    "This turns the gate off: new entries will run at once. To keep it, build with "
+    "`affectbench: {gate: true}`."
+)
 _COLUMN_DEFAULTS = {"sorting": "desc", "hidden": False, "precision": 2}
 _BOARD_DEFAULTS = {"primary_index": 0, "hidden": False}
 # The API wants these in another form than the bundle has them, and they are compared apart.
@@ -53,6 +57,7 @@ class Change:
     rescores: str | None = None
     """The phase whose scores it outdates."""
     adds_labels: bool = False
+    warnings: Sequence[str] = ()
 
 
 class Comparison:
@@ -119,7 +124,7 @@ class Comparison:
         def make() -> None:
             # A key that is left out of the call becomes null.
             body = {kind: held[kind].key if kind in held else None for kind in TASK_DATASETS}
-            body |= {kind: self._upload(self.bundle.part(phase.name, kind)) for kind in kinds}
+            body |= {kind: self._upload(phase, kind) for kind in kinds}
             # `--rescore` takes this date as the line between old scores and new ones.
             body["created_when"] = self.client.clock.isoformat()
             if phase.tasks:
@@ -132,7 +137,14 @@ class Comparison:
 
         if lines:
             adds_labels = "reference_data" in kinds and not self.bundle.is_blind(phase.name)
-            yield Change(lines, make, phase.name, adds_labels)
+            warnings = []
+            is_over = self.bundle.phases[phase.name].is_over(self.client.clock)
+            if adds_labels and not is_over and self._is_blind(phase, held.get("reference_data")):
+                warnings.append(
+                    f"{printable(phase.name)} is blind and not over yet, and this puts its labels "
+                    "on the site."
+                )
+            yield Change(lines, make, phase.name, adds_labels, warnings)
 
     def _phase(self, phase: live.LivePhase) -> Iterator[Change]:
         wanted = self.bundle.phases[phase.name].model_dump(include=set(PhaseSettings.model_fields))
@@ -142,7 +154,7 @@ class Comparison:
         lines += [_TITLES[kind] for kind in kinds]
 
         def make() -> None:
-            keys = {kind: self._upload(self.bundle.part(phase.name, kind)) for kind in kinds}
+            keys = {kind: self._upload(phase, kind) for kind in kinds}
             numbers = {
                 kind: key and datasets.number(self.client, key) for kind, key in keys.items()
             }
@@ -222,7 +234,8 @@ class Comparison:
             lines.append("logo")
         if lines:
             make = partial(site.change_competition, self.client, self.competition.id, body)
-            yield Change([f"Competition: {line}" for line in lines], make)
+            warnings = [_GATE_OFF] if body.get("auto_run_submissions") else []
+            yield Change([f"Competition: {line}" for line in lines], make, warnings=warnings)
 
     def _live_logo(self, most: int) -> bytes | None:
         try:
@@ -241,14 +254,20 @@ class Comparison:
             return not first or first.fingerprint != wanted.fingerprint
         return held.description != wanted.fingerprint
 
-    def _upload(self, part: Part | None) -> str | None:
-        """The key of a new dataset with the part's content. Phases share equal ones."""
-        if part is None:
+    def _is_blind(self, phase: live.LivePhase, reference: live.Dataset | None) -> bool:
+        if reference and reference.was_created_by_competition:
+            return bool(self._published and self._published.is_blind(phase.name))
+        return bool(reference and reference.file_name == _BLIND_FILE)
+
+    def _upload(self, phase: live.LivePhase, kind: str) -> str | None:
+        """The key of a new dataset with the bundle's content. Phases share equal ones."""
+        if (part := self.bundle.part(phase.name, kind)) is None:
             return None
-        identity = part.kind, part.fingerprint
+        identity = kind, part.fingerprint
         if identity not in self._uploaded:
             with tempfile.TemporaryDirectory() as folder:
-                part.write(path := Path(folder, f"{part.kind}.zip"))
+                is_blind = kind == "reference_data" and self.bundle.is_blind(phase.name)
+                part.write(path := Path(folder, _BLIND_FILE if is_blind else f"{kind}.zip"))
                 key = datasets.upload(self.client, path, *identity)
             datasets.complete(self.client, key)
             self._uploaded[identity] = key

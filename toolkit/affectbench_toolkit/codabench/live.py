@@ -16,6 +16,7 @@ class Dataset(BaseModel):
     key: str
     type: str
     description: str | None
+    file_name: str
     was_created_by_competition: bool
 
 
@@ -62,7 +63,6 @@ class LiveCompetition(BaseModel, extra="allow"):
     id: int
     title: str
     published: bool
-    auto_run_submissions: bool
     logo: str | None
     pages: list[_Page]
     phases: list[LivePhase]

@@ -50,10 +50,6 @@ class PhaseEntries:
         )
         self._counting = list({found.entry.owner: found for found in scored}.values())
 
-    @property
-    def _is_open(self) -> bool:
-        return not self._wanted.end or self._wanted.end > self._client.clock
-
     def due(self) -> list[ScoredEntry]:
         """Each account's counting entry, unless the board shows it as it is scored now."""
         return [found for found in self._counting if not self._is_current(found.entry)]
@@ -68,11 +64,8 @@ class PhaseEntries:
             and entry.created_when <= self._client.clock + counting.CLOCK_STEP
         )
 
-    def change_warnings(self, bundle_path: Path) -> Iterator[str]:
-        """What speaks against giving this phase the bundle's labels and programs."""
-        was_blind = any(found.entry.is_unscored for found in self._counting)
-        if was_blind and self._is_open and not self._bundle.is_blind(self._phase.name):
-            yield f"{self.name} is blind and not over yet, and this puts its labels on the site."
+    def invalid_entries(self, bundle_path: Path) -> Iterator[str]:
+        """A warning for each counting entry that the bundle rejects."""
         for found in self._counting:
             with tempfile.TemporaryDirectory() as folder:
                 path = Path(folder, "entry.zip")
@@ -103,7 +96,7 @@ class PhaseEntries:
         ):
             owners = [entry.owner for entry in entries]
             locked = [f"'{f.team}'" for f in due if owners.count(f.entry.owner) + 1 == limit]
-            if limit and locked and self._is_open:
+            if limit and locked and not wanted.is_over(self._client.clock):
                 yield (
                     "The site counts a re-run against the team's quota. That would lock "
                     f"{', '.join(locked)} out of {self.name} {span}. To make room, set {key} to "

@@ -54,18 +54,12 @@ class Update:
 
     def warnings(self, bundle_path: Path) -> list[str]:
         """What the organizer should know before anything is done."""
-        warnings = []
+        warnings = [warning for change in self.changes for warning in change.warnings]
         for name, phase in self.phases.items():
             if name in self._outdated:
-                warnings += phase.change_warnings(bundle_path)
+                warnings += phase.invalid_entries(bundle_path)
             if self._rescore:
                 warnings += phase.quota_warnings()
-        runs_at_once = self._bundle.content.model_dump().get("auto_run_submissions")
-        if runs_at_once and not self._live.auto_run_submissions:
-            warnings.append(
-                "This turns the gate off: new entries will run at once. To keep it, build with "
-                "`affectbench: {gate: true}`."
-            )
         new_labels = any(change.adds_labels for change in self.changes)
         if self._bundle.has_labels and (self._goes_public or (self._live.published and new_labels)):
             warnings += exposure.warnings(self._client)
