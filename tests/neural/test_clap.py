@@ -64,6 +64,8 @@ def test_both_scores_equal_transformers(fused, task):
 
     def embed(text, clip):
         inputs = processor(text=text, audio=clip, sampling_rate=RATE, return_tensors="pt")
+        # As in LAION's code, a clip that fits the window is never marked as long.
+        inputs["is_longer"][:] = False
         with torch.no_grad():
             output = model(**inputs)
         return output.text_embeds[0].numpy(), output.audio_embeds[0].numpy()

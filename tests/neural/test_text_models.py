@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import sys
 
 import numpy as np
 import pandas as pd
@@ -34,6 +35,21 @@ def test_bertscore_equals_bert_score(task):
     cold, warm = made.items("bertscore"), made.items("bertscore")
     assert cold == pytest.approx(expected.numpy(), abs=1e-5)
     assert warm == pytest.approx(cold, abs=1e-7)
+
+
+def test_bertscore_gives_roberta_a_space_before_the_first_word(task, monkeypatch):
+    import bert_score
+    from transformers import AutoTokenizer
+
+    roberta = "FacebookAI/roberta-base"
+    # bert-score asks for the space in each call, which transformers 5 only takes when loading.
+    tokenizer = AutoTokenizer.from_pretrained(roberta, add_prefix_space=True)
+    monkeypatch.setattr(sys.modules["bert_score.score"], "get_tokenizer", lambda *_: tokenizer)
+    pairs = [("Angry and loud.", ["He sounds angry."]), (" calm", ["Calm speech", "So calm"])]
+    captions, truths = map(list, zip(*pairs, strict=True))
+    expected = bert_score.score(captions, truths, model_type=roberta, num_layers=2, batch_size=1)[2]
+    made = task(pairs, model_metrics=["bertscore"], bertscore_model=roberta, bertscore_layer=2)
+    assert made.items("bertscore") == pytest.approx(expected.numpy(), abs=1e-5)
 
 
 def test_fense_without_a_detector_is_the_mean_cosine(task):

@@ -1,7 +1,6 @@
 """BERTScore (Zhang et al., 2020) as bert-score computes it, without IDF or rescaling."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -25,11 +24,17 @@ def load(labels: Labels) -> Scorer:
             raise OrganizerError(f"bertscore_layer is {layer}, but the model has {layers} layers.")
         network = networks.load_network(AutoModel, model, num_hidden_layers=layer)
         tokenizer = networks.load_tokenizer(model)
+    # These tokenizers count the space before a word, so bert-score gives the first word one too.
+    prefix = " " * (network.config.model_type in ("roberta", "gpt2"))
+
+    def spaced(texts: Sequence[str]) -> list[str]:
+        return [prefix + text.strip() for text in texts]
+
     return Scorer(
-        encoder=f"{model.signature},layer{layer}",
-        encode=partial(_encode, network, tokenizer),
+        encoder=f"{model.signature},layer{layer}" + ",prefix-space" * len(prefix),
+        encode=lambda texts: _encode(network, tokenizer, spaced(texts)),
         compare=_best_f1,
-        are_cut=partial(networks.are_cut, tokenizer),
+        are_cut=lambda texts: networks.are_cut(tokenizer, spaced(texts)),
     )
 
 
@@ -44,7 +49,7 @@ def _encode(network: Any, tokenizer: Any, texts: Sequence[str]) -> list[np.ndarr
         rows = torch.cat([weights[..., None], vectors], dim=-1)
         return [row[mask] for row, mask in zip(rows, batch["attention_mask"].bool(), strict=True)]
 
-    return networks.run_batches(tokenizer, [text.strip() for text in texts], forward)
+    return networks.run_batches(tokenizer, texts, forward)
 
 
 def _f1(caption: np.ndarray, truth: np.ndarray) -> float:

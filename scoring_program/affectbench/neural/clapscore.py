@@ -26,7 +26,11 @@ def load(labels: Labels) -> Scorer:
         extractor = ClapFeatureExtractor.from_pretrained(
             model.source, revision=model.revision or "main"
         )
-    return replace(scorer, listen=lambda paths: [_listen(clap, extractor, p) for p in paths])
+    return replace(
+        scorer,
+        encoder=scorer.encoder + ",as-short" * clap.config.audio_config.enable_fusion,
+        listen=lambda paths: [_listen(clap, extractor, path) for path in paths],
+    )
 
 
 def middle(path: Path, rate: int, length: int) -> np.ndarray:
@@ -43,10 +47,12 @@ def middle(path: Path, rate: int, length: int) -> np.ndarray:
 
 
 def _listen(clap: Any, extractor: Any, path: Path) -> np.ndarray:
-    # The extractor crops a longer clip at random, and marks a random clip of a batch as long.
-    # So we crop, and give it one clip at a time.
+    # The extractor would crop a longer clip at random.
     samples = middle(path, extractor.sampling_rate, extractor.nb_max_samples)
     features = extractor(samples, sampling_rate=extractor.sampling_rate, return_tensors="pt")
+    # For a fusion model it marks one clip as long even if none is. LAION's code does so only in
+    # training.
+    features["is_longer"][:] = False
     with torch.inference_mode():
         heard = clap.audio_model(**features.to(device=networks.DEVICE, dtype=torch.float32))
         vector = clap.audio_projection(heard.pooler_output)[0]
