@@ -12,13 +12,14 @@ from pathlib import Path
 
 import numpy as np
 
+from affectbench.catalogue import catalogue
 from affectbench.entry import check_entry
+from affectbench.estimates import estimates, p_value
 from affectbench.problems import Findings
 from affectbench.reference import load_reference
 from affectbench.scoring import score_track
-from affectbench.statistics import RESAMPLES, Statistics, estimates, p_value
-from affectbench.tracks import all_tracks
-from affectbench.tracks.declaration import Track
+from affectbench.statistics import RESAMPLES, Statistics
+from affectbench.track import Track
 from affectbench_toolkit import demo
 
 SKILLS = (0.15, 0.5, 0.85)
@@ -116,7 +117,7 @@ def main(groups: int = 30, trials: int = 1000) -> None:
     """Print each track's lowest and highest rate over three skills, with even and uneven groups."""
     print("| Track | True scores | Covered | Called different | Plain: covered | different |")
     print("|---|---|---|---|---|---|")
-    for track in all_tracks().values():
+    for track in catalogue().values():
         rng = np.random.default_rng(0)
         pool = population(track, 15, rng)
         cases = [equal_systems(pool, s, uneven, rng) for s in SKILLS for uneven in (False, True)]

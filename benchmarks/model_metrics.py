@@ -19,10 +19,10 @@ import click
 import numpy as np
 import pandas as pd
 import yaml
+from affectbench.tracks.emotiontalk_caption import DIMENSIONS, TRACK, references
 
 from affectbench.problems import Findings
 from affectbench.reference import load_reference
-from affectbench.tracks.emotiontalk_caption import DIMENSIONS, TRACK, references
 from affectbench_toolkit.demo.emotiontalk_caption import REAL_SIZE
 from affectbench_toolkit.demo.emotiontalk_caption import labels as demo_labels
 

@@ -11,8 +11,8 @@ import time
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
-from affectbench.tracks import all_tracks
-from affectbench.tracks.declaration import Track
+from affectbench.catalogue import catalogue
+from affectbench.track import Track
 from affectbench_toolkit import demo
 from affectbench_toolkit.cli import main
 
@@ -52,6 +52,6 @@ def compare(track: Track, folder: Path) -> str:
 if __name__ == "__main__":
     print("| Track | One by one, CPU | `rank`, CPU | Ratio | Ratio of wall time |")
     print("|---|---|---|---|---|")
-    for name in sys.argv[1:] or all_tracks():
+    for name in sys.argv[1:] or catalogue():
         with tempfile.TemporaryDirectory() as scratch:
-            print(compare(all_tracks()[name], Path(scratch)), flush=True)
+            print(compare(catalogue()[name], Path(scratch)), flush=True)

@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 
 from affectbench import atomic, limits
+from affectbench.entry_files import render
+from affectbench.track import Track
 from affectbench.tracks import all_tracks, emotiontalk_caption, megc_str, megc_vqa
-from affectbench.tracks.declaration import Track
 from affectbench_toolkit.demo import demo_labels, generator, write_labels
-from affectbench_toolkit.entry_files import render
 
 RNG = np.random.default_rng(0)
 STR_EVENTS = 244

@@ -4,7 +4,7 @@ import doctest
 import re
 
 from affectbench import limits
-from affectbench.tracks import all_tracks
+from affectbench.catalogue import catalogue
 
 
 def test_the_api_examples_run(checkout, monkeypatch):
@@ -18,7 +18,7 @@ def test_every_track_file_and_limit_is_documented(checkout):
     tracks, entries = (
         (checkout / f"docs/{n}.md").read_text("utf-8") for n in ("tracks", "entries")
     )
-    for track in all_tracks().values():
+    for track in catalogue().values():
         assert f"`{track.name}`" in tracks
         assert f"`{track.headline.key}`" in tracks
         assert all(f"{file.max_rows:,}" in entries for file in track.files)

@@ -11,11 +11,11 @@ import pandas as pd
 import pytest
 import yaml
 
-from affectbench.tracks import all_tracks
+from affectbench.catalogue import catalogue
 from affectbench_toolkit.demo import demo_labels, write_entry
 from codabench.fake_site import TOKEN, FakeSite, board
 
-TRACK = all_tracks()["emotiontalk-recognition"]
+TRACK = catalogue()["emotiontalk-recognition"]
 TEAMS = {"a": ("ada@example.org", "Owls", 0.9), "b": ("lab@example.edu", "Larks", 0.3)}
 
 

@@ -5,7 +5,7 @@ The names here and in `affectbench.metrics` are the public API. Other modules ar
 
 from affectbench.errors import OrganizerError, Rejected
 from affectbench.problems import Finding, Problem
-from affectbench.scoring import Result, score, validate
+from affectbench.scoring import Result, load, score, validate
 from affectbench.version import __version__
 
 __all__ = [
@@ -15,6 +15,7 @@ __all__ = [
     "Rejected",
     "Result",
     "__version__",
+    "load",
     "score",
     "validate",
 ]

@@ -6,7 +6,7 @@ from pathlib import Path
 from affectbench import atomic
 from affectbench.entry import CheckedEntry, check_entry
 from affectbench.outputs import REPORT, SCORES
-from affectbench.reference import load_manifests
+from affectbench.phases import load_manifests
 from affectbench.report import environment
 
 MARK = "blind.json"
@@ -29,7 +29,7 @@ def mark(primary_key: str, *, ascending: bool) -> bytes:
 
 def check(entry: Path, reference: Path) -> CheckedEntry:
     """All that a blind phase does with an entry. Raises `Rejected`."""
-    return check_entry([entry], load_manifests(reference))
+    return check_entry([entry], load_manifests(reference, challenge=None))
 
 
 def record(entry: CheckedEntry, reference: Path, output: Path) -> None:

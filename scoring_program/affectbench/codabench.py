@@ -13,11 +13,12 @@ from typing import TypeVar
 from affectbench import atomic, blind
 from affectbench.errors import OrganizerError, Rejected
 from affectbench.outputs import DETAILS, REPORT, SCORES, record, reporting_failure
+from affectbench.phases import load_references
 from affectbench.problems import Findings, describe, printable
 from affectbench.reading.prediction_files import FAILURE, MODEL, RUN
 from affectbench.reading.sources import RESERVED
 from affectbench.report import failure_page
-from affectbench.scoring import score
+from affectbench.scoring import Result, score
 
 _Outcome = TypeVar("_Outcome")
 _SEE_LOG = "The ingestion log has the details; `affectbench dry-run` repeats the run at home."
@@ -42,7 +43,7 @@ def main(results: Path, reference: Path, output: Path) -> int:
     try:
         if (reference / blind.MARK).exists():
             return _accept(results, reference, output)
-        result = record(lambda: _judge(results, reference, score), reference, output)
+        result = record(lambda: _judge(results, reference, _score), reference, output).public()
     except (Rejected, OrganizerError) as failure:
         print(failure, file=sys.stderr)
         return failure.exit_code
@@ -53,6 +54,11 @@ def main(results: Path, reference: Path, output: Path) -> int:
     demo = " DEMO: the labels are synthetic." if result.demo else ""
     print(f"Scored {', '.join(result.tracks)}.{demo}")
     return 0
+
+
+def _score(entry: Path, reference: Path) -> Result:
+    # The bundle has put all that its challenge states into the reference folder.
+    return score(entry, load_references(reference, challenge=None))
 
 
 def _accept(results: Path, reference: Path, output: Path) -> int:

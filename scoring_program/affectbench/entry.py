@@ -11,15 +11,16 @@ from pathlib import Path
 import pandas as pd
 
 from affectbench import limits
+from affectbench.catalogue import catalogue
 from affectbench.errors import Rejected
+from affectbench.kinds import CHECKS
 from affectbench.problems import Finding, Findings
 from affectbench.reading.columns import plain
 from affectbench.reading.formats import read_table
 from affectbench.reading.prediction_files import Expected, find
 from affectbench.reading.sources import READ_ERRORS, Source, list_sources
 from affectbench.reference import Manifest
-from affectbench.tracks import all_tracks
-from affectbench.tracks.declaration import EntryFile
+from affectbench.track import EntryFile
 
 _STRAY_ADVICE = {
     (".zip", ".rar", ".7z", ".tar", ".gz", ".tgz"): "Put the files themselves into one plain zip.",
@@ -101,8 +102,8 @@ def claim(
 
 
 def _advice(name: str, expected: Mapping[str, EntryFile]) -> str:
-    for track in all_tracks().values():
-        if any(name == file.name for file in track.files):
+    for track in catalogue().values():
+        if any(name == file.name for file in track.files_for()):
             return f"It belongs to {track.name}, but this phase does not ask for it."
     nearest = expected[get_close_matches(name[:200], expected, n=1, cutoff=0)[0]]
     advice = [text for suffixes, text in _STRAY_ADVICE.items() if name.endswith(suffixes)]
@@ -136,8 +137,8 @@ def _check_track(
                 kind = limits.exceeded("rows", file.max_rows)
                 findings.add(kind, "Remove surplus rows.", file=source.name)
                 return pd.DataFrame()
-    columns = manifest.track.check(tables, manifest.items, manifest.settings) if tables else {}
-    return pd.DataFrame({} if findings.problems else columns, copy=False)
+    track = manifest.track
+    return CHECKS[track.kind](track, manifest.items, tables) if tables else pd.DataFrame()
 
 
 def _without_copies(sources: list[Source]) -> list[Source]:

@@ -4,6 +4,11 @@ UNZIPPED_BYTES = 400_000_000
 FILES = 1_000
 FOLDER_DEPTH = 20
 ROWS = 5_000_000
+USUAL_ROWS = 200_000
+"""The rows of an entry to a track of items or intervals, or twice its manifest's if that is more."""
+TEXT_LENGTH = 10_000
+WORDS = 200
+BREAKDOWN_VALUES = 100
 CELLS = 50_000_000
 COLUMNS = 1_000
 LINE_LENGTH = 100_000

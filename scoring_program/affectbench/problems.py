@@ -31,6 +31,8 @@ class Problem:
     line: int | None = None
     column: str | None = None
     value: str | None = None
+    row: int | None = None
+    """In place of `line` for a DataFrame: the row's position, from 0."""
 
     @property
     def place(self) -> str:
@@ -38,6 +40,7 @@ class Problem:
         parts = [
             self.file,
             self.line and f"line {self.line}",
+            self.row is not None and f"row {self.row}",
             self.column and f"column {self.column}",
             self.value is not None and f"value '{self.value}'",
         ]
@@ -52,6 +55,8 @@ class Finding:
     is_warning: bool
     count: int
     examples: tuple[Problem, ...]
+    is_private: bool = False
+    """It is for whoever holds the labels, so no report or log on the platform shows it."""
 
     def __str__(self) -> str:
         times = f" ({self.count:,} times)" if self.count > 1 else ""
@@ -80,6 +85,8 @@ class Findings:
 
     def __init__(self, *, secret: bool = False) -> None:
         self.secret = secret
+        self.frames: set[str] = set()
+        """The names that stand for DataFrames, which have rows in place of lines."""
         self._found: dict[tuple[str, bool, str | None], Finding] = {}
 
     def add(
@@ -92,18 +99,24 @@ class Findings:
         column: str | None = None,
         value: object = None,
         warning: bool = False,
+        private: bool = False,
         count: int = 1,
     ) -> None:
         """Record a problem, standing for `count` of its kind."""
         key = (kind, warning, column)
-        found = self._found.get(key, Finding(kind, warning, 0, ()))
+        found = self._found.get(key, Finding(kind, warning, 0, (), private))
         shown = None if value is None or self.secret else printable(value)
-        problem = Problem(fix, file and printable(file), line, column, shown)
+        line, row = (None, line) if file in self.frames else (line, None)
+        problem = Problem(fix, file and printable(file), line, column, shown, row)
         examples = found.examples
         in_file = sum(example.file == problem.file for example in examples)
         if in_file < SHOWN_PER_FILE and len(examples) < SHOWN_PER_KIND:
             examples += (problem,)
         self._found[key] = replace(found, count=found.count + count, examples=examples)
+
+    def position(self, file: str, line: int) -> str:
+        """What a message calls a line of a file, or a row of a DataFrame."""
+        return f"{'row' if file in self.frames else 'line'} {line}"
 
     @property
     def problems(self) -> tuple[Finding, ...]:

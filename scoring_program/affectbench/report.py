@@ -1,5 +1,6 @@
 """The public report. Anyone can read it on Codabench, so it has nothing per item or per class."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -8,54 +9,76 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from affectbench.errors import OrganizerError, Rejected
+from affectbench.guesses import public_constant_score
 from affectbench.scoring import Result
 from affectbench.statistics import RESAMPLES
-from affectbench.tracks.declaration import Score, Track
+from affectbench.track import Score, Track
 
 TEMPLATES = Path(__file__).with_name("templates")
 
 
 @dataclass(frozen=True)
 class Row:
-    """A score with its value. `parent` is the score that it is a part of, as SAMM's is of STRS."""
+    """A score with its value. `parent` is the score that it is a part of."""
 
     score: Score
     value: float
     interval: tuple[float, float] | None
     parent: Score | None = None
 
+    @property
+    def scale(self) -> tuple[float, float]:
+        """The ends of its bar: the score's own, or round numbers where it has none."""
+        shown = (self.value, *(self.interval or ()))
+        reach = max(map(abs, shown)) or 1
+        step = 10 ** math.floor(math.log10(reach))
+        end = (math.floor(reach / step) + 1) * step
+        low = self.score.low if math.isfinite(self.score.low) else -end if min(shown) < 0 else 0
+        return low, self.score.high if math.isfinite(self.score.high) else max(end, low + step)
+
     def percent(self, value: float) -> float:
-        """Where a value lies on the score's scale."""
-        share = (value - self.score.low) / (self.score.high - self.score.low)
-        return round(100 * min(max(share, 0), 1), 2)
+        """Where a value lies on the bar."""
+        low, high = self.scale
+        return round(100 * min(max((value - low) / (high - low or 1), 0), 1), 2)
 
 
 @dataclass(frozen=True)
 class Section:
-    """A track's rows, headline first, and how many groups its intervals rest on."""
+    """A track's rows, headline first, and what its intervals rest on."""
 
     track: Track
     rows: list[Row]
     groups: int
+    resamples: int
+    constant: float | None
+    """The headline of an entry that gives one answer everywhere, if that may be shown."""
 
 
 def sections(result: Result) -> list[Section]:
     """All that the public page shows of each track."""
-    found = []
-    for scored in result.tracks.values():
-        track, settings = scored.reference.manifest.track, scored.reference.manifest.settings
-        scores = [score for score in track.all_scores(settings) if score.key in result.scores]
-        found.append(Section(track, _rows(scores, result), len(scored.statistics.table)))
-    return found
+    return [
+        Section(
+            scored.reference.track,
+            _rows(scored.statistics.declared, result),
+            scored.reference.group_count,
+            scored.statistics.resamples(),
+            public_constant_score(scored.reference),
+        )
+        for scored in result.tracks.values()
+    ]
 
 
 def _rows(scores: Sequence[Score], result: Result) -> list[Row]:
-    """Each score, followed by those whose keys extend its key."""
-    families: dict[Score, list[Row]] = {}
+    """Each score, followed by its parts. The headline stands alone, even if it is a part."""
+    by_key = {score.key: score for score in scores}
+    families: dict[str, list[Row]] = {s.key: [] for s in scores if s is scores[0] or not s.parent}
     for score in scores:
-        parent = next((s for s in families if score.key.startswith(f"{s.key}_")), None)
+        top = score
+        while top.key not in families and top.parent in by_key:
+            top = by_key[top.parent]
+        parent = None if top is score else top
         row = Row(score, result.scores[score.key], result.intervals.get(score.key), parent)
-        families.setdefault(parent or score, []).append(row)
+        families.setdefault(top.key, []).append(row)
     return [row for family in families.values() for row in family]
 
 

@@ -1,34 +1,56 @@
-"""From an entry and a reference folder to scores."""
+"""From an entry and a reference to scores."""
 
+import hashlib
 import json
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from affectbench.declarations.scores import OVERALL
 from affectbench.entry import CheckedEntry, check_entry
 from affectbench.errors import OrganizerError
+from affectbench.estimates import Estimate, estimates, mean_of_tracks
+from affectbench.in_memory import Frames, check_frames
+from affectbench.loading import AnyReference, TrackName, load, manifests_of
 from affectbench.problems import Finding, Findings
-from affectbench.reference import Reference, load_manifests, load_references
-from affectbench.statistics import FEW_GROUPS, Estimate, Statistics, estimates, mean_of_tracks
-from affectbench.tracks.declaration import Tally
+from affectbench.reference import Manifest, Reference
+from affectbench.selection import values_of
+from affectbench.statistics import FEW_GROUPS, Statistics
+from affectbench.tally import tally
 from affectbench.version import __version__
+
+AnyEntry = str | PathLike[str] | Frames
 
 
 @dataclass(frozen=True)
 class ScoredTrack:
-    """One track of an entry, reduced. It holds labels, so nothing public may show it."""
+    """One track of an entry, scored. It holds labels, so nothing public may show it."""
 
     reference: Reference
     predictions: pd.DataFrame
-    tally: Tally
     statistics: Statistics
     scores: dict[str, float]
-    signature: str
+    provenance: Mapping[str, str]
+    """What else the scores depend on, such as the tokenizer and models."""
+
+    @cached_property
+    def signature(self) -> str:
+        """The track's part of a result's signature: all that changes its scores."""
+        track = self.reference.track
+        facts = {
+            "labels": self.reference.fingerprint,
+            "rules": _rules_hash(self.reference),
+            **{s.name: _brief(track.settings[s.name]) for s in track.options if s.signed},
+            **({"headline": key} if (key := track.settings["headline"]) else {}),
+            **self.provenance,
+        }
+        return " ".join([track.name, *(f"{name}={value}" for name, value in facts.items())])
 
 
 @dataclass(frozen=True)
@@ -47,41 +69,71 @@ class Result:
     tracks: dict[str, ScoredTrack] = field(repr=False, compare=False)
     """The keys name the tracks entered; the values are internal."""
 
+    def public(self) -> "Result":
+        """Without the warnings that are only for whoever holds the labels."""
+        return replace(self, warnings=tuple(w for w in self.warnings if not w.is_private))
 
-def validate(entry: str | PathLike[str], reference: str | PathLike[str]) -> tuple[Finding, ...]:
-    """Check an entry (a zip, folder or file) as the server will, and return its warnings.
 
-    `reference` is one phase's folder; manifests suffice. Raises `Rejected` or `OrganizerError`.
+def validate(
+    entry: AnyEntry,
+    reference: AnyReference,
+    *,
+    track: TrackName | None = None,
+    phase: str | None = None,
+    settings: Mapping[str, object] | None = None,
+) -> tuple[Finding, ...]:
+    """Check an entry as the server will, and return its warnings. Manifests suffice.
+
+    The arguments are those of `score`. Raises `Rejected` or `OrganizerError`.
     """
-    return check_entry([Path(entry)], load_manifests(Path(reference))).warnings
+    return check(
+        entry, manifests_of(reference, track=track, phase=phase, settings=settings)
+    ).warnings
 
 
-def score(entry: str | PathLike[str], reference: str | PathLike[str]) -> Result:
-    """Check and score an entry (a zip, folder or file) against one phase's folder of labels.
+def score(
+    entry: AnyEntry,
+    reference: AnyReference,
+    *,
+    track: TrackName | None = None,
+    phase: str | None = None,
+    settings: Mapping[str, object] | None = None,
+    intervals: bool = True,
+) -> Result:
+    """Check and score an entry: a zip, a folder, a file, a DataFrame, or a mapping of DataFrames.
 
+    `reference` is what `load` takes or returns. `intervals=False` skips the bootstrap.
     Raises `Rejected` or `OrganizerError`.
     """
-    references = load_references(Path(reference))
+    references = load(reference, track=track, phase=phase, settings=settings)
     manifests = {name: loaded.manifest for name, loaded in references.items()}
-    return score_checked(check_entry([Path(entry)], manifests), references)
+    return score_checked(check(entry, manifests), references, intervals=intervals)
 
 
-def score_track(predictions: pd.DataFrame, reference: Reference, findings: Findings) -> ScoredTrack:
-    """Reduce one track's checked predictions. Only warnings are added to `findings`."""
-    track, settings = reference.manifest.track, reference.manifest.settings
-    tally = track.reduce(predictions, reference.labels, findings)
-    statistics = Statistics.of(tally, reference)
+def check(entry: AnyEntry, manifests: Mapping[str, Manifest]) -> CheckedEntry:
+    """Check an entry on disk or in memory. Raises `Rejected`."""
+    if isinstance(entry, str | PathLike):
+        return check_entry([Path(entry)], manifests)
+    return check_frames(entry, manifests)
+
+
+def score_rows(rows: pd.DataFrame, reference: Reference, *, intervals: bool = True) -> ScoredTrack:
+    """Check and score one track's rows, and drop the warnings."""
+    name = reference.track.name
+    predictions = check_frames(rows, {name: reference.manifest}).predictions[name]
+    return score_track(predictions, reference, Findings(), intervals=intervals)
+
+
+def score_track(
+    predictions: pd.DataFrame, reference: Reference, findings: Findings, *, intervals: bool = True
+) -> ScoredTrack:
+    """Score one track's checked predictions. Only warnings are added to `findings`."""
+    statistics, provenance = tally(predictions, reference, findings, intervals=intervals)
     scores = statistics.scores()
     # Codabench would show such an entry as finished, without scores.
     if broken := [key for key, value in scores.items() if not math.isfinite(value)]:
         raise OrganizerError(f"{', '.join(broken)} did not come out as finite numbers.")
-    facts = {
-        "labels": reference.fingerprint,
-        **{s.name: settings[s.name] for s in track.settings if s.signed},
-        **tally.provenance,
-    }
-    listed = " ".join(f"{name}={_brief(value)}" for name, value in facts.items())
-    return ScoredTrack(reference, predictions, tally, statistics, scores, f"{track.name} {listed}")
+    return ScoredTrack(reference, predictions, statistics, scores, provenance)
 
 
 def _brief(value: object) -> str:
@@ -90,27 +142,44 @@ def _brief(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":")).replace('"', "")
 
 
-def score_checked(entry: CheckedEntry, references: Mapping[str, Reference]) -> Result:
-    """Score an entry that `check_entry` accepted."""
+def _rules_hash(reference: Reference) -> str:
+    """A short hash of the targets, the scores and the organizer's own files."""
+    track = reference.track
+    if "rules" not in reference.prepared:
+        scores = sorted(track.scores, key=lambda score: score.key)
+        digest = hashlib.sha256(repr([*track.targets.values(), *scores, track.time]).encode())
+        for path in (reference.files[name] for name in track.own_files):
+            for file in sorted(path.rglob("[!.]*")) if path.is_dir() else [path]:
+                digest.update(file.read_bytes() if file.is_file() else b"")
+        reference.prepared["rules"] = digest.hexdigest()[:8]
+    return reference.prepared["rules"]
+
+
+def score_checked(
+    entry: CheckedEntry, references: Mapping[str, Reference], *, intervals: bool = True
+) -> Result:
+    """Score an entry that was accepted."""
     findings = Findings()
     tracks = {
-        n: score_track(rows, references[n], findings) for n, rows in entry.predictions.items()
+        name: score_track(rows, references[name], findings, intervals=intervals)
+        for name, rows in entry.predictions.items()
     }
     scores: dict[str, float] = {}
     found: dict[str, Estimate] = {}
     bounds: dict[str, tuple[float, ...]] = {}
     for scored in tracks.values():
         scores |= scored.scores
-        found |= _estimates(scored.statistics, findings)
-        manifest = scored.reference.manifest
-        bounds |= {s.key: (s.low, s.high) for s in manifest.track.all_scores(manifest.settings)}
-    headlines = [references[name].manifest.track.headline.key for name in tracks]
-    scores = {"overall": sum(scores[key] for key in headlines) / len(references), **scores}
-    if all(key in found for key in headlines):
-        found["overall"] = mean_of_tracks([found[key] for key in headlines], len(references))
-        bounds["overall"] = tuple(np.sum([bounds[key] for key in headlines], 0) / len(references))
+        found |= _estimates(scored, findings) if intervals else {}
+        bounds |= {score.key: (score.low, score.high) for score in scored.statistics.declared}
+    # A track that is not entered counts 0, which for an error would be the best score.
+    if all(loaded.track.headline.better == "higher" for loaded in references.values()):
+        keys, count = [references[name].track.headline.key for name in tracks], len(references)
+        scores = {OVERALL: sum(scores[key] for key in keys) / count, **scores}
+        if all(key in found for key in keys):
+            found[OVERALL] = mean_of_tracks([found[key] for key in keys], count)
+            bounds[OVERALL] = tuple(np.sum([bounds[key] for key in keys], 0) / count)
     signature = [
-        f"affectbench {__version__} overall={','.join(references)}",
+        f"affectbench {__version__}" + f" overall={','.join(references)}" * (OVERALL in scores),
         *(scored.signature for scored in tracks.values()),
     ]
     return Result(
@@ -122,21 +191,24 @@ def score_checked(entry: CheckedEntry, references: Mapping[str, Reference]) -> R
             *(warning for name in tracks for warning in references[name].warnings),
         ),
         signature=" | ".join(signature),
-        demo=any(loaded.manifest.settings["demo"] for loaded in references.values()),
+        demo=any(loaded.track.settings["demo"] for loaded in references.values()),
         tracks=tracks,
     )
 
 
-def _estimates(statistics: Statistics, findings: Findings) -> dict[str, Estimate]:
+def _estimates(scored: ScoredTrack, findings: Findings) -> dict[str, Estimate]:
     """The bootstrap, less the scores of a single group, whose interval would have no width."""
-    groups, track = len(statistics.table), statistics.manifest.track
-    if groups < FEW_GROUPS:
+    reference, statistics, track = scored.reference, scored.statistics, scored.reference.track
+    if reference.group_count < FEW_GROUPS:
         kind = f"The intervals of {track.name} may be too narrow: it has under {FEW_GROUPS} groups"
         findings.add(kind, "Nothing in the entry; read them as rough.", warning=True)
-    lone = [name for name, rows in statistics.datasets.items() if len(rows) == 1]
-    if len(lone) == groups:
+    if reference.group_count == len(statistics.datasets):
         return {}
-    unsure = {
-        f"{s.key}_{name}" for s in track.scores(statistics.manifest.settings) for name in lone
-    }
-    return {key: found for key, found in estimates([statistics])[0].items() if key not in unsure}
+    lone = set()
+    if track.breakdown:
+        parts = values_of(track, reference.truth, track.breakdown).array
+        groups = pd.Series(reference.groups).groupby(parts, observed=True).nunique()
+        lone = set(groups.index[groups == 1])
+    keys = {score.key for score in statistics.declared if score.breakdown not in lone}
+    found = estimates([statistics], keys=keys)[0]
+    return {key: estimate for key, estimate in found.items() if estimate.is_resampled}

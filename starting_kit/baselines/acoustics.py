@@ -10,7 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy.fft import dct, irfft, rfft, rfftfreq
 from scipy.signal import resample_poly
 
-from affectbench.reading.items import media_stem
+from affectbench.reading.columns import media_stem
 from baselines.console import InputError, progress
 from baselines.media import AUDIO, Media
 

@@ -11,7 +11,7 @@ from sklearn.preprocessing import normalize
 from affectbench.problems import Findings, describe
 from affectbench.reading.columns import Column
 from affectbench.reading.delimited import read_delimited
-from affectbench.reading.items import media_stem
+from affectbench.reading.columns import media_stem
 from affectbench.reading.sources import Source
 from affectbench.tracks.emotiontalk_recognition import EMOTION_COLUMNS
 from baselines.acoustics import utterance_features

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.ndimage import uniform_filter1d
 
 from affectbench.problems import Findings
-from affectbench.reading.items import media_stem
+from affectbench.reading.columns import media_stem
 from affectbench.reading.sources import Source
 from affectbench.reading.table import to_number
 from affectbench.reading.text import read_text

@@ -9,7 +9,7 @@ import zipfile
 import pytest
 
 from affectbench import OrganizerError, Rejected
-from affectbench.tracks import all_tracks
+from affectbench.catalogue import catalogue
 from affectbench_toolkit.demo import demo_labels, write_entry, write_labels
 
 ROUNDS = int(os.environ.get("AFFECTBENCH_FUZZ_ROUNDS", "60"))
@@ -50,7 +50,7 @@ def damaged(content, rng):
 
 
 @pytest.mark.parametrize("target", ["entry", "zip", "labels"])
-@pytest.mark.parametrize("track", all_tracks().values(), ids=list(all_tracks()))
+@pytest.mark.parametrize("track", catalogue().values(), ids=list(catalogue()))
 def test_no_traceback(track, target, bench):
     labels = demo_labels(track, size=3)
     write_labels(track, labels, bench.reference)

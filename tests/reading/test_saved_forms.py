@@ -7,7 +7,7 @@ import json
 import pandas as pd
 import pytest
 
-from affectbench.tracks import all_tracks
+from affectbench.catalogue import catalogue
 from affectbench_toolkit.demo import demo_labels, write_entry, write_labels
 from workbench import jsonl
 
@@ -82,7 +82,7 @@ JSON_LINES = {
 }
 
 
-@pytest.mark.parametrize("track", all_tracks().values(), ids=list(all_tracks()))
+@pytest.mark.parametrize("track", catalogue().values(), ids=list(catalogue()))
 def test_saved_forms_of_an_entry(track, bench):
     labels = demo_labels(track, size=6)
     write_labels(track, labels, bench.reference)
@@ -93,7 +93,7 @@ def test_saved_forms_of_an_entry(track, bench):
         assert bench.put(file.name, save(text)).scores() == pytest.approx(clean, abs=1e-9), name
 
 
-@pytest.mark.parametrize("track", all_tracks().values(), ids=list(all_tracks()))
+@pytest.mark.parametrize("track", catalogue().values(), ids=list(catalogue()))
 def test_saved_forms_of_labels(track, bench):
     labels = demo_labels(track, size=6)
     write_labels(track, labels, bench.reference)

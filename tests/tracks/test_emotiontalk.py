@@ -1,7 +1,7 @@
 import pytest
+from affectbench.tracks.emotiontalk_caption import DIMENSIONS
 
 from affectbench import metrics
-from affectbench.tracks.emotiontalk_caption import DIMENSIONS
 from workbench import jsonl
 
 LABELS = """id,emotion,sentiment,text_emotion

@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from affectbench.reference import load_manifests
-from affectbench.tracks import all_tracks
+from affectbench.catalogue import catalogue
+from affectbench.entry_files import example, template
+from affectbench.phases import load_manifests
 from affectbench_toolkit.demo import demo_labels, write_entry, write_labels
-from affectbench_toolkit.entry_files import example, template
 from workbench import Bench
 
-pytestmark = pytest.mark.parametrize("track", all_tracks().values(), ids=list(all_tracks()))
+pytestmark = pytest.mark.parametrize("track", catalogue().values(), ids=list(catalogue()))
 
 
 def prepared(folder, track, labels, skill=0.6):

@@ -1,6 +1,6 @@
 import pytest
-
 from affectbench.tracks.megc_vqa import QUESTIONS, TRACK, answer_class
+
 from workbench import jsonl
 
 LABELS = f"""dataset,video_id,video,question,answer

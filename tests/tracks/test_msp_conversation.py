@@ -2,7 +2,6 @@ import audmetric
 import numpy as np
 import pandas as pd
 import pytest
-
 from affectbench.tracks.msp_conversation import ATTRIBUTES, PART, TIME
 
 GRID = [round(0.1 * step, 1) for step in range(20)]

@@ -10,8 +10,10 @@ NEW_FOLDER = click.Path(file_okay=False, path_type=Path)
 
 reference = click.option(
     "--reference",
-    type=FOLDER,
+    type=EXISTING,
     required=True,
-    help="One phase's folder, with a folder for each track.",
+    help="One phase's folder, with a folder for each track; or a built bundle.",
 )
+phase = click.option("--phase", metavar="NAME", help="Which phase, if --reference has several.")
+track = click.option("--track", metavar="NAME", help="Use only this track of the reference.")
 output = click.option("--output", type=NEW_FOLDER, required=True, help="The folder to write to.")

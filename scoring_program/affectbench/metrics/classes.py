@@ -1,51 +1,102 @@
-"""Classification scores, from counts that add up across groups."""
+"""Classification scores, from each class's true positives, support and predicted count."""
 
-from collections.abc import Sequence
-from typing import Any
+from numbers import Real
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
+from affectbench.metrics.arrays import as_array, flat_pair
+from affectbench.metrics.counting import Bins, Statistic
 from affectbench.metrics.ratios import ratio
 
-
-def class_counts(truth: np.ndarray, prediction: np.ndarray, classes: Sequence[Any]) -> np.ndarray:
-    """Whether each item is a hit, a member and a guess of each class: (items, 3, classes).
-
-    An item whose truth is not among `classes` counts nowhere.
-    """
-    member = np.stack([truth == name for name in classes], axis=-1)
-    guess = np.stack([prediction == name for name in classes], axis=-1)
-    guess &= member.any(axis=-1, keepdims=True)
-    return np.stack([member & guess, member, guess], axis=-2)
+Occurrences = tuple[np.ndarray | slice, np.ndarray]
+"""Rows, and the class that each of them has. A row may occur with several classes."""
 
 
-def accuracy_of_counts(counts: np.ndarray) -> np.ndarray:
-    """The accuracy of summed `class_counts`."""
-    hits, members, _ = np.moveaxis(counts, -2, 0)
-    return ratio(hits.sum(-1), members.sum(-1))
+def class_statistic(truth: np.ndarray, prediction: np.ndarray, classes: int) -> Statistic:
+    """For one class a row, numbered from 0. A prediction of -1 names no class."""
+    right, named = np.flatnonzero(truth == prediction), np.flatnonzero(prediction >= 0)
+    return occurrence_statistic(
+        (right, truth[right]), (slice(None), truth), (named, prediction[named]), classes
+    )
 
 
-def uf1_of_counts(counts: np.ndarray) -> np.ndarray:
-    """The macro F1 of summed `class_counts`, over the classes in the truth."""
-    hits, members, guesses = np.moveaxis(counts, -2, 0)
-    return ratio(ratio(2 * hits, members + guesses).sum(-1), (members > 0).sum(-1))
+def occurrence_statistic(
+    right: Occurrences, true: Occurrences, predicted: Occurrences, classes: int
+) -> Statistic:
+    """For any number of classes a row. Means cover the classes in the truth."""
+
+    def sums(bins: Bins) -> np.ndarray:
+        return np.hstack([bins.tally(*found, classes) for found in (right, true, predicted)])
+
+    def macro_f1(sums: np.ndarray) -> np.ndarray:
+        return ratio(f1_of_each(sums).sum(-1), (counts(sums)[1] > 0).sum(-1))
+
+    metrics = {"accuracy": _accuracy, "uar": _uar, "macro_f1": macro_f1}
+    return Statistic(3 * classes, sums, metrics | POOLED_F1)
 
 
-def uar_of_counts(counts: np.ndarray) -> np.ndarray:
-    """The macro recall of summed `class_counts`, over the classes in the truth."""
-    hits, members, _ = np.moveaxis(counts, -2, 0)
-    return ratio(ratio(hits, members).sum(-1), (members > 0).sum(-1))
+def counts(sums: np.ndarray) -> list[np.ndarray]:
+    """The true positives, support and predicted count, with the classes on the last axis."""
+    return np.split(sums, 3, axis=-1)
 
 
-def _totals(truth: ArrayLike, prediction: ArrayLike) -> np.ndarray:
-    x, y = np.asarray(truth), np.asarray(prediction)
-    if x.ndim != 1 or x.shape != y.shape or not len(x):
-        raise ValueError(f"expected two flat arrays of one length, got {x.shape} and {y.shape}")
+def f1_of_each(sums: np.ndarray) -> np.ndarray:
+    """Each class's F1."""
+    right, support, predicted = counts(sums)
+    return ratio(2 * right, support + predicted)
+
+
+def _accuracy(sums: np.ndarray) -> np.ndarray:
+    right, support, _ = counts(sums)
+    return ratio(right.sum(-1), support.sum(-1))
+
+
+def _uar(sums: np.ndarray) -> np.ndarray:
+    right, support, _ = counts(sums)
+    return ratio(ratio(right, support).sum(-1), (support > 0).sum(-1))
+
+
+def _micro_f1(sums: np.ndarray) -> np.ndarray:
+    right, support, predicted = (count.sum(-1) for count in counts(sums))
+    return ratio(2 * right, support + predicted)
+
+
+def _weighted_f1(sums: np.ndarray) -> np.ndarray:
+    support = counts(sums)[1]
+    return ratio((f1_of_each(sums) * support).sum(-1), support.sum(-1))
+
+
+POOLED_F1 = {"micro_f1": _micro_f1, "weighted_f1": _weighted_f1}
+
+
+def value_statistic(truth: np.ndarray, prediction: np.ndarray) -> Statistic:
+    """For values that serve as classes."""
+    codes, classes = pd.factorize(truth)
+    return class_statistic(codes, pd.Index(classes).get_indexer(prediction), len(classes))
+
+
+def _score(metric: str, truth: ArrayLike, prediction: ArrayLike) -> float:
+    # numpy would turn a NaN among names into the name "nan".
+    x, y = flat_pair(
+        *(
+            np.array(side, object) if isinstance(side, list) and str in map(type, side) else side
+            for side in (truth, prediction)
+        )
+    )
+    if any(pd.isna(side).any() for side in (x, y)):
+        raise ValueError("a class is missing: the values must be finite")
     if isinstance(x[0], str) != isinstance(y[0], str):
         raise ValueError("one side holds class names and the other class numbers")
-    totals: np.ndarray = class_counts(x, y, np.unique(x).tolist()).sum(axis=0)
-    return totals
+    if isinstance(x[0], Real | np.bool_):
+        x, y = as_array(x).astype(float), as_array(y).astype(float)
+        if not (np.isfinite(x).all() and np.isfinite(y).all()):
+            raise ValueError("the values must be finite")
+        # A truth with halves, say, has classes that are no whole numbers.
+        if (y % 1 != 0).any() and not (x % 1 != 0).any():
+            raise ValueError("the predictions look like probabilities: give classes")
+    return value_statistic(x, y).value(metric, len(x))
 
 
 def accuracy(truth: ArrayLike, prediction: ArrayLike) -> float:
@@ -54,7 +105,7 @@ def accuracy(truth: ArrayLike, prediction: ArrayLike) -> float:
     >>> accuracy(["sad", "sad", "sad", "happy"], ["sad", "sad", "sad", "sad"])
     0.75
     """
-    return float(accuracy_of_counts(_totals(truth, prediction)))
+    return _score("accuracy", truth, prediction)
 
 
 def uf1(truth: ArrayLike, prediction: ArrayLike) -> float:
@@ -63,7 +114,7 @@ def uf1(truth: ArrayLike, prediction: ArrayLike) -> float:
     >>> round(uf1(["sad", "sad", "sad", "happy"], ["sad", "sad", "sad", "sad"]), 4)
     0.4286
     """
-    return float(uf1_of_counts(_totals(truth, prediction)))
+    return _score("macro_f1", truth, prediction)
 
 
 def uar(truth: ArrayLike, prediction: ArrayLike) -> float:
@@ -72,4 +123,4 @@ def uar(truth: ArrayLike, prediction: ArrayLike) -> float:
     >>> uar(["sad", "sad", "sad", "happy"], ["sad", "sad", "sad", "sad"])
     0.5
     """
-    return float(uar_of_counts(_totals(truth, prediction)))
+    return _score("uar", truth, prediction)

@@ -1,33 +1,79 @@
-"""Lin's concordance correlation coefficient (Biometrics, 1989)."""
+"""Scores of numbers: Lin's concordance (Biometrics, 1989), correlation and errors."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from affectbench.metrics.arrays import flat_pair
+from affectbench.metrics.counting import Bins, Statistic, means
 from affectbench.metrics.ratios import ratio
 
-# Summed moments of values up to 100 leave rounding noise below these.
-_EQUAL_CONSTANTS = 1e-8
-_CONSTANT = 1e-10
+_ROUNDING = 1e-12
+"""A variance below this share of the mean square is what rounding leaves of a constant."""
 
 
-def moments(truth: np.ndarray, prediction: np.ndarray, starts: ArrayLike) -> np.ndarray:
-    """n, Σx, Σy, Σx², Σy² and Σxy of each run of values that begins at one of `starts`."""
-    at = np.asarray(starts)
-    sums = [np.diff(at, append=len(truth))]
-    sums += [np.add.reduceat(values, at) for values in (truth, prediction)]
-    pairs = ((truth, truth), (prediction, prediction), (truth, prediction))
-    sums += [np.add.reduceat(left * right, at) for left, right in pairs]
-    return np.stack(sums, axis=-1)
+def _centred(values: np.ndarray, parts: Bins) -> tuple[np.ndarray, np.ndarray, float]:
+    """The values less their part's mean and in a unit near their size; those means; the unit.
+
+    Sums of squares then lose no digits at any scale, and a constant part is exactly 0.
+    """
+    if not len(values):
+        return values, np.zeros(parts.count), 0.0
+    at = 0 if parts.count == 1 else parts.of_row
+    origin = np.zeros(parts.count)
+    origin[parts.of_row] = values
+    centred = values - origin[at]
+    shift = ratio(parts.sum(centred), parts.sizes)
+    centred -= shift[at]
+    unit = float(max(centred.max(), -centred.min()))
+    centred /= unit or 1.0
+    return centred, origin + shift, unit
 
 
-def ccc_of_moments(sums: np.ndarray) -> np.ndarray:
-    """The CCC of summed `moments`, which lie on the last axis."""
-    x, y, xx, yy, xy = np.moveaxis(ratio(sums[..., 1:], sums[..., :1]), -1, 0)
-    spread_x, spread_y = xx - x * x, yy - y * y
-    covariance = np.where(np.minimum(spread_x, spread_y) < _CONSTANT, 0, xy - x * y)
-    denominator = spread_x + spread_y + (x - y) ** 2
-    value = np.clip(ratio(2 * covariance, denominator), -1, 1)
-    return np.where(denominator < _EQUAL_CONSTANTS, sums[..., 0] > 0, value)
+def moment_statistic(truth: np.ndarray, prediction: np.ndarray, parts: Bins) -> Statistic:
+    """Population moments. Its metrics take sums with the `parts` on the last axis but one."""
+    (x, x_mean, x_unit), (y, y_mean, y_unit) = _centred(truth, parts), _centred(prediction, parts)
+    unit = np.maximum(np.abs(x_mean - y_mean), max(x_unit, y_unit))
+    a, b, offset = ratio(x_unit, unit), ratio(y_unit, unit), ratio(x_mean - y_mean, unit)
+
+    def sums(bins: Bins) -> np.ndarray:
+        products = (bins.sum(left * right) for left, right in ((x, x), (y, y), (x, y)))
+        return np.stack([bins.sizes, bins.sum(x), bins.sum(y), *products], axis=-1)
+
+    def moments(sums: np.ndarray) -> tuple[np.ndarray, ...]:
+        mx, my, xx, yy, xy = np.moveaxis(ratio(sums[..., 1:], sums[..., :1]), -1, 0)
+        vx, vy = (
+            np.where(s - m * m > _ROUNDING * s, s - m * m, 0) for m, s in ((mx, xx), (my, yy))
+        )
+        covariance = np.where((vx > 0) & (vy > 0), xy - mx * my, 0)
+        gap = a * mx - b * my + offset
+        gap = np.where(np.abs(gap) > _ROUNDING * (np.abs(a * mx) + np.abs(b * my)), gap, 0)
+        return vx, vy, covariance, a * a * vx + b * b * vy + gap * gap
+
+    def pearson(sums: np.ndarray) -> np.ndarray:
+        vx, vy, covariance, _ = moments(sums)
+        return np.clip(ratio(covariance, np.sqrt(vx * vy)), -1, 1)
+
+    def concordance(sums: np.ndarray, of_equal_constants: ArrayLike) -> np.ndarray:
+        _, _, covariance, denominator = moments(sums)
+        value = np.clip(ratio(2 * a * b * covariance, denominator), -1, 1)
+        return np.where(denominator == 0, of_equal_constants, value)
+
+    metrics = {
+        "pearson": pearson,
+        "ccc": lambda sums: concordance(sums, sums[..., 0] > 0),
+        # On whole numbers, Cohen's kappa with quadratic weights is the same ratio.
+        "quadratic_kappa": lambda sums: concordance(sums, 0),
+    }
+    return Statistic(6, sums, metrics)
+
+
+def error_statistic(truth: np.ndarray, prediction: np.ndarray) -> Statistic:
+    """The mean absolute and squared errors."""
+    errors = means({"mae": np.abs(truth - prediction), "mse": (truth - prediction) ** 2})
+    mse = errors.metrics["mse"]
+    # Leaving a group out of a sum can end just under 0.
+    root = {"rmse": lambda sums: np.sqrt(np.maximum(mse(sums), 0))}
+    return Statistic(errors.width, errors.sums, {**errors.metrics, **root})
 
 
 def ccc(truth: ArrayLike, prediction: ArrayLike) -> float:
@@ -38,12 +84,7 @@ def ccc(truth: ArrayLike, prediction: ArrayLike) -> float:
     >>> round(ccc([1, 2, 3], [2, 3, 4]), 4)
     0.5714
     """
-    x, y = np.asarray(truth, dtype=float), np.asarray(prediction, dtype=float)
-    if x.ndim != 1 or x.shape != y.shape or not len(x):
-        raise ValueError(f"expected two flat arrays of one length, got {x.shape} and {y.shape}")
+    x, y = (side.astype(float) for side in flat_pair(truth, prediction))
     if not (np.isfinite(x).all() and np.isfinite(y).all()):
         raise ValueError("the values must be finite")
-    # CCC ignores a common origin and unit; fixing both suits the noise floors to any scale.
-    x, y = x - x[0], y - x[0]
-    unit = max(np.abs(x).max(), np.abs(y).max()) / 100 or 1.0
-    return float(ccc_of_moments(moments(x / unit, y / unit, [0]))[0])
+    return moment_statistic(x, y, Bins.single(len(x))).value("ccc", len(x))

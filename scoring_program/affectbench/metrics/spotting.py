@@ -1,10 +1,12 @@
-"""Match spotted intervals to true events. Frames are inclusive; a pair needs IoU >= 0.5."""
+"""Match spotted intervals to true events. Frames are inclusive."""
 
 import math
+from fractions import Fraction
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from affectbench.metrics.arrays import as_array
 from affectbench.metrics.assignment import best_assignment
 from affectbench.metrics.ratios import ratio
 
@@ -17,18 +19,27 @@ def overlap(event: np.ndarray, intervals: np.ndarray) -> tuple[np.ndarray, np.nd
 
 
 def _intervals(values: ArrayLike) -> np.ndarray:
-    array = np.asarray(values, dtype=float)
+    array = as_array(values).astype(float)
     array = array if array.size else array.reshape(0, 2)
     if array.shape[1:] != (2,) or (array % 1 != 0).any() or (array[:, 1] < array[:, 0]).any():
         raise ValueError("expected (onset, offset) pairs of whole frames, with onset <= offset")
     return array.astype(np.int64)
 
 
-def match_intervals(truth: ArrayLike, prediction: ArrayLike) -> list[tuple[int, int]]:
+def reaches(shared: np.ndarray, union: np.ndarray, iou: float) -> np.ndarray:
+    """Which overlaps have at least this IoU. In whole numbers, 3 frames of 10 reach 0.3."""
+    least = Fraction(iou).limit_denominator(10**6)
+    return (shared * least.denominator >= union * least.numerator) & (shared > 0)
+
+
+def match_intervals(
+    truth: ArrayLike, prediction: ArrayLike, iou: float = 0.5
+) -> list[tuple[int, int]]:
     """The one-to-one matching of one video, as (event, prediction) positions.
 
-    It has the most pairs, then the most total IoU, then the earliest events, and then gives each
-    event in turn the earliest prediction. Of equal intervals, the first one given is earlier.
+    A pair needs an IoU of `iou` or more. The matching has the most pairs, then the most total IoU,
+    then the earliest events, and then gives each event in turn the earliest prediction. Of equal
+    intervals, the first one given is earlier.
 
     >>> match_intervals([(10, 19), (14, 23)], [(12, 21), (8, 17)])
     [(0, 1), (1, 0)]
@@ -39,7 +50,7 @@ def match_intervals(truth: ArrayLike, prediction: ArrayLike) -> list[tuple[int, 
     candidates = []
     for event in events[event_order]:
         shared, union = overlap(event, spotted)
-        near = np.flatnonzero(2 * shared >= union)
+        near = np.flatnonzero(reaches(shared, union, iou))
         # Rivals take fewer predictions than there are events, so the best so many suffice.
         near = near[np.argsort(-shared[near] / union[near], kind="stable")[: len(events)]]
         candidates.append([(int(at), int(shared[at]), int(union[at])) for at in near])
@@ -61,20 +72,6 @@ def match_intervals(truth: ArrayLike, prediction: ArrayLike) -> list[tuple[int, 
         )
     pairs = best_assignment(gains).items()
     return sorted((int(event_order[event]), int(spotted_order[at])) for event, at in pairs)
-
-
-def match_greedily(truth: ArrayLike, prediction: ArrayLike) -> list[tuple[int, int]]:
-    """The published STRS script's matching: an event goes to the first prediction that fits."""
-    spotted, pairs = _intervals(prediction), []
-    for at, event in enumerate(_intervals(truth)):
-        shared, union = overlap(event, spotted)
-        pairs += [(at, int(first)) for first in np.flatnonzero(2 * shared >= union)[:1]]
-    return pairs
-
-
-def f1_of_outcomes(outcomes: np.ndarray) -> np.ndarray:
-    """The F1 of summed (hits, false alarms, misses), which lie on the last axis."""
-    return ratio(2 * outcomes[..., 0], outcomes[..., 0] + outcomes.sum(-1))
 
 
 def spotting_f1(truth: ArrayLike, prediction: ArrayLike) -> float:

@@ -12,14 +12,14 @@ from affectbench.metrics.ratios import ratio
 from affectbench.neural import networks
 from affectbench.neural.locating import loading, locate
 from affectbench.neural.scorer import Scorer
-from affectbench.tracks.declaration import Labels
+from affectbench.neural.settings import Setup
 
 
-def load(labels: Labels) -> Scorer:
+def load(setup: Setup) -> Scorer:
     """The encoder, without the layers above the one that is compared."""
-    layer = labels.settings["bertscore_layer"]
-    with loading("bertscore_model", labels):
-        model = locate("bertscore_model", labels)
+    layer = setup.settings["bertscore_layer"]
+    with loading("bertscore_model", setup):
+        model = locate("bertscore_model", setup)
         if layer > (layers := networks.load_config(model).num_hidden_layers):
             raise OrganizerError(f"bertscore_layer is {layer}, but the model has {layers} layers.")
         network = networks.load_network(AutoModel, model, num_hidden_layers=layer)

@@ -13,9 +13,8 @@ from affectbench.neural import cache
 from affectbench.neural.locating import file_hash
 from affectbench.neural.recordings import find_recordings
 from affectbench.neural.scorer import Scorer
+from affectbench.neural.settings import CACHE, MEDIA, Setup
 from affectbench.problems import Findings
-from affectbench.tracks.caption_models import CACHE, MEDIA
-from affectbench.tracks.declaration import Labels
 
 _UTTERANCES_AT_ONCE = 64
 """Bounds the memory: the token vectors of a whole test set take gigabytes."""
@@ -27,14 +26,18 @@ References = Sequence[Sequence[Sequence[str]]]
 
 
 def model_scores(
-    captions: Captions, references: References, labels: Labels, findings: Findings
+    metrics: Sequence[str],
+    ids: Sequence[str],
+    captions: Captions,
+    references: References,
+    setup: Setup,
+    findings: Findings,
 ) -> tuple[dict[str, np.ndarray], dict[str, str]]:
     """Each metric's scores, in the shape of `captions`, and the facts for the signature."""
-    metrics, ids = labels.settings["model_metrics"], list(labels.rows["id"].unique())
     # Whatever can be missing is looked for before the long part begins.
-    recordings = find_recordings(labels.folder / MEDIA, ids) if "clapscore" in metrics else []
-    scorers = {name: _load(name, labels) for name in metrics}
-    places = cache.folders(labels.folder / CACHE)
+    recordings = find_recordings(setup.folder / MEDIA, ids) if "clapscore" in metrics else []
+    scorers = {name: _load(name, setup) for name in metrics}
+    places = cache.folders(setup.folder / CACHE)
     scores = {}
     provenance: dict[str, str] = {}
     for name, scorer in scorers.items():
@@ -51,9 +54,9 @@ def model_scores(
     return scores, provenance
 
 
-def _load(name: str, labels: Labels) -> Scorer:
+def _load(name: str, setup: Setup) -> Scorer:
     try:
-        scorer: Scorer = import_module(f"{__package__}.{name}").load(labels)
+        scorer: Scorer = import_module(f"{__package__}.{name}").load(setup)
     except (ImportError, OSError) as error:
         raise OrganizerError(
             f"model_metrics asks for {name}, which cannot run here ({error}). Install the neural "

@@ -9,13 +9,13 @@ from transformers import ClapModel
 from affectbench.neural import networks
 from affectbench.neural.locating import loading, locate
 from affectbench.neural.scorer import Scorer, mean_cosine
-from affectbench.tracks.declaration import Labels
+from affectbench.neural.settings import Setup
 
 
-def load(labels: Labels) -> Scorer:
+def load(setup: Setup) -> Scorer:
     """CLAP's text side."""
-    with loading("clap_model", labels):
-        model = locate("clap_model", labels)
+    with loading("clap_model", setup):
+        model = locate("clap_model", setup)
         if (kind := networks.load_config(model).model_type) != "clap":
             raise ValueError(f"it is a {kind} model, not a ClapModel")
         clap = networks.load_network(ClapModel, model)

@@ -14,14 +14,14 @@ from affectbench.errors import OrganizerError
 from affectbench.neural import clap_text, networks
 from affectbench.neural.locating import loading, locate
 from affectbench.neural.scorer import Scorer
-from affectbench.tracks.declaration import Labels
+from affectbench.neural.settings import Setup
 
 
-def load(labels: Labels) -> Scorer:
+def load(setup: Setup) -> Scorer:
     """Both sides of CLAP."""
-    scorer = clap_text.load(labels)
-    with loading("clap_model", labels):
-        model = locate("clap_model", labels)
+    scorer = clap_text.load(setup)
+    with loading("clap_model", setup):
+        model = locate("clap_model", setup)
         clap = networks.load_network(ClapModel, model)
         extractor = ClapFeatureExtractor.from_pretrained(
             model.source, revision=model.revision or "main"

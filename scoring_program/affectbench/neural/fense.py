@@ -13,15 +13,15 @@ from affectbench.errors import OrganizerError
 from affectbench.neural import networks
 from affectbench.neural.locating import Model, loading, locate
 from affectbench.neural.scorer import Scorer, mean_cosine
-from affectbench.tracks.declaration import Labels
+from affectbench.neural.settings import Setup
 
 _THRESHOLD, _PENALTY = 0.9, 0.1
 
 
-def load(labels: Labels) -> Scorer:
+def load(setup: Setup) -> Scorer:
     """The sentence encoder and, if one is named, the detector."""
-    with loading("fense_model", labels):
-        model = locate("fense_model", labels)
+    with loading("fense_model", setup):
+        model = locate("fense_model", setup)
         encoder = _load_encoder(model)
     scorer = Scorer(
         encoder=model.signature,
@@ -32,13 +32,13 @@ def load(labels: Labels) -> Scorer:
         are_cut=partial(networks.are_cut, encoder.tokenizer),
         provenance={"fense_detector": "none"},
     )
-    if labels.settings["fense_detector"] is None:
+    if setup.settings["fense_detector"] is None:
         return scorer
-    with loading("fense_detector", labels):
-        model = locate("fense_detector", labels)
+    with loading("fense_detector", setup):
+        model = locate("fense_detector", setup)
         detector = networks.load_network(AutoModelForSequenceClassification, model)
         tokenizer = networks.load_tokenizer(model)
-    output = _disfluent_output(detector.config.id2label, labels.settings["fense_detector_label"])
+    output = _disfluent_output(detector.config.id2label, setup.settings["fense_detector_label"])
     return replace(
         scorer,
         weigh=partial(_penalties, detector, tokenizer, output),

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from affectbench.errors import OrganizerError
-from affectbench.tracks.declaration import Labels
+from affectbench.neural.settings import Setup
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Model:
 
 
 @contextmanager
-def loading(setting: str, labels: Labels) -> Iterator[None]:
+def loading(setting: str, setup: Setup) -> Iterator[None]:
     """Report any failure to load as the organizer's, naming the setting."""
     try:
         yield
@@ -31,7 +31,7 @@ def loading(setting: str, labels: Labels) -> Iterator[None]:
         raise
     # Model libraries raise all kinds.
     except Exception as error:
-        name = labels.settings[setting]
+        name = setup.settings[setting]
         cause = str(error).strip().partition("\n")[0][:300].rstrip(".") or type(error).__name__
         raise OrganizerError(
             f"{setting}: '{name}' cannot be loaded: {cause}. Name a model that this machine can "
@@ -39,10 +39,10 @@ def loading(setting: str, labels: Labels) -> Iterator[None]:
         ) from None
 
 
-def locate(setting: str, labels: Labels) -> Model:
+def locate(setting: str, setup: Setup) -> Model:
     """The folder of that name, if there is one; else the hub's `name` or `name@revision`."""
-    name = labels.settings[setting]
-    if (folder := labels.folder / name).is_dir():
+    name = setup.settings[setting]
+    if (folder := setup.folder / name).is_dir():
         return Model(str(folder.resolve()), None, f"folder@{folder_hash(folder)}")
     if Path(name).is_absolute():
         raise FileNotFoundError("there is no such folder")

@@ -7,7 +7,7 @@ from pathlib import Path
 from affectbench.errors import OrganizerError
 from affectbench.neural.locating import files_in
 from affectbench.problems import printable
-from affectbench.reading.items import media_stem
+from affectbench.reading.columns import media_stem
 
 _SUFFIXES = (".wav", ".flac", ".ogg", ".mp3")
 

@@ -12,7 +12,7 @@ from affectbench.errors import OrganizerError
 from affectbench.metrics.tokens import is_empty
 from affectbench.neural.locating import folder_hash
 from affectbench.neural.scorer import Scorer
-from affectbench.tracks.declaration import Labels
+from affectbench.neural.settings import Setup
 
 _RULES = "tuples1"
 """Names the rules below in signatures and the cache."""
@@ -24,10 +24,10 @@ _SUBJECTS, _OBJECTS = {"nsubj", "nsubjpass"}, {"dobj", "obj", "attr"}
 _AUXILIARIES = {"cop", "aux", "auxpass", "xcomp", "neg"}
 
 
-def load(labels: Labels) -> Scorer:
+def load(setup: Setup) -> Scorer:
     """The parser: a folder, or an installed spaCy pipeline."""
-    name = labels.settings["spice_parser"]
-    folder = labels.folder / name
+    name = setup.settings["spice_parser"]
+    folder = setup.folder / name
     try:
         parser = _load_parser(str(folder.resolve()) if folder.is_dir() else name)
     # spaCy raises all kinds.

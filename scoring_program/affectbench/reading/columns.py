@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 SEPARATORS = (",", ";", "\t", "|", " ")
-_MEDIA_PATH = re.compile(r"^.*[/\\]|\.(wav|mp3|flac|m4a|ogg|mp4|avi|mov|mkv|json|txt)$", re.S)
+_MEDIA_PATH = re.compile(
+    r"^.*[/\\]|\.(wav|mp3|flac|m4a|ogg|mp4|avi|mov|mkv|jpe?g|png|json|txt)$", re.S
+)
 
 
 @dataclass(frozen=True)

@@ -76,6 +76,10 @@ class Table:
         cells = {name: values[rows] for name, values in self.cells.items()}
         return replace(self, cells=cells, lines=self.lines[rows], factorized={})
 
+    def only(self, column: str) -> "Table":
+        """One column of it."""
+        return replace(self, cells={column: self.cells[column]})
+
     def flag(
         self,
         where: np.ndarray,
@@ -119,13 +123,17 @@ class Table:
         """Stripped text, which may be empty."""
         return self.map(column, str)
 
-    def names(self, column: str, canonical: Callable[[str], str] = str) -> pd.Categorical:
-        """Text that identifies something, and so may not be empty."""
+    def categories(self, column: str, canonical: Callable[[str], str] = str) -> pd.Categorical:
+        """Like `text`, for a column in which values repeat."""
         codes, texts = self.distinct(column)
         merged, names = pd.factorize(np.fromiter(map(canonical, texts), object, len(texts)))
-        if "" in texts:
+        return pd.Categorical.from_codes(merged[codes], pd.Index(names, object), validate=False)
+
+    def names(self, column: str, canonical: Callable[[str], str] = str) -> pd.Categorical:
+        """Text that identifies something, and so may not be empty."""
+        if "" in self.distinct(column)[1]:
             self.flag(~self.map(column, bool, bool), "A cell is empty", "Fill it in.", column)
-        return pd.Categorical.from_codes(merged[codes], names)
+        return self.categories(column, canonical)
 
     def numbers(self, column: str, low: float = -np.inf, high: float = np.inf) -> np.ndarray:
         """Finite numbers from `low` to `high`; NaN where a cell was reported."""

@@ -14,7 +14,7 @@ import pandas as pd
 
 from affectbench.problems import Findings, printable
 from affectbench.reading.delimited import read_delimited
-from affectbench.reading.items import media_stem
+from affectbench.reading.columns import media_stem
 from affectbench.reading.sources import READ_ERRORS, Source
 from affectbench.reading.text import read_text
 from affectbench.reference import LABELS, Reference

@@ -7,23 +7,24 @@ import click
 
 from affectbench import atomic, zips
 from affectbench.entry import check_entry, claim, due_files
+from affectbench.phases import load_manifests
 from affectbench.problems import Findings, describe
 from affectbench.reading.formats import format_of
 from affectbench.reading.sources import Source, list_sources
-from affectbench.reference import load_manifests
 from affectbench_toolkit import options
 
 
 @click.command()
 @click.argument("paths", nargs=-1, required=True, type=options.EXISTING)
 @options.reference
+@options.phase
 @click.option(
     "--output",
     type=click.Path(dir_okay=False, path_type=Path),
     required=True,
     help="The zip to write.",
 )
-def command(paths: tuple[Path, ...], reference: Path, output: Path) -> None:
+def command(paths: tuple[Path, ...], reference: Path, phase: str | None, output: Path) -> None:
     """Check the files in PATHS, then write them as a flat zip to upload."""
     if output.suffix.lower() != ".zip":
         raise click.UsageError("--output must end in .zip.")
@@ -31,7 +32,7 @@ def command(paths: tuple[Path, ...], reference: Path, output: Path) -> None:
         raise click.UsageError(
             f"--output would replace {output} and lose its other files. Use a new name."
         )
-    manifests = load_manifests(reference)
+    manifests = load_manifests(reference, phase=phase)
     checked = check_entry(paths, manifests)
     if checked.warnings:
         click.echo(describe(checked.warnings), err=True)

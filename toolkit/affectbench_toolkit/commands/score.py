@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from affectbench import Result, score
+from affectbench.declarations.scores import OVERALL
 from affectbench.outputs import REPORT, record
 from affectbench.problems import describe
 from affectbench.report import result_page
@@ -14,16 +15,27 @@ from affectbench_toolkit import options
 @click.command()
 @click.argument("entry", type=options.EXISTING)
 @options.reference
+@options.phase
+@options.track
 @options.output
 @click.option(
     "--diagnostics",
     is_flag=True,
     help="Show where the entry fails. The page then shows labels: do not publish it.",
 )
-def command(entry: Path, reference: Path, output: Path, diagnostics: bool) -> None:
+def command(
+    entry: Path,
+    reference: Path,
+    phase: str | None,
+    track: str | None,
+    output: Path,
+    diagnostics: bool,
+) -> None:
     """Score ENTRY (a zip, a folder or a file) against the labels."""
     page = _diagnostic_page if diagnostics else result_page
-    result = record(lambda: score(entry, reference), reference, output, page)
+    result = record(
+        lambda: score(entry, reference, track=track, phase=phase), reference, output, page, phase
+    )
     if result.warnings:
         click.echo(describe(result.warnings), err=True)
     click.echo(_summary(result))
@@ -39,9 +51,10 @@ def _diagnostic_page(result: Result) -> str:
 
 
 def _summary(result: Result) -> str:
-    keys = {name: t.reference.manifest.track.headline.key for name, t in result.tracks.items()}
+    keys = {name: t.reference.track.headline.key for name, t in result.tracks.items()}
     lines = ["DEMO: synthetic labels, so these are not real results."] if result.demo else []
-    for name, key in {**keys, "": "overall"}.items():
+    keys |= {"": OVERALL} if OVERALL in result.scores else {}
+    for name, key in keys.items():
         span = result.intervals.get(key)
         spread = f"  (95%: {span[0]:.4f} to {span[1]:.4f})" if span else ""
         lines.append(f"{name:<25} {key:<14} {result.scores[key]:7.4f}{spread}")

@@ -5,17 +5,19 @@ from pathlib import Path
 import click
 
 from affectbench import atomic
-from affectbench.reference import load_manifests
+from affectbench.entry_files import template
+from affectbench.phases import load_manifests
 from affectbench_toolkit import options
-from affectbench_toolkit.entry_files import template
 
 
 @click.command()
 @options.reference
+@options.phase
+@options.track
 @options.output
-def command(reference: Path, output: Path) -> None:
+def command(reference: Path, phase: str | None, track: str | None, output: Path) -> None:
     """Write each track's files with the predictions left blank."""
-    manifests = load_manifests(reference).values()
+    manifests = load_manifests(reference, phase=phase, track=track).values()
     files = {output / name: data for m in manifests for name, data in template(m).items()}
     if edited := [str(p) for p, data in files.items() if p.exists() and p.read_bytes() != data]:
         raise click.UsageError(f"{', '.join(edited)} would be overwritten. Give another --output.")

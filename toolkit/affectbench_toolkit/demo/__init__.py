@@ -15,9 +15,9 @@ import numpy as np
 import pandas as pd
 
 from affectbench import atomic
+from affectbench.entry_files import render
 from affectbench.reference import LABELS
-from affectbench.tracks.declaration import Track
-from affectbench_toolkit.entry_files import render
+from affectbench.track import Track
 from affectbench_toolkit.per_track import track_module
 
 PHASES = ("development", "final")

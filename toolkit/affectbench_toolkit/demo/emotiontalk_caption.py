@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from affectbench.tracks.emotiontalk_caption import DIMENSIONS
+from affectbench.catalogue import built_in
 from affectbench_toolkit.demo.emotiontalk_recognition import utterances
 
+DIMENSIONS = tuple(built_in("emotiontalk-caption").targets)
 DEMO_SIZE, REAL_SIZE = 64, 1929
 _PHRASES = {
     "speaker": (

@@ -3,9 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from affectbench.tracks.emotiontalk_recognition import FOUR, MODALITIES, SEVEN
 from affectbench_toolkit.demo.guesses import guess
 
+FOUR = ("neutral", "happy", "sad", "angry")
+SEVEN = (*FOUR, "surprised", "disgusted", "fearful")
+MODALITIES = ("text", "audio", "video")
 DEMO_SIZE, REAL_SIZE = 320, 1929
 _SHARES = (0.35, 0.17, 0.1, 0.18, 0.08, 0.06, 0.06)
 _SENTIMENT = dict(zip(SEVEN, (0, 1.1, -1.1, -1.3, 0.2, -1, -0.9), strict=True))

@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from affectbench.tracks.megc_vqa import QUESTIONS
+from affectbench.catalogue import built_in
 
+QUESTIONS = {n: t.reading.question for n, t in built_in("megc-vqa").targets.items() if t.reading}
 DEMO_SIZE, REAL_SIZE = 36, 24
 # Each fine class with its coarse class and a typical action unit.
 _CLASSES = {

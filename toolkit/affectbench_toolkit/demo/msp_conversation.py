@@ -3,8 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from affectbench.tracks.msp_conversation import ATTRIBUTES, PART, TIME
+from affectbench.catalogue import built_in
 
+PART, TIME = built_in("msp-conversation").key
+ATTRIBUTES = tuple(built_in("msp-conversation").targets)
 DEMO_SIZE, REAL_SIZE = 32, 108
 _DEMO_FRAMES, _REAL_FRAMES = 80, 3019
 

@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from affectbench.tracks.msp_podcast_attributes import ATTRIBUTES, HIGH, LOW
+from affectbench.catalogue import built_in
 from affectbench_toolkit.demo.msp_podcast_categorical import recordings
 
+ATTRIBUTES, LOW, HIGH = tuple(built_in("msp-podcast-attributes").targets), 1, 7
 DEMO_SIZE, REAL_SIZE = 240, 3200
 
 

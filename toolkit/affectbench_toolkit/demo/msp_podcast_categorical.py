@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from affectbench.tracks.msp_podcast_categorical import CLASSES
 from affectbench_toolkit.demo.guesses import guess
 
+CLASSES = tuple("ASHUFDCN")
 DEMO_SIZE, REAL_SIZE = 240, 3200
 
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from affectbench.problems import Findings
 from affectbench.reading.columns import Column, plain
 from affectbench.reading.delimited import read_delimited
-from affectbench.reading.items import media_stem
+from affectbench.reading.columns import media_stem
 from affectbench.reading.sources import Source
 from affectbench.reading.text import read_text
 from affectbench.tracks.emotiontalk_recognition import SEVEN

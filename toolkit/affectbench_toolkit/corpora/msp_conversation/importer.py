@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from affectbench.reading.columns import Column, plain
-from affectbench.reading.items import media_stem
+from affectbench.reading.columns import media_stem
 from affectbench.reading.sources import Source
 from affectbench.tracks.frames import MAX_TIME
 from affectbench.tracks.msp_conversation import ATTRIBUTES, PART, TIME, TRACK

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from affectbench.reading.columns import Column
-from affectbench.reading.items import media_stem
+from affectbench.reading.columns import media_stem
 from affectbench.reading.sources import Source
 from affectbench.reading.table import Table
 from affectbench.tracks import msp_podcast_attributes as attributes

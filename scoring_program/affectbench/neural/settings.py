@@ -1,12 +1,13 @@
-"""The settings and scores of the caption metrics that need a model. No model is loaded here."""
+"""The settings of the text metrics that need a model. No model is loaded here."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from affectbench.errors import OrganizerError
 from affectbench.problems import printable, suggestion
-from affectbench.tracks.declaration import Score, Setting, Settings, WorkerNeeds
+from affectbench.settings import Setting, Settings
 
 MEDIA, CACHE = "media", "cache"
 """Folders beside `labels.csv`."""
@@ -14,62 +15,42 @@ _LOADING_SECONDS = 30
 
 
 @dataclass(frozen=True)
-class ModelMetric:
-    """A name in `model_metrics`, and of a module in `affectbench.neural`."""
+class Setup:
+    """All that finding a track's models takes."""
 
-    scores: tuple[Score, ...]
+    settings: Settings
+    folder: Path
+    """That of the labels. Relative paths start there."""
+
+
+@dataclass(frozen=True)
+class WorkerNeeds:
+    """What scoring one entry asks of the platform's worker."""
+
+    stock_image: bool = True
+    """Whether the stock image suffices."""
+    reason: str = ""
+    """If not, why: a clause without a full stop."""
+    seconds: float = 0.0
+    """A rough time on two CPU cores; 0 where it is negligible."""
+
+
+@dataclass(frozen=True)
+class ModelMetric:
+    """A name in `model_metrics`."""
+
     models: tuple[str, ...]
     """The settings that name its models."""
     seconds: float
-    """A rough time for one utterance on two CPU cores, with an empty cache."""
+    """A rough time for one text on two CPU cores, with an empty cache."""
 
 
-_BERTSCORE = Score(
-    "cap_bertscore",
-    "BERTScore",
-    "Mean F1 of greedily matched token vectors, against the best reference; no IDF, no rescaling.",
-    low=-1,
-)
-_SPIDER = Score(
-    "cap_spider",
-    "SPIDEr (adapted)",
-    "The mean of CIDEr-D and SPICE, from 0 to 5.5. Adapted: SPICE's tuples come from a Chinese "
-    "dependency parse, so it is not comparable with published SPIDEr.",
-    high=5.5,
-)
-_SPICE = Score(
-    "cap_spice",
-    "SPICE (adapted)",
-    "Mean F1 of object, attribute and relation tuples. Adapted: they come from a Chinese "
-    "dependency parse, not the English scene-graph parser, and match only if equal.",
-)
-_FENSE = Score(
-    "cap_fense",
-    "FENSE (adapted)",
-    "Mean sentence-vector cosine to the references. Adapted: a multilingual encoder replaces the "
-    "English one, and disfluency is penalized only if the organizer names a detector.",
-    low=-1,
-)
-_CLAPSCORE = Score(
-    "cap_clapscore",
-    "CLAPScore",
-    "Mean cosine of the CLAP vectors of a caption and the middle of its recording. Public CLAP "
-    "models learned from English text.",
-    low=-1,
-)
-_CLAP_TEXT = Score(
-    "cap_clap_text",
-    "CLAPScore to references",
-    "Mean cosine of the CLAP vectors of a caption and its references; no audio is used. Public "
-    "CLAP models learned from English text.",
-    low=-1,
-)
 METRICS = {
-    "bertscore": ModelMetric((_BERTSCORE,), ("bertscore_model",), 1.0),
-    "spider": ModelMetric((_SPIDER, _SPICE), ("spice_parser",), 0.1),
-    "fense": ModelMetric((_FENSE,), ("fense_model", "fense_detector"), 0.2),
-    "clapscore": ModelMetric((_CLAPSCORE,), ("clap_model",), 2.0),
-    "clap_text": ModelMetric((_CLAP_TEXT,), ("clap_model",), 3.0),
+    "bertscore": ModelMetric(("bertscore_model",), 0.25),
+    "spider": ModelMetric(("spice_parser",), 0.025),
+    "fense": ModelMetric(("fense_model", "fense_detector"), 0.05),
+    "clapscore": ModelMetric(("clap_model",), 0.5),
+    "clap_text": ModelMetric(("clap_model",), 0.75),
 }
 
 
@@ -108,11 +89,17 @@ def _layer(value: Any) -> int:
     return value
 
 
+REQUEST = Setting(
+    "model_metrics",
+    [],
+    f"Metrics to add, out of {', '.join(METRICS)}.",
+    _metric_names,
+    public=False,
+)
 # None is signed: the signature gets each model's revision and the synonyms' hash instead.
 SETTINGS = tuple(
-    Setting(name, default, about, parse, signed=False)
+    Setting(name, default, about, parse, public=False)
     for name, default, about, parse in (
-        ("model_metrics", [], f"Metrics to add, out of {', '.join(METRICS)}.", _metric_names),
         ("bertscore_model", "google-bert/bert-base-chinese", "BERTScore's encoder.", _name),
         ("bertscore_layer", 8, "The layer whose vectors BERTScore compares.", _layer),
         ("spice_parser", "zh_core_web_sm", "The spaCy pipeline that parses for SPICE.", _name),
@@ -130,24 +117,19 @@ SETTINGS = tuple(
 )
 
 
-def scores(settings: Settings) -> list[Score]:
-    """The scores that `model_metrics` adds."""
-    return [score for name in settings["model_metrics"] for score in METRICS[name].scores]
-
-
-def worker_needs(settings: Settings, utterances: int) -> WorkerNeeds:
+def worker_needs(names: Sequence[str], texts: int) -> WorkerNeeds:
     """Any model metric needs torch or spaCy, which the stock image lacks."""
-    if not (names := settings["model_metrics"]):
+    if not names:
         return WorkerNeeds()
-    seconds = _LOADING_SECONDS + utterances * sum(METRICS[name].seconds for name in names)
+    seconds = _LOADING_SECONDS + texts * sum(METRICS[name].seconds for name in names)
     reason = f"model_metrics ({', '.join(names)}) needs the models and the neural extra"
     return WorkerNeeds(stock_image=False, reason=reason, seconds=seconds)
 
 
-def reference_files(settings: Settings, folder: Path) -> list[str]:
-    """What scoring reads in `folder`. Hub names and absolute paths are the worker's to resolve."""
-    metrics = settings["model_metrics"]
-    needed = [settings["synonyms"], MEDIA if "clapscore" in metrics else None]
+def reference_files(metrics: Sequence[str], setup: Setup) -> list[str]:
+    """What scoring reads beside the labels. Hub names and absolute paths are the worker's."""
+    settings, folder = setup.settings, setup.folder
+    needed = [settings.get("synonyms"), MEDIA if "clapscore" in metrics else None]
     optional = [settings[key] for name in metrics for key in METRICS[name].models]
     optional += [CACHE] if metrics else []
     found = set()

@@ -1,22 +1,33 @@
 """Write entry files: blank templates, constant examples, and a system's predictions."""
 
 import json
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 
 from affectbench.reference import Manifest
-from affectbench.tracks.declaration import EntryFile, Track
+from affectbench.targets import SetTarget
+from affectbench.track import DATASET, EntryFile, Track
 
 
 def render(track: Track, rows: pd.DataFrame) -> dict[str, bytes]:
     """The track's files, by name, from rows with the manifest's and the entry's columns."""
-    return {file.name: _content(file, rows) for file in track.files_for(rows)}
+    joined = {
+        target.name: [_joined(cell, target.separator) for cell in rows[target.name]]
+        for target in track.answered
+        if isinstance(target, SetTarget) and target.name in rows
+    }
+    return {file.name: _content(file, rows.assign(**joined)) for file in track.files_for(rows)}
+
+
+def _joined(words: str | Iterable[str], separator: str) -> str:
+    return words if isinstance(words, str) else separator.join(sorted(words))
 
 
 def _content(file: EntryFile, rows: pd.DataFrame) -> bytes:
     if file.dataset:
-        rows = rows[rows["dataset"] == file.dataset].drop(columns="dataset")
+        rows = rows[rows[DATASET] == file.dataset].drop(columns=DATASET)
     if not file.is_jsonl:
         return str(rows.to_csv(index=False, lineterminator="\n")).encode()
     records = rows.to_dict("records")
@@ -27,7 +38,7 @@ def _filled(manifest: Manifest, *, examples: bool) -> dict[str, bytes]:
     items = manifest.items
     columns = {
         column.name: np.resize(column.examples, len(items)) if examples else ""
-        for column in manifest.track.files[0].columns
+        for column in manifest.track.entry_columns
         if not column.optional and column.name not in items
     }
     return render(manifest.track, items.assign(**columns))
@@ -36,7 +47,7 @@ def _filled(manifest: Manifest, *, examples: bool) -> dict[str, bytes]:
 def template(manifest: Manifest) -> dict[str, bytes]:
     """A row for each item with the predictions left blank, also under the challenge's own names."""
     files = _filled(manifest, examples=False)
-    handed_out = (file for file in manifest.track.files if file.name in files)
+    handed_out = manifest.track.files_for(manifest.items)
     return files | {f.template_name: files[f.name] for f in handed_out if f.template_name}
 
 

@@ -1,0 +1,250 @@
+"""The `scores` of a declaration."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from graphlib import CycleError, TopologicalSorter
+from typing import Any
+
+from affectbench.declarations.metrics import METRICS
+from affectbench.declarations.names import Columns, SettingValues, attempt, has_numbered_classes
+from affectbench.declarations.targets import read_range
+from affectbench.expressions import FORMULA, MAP, Expression, parse_expression
+from affectbench.neural import settings as models
+from affectbench.problems import printable
+from affectbench.reading.table import to_number
+from affectbench.targets import ClassTarget, Target
+from affectbench.track import Score
+from affectbench.yaml_file import Field, near
+
+OVERALL = "overall"
+_COMMON = ("title", "about", "better")
+_KEYS = {
+    "metric": ("target", "where", "map", "per", "each", "on_request", "iou", "classes"),
+    "formula": ("range",),
+    "function": ("target", "where", "per", "range"),
+}
+_EVERY_KEY = sorted({*_COMMON, *_KEYS}.union(*_KEYS.values()))
+
+
+def read_scores(
+    place: Field, kind: str, columns: Columns, settings: SettingValues, warnings: list[str]
+) -> list[Score]:
+    """The scores in the order declared, then those of single targets."""
+    if not (fields := place.entries()):
+        place.fail("declare at least one, such as `accuracy: {metric: accuracy, target: emotion}`.")
+    declared = [_score(key, field, kind, columns, settings) for key, field in fields.items()]
+    if any(field.at("on_request").flag() for field in fields.values()):
+        settings.offer([models.REQUEST])
+    declared = [
+        score
+        for score in declared
+        if not fields[score.key].at("on_request").flag()
+        or METRICS[str(score.metric)].model in settings.values[models.REQUEST.name]
+    ]
+    titles = Counter(score.title for score in declared)
+    scores = {
+        s.key: s if titles[s.title] == 1 or fields[s.key].at("title") else replace(s, title=s.key)
+        for s in declared
+    }
+    for score in [score for score in scores.values() if fields[score.key].at("each").flag()]:
+        for name in score.targets:
+            if (key := f"{score.key}_{name}") in scores:
+                fields[score.key].at("each").fail(f"this gives the key {key}, which is taken.")
+            scores[key] = replace(
+                score,
+                key=key,
+                title=f"{score.title} {name}",
+                about=f"Of {name} alone.",
+                optional=columns.targets[name].optional,
+                parent=score.key,
+                partial=True,
+                targets=(name,),
+            )
+    _link_formulas(scores, fields, warnings)
+    return list(scores.values())
+
+
+def _score(key: str, field: Field, kind: str, columns: Columns, settings: SettingValues) -> Score:
+    if key == OVERALL or not re.fullmatch(r"\w[\w.+-]*", key):
+        field.fail(f"a key has letters, digits and underscores, and is not `{OVERALL}`.")
+    stated = field.entries(_EVERY_KEY)
+    if len(ways := [way for way in _KEYS if way in stated]) != 1:
+        field.fail("give exactly one of `metric`, `formula` and `function`.")
+    field.entries((ways[0], *_COMMON, *_KEYS[ways[0]]))
+    low, high = read_range(field.at("range"), math.inf)
+    rule: dict[str, Any] = {"title": key, "low": low, "high": high}
+    if "formula" in stated:
+        formula = attempt(stated["formula"], parse_expression, stated["formula"].text(), FORMULA)
+        rule |= {"formula": formula, "about": f"`{formula}`."}
+    else:
+        targets = _targets(
+            field, columns.targets, optional="function" in stated or kind == "intervals"
+        )
+        rule |= {
+            "targets": tuple(target.name for target in targets),
+            "optional": any(target.optional for target in targets),
+            "where": columns.conditions(field.at("where")),
+            "per": columns.refer(stated["per"].text(), stated["per"]) if "per" in stated else None,
+        }
+        if "function" in stated:
+            rule |= {
+                "function": _function(stated["function"], kind),
+                "about": "The organizer's rule",
+            }
+        elif kind == "intervals":
+            rule |= _of_intervals(field, columns.targets, settings)
+        else:
+            rule |= _of_targets(field, targets, several=len(columns.targets) > 1)
+        rule["about"] += _scope(rule)
+    rule |= {name: stated[name].text() for name in ("title", "about") if name in stated}
+    if "better" in stated:
+        rule["better"] = stated["better"].choice(("higher", "lower"))
+    return Score(key, **rule)
+
+
+def _targets(field: Field, known: Mapping[str, Target], *, optional: bool) -> list[Target]:
+    names = [item.choice(known) for item in field.at("target").items()]
+    if len(set(names)) < len(names):
+        field.at("target").fail("name each target once.")
+    if not names and not optional and len(known) != 1:
+        field.at("target").fail(f"say which to score, out of {', '.join(known)}.")
+    return [known[name] for name in (names or ([] if optional else known))]
+
+
+def _scope(rule: Mapping[str, Any]) -> str:
+    """The end of a default description."""
+    clauses = [
+        rule["where"] and f"on the items where `{' and '.join(map(str, rule['where']))}`",
+        rule.get("map") and f"after mapping each value x to `{rule['map']}`",
+        rule["per"] and f"within each {rule['per']}, then averaged",
+    ]
+    return "".join(f", {clause}" for clause in clauses if clause) + "."
+
+
+def _function(place: Field, kind: str) -> tuple[str, str]:
+    file, _, name = place.text().rpartition(":")
+    if not (file.endswith(".py") and name.strip().isidentifier()):
+        place.fail("write the file and the function's name, such as `rules.py:precision`.")
+    if kind == "intervals":
+        place.fail("a function compares rows one to one, so it cannot score intervals.")
+    return own_file(file, place), name.strip()
+
+
+def own_file(name: str, place: Field) -> str:
+    """A file of the organizer's, which is copied with the declaration."""
+    parts = [part for part in name.replace("\\", "/").split("/") if part != "."]
+    ours = ("labels.csv", "manifest.csv", "settings.yaml", "track.yaml")
+    if {"", ".."} & set(parts) or not parts or ":" in name or parts[0].lower() in ours:
+        place.fail(f"name a file beside the declaration or below it, other than {', '.join(ours)}.")
+    return "/".join(parts)
+
+
+def _described(name: str) -> dict[str, Any]:
+    metric = METRICS[name]
+    fields = {"title": metric.title, "about": metric.about, "better": metric.better}
+    return {"metric": name, "low": metric.low, "high": metric.high, **fields}
+
+
+def _fitting(type_: str) -> list[str]:
+    return [name for name, metric in METRICS.items() if type_ in metric.types]
+
+
+def _of_intervals(
+    field: Field, targets: Mapping[str, Target], settings: SettingValues
+) -> dict[str, Any]:
+    name = field.at("metric").choice(_fitting("intervals"))
+    own = ("target", "classes") if name == "analysis_f1" else ()
+    field.entries((*_COMMON, "metric", "where", "per", "iou", *own))
+    if not 0 < (iou := field.at("iou").number(0.5)) <= 1:
+        field.at("iou").fail("write a number above 0, up to 1.")
+    rule = _described(name) | {"iou": iou}
+    rule["about"] += f", matched at an IoU of {iou:g} or more"
+    if not own:
+        return rule
+    if not isinstance(target := next(iter(targets.values()), None), ClassTarget):
+        field.at("metric").fail("analysis_f1 needs a target of type class.")
+    codes = []
+    for named in settings.classes(field.at("classes")) or target.scored_classes:
+        if (code := target.vocabulary.code(named)) < 0:
+            field.at("classes").fail(
+                f"'{printable(named)}' is no class.{near(named, target.classes)}"
+            )
+        codes.append(code)
+    classes = tuple(target.classes[code] for code in dict.fromkeys(codes))
+    return rule | {"targets": (target.name,), "classes": classes}
+
+
+def _of_targets(field: Field, targets: Sequence[Target], *, several: bool) -> dict[str, Any]:
+    name = field.at("metric").choice(METRICS)
+    metric, mapped = METRICS[name], field.at("map")
+    own = ("on_request",) if metric.model else ()
+    field.entries((*_COMMON, "metric", "target", "where", "map", "per", "each", *own))
+    rule = _described(name)
+    for target in targets:
+        types = {target.type}
+        if mapped:
+            rule["map"], types = map_of(mapped, target), {"class", "number"}
+        if not types & set(metric.types):
+            hint = " With `map`, numbers serve as classes." * ("class" in metric.types)
+            field.at("metric").fail(
+                f"{name} does not score {target.name}, a target of type {target.type}. Use one of: "
+                f"{', '.join(_fitting(target.type))}.{hint * (target.type == 'number')}"
+            )
+    names = [f"`{target.name}`" for target in targets]
+    if len(targets) > 1:
+        rule["title"] = f"Mean {rule['title']}"
+        rule["about"] += f", averaged over {', '.join(names[:-1])} and {names[-1]}"
+    elif several:
+        rule["title"] += f" ({targets[0].name})"
+        rule["about"] += f", for {names[0]}"
+    return rule
+
+
+def map_of(place: Field, target: Target) -> Expression:
+    """For classes that are no numbers, x is the class's position, and so is a quoted class."""
+    if target.type not in ("class", "number"):
+        place.fail(f"only a class or a number can be mapped, and {target.name} is neither.")
+
+    def value(word: str) -> float:
+        assert isinstance(target, ClassTarget)
+        if (code := target.vocabulary.code(word)) < 0:
+            raise ValueError(f"{target.name} has no such class.{near(word, target.classes)}")
+        return to_number(target.classes[code]) if has_numbered_classes(target) else code
+
+    words = value if isinstance(target, ClassTarget) else None
+    expression: Expression = attempt(place, parse_expression, place.text(), MAP, words)
+    if expression.names != ("x",):
+        place.fail("write an expression in x, such as `x > 0` or `x == 'happy'`.")
+    return expression
+
+
+def _link_formulas(
+    scores: dict[str, Score], fields: Mapping[str, Field], warnings: list[str]
+) -> None:
+    parts = {key: score.formula.names for key, score in scores.items() if score.formula}
+    for key, names in parts.items():
+        if not names:
+            fields[key].at("formula").fail("a formula needs at least one other score's key.")
+        for name in (name for name in names if name not in scores):
+            fields[key].at("formula").fail(
+                f"there is no score {printable(name)}.{near(name, scores)}"
+            )
+    try:
+        order = [key for key in TopologicalSorter(parts).static_order() if key in parts]
+    except CycleError as error:
+        circle = error.args[1]
+        fields[circle[0]].at("formula").fail(f"it depends on itself: {' > '.join(circle)}.")
+    for key in order:
+        score, used = scores[key], [scores[name] for name in parts[key]]
+        scores[key] = replace(score, optional=any(part.optional for part in used))
+        assert score.formula
+        small, large = (score.formula(dict.fromkeys(parts[key], x)) for x in (0.25, 0.5))
+        is_error = small < large and all(part.better == "lower" for part in used)
+        if is_error and not fields[key].at("better"):
+            warnings.append(
+                f"{fields[key].where} grows with the errors that it is made of, yet higher counts "
+                "as better. State `better`"
+            )

@@ -1,0 +1,256 @@
+"""A whole declaration."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from string import Formatter
+
+from affectbench.declarations.names import Columns, SettingValues, attempt
+from affectbench.declarations.scores import own_file, read_scores
+from affectbench.declarations.targets import read_targets
+from affectbench.errors import OrganizerError
+from affectbench.kinds import CHECKS
+from affectbench.neural import settings as models
+from affectbench.problems import printable
+from affectbench.reading import is_junk
+from affectbench.settings import COMMON, OF_INTERVALS, parse_format
+from affectbench.targets import Target
+from affectbench.targets.target import QUESTION
+from affectbench.track import DATASET, OFFSET, ONSET, Dataset, Score, Timing, Track
+from affectbench.yaml_file import Field, near, parse_yaml
+
+BUILT_IN = {path.stem: path for path in sorted(Path(__file__).parents[1].glob("tracks/*.yaml"))}
+"""The catalogue's files, by track."""
+_NOT_INHERITED = ("description", "citation", "second_hand")
+_KEYS = (
+    *("format", "extends", "title", *_NOT_INHERITED, "kind", "item_name", "language"),
+    *("modalities", "recording", "entries_per_day", "file", "any_name", "datasets", "id"),
+    *("numbered", "public", "columns", "unit", "group", "breakdown", "time", "targets", "scores"),
+    *("files", "settings"),
+)
+_MODALITIES = ("text", "audio", "video", "image")
+_SHORTEST_STEP, _LONGEST_STEP = 0.001, 3_600
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """A declaration's file."""
+
+    content: bytes
+    root: Field
+    folder: Path
+
+    @classmethod
+    def at(cls, path: Path, name: str | None = None) -> "Declaration":
+        """Read the file. Messages call it `name`."""
+        try:
+            content = path.read_bytes()
+        except OSError as error:
+            raise OrganizerError(f"{path}: {error.strerror}.") from None
+        return cls(content, parse_yaml(content, name or str(path)), path.parent)
+
+    @classmethod
+    def built_in(cls, name: str) -> "Declaration":
+        """One of the catalogue."""
+        return cls.at(BUILT_IN[name], f"the built-in {name}.yaml")
+
+
+def _keys(root: Field) -> tuple[dict[str, Field], dict[str, Field]]:
+    """Every key, and the defaults of settings, with what `extends` brings."""
+    # First, since a later format may have keys that this one lacks.
+    if root.is_mapping and root.at("format"):
+        attempt(root.at("format"), parse_format, root.at("format").value)
+    own, defaults = root.entries(_KEYS), root.at("settings").entries()
+    keys = {key: root.at(key) for key in _KEYS}
+    if root.at("extends"):
+        base = Declaration.built_in(root.at("extends").choice(BUILT_IN))
+        inherited, base_defaults = _keys(base.root)
+        keys |= {
+            key: field for key, field in inherited.items() if field and key not in _NOT_INHERITED
+        }
+        defaults = base_defaults | defaults
+    return keys | own, defaults
+
+
+def declare(name: str, declaration: Declaration, stated: Mapping[str, list[Field]]) -> Track:
+    """The track, with the settings that are `stated`, each in one or more places."""
+    root = declaration.root
+    if not re.fullmatch(r"\w[\w.-]*", name) or name == "all":
+        root.fail(f"'{printable(name)}' cannot name a track. Use letters, digits and hyphens.")
+    keys, defaults = _keys(root)
+    settings, columns, warnings = SettingValues(defaults, stated), Columns(), list[str]()
+    kind = keys["kind"].choice(CHECKS, "items")
+    settings.offer(COMMON + (OF_INTERVALS if kind == "intervals" else ()))
+
+    ids, public = ([columns.define(f.text(), f) for f in keys[k].items()] for k in ("id", "public"))
+    file = _file_name(keys["file"], f"{name}_pred.csv")
+    datasets = _datasets(keys, file, ids)
+    if not set(ids) - ({DATASET} if datasets else set()):
+        keys["id"].fail("list the columns that identify an item, such as [clip].")
+    time = _timing(keys["time"], kind, columns)
+    for column in (ONSET, OFFSET) if kind == "intervals" else ():
+        columns.define(column.name, keys["kind"])
+    targets = read_targets(keys["targets"], columns, settings)
+    _check_targets(keys["targets"], kind, targets, [*ids, *public])
+    scores = read_scores(keys["scores"], kind, columns, settings, warnings)
+    if any(target.type == "text" for target in targets.values()):
+        settings.offer(models.SETTINGS)
+    if settings.values.get("synonyms"):
+        scores = [_with_synonyms(score) for score in scores]
+    _check_settings(name, root, settings)
+    group, breakdown = (
+        columns.refer(keys[key].text(), keys[key]) if keys[key] else None
+        for key in ("group", "breakdown")
+    )
+    unit = [field.choice([*ids, *public]) for field in keys["unit"].items()] or ids
+    per_day = keys["entries_per_day"].number(0)
+    if keys["entries_per_day"] and (per_day < 1 or per_day % 1):
+        keys["entries_per_day"].fail("write a whole number from 1.")
+    if keys["files"] and not any(score.function for score in scores):
+        keys["files"].fail("only a `function` reads these, and no score has one.")
+    timed = [time.column] if time else []
+    described = keys["columns"].entries([*ids, *public, *timed, *columns.hidden])
+    track = Track(
+        name=name,
+        title=keys["title"].text(name),
+        description=keys["description"].text(""),
+        citation=keys["citation"].text(""),
+        second_hand=keys["second_hand"].text(""),
+        extends=keys["extends"].text("") or None,
+        kind=kind,
+        item_name=keys["item_name"].text("item" if kind == "items" else "recording"),
+        language=_language(keys["language"]),
+        modalities=tuple(field.choice(_MODALITIES) for field in keys["modalities"].items()),
+        recording=_recording(keys["recording"], [*ids, *public]),
+        entries_per_day=int(per_day) or None,
+        file=file,
+        any_name=keys["any_name"].flag(),
+        datasets=datasets,
+        id=tuple(ids),
+        numbered=tuple(field.choice(ids) for field in keys["numbered"].items()),
+        public=tuple(public),
+        columns={column: field.text() for column, field in described.items()},
+        unit=tuple(dict.fromkeys([DATASET, *unit] if datasets else unit)),
+        group=group,
+        breakdown=breakdown,
+        time=time,
+        targets=targets,
+        scores=tuple(scores),
+        files=tuple(own_file(field.text(), field) for field in keys["files"].items()),
+        hidden=columns.hidden,
+        options=tuple(settings.options.values()),
+        settings=settings.values,
+        declaration=declaration.content,
+        folder=declaration.folder,
+        warnings=tuple(warnings),
+    )
+    return _with_headline(track, settings, keys["scores"])
+
+
+def _file_name(place: Field, default: str) -> str:
+    name = place.text(default)
+    is_plain = re.fullmatch(r"[\w .+{}()-]+\.(csv|jsonl)", name, re.IGNORECASE)
+    if not is_plain or is_junk(name) or re.search("[{}]", name.replace("{dataset}", "")):
+        place.fail("write a file's name that ends in .csv or .jsonl, without folders.")
+    # Entries' names count in any letter case.
+    return name.lower()
+
+
+def _datasets(keys: Mapping[str, Field], file: str, ids: list[str]) -> dict[str, Dataset]:
+    found = {}
+    for name, field in keys["datasets"].entries().items():
+        field.entries(("title", "file", "template"))
+        template = _file_name(field.at("template"), "") if field.at("template") else None
+        own = _file_name(field.at("file"), file.replace("{dataset}", name))
+        if any(own == other.file for other in found.values()):
+            field.fail(f"another dataset has the file {own}. Put {{dataset}} into `file`.")
+        found[name.casefold()] = Dataset(field.at("title").text(name), own, template)
+    if bool(found) != ("{dataset}" in file):
+        keys["file"].fail("with `datasets`, and only then, the name must hold {dataset}.")
+    if found and DATASET not in ids:
+        keys["id"].fail(f"with `datasets`, this must have the column {DATASET}.")
+    if found and keys["any_name"].flag():
+        keys["any_name"].fail("with `datasets`, a file's name says which dataset it is for.")
+    return found
+
+
+def _timing(place: Field, kind: str, columns: Columns) -> Timing | None:
+    if kind != "traces":
+        return place.fail("only `kind: traces` has a time.") if place else None
+    if not place.entries(("column", "step", "tail")):
+        place.fail("traces need this, such as {column: time, step: 0.1}.")
+    step, tail = place.at("step").number(), place.at("tail").number(0)
+    if not _SHORTEST_STEP <= step <= _LONGEST_STEP:
+        place.at("step").fail(f"write seconds, from {_SHORTEST_STEP} to {_LONGEST_STEP}.")
+    if not 0 <= tail <= _LONGEST_STEP:
+        place.at("tail").fail(f"write seconds, from 0 to {_LONGEST_STEP}.")
+    return Timing(columns.define(place.at("column").text(), place.at("column")), step, tail)
+
+
+def _check_targets(
+    place: Field, kind: str, targets: Mapping[str, Target], public: list[str]
+) -> None:
+    if kind == "intervals":
+        for at, (name, target) in enumerate(targets.items()):
+            if at or target.type != "class" or target.optional or target.truth != name:
+                place.at(name).fail("intervals have no target, or one plain target of type class.")
+    elif all(target.optional for target in targets.values()):
+        place.fail("declare what every entry predicts, such as `valence: {type: number}`.")
+    for name, target in targets.items():
+        if kind == "traces" and target.type == "text":
+            place.at(name, "type").fail("a trace cannot be text. Use `kind: items`.")
+        if target.reading and QUESTION not in public:
+            place.at(name, "question").fail(f"this needs the column {QUESTION} under `public`.")
+
+
+def _check_settings(name: str, root: Field, settings: SettingValues) -> None:
+    stated = [
+        *root.at("settings").entries().items(),
+        *((k, v[0]) for k, v in settings.stated.items()),
+    ]
+    for key, place in stated:
+        if key not in settings.options:
+            place.fail(f"{name} has no setting '{printable(key)}'.{near(key, settings.options)}")
+    for key in ("format", "demo"):
+        if key in settings.defaults:
+            settings.defaults[key].fail("this is about the labels, so it goes into settings.yaml.")
+
+
+def _with_synonyms(score: Score) -> Score:
+    about = score.about.replace("exact and stem", "exact, stem and synonym")
+    return replace(score, about=about) if score.metric == "meteor" else score
+
+
+def _language(place: Field) -> str | None:
+    if place and not re.fullmatch("[a-z]{2,3}", place.text()):
+        place.fail("write a language code in lower case, such as en or zh.")
+    return place.text("") or None
+
+
+def _recording(place: Field, public: list[str]) -> str | None:
+    for _, column, form, conversion in attempt(
+        place, lambda: list(Formatter().parse(place.text("")))
+    ):
+        if form or conversion:
+            place.fail("write only a column's name between { and }.")
+        if column is not None and column not in public:
+            place.fail(
+                f"{{{printable(column)}}} is no column of the manifest.{near(column, public)}"
+            )
+    return place.text("") or None
+
+
+def _with_headline(track: Track, settings: SettingValues, place: Field) -> Track:
+    """Only a score that every valid entry has can rank."""
+    key = track.settings["headline"]
+    certain = [score.key for score in track.all_scores() if not score.optional]
+    if key is not None and key not in certain:
+        problem = f"not every entry to {track.name} has a score {printable(key)}"
+        settings.place_of("headline").fail(f"{problem}.{near(key, certain)}")
+    first = next(iter(place.entries()))
+    if key is None and (first not in certain or place.at(first, "on_request")):
+        place.at(first).fail("the first score is the headline, so every entry must have it.")
+    if key == first and settings.options["headline"].default is None:
+        return replace(track, settings={**track.settings, "headline": None})
+    return replace(track, scores=tuple(sorted(track.scores, key=lambda score: score.key != key)))

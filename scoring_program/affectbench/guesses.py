@@ -1,0 +1,103 @@
+"""Entries made from the labels alone: the perfect one, and the one that always says the same."""
+
+from collections import Counter
+from contextlib import suppress
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from affectbench.errors import OrganizerError
+from affectbench.kinds.intervals import INTERVAL
+from affectbench.problems import Findings
+from affectbench.reading.columns import Column
+from affectbench.reference import Reference
+from affectbench.tally import tally
+from affectbench.targets import ClassTarget, LabelsTarget, NumberTarget, Target, TextTarget
+from affectbench.targets.answers import read_answers
+from affectbench.targets.target import QUESTION, Arrays
+
+FEW_ITEMS, RARE, NEARLY_PERFECT = 30, 5, 0.95
+"""A constant's score could tell single labels with fewer items, with a text that fewer items
+share, or beyond this share of the score's range."""
+
+
+def _usual(target: Target, column: Column, truth: pd.DataFrame) -> Any:
+    """The most frequent label, or the mean of numbers. Ties do not depend on the rows' order."""
+    if column.name not in truth or not (values := truth[column.name]).notna().any():
+        return frozenset() if target.type == "set" else column.examples[0]
+    if isinstance(target, NumberTarget):
+        return float(np.clip(values.mean(), target.low, target.high))
+    if isinstance(target, LabelsTarget):
+        return float(values.mean() > 0.5)
+    if isinstance(target, ClassTarget):
+        return target.classes[int(np.bincount(values.dropna().array.codes).argmax())]
+    if isinstance(target, TextTarget):
+        counts = Counter(chain.from_iterable(map(set, values.dropna())))
+        return min(counts, key=lambda text: (-counts[text], text))[: target.max_length]
+    counts = Counter(values.dropna())
+    return min(counts, key=lambda words: (-counts[words], sorted(words)))
+
+
+def _constants(reference: Reference) -> Arrays:
+    """A column for each target that every entry or these labels have."""
+    count, columns = len(reference.manifest.items), {}
+    for target in reference.track.answered:
+        for column in (c for c in target.columns if not c.optional or c.name in reference.truth):
+            value = _usual(target, column, reference.truth)
+            if isinstance(target, ClassTarget):
+                codes = np.full(count, target.vocabulary.code(value))
+                columns[column.name] = pd.Categorical.from_codes(codes, target.classes)
+            else:
+                columns[column.name] = np.full(count, value, float if column.numeric else object)
+    return columns
+
+
+def constant(reference: Reference) -> pd.DataFrame:
+    """An entry's rows with one answer for every item. For intervals, that is to find none."""
+    if reference.track.kind == "intervals":
+        return perfect(reference)[:0]
+    return reference.manifest.items.assign(**_constants(reference))
+
+
+def perfect(reference: Reference) -> pd.DataFrame:
+    """An entry's rows with the truth, and with the constant answer where nothing is scored."""
+    track, truth = reference.track, reference.truth
+    if track.kind == "intervals":
+        events = reference.labels.rows.dropna(subset=INTERVAL)
+        rows = events[[*reference.manifest.items, *INTERVAL, *track.targets]]
+        classes = {t.name: t.columns[0].examples[0] for t in track.answered}
+        return rows.fillna(classes).astype(dict.fromkeys(INTERVAL, np.int64))
+    columns = _constants(reference)
+    for target in track.answered:
+        for name in (column.name for column in target.columns if column.name in truth):
+            known = truth[name].dropna()
+            values = [texts[0] for texts in known] if target.type == "text" else known.to_numpy()
+            columns[name][known.index] = values
+    return reference.manifest.items.assign(**columns)
+
+
+def public_constant_score(reference: Reference) -> float | None:
+    """The constant entry's headline, if the organizer allows it and it tells no single label."""
+    track, truth, headline = reference.track, reference.truth, reference.track.headline
+    if not track.settings["show_constant"] or track.kind == "intervals" or len(truth) < FEW_ITEMS:
+        return None
+    columns = _constants(reference)
+    for name in (t.name for t in track.answered if t.type == "text" and t.name in truth):
+        if sum(columns[name][0] in texts for texts in truth[name].dropna()) < RARE:
+            return None
+    for name, target in track.targets.items():
+        if target.reading:
+            questions = reference.manifest.items[QUESTION]
+            columns[name] = read_answers(target, questions, columns[target.reading.source])[0]
+    predictions = pd.DataFrame(columns, copy=False)
+    # The organizer's own function may refuse a constant.
+    with suppress(OrganizerError):
+        found = tally(predictions, reference, Findings(), intervals=False, keys=[headline.key])[0]
+        value = found.scores()[headline.key]
+        worst, best = (headline.low, headline.high)[:: 1 if headline.better == "higher" else -1]
+        share = (value - worst) / (best - worst)
+        if np.isfinite(value) and value != best and not share > NEARLY_PERFECT:
+            return value
+    return None

@@ -1,0 +1,93 @@
+"""Entries and references that a program holds as DataFrames."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from affectbench.entry import CheckedEntry
+from affectbench.errors import Rejected
+from affectbench.kinds import CHECKS
+from affectbench.problems import Findings
+from affectbench.reading.columns import Column, plain
+from affectbench.reading.frame import read_frame
+from affectbench.reading.table import Table, fold
+from affectbench.reference import Manifest
+from affectbench.track import DATASET, EntryFile, Track
+
+OfTrack = pd.DataFrame | Mapping[str, pd.DataFrame]
+"""A track's rows, or those of each of its datasets."""
+Frames = pd.DataFrame | Mapping[str, OfTrack]
+"""The same, or such rows by track."""
+
+
+def stacked(track: Track, frames: OfTrack) -> pd.DataFrame:
+    """A reference's rows as one DataFrame."""
+    if isinstance(frames, pd.DataFrame):
+        return frames
+    if not track.datasets or not frames:
+        raise ValueError(f"give one DataFrame with the labels of {track.name}")
+    return pd.concat([frame.assign(**{DATASET: name}) for name, frame in frames.items()])
+
+
+def _by_track(frames: Frames, manifests: Mapping[str, Manifest]) -> Mapping[str, OfTrack]:
+    if isinstance(frames, Mapping) and frames and frames.keys() <= manifests.keys():
+        return frames
+    if len(manifests) == 1:
+        return dict.fromkeys(manifests, frames)  # type: ignore[arg-type]
+    sample = next(iter(frames.values()), None) if isinstance(frames, Mapping) else frames
+    titles = [*sample.columns, *sample.index.names] if isinstance(sample, pd.DataFrame) else []
+    present = {plain(str(title)) for title in titles}
+    fitting = [
+        name
+        for name, manifest in manifests.items()
+        if {plain(c.name) for c in manifest.track.entry_columns if not c.optional} <= present
+    ]
+    if not fitting:
+        raise ValueError(f"say which track the entry is for: track= one of {', '.join(manifests)}")
+    return dict.fromkeys(fitting, frames)  # type: ignore[arg-type]
+
+
+def check_frames(frames: Frames, manifests: Mapping[str, Manifest]) -> CheckedEntry:
+    """Like `check_entry`, for an entry in memory."""
+    findings, predictions, entered = Findings(), {}, _by_track(frames, manifests)
+    for name, manifest in ((name, m) for name, m in manifests.items() if name in entered):
+        label = "the DataFrame" + f" of {name}" * (len(entered) > 1)
+        if tables := _tables(entered[name], label, manifest, findings):
+            predictions[name] = CHECKS[manifest.track.kind](manifest.track, manifest.items, tables)
+    if findings.problems:
+        raise Rejected(findings.problems, findings.warnings)
+    return CheckedEntry(predictions, findings.warnings)
+
+
+def _tables(
+    frames: OfTrack, label: str, manifest: Manifest, findings: Findings
+) -> list[tuple[EntryFile, Table]]:
+    track, files = manifest.track, manifest.track.files_for(manifest.items)
+    due = [file.dataset for file in files]
+    if isinstance(frames, Mapping):
+        given = {fold(str(name)): frame for name, frame in frames.items()}
+        if given.keys() != set(due) or not all(isinstance(f, pd.DataFrame) for f in given.values()):
+            datasets = f", or one for each of {', '.join(map(str, due))}" * bool(track.datasets)
+            raise ValueError(f"give one DataFrame for {track.name}{datasets}")
+        read = (
+            (
+                file,
+                read_frame(
+                    given[str(file.dataset)], f"{label} {file.dataset}", file.columns, findings
+                ),
+            )
+            for file in files
+        )
+        return [(file, table) for file, table in read if table is not None]
+    if not isinstance(frames, pd.DataFrame):
+        raise TypeError(f"expected a path or a DataFrame, not {type(frames).__name__}")
+    dataset = [Column(DATASET, optional=len(files) == 1)] if track.datasets else []
+    if (table := read_frame(frames, label, [*dataset, *files[0].columns], findings)) is None:
+        return []
+    if not track.datasets or DATASET not in table:
+        return [(files[0], table)]
+    names = table.map(DATASET, fold)
+    fix = f"Use one of: {', '.join(map(str, due))}."
+    table.flag(~np.isin(names, due), "A dataset is not in the manifest", fix, DATASET)
+    return [(file, table.take(names == file.dataset)) for file in files]

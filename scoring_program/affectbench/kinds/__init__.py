@@ -1,0 +1,9 @@
+"""The three kinds of track: how an entry's rows meet the manifest's."""
+
+from affectbench.kinds import intervals, items, traces
+
+CHECKS = {"items": items.check, "traces": traces.check, "intervals": intervals.check}
+"""Each gives an entry's predictions, indexed by their item's position in the manifest.
+
+None of them sees a label. A result counts only if no problem was reported.
+"""

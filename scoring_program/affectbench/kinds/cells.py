@@ -1,0 +1,30 @@
+"""Read the targets of an entry's table."""
+
+import numpy as np
+
+from affectbench.reading.table import Table
+from affectbench.targets.target import Arrays
+from affectbench.track import Track
+
+
+def read_targets(table: Table, track: Track) -> Arrays:
+    """Every target that the table has, by column."""
+    cells: Arrays = {}
+    for target in track.answered:
+        lacking = [column.name for column in target.columns if column.name not in table]
+        if not lacking:
+            cells |= target.read(table)
+        for name in lacking if len(lacking) < len(target.columns) else ():
+            fix = f"Give all columns of {target.name}, or none."
+            table.findings.add("A column is missing", fix, file=table.file, column=name)
+    texts = [t.name for t in track.answered if t.type == "text" and t.name in cells]
+    empty = {name: cells[name] == "" for name in texts}
+    if texts and np.all(list(empty.values())):
+        # After another problem, such as a missing field, this would only distract from it.
+        if not table.findings.problems:
+            fix = f"Fill in {', '.join(texts)} on every line."
+            table.findings.add("Every text in the file is empty", fix, file=table.file)
+        return cells
+    for name, rows in empty.items():
+        table.flag(rows, "An empty text scores 0", "Write words in it.", name, warning=True)
+    return cells

@@ -1,0 +1,57 @@
+"""Tracks with one row an item."""
+
+import numpy as np
+import pandas as pd
+
+from affectbench.kinds.cells import read_targets
+from affectbench.kinds.ids import Tables, locate, own_ids, report_missing, rows_for
+from affectbench.reading.table import Table
+from affectbench.targets.answers import read_answers
+from affectbench.targets.target import QUESTION, Arrays
+from affectbench.track import Track
+
+
+def check(track: Track, items: pd.DataFrame, tables: Tables) -> pd.DataFrame:
+    """One row for each item, in the manifest's order."""
+    pieces = [_check_file(track, rows_for(file, items), table) for file, table in tables]
+    if tables[0][1].findings.problems:
+        return pd.DataFrame()
+    return pieces[0] if len(pieces) == 1 else pd.concat(pieces, join="inner").sort_index()
+
+
+def _check_file(track: Track, items: pd.DataFrame, table: Table) -> pd.DataFrame:
+    positions = locate(table, track, items)
+    rows_of_item = np.bincount(positions + 1, minlength=len(items) + 1)[1:]
+    if (rows_of_item > 1).any():
+        repeated = pd.Series(positions).duplicated().to_numpy() & (positions >= 0)
+
+        def fix(row: int) -> str:
+            first = int(table.lines[np.argmax(positions == positions[row])])
+            return f"Keep either this row or {table.findings.position(table.file, first)}."
+
+        table.flag(repeated, "An item appears twice", fix, own_ids(track)[-1])
+    if not rows_of_item.all():
+        missing = items[rows_of_item == 0]
+        report_missing(missing, track, "An item is missing", table.file, table.findings)
+    cells = read_targets(table, track)
+    if table.findings.problems:
+        return pd.DataFrame()
+    if QUESTION in items:
+        cells |= _read_answers(track, items[QUESTION].iloc[positions], table, cells)
+    if (positions[1:] < positions[:-1]).any():
+        order = np.empty_like(positions)
+        order[positions] = np.arange(len(positions))
+        cells = {name: values[order] for name, values in cells.items()}
+    return pd.DataFrame(cells, items.index, copy=False)
+
+
+def _read_answers(track: Track, questions: pd.Series, table: Table, cells: Arrays) -> Arrays:
+    found = {}
+    for target in track.targets.values():
+        if target.reading and target.reading.source in cells:
+            answers = cells[target.reading.source]
+            found[target.name], unclear = read_answers(target, questions, answers)
+            problem, fix = target.unclear
+            kind = f"An answer to the {target.name} question {problem}"
+            table.flag(unclear & (answers != ""), kind, fix, target.reading.source, warning=True)
+    return found

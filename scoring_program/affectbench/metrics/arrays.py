@@ -1,0 +1,27 @@
+"""Turn what a training loop holds into flat arrays."""
+
+from typing import Any
+
+import numpy as np
+
+
+def as_array(values: Any) -> np.ndarray:
+    """A numpy array, also of a torch tensor that has gradients, is on a GPU or is bf16."""
+    if isinstance(values, list | tuple) and len(values) and hasattr(values[0], "detach"):
+        return np.array([as_array(value) for value in values])
+    if hasattr(values, "detach"):
+        values = values.detach().cpu()
+        values = values.double() if values.is_floating_point() else values
+    return np.asarray(values)
+
+
+def flat_pair(truth: Any, prediction: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Two flat arrays of one length. A single column counts as flat."""
+    arrays = as_array(truth), as_array(prediction)
+    x, y = (array[:, 0] if array.shape[1:] == (1,) else array for array in arrays)
+    if x.ndim != 1 or x.shape != y.shape or not len(x):
+        hint = "; of scores for each class, take the argmax" * (x.ndim == 1 < y.ndim)
+        raise ValueError(
+            f"expected two flat arrays of one length, got {x.shape} and {y.shape}{hint}"
+        )
+    return x, y

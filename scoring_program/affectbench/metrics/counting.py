@@ -1,0 +1,85 @@
+"""Statistics that add up over rows, which is what makes resampling cheap."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from affectbench.metrics.ratios import ratio
+
+_LONG_RUN = 8
+
+
+@dataclass(frozen=True)
+class Bins:
+    """Puts each row into one of `count` bins. With `weights`, a row counts that many times."""
+
+    of_row: np.ndarray
+    count: int
+    weights: np.ndarray | None = None
+
+    @classmethod
+    def single(cls, rows: int) -> "Bins":
+        """One bin for all rows."""
+        return cls(np.zeros(rows, np.intp), 1)
+
+    @cached_property
+    def _run_starts(self) -> np.ndarray | None:
+        """Where the bin changes, if that is rare: adding up runs is several times as fast."""
+        changes = np.flatnonzero(self.of_row[1:] != self.of_row[:-1]) + 1
+        is_rare = (len(changes) + 1) * _LONG_RUN <= len(self.of_row)
+        return np.append(0, changes) if is_rare else None
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        """How many rows each bin has."""
+        return self.sum(np.ones(len(self.of_row), bool))
+
+    def sum(self, values: np.ndarray) -> np.ndarray:
+        """Each bin's sum of one value a row."""
+        values = values if self.weights is None else values * self.weights
+        if (starts := self._run_starts) is None:
+            return np.bincount(self.of_row, values, self.count).astype(float, copy=False)
+        runs = np.add.reduceat(values, starts, dtype=float)
+        return np.bincount(self.of_row[starts], runs, self.count)
+
+    def tally(self, rows: np.ndarray | slice, codes: np.ndarray, width: int) -> np.ndarray:
+        """How often each code from 0 to `width` occurs in each bin, given a code for each row."""
+        weights = None if self.weights is None else self.weights[rows]
+        counts = np.bincount(self.of_row[rows] * width + codes, weights, self.count * width)
+        return counts.reshape(self.count, width).astype(float, copy=False)
+
+
+@dataclass(frozen=True)
+class Statistic:
+    """What some metrics need to know of a truth and a prediction."""
+
+    width: int | None
+    """How many sums a bin has. None for a metric that has no sums, such as one of ranks."""
+    sums: Callable[[Bins], np.ndarray]
+    """A row for each bin. Without a `width`, it holds the bin's score itself."""
+    metrics: Mapping[str, Callable[[np.ndarray], np.ndarray]]
+    """Each turns sums, on the last axis, into scores."""
+
+    def value(self, metric: str, rows: int) -> float:
+        """The score of all rows."""
+        return float(self.metrics[metric](self.sums(Bins.single(rows)))[0])
+
+
+def means(values: Mapping[str, np.ndarray]) -> Statistic:
+    """Metrics that are the mean of a score for each row."""
+
+    def mean(at: int) -> Callable[[np.ndarray], np.ndarray]:
+        return lambda sums: ratio(sums[..., at], sums[..., 0])
+
+    return Statistic(
+        len(values) + 1,
+        lambda bins: np.stack([bins.sizes, *map(bins.sum, values.values())], axis=-1),
+        {name: mean(at) for at, name in enumerate(values, 1)},
+    )
+
+
+def unsummed(metric: str, scores: Callable[[Bins], np.ndarray]) -> Statistic:
+    """A metric that must see each bin's rows."""
+    return Statistic(None, lambda bins: scores(bins)[:, None], {metric: lambda sums: sums[..., 0]})

@@ -1,0 +1,198 @@
+"""Find and load the tracks of one phase, in a folder or in a built bundle."""
+
+import atexit
+import shutil
+import tempfile
+import zipfile
+from collections.abc import Iterable, Mapping
+from itertools import combinations
+from os import PathLike
+from pathlib import Path, PurePosixPath
+from typing import Literal
+
+from affectbench import atomic
+from affectbench.catalogue import position
+from affectbench.declarations import BUILT_IN
+from affectbench.errors import OrganizerError
+from affectbench.problems import printable
+from affectbench.reading.sources import READ_ERRORS
+from affectbench.reference import (
+    LABELS,
+    MANIFEST,
+    Manifest,
+    Reference,
+    load_manifest,
+    load_reference,
+)
+from affectbench.resolver import (
+    COMPETITION,
+    Challenge,
+    find_challenge,
+    is_declaration,
+    name_of,
+    resolve,
+)
+from affectbench.track import Score, Track
+from affectbench.yaml_file import near, parse_yaml
+
+TrackName = str | PathLike[str]
+"""A track's name, or its declaration's file."""
+WhichChallenge = Challenge | None | Literal["find"]
+
+
+def phase_folder(reference: Path, phase: str | None = None) -> Path:
+    """One phase's folder. That of a bundle is unpacked, and removed when the program ends."""
+    atomic.check_finished(reference)
+    if reference.is_file():
+        try:
+            return _unpack(reference, phase)
+        except (*READ_ERRORS, KeyError):
+            raise OrganizerError(f"{reference} is neither a folder nor a built bundle.") from None
+    if not reference.is_dir():
+        raise OrganizerError(f"{reference} is not a folder.")
+    if phase is None or reference.resolve().name.casefold() == phase.casefold():
+        return reference
+    return _chosen(
+        {path.name: path for path in reference.iterdir() if path.is_dir()}, phase, reference
+    )
+
+
+def _chosen(phases: Mapping[str, Path], phase: str | None, reference: Path) -> Path:
+    """A phase goes by its name or by its folder's."""
+    if phase is None and len(set(phases.values())) == 1:
+        return next(iter(phases.values()))
+    if phase is None:
+        raise OrganizerError(
+            f"{reference} has the phases {', '.join(phases)}. Give one as --phase."
+        )
+    for name, folder in (*phases.items(), *((path.name, path) for path in phases.values())):
+        if name.casefold() == phase.casefold():
+            return folder
+    raise OrganizerError(f"{reference} has no phase '{printable(phase)}'.{near(phase, phases)}")
+
+
+def _unpack(bundle: Path, phase: str | None) -> Path:
+    with zipfile.ZipFile(bundle) as archive:
+        content = archive.read(COMPETITION)
+        root = parse_yaml(content, f"{bundle}, {COMPETITION}")
+        tasks = {
+            t.at("index").value: t.at("reference_data").text() for t in root.at("tasks").items()
+        }
+        phases = {
+            found.at("name").text(): Path(tasks[found.at("tasks", 0).value])
+            for found in root.at("phases").items()
+        }
+        inner = _chosen(phases, phase, bundle)
+        target = Path(tempfile.mkdtemp(prefix="affectbench-"))
+        atexit.register(shutil.rmtree, target, ignore_errors=True)
+        members = [
+            n for n in archive.namelist() if PurePosixPath(n).is_relative_to(inner.as_posix())
+        ]
+        # With its own competition.yaml above it, no other challenge can claim the phase.
+        archive.extractall(target, [COMPETITION, *members])
+    return target / inner
+
+
+def track_folders(folder: Path) -> dict[str, Path]:
+    """The track folders in a phase's folder, by track name."""
+    folder = phase_folder(folder)
+    if not (found := _track_folders(folder)):
+        inner = sorted(
+            str(path) for path in folder.iterdir() if path.is_dir() and _track_folders(path)
+        )
+        hint = f" Give one phase: {' or '.join(inner)}." if inner else ""
+        if any((folder / name).exists() for name in (LABELS, MANIFEST)):
+            hint = f" Give the folder above it: {folder.resolve().parent}."
+        raise OrganizerError(f"{folder} holds no <track>/{LABELS} or <track>/{MANIFEST}.{hint}")
+    return found
+
+
+def _track_folders(folder: Path) -> dict[str, Path]:
+    return {
+        path.name: path
+        for path in sorted(folder.glob("[!.]*/"), key=lambda path: position(path.name))
+        if path.name in BUILT_IN
+        or any((path / name).exists() for name in (LABELS, MANIFEST, "track.yaml"))
+    }
+
+
+def phase_tracks(
+    reference: Path,
+    *,
+    phase: str | None = None,
+    track: TrackName | None = None,
+    challenge: WhichChallenge = "find",
+    settings: Mapping[str, object] | None = None,
+) -> dict[Path, Track]:
+    """Each track of a phase by its folder; with `track`, that one alone."""
+    folder = phase_folder(reference, phase)
+    folders = track_folders(folder)
+    declaration = Path(track) if track is not None and is_declaration(track) else None
+    if track is not None:
+        if (name := name_of(track)) not in folders:
+            raise OrganizerError(
+                f"{reference} has no track {printable(name)}.{near(name, folders)}"
+            )
+        folders = {name: folders[name]}
+    found = find_challenge(folder) if challenge == "find" else challenge
+    return {
+        path: resolve(name, path, found, declaration=declaration, settings=settings)
+        for name, path in folders.items()
+    }
+
+
+def load_references(
+    reference: Path,
+    *,
+    phase: str | None = None,
+    track: TrackName | None = None,
+    challenge: WhichChallenge = "find",
+) -> dict[str, Reference]:
+    """The tracks of a phase, with their labels."""
+    tracks = phase_tracks(reference, phase=phase, track=track, challenge=challenge)
+    return together(load_reference(found, path) for path, found in tracks.items())
+
+
+def load_manifests(
+    reference: Path,
+    *,
+    phase: str | None = None,
+    track: TrackName | None = None,
+    challenge: WhichChallenge = "find",
+) -> dict[str, Manifest]:
+    """The tracks of a phase, from `labels.csv` or else `manifest.csv`; no label is read."""
+    tracks = phase_tracks(reference, phase=phase, track=track, challenge=challenge)
+    return together_publicly(load_manifest(found, path) for path, found in tracks.items())
+
+
+def together_publicly(manifests: Iterable[Manifest]) -> dict[str, Manifest]:
+    """Like `together`, for manifests."""
+    found = {manifest.track.name: manifest for manifest in manifests}
+    _check_apart([(manifest, manifest.track.scores) for manifest in found.values()])
+    return found
+
+
+def together(references: Iterable[Reference]) -> dict[str, Reference]:
+    """References by name, once it is sure that one entry can serve them all."""
+    found = {reference.track.name: reference for reference in references}
+    _check_apart([(reference.manifest, reference.scores) for reference in found.values()])
+    return found
+
+
+def _check_apart(tracks: list[tuple[Manifest, Iterable[Score]]]) -> None:
+    claims = {
+        manifest.track.name: {f"the score key {score.key}" for score in scores}
+        | {f"the file {file.name}" for file in manifest.track.files_for(manifest.items)}
+        for manifest, scores in tracks
+    }
+    for one, other in combinations(claims, 2):
+        if shared := sorted(claims[one] & claims[other]):
+            raise OrganizerError(
+                f"{one} and {other} are in one phase, and both have {' and '.join(shared[:3])}. "
+                "Fix: change that in one of their declarations."
+            )
+
+
+def has_demo_labels(reference: Path, phase: str | None = None) -> bool:
+    """Whether any track of a phase is marked as synthetic."""
+    return any(track.settings["demo"] for track in phase_tracks(reference, phase=phase).values())

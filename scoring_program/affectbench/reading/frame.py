@@ -1,0 +1,70 @@
+"""Read a DataFrame as if it were a file, so that both get the same checks."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from affectbench.metrics.arrays import as_array
+from affectbench.problems import Findings
+from affectbench.reading.columns import Column, plain, spellings
+from affectbench.reading.table import Table
+
+_PLAIN = ("string", "integer", "floating", "boolean", "empty")
+
+
+def read_frame(
+    frame: pd.DataFrame, name: str, columns: Sequence[Column], findings: Findings
+) -> Table | None:
+    """The declared columns, of which some may be in the index. None after a problem."""
+    findings.frames.add(name)
+    declared = spellings(columns)
+    titles = {plain(str(title)) for title in frame.columns}
+    given = [*frame.items()] + [
+        (title, frame.index.get_level_values(at))
+        for at, title in enumerate(frame.index.names)
+        if title is not None and plain(str(title)) not in titles
+    ]
+    found = [
+        (declared[key], cells) for title, cells in given if (key := plain(str(title))) in declared
+    ]
+    counts = Counter(column.name for column, _ in found)
+    required = [column.name for column in columns if not column.optional]
+    faults = [("A column is missing", title) for title in required if title not in counts]
+    faults += [("A column appears twice", title) for title, count in counts.items() if count > 1]
+    for kind, title in faults:
+        fix = f"Give the DataFrame each of these once: {', '.join(required)}."
+        findings.add(kind, fix, file=name, column=title)
+    if faults:
+        return None
+    table = Table(name, {}, np.arange(len(frame)), findings)
+    for column, cells in found:
+        table.cells[column.name] = _cells(cells, column, table)
+    return table
+
+
+def _cells(cells: pd.Series | pd.Index, column: Column, table: Table) -> np.ndarray:
+    values = np.asarray(cells)
+    if values.dtype.kind in "iuf":
+        return values if column.numeric else _as_text(values)
+    values = values.astype(object, copy=False)
+    if pd.api.types.infer_dtype(values) in _PLAIN:
+        return values
+    texts = [_text(value, column) for value in values]
+    unfit = np.array([text is None for text in texts], bool)
+    kind, fix = "A cell holds several values", "Give one value a cell."
+    table.flag(unfit, kind, fix, column.name, value=values.__getitem__)
+    return np.array(texts, object)
+
+
+def _as_text(numbers: np.ndarray) -> np.ndarray:
+    codes, distinct = pd.factorize(numbers)
+    return np.array([*(str(number).removesuffix(".0") for number in distinct), ""], object)[codes]
+
+
+def _text(value: object, column: Column) -> str | None:
+    value = as_array(value).tolist() if hasattr(value, "shape") else value
+    if isinstance(value, list | tuple | set | frozenset):
+        return column.separator.join(map(str, value)) if column.separator else None
+    return None if isinstance(value, dict) else "" if pd.isna(value) else str(value)

@@ -1,0 +1,81 @@
+"""Which rows of the truth a score covers, and the values that its metric sees."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from affectbench.declarations.names import has_numbered_classes
+from affectbench.errors import OrganizerError
+from affectbench.expressions import Condition
+from affectbench.reading.table import to_number
+from affectbench.targets import ClassTarget, Target
+from affectbench.targets.target import spelling
+from affectbench.track import Score, Track
+
+
+def _column(track: Track, rows: pd.DataFrame, name: str) -> pd.Series:
+    if name not in rows:
+        raise OrganizerError(
+            f"{track.name}: {name} has no single value for each {track.item_name}, so it cannot "
+            "serve in `where`, `per`, `group` or `breakdown`."
+        )
+    return rows[name]
+
+
+def values_of(track: Track, rows: pd.DataFrame, name: str) -> pd.Series:
+    """A column as text that can name a part of the rows."""
+    column = _column(track, rows, name)
+    if column.dtype.kind != "f":
+        return column
+    codes, numbers = pd.factorize(column + 0.0)
+    names = [repr(number).removesuffix(".0") for number in numbers.tolist()]
+    return pd.Series(pd.Categorical.from_codes(codes, names), column.index)
+
+
+def meets(track: Track, rows: pd.DataFrame, conditions: Iterable[Condition]) -> np.ndarray:
+    """Which rows meet all conditions. A label that is not scored meets none."""
+    met = np.ones(len(rows), bool)
+    for condition in conditions:
+        column, number = _column(track, rows, condition.column), to_number(condition.constant)
+        if column.dtype.kind == "f":
+            met &= condition.holds(column.to_numpy(), number) & column.notna().to_numpy()
+            continue
+        texts = column.array.categories.tolist()
+        if condition.comparison in ("==", "!="):
+            constant = spelling(condition.constant)
+            holds = [condition.holds(spelling(text), constant) for text in texts]
+        elif any(text and np.isnan(to_number(text)) for text in texts):
+            raise OrganizerError(
+                f"{track.name}: `{condition}` needs numbers, and the column has words."
+            )
+        else:
+            holds = [condition.holds(to_number(text), number) for text in texts]
+        met &= np.array([*holds, False])[column.array.codes]
+    return met
+
+
+def selected(track: Track, truth: pd.DataFrame, score: Score, target: Target | None) -> np.ndarray:
+    """The rows that a score covers of one of its targets."""
+    rows = meets(track, truth, score.where)
+    if target:
+        rows &= target.is_scored(truth)
+    if score.breakdown is not None and track.breakdown:
+        rows &= (values_of(track, truth, track.breakdown) == score.breakdown).to_numpy()
+    if score.per:
+        parts = values_of(track, truth, score.per)
+        rows &= parts.notna().to_numpy()
+        if (parts == "").to_numpy()[rows].any():
+            raise OrganizerError(f"{track.name}, {score.key}: a scored row has no {score.per}.")
+    return rows
+
+
+def mapped(score: Score, target: Target, column: pd.Series) -> np.ndarray:
+    """A class or a number after the score's `map`. An answer without a class stays NaN."""
+    if not isinstance(target, ClassTarget):
+        values: np.ndarray = column.to_numpy()
+        return score.map({"x": values}) if score.map else values
+    assert score.map
+    is_numbered = has_numbered_classes(target)
+    classes = list(map(to_number, target.classes)) if is_numbered else range(len(target.classes))
+    return np.append(score.map({"x": np.array(classes, float)}), np.nan)[column.array.codes]

@@ -1,0 +1,216 @@
+"""Compare an entry's checked predictions with the labels, and sum the outcome by group."""
+
+from collections.abc import Callable, Collection, Hashable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from affectbench.functions import FUNCTION, function_statistic
+from affectbench.interval_scores import interval_counts, interval_statistic
+from affectbench.metrics import sets
+from affectbench.metrics.classes import class_statistic, value_statistic
+from affectbench.metrics.concordance import error_statistic, moment_statistic
+from affectbench.metrics.counting import Bins, Statistic, means
+from affectbench.metrics.ranks import auc_statistic, spearman_statistic
+from affectbench.metrics.ratios import ratio
+from affectbench.problems import Findings
+from affectbench.reference import Reference
+from affectbench.selection import mapped, selected, values_of
+from affectbench.statistics import Groups, Recomputed, Statistics, Summed, Term
+from affectbench.targets import ClassTarget, LabelsTarget, SetTarget, Target, TextTarget
+from affectbench.text_scores import TextScores
+from affectbench.track import Score
+
+_MOST_SUMS = 10_000_000
+"""A score whose table would be larger is recomputed for each resample instead."""
+_OF_NUMBERS: dict[str, Callable[[np.ndarray, np.ndarray, Bins], Statistic]] = {
+    "ccc": moment_statistic,
+    "pearson": moment_statistic,
+    "quadratic_kappa": lambda x, y, parts: moment_statistic(np.rint(x), np.rint(y), parts),
+    "spearman": spearman_statistic,
+    "auc": auc_statistic,
+    **dict.fromkeys(("mae", "mse", "rmse"), lambda x, y, parts: error_statistic(x, y)),
+}
+
+
+@dataclass(frozen=True)
+class _Rows:
+    """The rows of the truth that a score covers of one target. They depend on no entry."""
+
+    at: np.ndarray | slice
+    parts: Bins
+    """By the score's `per`; one part without it."""
+    groups: Bins
+
+    @cached_property
+    def group_of_part(self) -> np.ndarray | None:
+        """None unless every part lies within one group, so that no resample changes its score."""
+        found = np.zeros(self.parts.count, np.intp)
+        found[self.parts.of_row] = self.groups.of_row
+        return found if (found[self.parts.of_row] == self.groups.of_row).all() else None
+
+
+def tally(
+    predictions: pd.DataFrame,
+    reference: Reference,
+    findings: Findings,
+    *,
+    intervals: bool = True,
+    keys: Collection[str] | None = None,
+) -> tuple[Statistics, dict[str, str]]:
+    """The statistics of every score, or of `keys`, and the further facts for the signature."""
+    if ("groups", intervals) not in reference.prepared:
+        reference.prepared["groups", intervals] = Groups.of(reference, resampled=intervals)
+    counter = _Counter(predictions, reference, reference.prepared["groups", intervals], findings)
+    scores = _entered(reference, predictions, findings)
+    terms = {
+        key: counter.terms(score)
+        for key, score in scores.items()
+        if not score.formula and (keys is None or key in _needed(keys, scores))
+    }
+    table = np.hstack([np.zeros((counter.groups.count, 0)), *counter.tables])
+    kept = tuple(s for key, s in scores.items() if keys is None or key in _needed(keys, scores))
+    statistics = Statistics(reference.manifest, counter.groups, table, kept, terms)
+    return statistics, counter.texts.provenance
+
+
+def _needed(keys: Collection[str], scores: dict[str, Score]) -> set[str]:
+    return {*keys}.union(*(_needed(scores[key].parts, scores) for key in keys if key in scores))
+
+
+def _entered(
+    reference: Reference, predictions: pd.DataFrame, findings: Findings
+) -> dict[str, Score]:
+    """The scores for whose optional targets the entry has columns."""
+    absent = set()
+    for target in (target for target in reference.track.answered if target.optional):
+        if (column := target.columns[0].name) not in predictions:
+            absent.add(target.name)
+        elif column not in reference.truth:
+            kind = "A column is not scored, since this phase has no labels for it"
+            findings.add(kind, "You may leave it out.", column=target.name, warning=True)
+    scores = {score.key: score for score in reference.scores}
+    return {
+        key: score
+        for key, score in scores.items()
+        if not absent
+        or not any(absent & {*scores[part].targets} for part in _needed([key], scores))
+    }
+
+
+class _Counter:
+    """Builds one entry's table. Scores that need the same sums share their columns."""
+
+    def __init__(
+        self, predictions: pd.DataFrame, reference: Reference, groups: Groups, findings: Findings
+    ) -> None:
+        self.reference, self.groups, self.track = reference, groups, reference.track
+        is_whole = self.track.kind == "intervals" or len(predictions) == len(reference.truth)
+        self.predictions = predictions if is_whole else predictions.take(reference.truth.index)
+        self.texts = TextScores(reference, self.predictions, findings)
+        self.tables: list[np.ndarray] = []
+        self._statistics: dict[Hashable, list[Statistic]] = {}
+        self._columns: dict[Hashable, slice] = {}
+        self._intervals: dict[float, np.ndarray] = {}
+
+    def terms(self, score: Score) -> list[Term]:
+        """What the score is the mean of: one term for each of its targets."""
+        if score.function or self.track.kind == "intervals":
+            return [self._term(score, None)]
+        return [self._term(score, self.track.targets[name]) for name in score.targets]
+
+    def _rows(self, score: Score, target: Target | None) -> _Rows:
+        targets = (target.name,) if target else score.targets if score.function else ()
+        key = "rows", self.groups.count, targets, score.where, score.per, score.breakdown
+        if key not in (prepared := self.reference.prepared):
+            truth = self.reference.truth
+            covered = [self.track.targets[name] for name in targets]
+            masks = [selected(self.track, truth, score, each) for each in covered or [None]]
+            mask = np.logical_and.reduce(masks)
+            at = slice(None) if mask.all() else np.flatnonzero(mask)
+            parts = Bins.single(int(mask.sum()))
+            if score.per and mask.any():
+                codes, used = pd.factorize(values_of(self.track, truth, score.per).array.codes[at])
+                parts = Bins(codes, len(used))
+            prepared[key] = _Rows(at, parts, Bins(self.groups.of_row[at], self.groups.count))
+        return prepared[key]
+
+    def _term(self, score: Score, target: Target | None) -> Term:
+        rows, metric = self._rows(score, target), score.metric or FUNCTION
+        statistic = self._statistic(score, target, rows)
+        finish, parts, groups = statistic.metrics[metric], rows.parts, rows.groups
+        if (score.per or groups.count == 1) and (group_of_part := rows.group_of_part) is not None:
+            present = parts.sizes > 0
+            values = np.where(present, finish(statistic.sums(parts)), 0)
+            by_group = Bins(group_of_part, groups.count)
+            sums = np.stack([by_group.sum(values), by_group.sum(present)], axis=-1)
+            return Summed(self._add(sums), lambda sums: ratio(sums[:, 0], sums[:, 1]))
+        if statistic.width is None or groups.count * parts.count * statistic.width > _MOST_SUMS:
+
+            def recompute(weights: np.ndarray | None) -> float:
+                of_rows = None if weights is None else weights[groups.of_row]
+                bins = Bins(parts.of_row, parts.count, of_rows)
+                return float(_mean_of_parts(finish(statistic.sums(bins)), bins.sizes))
+
+            return Recomputed(recompute(None), recompute)
+        if id(statistic) not in self._columns:
+            bins = groups
+            if parts.count > 1:
+                bins = Bins(groups.of_row * parts.count + parts.of_row, groups.count * parts.count)
+            sums = np.column_stack([statistic.sums(bins), bins.sizes])
+            self._columns[id(statistic)] = self._add(sums.reshape(groups.count, -1))
+
+        def of_sums(flat: np.ndarray) -> np.ndarray:
+            sums = flat.reshape(len(flat), parts.count, -1)
+            return _mean_of_parts(finish(sums[..., :-1]), sums[..., -1])
+
+        return Summed(self._columns[id(statistic)], of_sums)
+
+    def _add(self, sums: np.ndarray) -> slice:
+        start = sum(table.shape[1] for table in self.tables)
+        self.tables.append(sums)
+        return slice(start, start + sums.shape[1])
+
+    def _statistic(self, score: Score, target: Target | None, rows: _Rows) -> Statistic:
+        is_rounded = score.metric == "quadratic_kappa"
+        key = id(rows), score.map, score.function, score.iou, score.classes, is_rounded
+        known = self._statistics.setdefault(key, [])
+        if not (fitting := [s for s in known if (score.metric or FUNCTION) in s.metrics]):
+            known.append(self._count(score, target, rows))
+        return fitting[0] if fitting else known[-1]
+
+    def _count(self, score: Score, target: Target | None, rows: _Rows) -> Statistic:
+        reference, metric = self.reference, str(score.metric)
+        if score.function:
+            items = reference.truth.index[rows.at]
+            return function_statistic(reference, score, self.predictions, items)
+        if target is None:
+            if score.iou not in self._intervals:
+                self._intervals[score.iou] = interval_counts(reference, self.predictions, score.iou)
+            return interval_statistic(reference, score, self._intervals[score.iou][rows.at])
+        if isinstance(target, TextTarget):
+            return means({metric: self.texts.of(score, target.name)[rows.at]})
+        sides = reference.truth, self.predictions
+        is_f1 = metric in ("macro_f1", "micro_f1", "weighted_f1")
+        if isinstance(target, LabelsTarget):
+            true, given = ([side[n].to_numpy()[rows.at] for n in target.names] for side in sides)
+            return (sets.label_statistic if is_f1 else sets.label_item_statistic)(true, given)
+        if isinstance(target, SetTarget):
+            true, given = (side[target.name].to_numpy()[rows.at].tolist() for side in sides)
+            return (sets.set_statistic if is_f1 else sets.set_item_statistic)(true, given)
+        if isinstance(target, ClassTarget) and not score.map:
+            x, y = (side[target.name].array.codes[rows.at] for side in sides)
+            return class_statistic(x, y, len(target.classes))
+        x, y = (mapped(score, target, side[target.name])[rows.at] for side in sides)
+        if metric not in _OF_NUMBERS:
+            return value_statistic(x, y)
+        # An answer that names no class counts as 0.
+        y = np.nan_to_num(y) if isinstance(target, ClassTarget) else y
+        return _OF_NUMBERS[metric](x, y, rows.parts)
+
+
+def _mean_of_parts(values: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Over the parts that have rows, which lie on the last axis."""
+    return ratio(np.where(sizes > 0, values, 0).sum(-1), (sizes > 0).sum(-1))

@@ -1,0 +1,66 @@
+"""The words that name a class."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from affectbench.metrics.tokens import tokenize
+from affectbench.targets.target import spelling
+
+_FAMILIES = """
+    admiration admiring, amusement amused, anger angry, annoyance annoyed, anxiety anxious,
+    boredom bored, calmness calm, confusion confused, contempt contemptuous, curiosity curious,
+    disappointment disappointed, disgust disgusted, embarrassment embarrassed,
+    excitement excited, fear fearful, frustration frustrated, gratitude grateful, guilt guilty,
+    happiness happy, joy joyful, nervousness nervous, neutrality neutral, optimism optimistic,
+    pessimism pessimistic, pride proud, relief relieved, remorse remorseful,
+    repression repressed, sadness sad, shame ashamed, surprise surprised, worry worried
+"""
+_PAIRS = [pair.split() for pair in _FAMILIES.split(",")]
+OTHER_FORM = {word: other for pair in _PAIRS for word, other in (pair, pair[::-1])}
+"""An emotion's adjective by its noun, and its noun by its adjective."""
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """Classes, and the other names that they go by."""
+
+    classes: tuple[str, ...]
+    aliases: Mapping[str, str] = field(default_factory=dict)
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """The class of each name. A stated name outranks the other form of an emotion's name."""
+        stated = {**self.aliases, **{name: name for name in self.classes}}
+        forms = {OTHER_FORM.get(spelling(name)): meant for name, meant in stated.items()}
+        taken = set(map(spelling, stated))
+        return {form: meant for form, meant in forms.items() if form and form not in taken} | stated
+
+    @cached_property
+    def _codes(self) -> dict[str, int]:
+        return {spelling(name): self.classes.index(meant) for name, meant in self.names.items()}
+
+    def code(self, text: str) -> int:
+        """The position of the class that a cell names, or -1."""
+        return self._codes.get(spelling(text), -1)
+
+    @cached_property
+    def _phrases(self) -> dict[str, str]:
+        return {" ".join(tokenize(name)): meant for name, meant in self.names.items()}
+
+    def named_in(self, text: str, after: str | None = None) -> set[str]:
+        """The classes that a text names; if any stands right `after` those words, only such."""
+        phrases = sorted(filter(None, self._phrases), key=len, reverse=True)
+        named = rf"({'|'.join(map(re.escape, phrases))})(?!\S)"
+        words = " ".join(tokenize(text))
+        found: Sequence[str] = (
+            re.findall(rf"(?<!\S){_lead(after)}(?={named})", words) if after else ()
+        )
+        return {self._phrases[name] for name in found or re.findall(rf"(?<!\S){named}", words)}
+
+
+def _lead(words: str) -> str:
+    """A pattern for some words, of which those in square brackets may be left out."""
+    pieces = ("".join(f"{t} " for t in tokenize(piece)) for piece in re.split(r"[\[\]]", words))
+    return "".join(f"(?:{piece})?" if at % 2 else piece for at, piece in enumerate(pieces))

@@ -1,0 +1,291 @@
+"""A track: its declaration with its settings applied. All else derives from this."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+import pandas as pd
+
+from affectbench import limits
+from affectbench.expressions import Condition, Expression
+from affectbench.reading.columns import Column
+from affectbench.settings import Setting, Settings
+from affectbench.targets import Target
+
+DATASET = "dataset"
+"""The column that says which corpus a row is from, in a track with `datasets`."""
+ONSET = Column("onset", "The first frame, a whole number.", (100, 400, 700))
+OFFSET = Column("offset", "The last frame, inclusive; not before the onset.", (112, 460, 715))
+GROUP = Column("group", "Rows with one value are resampled together.", optional=True)
+SCORED = Column("scored", "`no` keeps an item in the manifest, and out of scores.", optional=True)
+
+
+@dataclass(frozen=True)
+class Score:
+    """A key of `scores.json`, and the rule that computes it."""
+
+    key: str
+    title: str = field(repr=False)
+    about: str = field(repr=False)
+    low: float = 0.0
+    high: float = 1.0
+    better: Literal["higher", "lower"] = "higher"
+    optional: bool = False
+    """Computed only if the entry and the labels have an optional target."""
+    parent: str | None = None
+    """The score that this one repeats on a part of the items, or on one of its targets."""
+    breakdown: str | None = None
+    """That part: a value of the track's breakdown column."""
+    partial: bool = False
+    """It covers one of its parent's targets."""
+    metric: str | None = None
+    formula: Expression | None = None
+    function: tuple[str, str] | None = None
+    """The organizer's file, and the name of a function in it."""
+    targets: tuple[str, ...] = ()
+    where: tuple[Condition, ...] = ()
+    map: Expression | None = None
+    per: str | None = None
+    iou: float = 0.5
+    classes: tuple[str, ...] = ()
+    """The classes that an analysis F1 averages over."""
+
+    @property
+    def parts(self) -> list[str]:
+        """The keys of the scores that its formula takes, in the order of `formula.names`."""
+        suffix = "" if self.breakdown is None else f"_{self.breakdown}"
+        return [name + suffix for name in self.formula.names] if self.formula else []
+
+
+@dataclass(frozen=True)
+class EntryFile:
+    """A file of an entry."""
+
+    name: str
+    columns: tuple[Column, ...]
+    max_rows: int
+    dataset: str | None = None
+    """The file covers this dataset only, and is due only if the manifest has it."""
+    any_name: bool = False
+    """Known by its header too, so it may have any name."""
+    in_pieces: bool = False
+    """The rows may be spread over several files."""
+    template_name: str | None = None
+    """The name under which the challenge hands out the unanswered file."""
+
+    @property
+    def is_jsonl(self) -> bool:
+        """Whether the file is JSON Lines."""
+        return self.name.endswith(".jsonl")
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """One of several corpora in a track. It has its own file, and is resampled by itself."""
+
+    title: str
+    file: str
+    template: str | None = None
+
+
+@dataclass(frozen=True)
+class Timing:
+    """The time axis of traces, in seconds."""
+
+    column: str
+    step: float
+    tail: float = 0.0
+    """Rows up to this long after a recording's last frame are ignored."""
+
+    @property
+    def tolerance(self) -> float:
+        """How far a row may be from its frame."""
+        return self.step / 5
+
+
+@dataclass(frozen=True, kw_only=True)
+class Track:
+    """The fields are the keys of the declaration, unless they say otherwise."""
+
+    name: str
+    title: str
+    description: str
+    citation: str
+    second_hand: str
+    extends: str | None
+    kind: str
+    item_name: str
+    language: str | None
+    modalities: tuple[str, ...]
+    recording: str | None
+    entries_per_day: int | None
+    file: str
+    any_name: bool
+    datasets: Mapping[str, Dataset]
+    id: tuple[str, ...]
+    numbered: tuple[str, ...]
+    public: tuple[str, ...]
+    columns: Mapping[str, str]
+    unit: tuple[str, ...]
+    group: str | None
+    breakdown: str | None
+    time: Timing | None
+    targets: Mapping[str, Target]
+    scores: tuple[Score, ...]
+    """Without the breakdown's copies. The headline is first, unless it is such a copy."""
+    files: tuple[str, ...]
+
+    hidden: Mapping[str, str]
+    """The further columns that `labels.csv` needs, each with the place that names it."""
+    options: tuple[Setting, ...] = field(compare=False)
+    settings: Settings
+    declaration: bytes = field(compare=False, repr=False)
+    folder: Path = field(compare=False)
+    """Where the declaration lies, with the files that it names."""
+    warnings: tuple[str, ...] = field(compare=False)
+    """What the declaration says and may not mean."""
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        """The columns that identify a row of the manifest."""
+        return (*self.id, self.time.column) if self.time else self.id
+
+    @property
+    def answered(self) -> list[Target]:
+        """The targets that an entry fills in. The others are read out of its answers."""
+        return [target for target in self.targets.values() if not target.reading]
+
+    @property
+    def has_one_row_an_item(self) -> bool:
+        """Whether `labels.csv` has. Events and reference texts take a row each."""
+        is_read = any(target.reading for target in self.targets.values())
+        has_texts = any(target.type == "text" for target in self.answered)
+        return self.kind != "intervals" and (is_read or not has_texts)
+
+    @cached_property
+    def manifest_columns(self) -> tuple[Column, ...]:
+        """The public columns of `labels.csv`."""
+        default = f"The {self.item_name}, as in the manifest."
+        about = dict.fromkeys(self.id, default) | dict.fromkeys(self.public, "")
+        columns = [Column(name, self.columns.get(name, about[name]), is_id=True) for name in about]
+        if time := self.time:
+            default = f"In seconds, as in the manifest: one row every {time.step:.4g} s."
+            column = Column(time.column, self.columns.get(time.column, default), numeric=True)
+            columns.insert(len(self.id), column)
+        return tuple(columns)
+
+    @cached_property
+    def label_columns(self) -> tuple[Column, ...]:
+        """The hidden columns that `labels.csv` is read for, besides `group` and `scored`."""
+        columns = [ONSET, OFFSET] if self.kind == "intervals" else []
+        columns += [Column(name, self.columns.get(name, ""), is_id=True) for name in self.hidden]
+        # Of targets that share a column, one that needs it decides.
+        needed_first = sorted(self.answered, key=lambda target: target.optional)
+        columns += [column for target in needed_first for column in target.label_columns]
+        first: dict[str, Column] = {}
+        return tuple(c for c in columns if first.setdefault(c.name, c) is c)
+
+    @cached_property
+    def entry_columns(self) -> tuple[Column, ...]:
+        """The columns of an entry's file. The file's name tells the dataset."""
+        stated = set(self.key) - ({DATASET} if self.datasets else set())
+        return (
+            *(column for column in self.manifest_columns if column.name in stated),
+            *((ONSET, OFFSET) if self.kind == "intervals" else ()),
+            *(column for target in self.answered for column in target.columns),
+        )
+
+    def dataset(self, name: str) -> Dataset:
+        """Labels may name a corpus that the declaration does not."""
+        default = Dataset(name.upper(), self.file.replace("{dataset}", name))
+        return self.datasets.get(name, default)
+
+    def datasets_in(self, items: pd.DataFrame) -> list[str]:
+        """The datasets of some rows, the declared ones first."""
+        present = set(items[DATASET].unique()) if self.datasets else set()
+        return [name for name in self.datasets if name in present] + sorted(
+            present - set(self.datasets)
+        )
+
+    def files_for(self, items: pd.DataFrame | None = None) -> list[EntryFile]:
+        """The files that an entry for a manifest needs; by default, those of all datasets."""
+        rows = limits.JSON_RECORDS if self.file.endswith(".jsonl") else limits.USUAL_ROWS
+        rows = min(max(rows, 0 if items is None else 2 * len(items)), limits.ROWS)
+        is_trace = self.kind == "traces"
+        file = EntryFile(
+            self.file,
+            self.entry_columns,
+            limits.ROWS if is_trace else rows,
+            any_name=self.any_name,
+            in_pieces=self.any_name and is_trace,
+        )
+        names = list(self.datasets) if items is None else self.datasets_in(items)
+        return [
+            replace(file, name=found.file, dataset=name, template_name=found.template)
+            for name, found in zip(names, map(self.dataset, names), strict=True)
+        ] or [file]
+
+    @cached_property
+    def headline(self) -> Score:
+        """The score that ranks the track."""
+        return self.all_scores()[0]
+
+    def all_scores(self, values: Iterable[str] | None = None) -> list[Score]:
+        """The scores, headline first, and their copies for these values of the breakdown.
+
+        By default, the values are the declared datasets, if they are the breakdown.
+        """
+        by_dataset = bool(self.datasets) and self.breakdown == DATASET
+        values = (self.datasets if by_dataset else ()) if values is None else values
+        copies = [
+            replace(
+                score,
+                key=f"{score.key}_{value}",
+                title=f"{score.title} {self.dataset(value).title if by_dataset else value}",
+                parent=score.key,
+                breakdown=value,
+            )
+            for value in values
+            for score in self.scores
+        ]
+        return sorted([*self.scores, *copies], key=lambda s: s.key != self.settings["headline"])
+
+    @property
+    def own_files(self) -> list[str]:
+        """The organizer's functions and what they need, relative to `folder`. They stay hidden."""
+        functions = (score.function[0] for score in self.scores if score.function)
+        return list(dict.fromkeys([*functions, *self.files]))
+
+    @property
+    def libraries(self) -> list[str]:
+        """What scoring imports and the stock image lacks, by the names that bundles pin."""
+        needs = {"bleu": "nltk", "meteor": "nltk", "rouge_1": "rouge-score", "rouge_l": "rapidfuzz"}
+        return sorted({needs[score.metric] for score in self.scores if score.metric in needs})
+
+    @property
+    def stated_settings(self) -> dict[str, Any]:
+        """What a `settings.yaml` beside the declaration must say to give this track."""
+        return {
+            option.name: self.settings[option.name]
+            for option in self.options
+            if option.name == "format" or self.settings[option.name] != option.default
+        }
+
+    @property
+    def public_settings(self) -> dict[str, Any]:
+        """Those of them that a participant gets. Others may name the organizer's own paths."""
+        public = {option.name for option in self.options if option.public}
+        return {name: value for name, value in self.stated_settings.items() if name in public}
+
+    def recordings(self, items: pd.DataFrame) -> list[str]:
+        """For each row, the name of its media file: by `recording`, or else its last id."""
+        if self.recording is None:
+            return list(items[self.id[-1]])
+        return [self.recording.format_map(row) for row in items.to_dict("records")]
+
+    def frame_rate(self, dataset: str | None = None) -> float | None:
+        """The frames a second of a dataset's videos, if known."""
+        rate = self.settings["frame_rate"]
+        return rate.get(dataset) if isinstance(rate, dict) else rate
