@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import re
+import sys
 import warnings
 from collections.abc import Sequence
 from contextlib import suppress
@@ -35,7 +36,7 @@ _STRAY_QUOTE = (
     "A quote is never closed, or takes in the rows below",
     'Close or remove the ". Within a quoted cell, write "" for a quote, and avoid line breaks.',
 )
-_BLOCK, _CHUNK_BYTES = 2**20, 2**25
+_BLOCK, _CHUNK_BYTES = 2**20, 2**24
 _OLD_PANDAS = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
 _DIGITS_TO_ZERO = bytes.maketrans(b"123456789E", b"000000000e")
 
@@ -106,7 +107,7 @@ def parse_delimited(
             )
             chunks = _parse(content, layout)
     except OverflowError:
-        kind = limits.exceeded("characters of text", limits.TEXT_CHARACTERS)
+        kind = limits.exceeded("bytes in memory", limits.TABLE_MEMORY_BYTES)
         findings.add(kind, "Shorten the cells.", file=file)
         return None
     rows = sum(len(chunk[0]) for chunk in chunks or ())
@@ -184,7 +185,9 @@ def _parse(content: bytes, layout: _Layout) -> list[list[np.ndarray]] | None:
     # Of the other columns, one byte shows whether a cell is filled.
     dtypes: dict[int, object] = {at: "S1" for at in range(layout.width) if at not in places}
     dtypes |= {at: object for at in places if at not in layout.numeric}
-    chunks, characters = [], 0
+    # Only a large file can fill the memory, and counting takes time.
+    is_large = 8 * len(content) > limits.TABLE_MEMORY_BYTES
+    chunks, room = [], limits.TABLE_MEMORY_BYTES - len(content)
     with warnings.catch_warnings(), suppress(pd.errors.ParserError):
         # A numeric column with a stray word comes back mixed; Table.numbers reports the word.
         warnings.simplefilter("ignore", pd.errors.DtypeWarning)
@@ -200,17 +203,16 @@ def _parse(content: bytes, layout: _Layout) -> list[list[np.ndarray]] | None:
             na_values={at: [""] for at in layout.numeric},
             skip_blank_lines=False,
             skipinitialspace=True,
-            low_memory=False,
-            chunksize=min(2**19 // layout.width, _CHUNK_BYTES // (layout.longest_line + 1)),
+            chunksize=_CHUNK_BYTES // (layout.longest_line + 1) if is_large else limits.CELLS,
             **_exact_floats(content, layout),
         ):
             too_wide = np.any([frame[at].to_numpy("S1") != b"" for at in spare], axis=0)
-            cells = [frame[at].to_numpy(copy=True) for at in places]
+            cells = [frame[at].to_numpy(copy=is_large) for at in places]
             chunks.append([too_wide, *cells])
-            if len(content) > limits.TEXT_CHARACTERS:
-                words = (set(column) for column in cells if column.dtype.kind == "O")
-                characters += sum(len(w) for column in words for w in column if isinstance(w, str))
-                if characters > limits.TEXT_CHARACTERS:
+            if is_large:
+                texts = (set(column) for column in cells if column.dtype == object)
+                room -= sum(sum(map(sys.getsizeof, distinct)) for distinct in texts)
+                if room < 0:
                     raise OverflowError
         return chunks or [[np.zeros(0, bool), *(np.zeros(0, object) for _ in places)]]
     return None
@@ -227,6 +229,8 @@ def _exact_floats(content: bytes, layout: _Layout) -> dict[str, str]:
 
 
 def _joined(pieces: list[np.ndarray]) -> np.ndarray:
+    if len(pieces) == 1:
+        return pieces[0]
     # Joined as numbers, a chunk of True and False would become 1 and 0.
     are_numbers = all(piece.dtype.kind in "iuf" for piece in pieces)
     return np.concatenate(pieces, dtype=None if are_numbers else object)
@@ -276,8 +280,10 @@ def _data_rows(table: Table, header: Header, places: dict[str, int]) -> np.ndarr
     for name in sorted(places, key=lambda name: table.cells[name].dtype == object):
         if table.cells[name].dtype.kind in "iuf":
             blank = pd.isna(suspects.cells[name])
+        elif (empty := {"", header.names[places[name]]}).isdisjoint(suspects.distinct(name)[1]):
+            blank = np.zeros(0, bool)
         else:
-            blank = suspects.map(name, {"", header.names[places[name]]}.__contains__, bool)
+            blank = suspects.map(name, empty.__contains__, bool)
         if not blank.any():
             return np.ones(len(table), bool)
         suspects, rows = suspects.take(blank), rows[blank]

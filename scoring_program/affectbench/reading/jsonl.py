@@ -3,6 +3,7 @@
 import io
 import json
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -49,8 +50,8 @@ def read_jsonl(
         if len(fields.lines) == max_rows:
             findings.add(*too_many, file=source.name)
             return None
-        if fields.characters > limits.TEXT_CHARACTERS:
-            kind = limits.exceeded("characters of text", limits.TEXT_CHARACTERS)
+        if len(content) + fields.text_bytes > limits.TABLE_MEMORY_BYTES:
+            kind = limits.exceeded("bytes in memory", limits.TABLE_MEMORY_BYTES)
             findings.add(kind, "Shorten the values.", file=source.name)
             return None
         if record is None:
@@ -68,7 +69,7 @@ class _Fields:
     def __init__(self, columns: Sequence[Column], file: str, findings: Findings) -> None:
         self.columns, self.file, self.findings = columns, file, findings
         self.lines: list[int] = []
-        self.characters = 0
+        self.text_bytes = 0
         self._cells: dict[str, list[str | float]] = {column.name: [] for column in columns}
         self._usable: set[str] = set()
         self._lists: dict[str, list[Column]] = defaultdict(list)
@@ -135,7 +136,7 @@ class _Fields:
             self._report("A value is of the wrong JSON type", fix, column.name, value)
         else:
             self._usable.add(column.name)
-            self.characters += len(cell) if isinstance(cell, str) else 0
+            self.text_bytes += sys.getsizeof(cell) if isinstance(cell, str) else 0
         return "" if cell is None else cell
 
     def _report(self, kind: str, fix: str, column: str, value: object = None) -> None:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
@@ -12,6 +13,7 @@ import pandas as pd
 
 from affectbench.problems import SHOWN_PER_FILE, Findings
 
+_SAMPLE = 10_000
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 
@@ -37,6 +39,11 @@ class _Factorized:
 
 
 def _factorize(cells: np.ndarray) -> _Factorized:
+    sample = [*cells[: _SAMPLE // 2], *cells[_SAMPLE // 2 :: len(cells) // _SAMPLE + 1]]
+    if len(cells) > _SAMPLE and len(set(sample)) == len(sample):
+        # Ids that hardly repeat are not worth a hash table.
+        with suppress(TypeError):
+            return _Factorized(cells, np.arange(len(cells)), list(map(str.strip, cells.tolist())))
     codes, objects = np.arange(len(cells)), cells
     if cells.dtype == object:
         # A parser reuses one object for a repeated text, and addresses hash far faster than texts.
@@ -107,7 +114,7 @@ class Table:
             )
 
     def distinct(self, column: str) -> tuple[np.ndarray, list[str]]:
-        """A code for each row, and the stripped text that each code stands for."""
+        """A code for each row, and the stripped text of each code. Two codes may share a text."""
         cells, known = self.cells[column], self.factorized.get(column)
         if known is None or known.cells is not cells:
             known = self.factorized[column] = _factorize(cells)

@@ -94,8 +94,10 @@ def _texts(sheets: Sequence[Any]) -> dict[str, str]:
             characters += writer.writerow(row)
             if cells > limits.WORKBOOK_CELLS:
                 raise _PastLimit(limits.exceeded("cells a workbook", limits.WORKBOOK_CELLS))
-            if characters > limits.TEXT_CHARACTERS:
-                raise _PastLimit(limits.exceeded("characters of text", limits.TEXT_CHARACTERS))
+            if characters > limits.WORKBOOK_CHARACTERS:
+                raise _PastLimit(
+                    limits.exceeded("characters a workbook", limits.WORKBOOK_CHARACTERS)
+                )
         texts[sheet.title] = stream.getvalue()
     return texts
 
