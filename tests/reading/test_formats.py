@@ -139,7 +139,7 @@ def test_limits_of_workbooks_and_of_text(monkeypatch):
 
 def test_json_holds_numbers_booleans_and_lists_where_a_column_takes_them():
     labels = [Column(name, numeric=True, list_field="emotions") for name in ("joy", "fear")]
-    columns = Column("class", is_id=True), Column("set", is_id=True, separator=";"), *labels
+    columns = Column("class"), Column("set", separator=";"), *labels
     records = [
         {"class": 2.0, "set": ["AU4", 12], "joy": True, "fear": 0},
         {"class": True, "set": [], "emotions": ["Fear"]},

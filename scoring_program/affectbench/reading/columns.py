@@ -25,8 +25,10 @@ class Column:
     """Parsed as floats straight away, which is what makes long traces quick."""
     optional: bool = False
     is_id: bool = False
-    """Text, but JSON may hold it as a number or a boolean."""
+    """It names something, such as an item or a class."""
     aliases: tuple[str, ...] = ()
+    json_types: tuple[type, ...] = (str, int, float, bool)
+    """What JSON may hold it as, besides null."""
     separator: str | None = None
     """JSON may hold it as a list, whose words are joined by this."""
     list_field: str | None = None

@@ -128,7 +128,7 @@ class _Fields:
             self._report("A field appears twice", "Keep one.", column.name)
             return ""
         cell = _as_cell(value, column)
-        if cell is None and not (column.is_id or column.numeric):
+        if cell is None and bool not in column.json_types:
             fix = "Write it as one text in double quotes."
             self._report("A value is not a JSON string", fix, column.name, value)
         elif cell is None:
@@ -152,13 +152,13 @@ def _as_cell(value: Any, column: Column) -> str | float | None:
         return value if value.isascii() else value.encode(errors="replace").decode()
     if value is None:
         return ""
-    if kind is _Record or not (column.is_id or column.numeric):
-        return None
     if kind is list:
-        words = [_as_cell(item, Column(column.name, is_id=True)) for item in value]
+        words = [_as_cell(item, Column(column.name)) for item in value]
         if column.separator is None or None in words:
             return None
         return column.separator.join(map(str, words))
+    if kind not in column.json_types:
+        return None
     if kind is bool:
         return float(value) if column.list_field else str(value).lower()
     if column.numeric and abs(value) < 2**53:

@@ -28,9 +28,8 @@ class TextTarget(Target):
     @property
     def columns(self) -> tuple[Column, ...]:
         about, examples = self.about or "Free text.", self.examples or ("They seem calm.",)
-        return (
-            Column(self.name, about, examples, optional=self.optional, is_id=self.takes_numbers),
-        )
+        json_types = (str, int, float) if self.takes_numbers else (str,)
+        return (Column(self.name, about, examples, optional=self.optional, json_types=json_types),)
 
     def read(self, table: Table) -> Arrays:
         """A text without tokens comes back as the empty string."""
