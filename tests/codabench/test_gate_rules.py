@@ -4,6 +4,7 @@ import pytest
 
 from affectbench import limits
 from codabench.fake_site import MSP, START, STR, phase, zipped
+from codabench.small_bundle import TRACK, Bundle
 
 DAY = timedelta(days=1)
 SECOND = timedelta(seconds=1)
@@ -291,3 +292,24 @@ def test_an_entry_that_runs_as_children_is_one_entry(site, gate):
     site.split(parent, "msp_ccc", "msp_ccc")
     assert gate() == {parent: "release"}
     assert "scored twice" not in gate.output
+
+
+def test_declared_tracks_are_those_of_the_published_bundle(cli, site, gate):
+    bundle = Bundle()
+    bundle.yaml |= {"auto_run_submissions": False, "affectbench": {"tracks": [TRACK, "films"]}}
+    bundle.files |= {
+        "reference_data/development/films/rules.py": "def closeness(truth, guess): ...",
+        "reference_data/development/films/track.yaml": (
+            "{id: [clip], targets: {valence: {type: number}},"
+            " scores: {close: {function: 'rules.py:closeness'}}}"
+        ),
+    }
+    assert cli("publish", bundle.write()).exit_code == 0
+    site.competition["whitelist_emails"] = ["a@example.org"]
+    films = {"films_pred.csv": "clip,valence\n"}
+    one = site.submit(files=films)
+    gate()
+    site.finish(one, "close")
+    other_track, again = site.submit(files={"emotiontalk_pred.csv": ""}), site.submit(files=films)
+    assert gate() == {one: "release", other_track: "release", again: "cancel"}
+    assert "used it for films" in gate.output

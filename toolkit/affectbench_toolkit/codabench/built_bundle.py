@@ -3,6 +3,7 @@
 import hashlib
 import json
 import shutil
+import tempfile
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,19 +12,21 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO, Annotated, Any
 
-import yaml
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
 from affectbench import atomic
 from affectbench.errors import OrganizerError
 from affectbench.reading.sources import READ_ERRORS
+from affectbench.resolver import COMPETITION, SETTINGS, TRACK, resolve
+from affectbench.track import Track
+from affectbench.yaml_file import parse_yaml
 from affectbench_toolkit.codabench import datasets
 from affectbench_toolkit.codabench.client import Client, SiteError
 
 TASK_DATASETS = ("reference_data", "scoring_program", "ingestion_program", "input_data")
 PHASE_DATASETS = ("starting_kit", "public_data")
 DEMO = "DEMO: "
-_DAMAGED = (zipfile.BadZipFile, KeyError, UnicodeError, yaml.YAMLError, ValidationError)
+_DAMAGED = (zipfile.BadZipFile, KeyError, UnicodeError, ValidationError)
 
 _Utc = Annotated[datetime, AfterValidator(lambda moment: moment.replace(tzinfo=UTC))]
 
@@ -130,7 +133,9 @@ class BuiltBundle:
 
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self.archive = archive
-        self.content = _Content.model_validate(yaml.safe_load(archive.read("competition.yaml")))
+        self.content = _Content.model_validate(
+            parse_yaml(archive.read(COMPETITION), COMPETITION).value
+        )
         self.phases = {phase.name.strip(): phase for phase in self.content.phases}
         self.tracks = self.content.affectbench.tracks
         self.board = self.content.leaderboards[0]
@@ -147,6 +152,22 @@ class BuiltBundle:
     def has_labels(self) -> bool:
         """Whether some phase is not blind."""
         return not all(map(self.is_blind, self.phases))
+
+    def track(self, name: str) -> Track:
+        """A track, from its declaration and settings. No label or other file is read."""
+        folders = (
+            f"{self.task(phase)['reference_data'].rstrip('/')}/{name}" for phase in self.phases
+        )
+        members = next(filter(None, (Part(self.archive, at).members for at in folders)), {})
+        with tempfile.TemporaryDirectory() as folder:
+            for file, member in members.items():
+                if (path := Path(folder, file)).resolve().is_relative_to(Path(folder).resolve()):
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    # The files that a declaration names only have to exist.
+                    path.write_bytes(
+                        self.archive.read(member) if file in (TRACK, SETTINGS) else b""
+                    )
+            return resolve(name, Path(folder))
 
     def task(self, phase: str) -> dict[str, Any]:
         """The entry of `tasks` that scores a phase."""
@@ -194,6 +215,6 @@ def published(client: Client, competition: int) -> BuiltBundle | None:
     except SiteError as error:
         if error.status != 404:
             raise
-    except _DAMAGED:
+    except (*_DAMAGED, OrganizerError):
         pass
     return None

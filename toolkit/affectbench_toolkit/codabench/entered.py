@@ -8,11 +8,12 @@ from functools import cached_property
 from pathlib import Path
 
 from affectbench import limits
+from affectbench.catalogue import FIRST_SEVEN, built_in
 from affectbench.entry import claim, expected
 from affectbench.problems import Findings
 from affectbench.reading.sources import list_sources
-from affectbench.tracks import all_tracks
-from affectbench_toolkit.codabench import site
+from affectbench.track import Track
+from affectbench_toolkit.codabench import built_bundle, site
 from affectbench_toolkit.codabench.client import Client, TooLarge
 
 ANY: frozenset[str] = frozenset()
@@ -27,17 +28,21 @@ class Tracks:
         self._client, self._competition = client, competition
 
     @cached_property
+    def _declared(self) -> list[Track]:
+        """As the published bundle declares them. Without it, the board's columns have to tell."""
+        if bundle := built_bundle.published(self._client, self._competition.id):
+            return [bundle.track(name) for name in bundle.tracks]
+        keys = [column.key for board in self._competition.leaderboards for column in board.columns]
+        return [track for track in map(built_in, FIRST_SEVEN) if _has_score(track, keys)]
+
+    @property
     def names(self) -> frozenset[str]:
         """All of them."""
-        return self.in_scores([c.key for b in self._competition.leaderboards for c in b.columns])
+        return frozenset(track.name for track in self._declared)
 
     def in_scores(self, keys: Collection[str]) -> frozenset[str]:
         """The tracks that these score keys belong to."""
-        return frozenset(
-            track.name
-            for track in all_tracks().values()
-            if any(score.key in keys for score in track.all_scores(track.defaults))
-        )
+        return frozenset(track.name for track in self._declared if _has_score(track, keys))
 
     def of_scored(self, entry: site.Entry, files: site.Files) -> frozenset[str]:
         """The tracks of an accepted entry. In a blind phase, only its files tell."""
@@ -47,7 +52,7 @@ class Tracks:
 
     def in_zip(self, url: str) -> frozenset[str]:
         """The tracks that the zip at `url` can score on, or `ANY` if its files do not tell."""
-        if len(self.names) == 1:
+        if len(self.names) <= 1:
             return self.names
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "entry.zip")
@@ -55,11 +60,15 @@ class Tracks:
                 self._client.download(url, path, limits.UNZIPPED_BYTES)
             except TooLarge:
                 return ANY
-            return _in_zip(path)
+            return _in_zip(path, self._declared)
 
 
-def _in_zip(path: Path) -> frozenset[str]:
-    tracks, findings = all_tracks().values(), Findings()
+def _has_score(track: Track, keys: Collection[str]) -> bool:
+    return track.settings["headline"] in keys or any(s.key in keys for s in track.all_scores())
+
+
+def _in_zip(path: Path, tracks: list[Track]) -> frozenset[str]:
+    findings = Findings()
     with ExitStack() as stack:
         sources = list_sources([path], stack, findings)
         if findings.problems:
@@ -67,10 +76,12 @@ def _in_zip(path: Path) -> frozenset[str]:
         with zipfile.ZipFile(path) as archive:
             if any(Path(name).name in _COMMAND_FILES for name in archive.namelist()):
                 return ANY
-        files = [file for track in tracks for file in track.files]
+        files = [file for track in tracks for file in track.files_for()]
         names = {source.base_name for source in sources}
         # A model may be run although its training table looks like predictions.
         if "model.py" in names and not any(file.name in names for file in files):
             return ANY
         claims = claim(sources, {file: expected(file) for file in files}, findings)
-    return frozenset(track.name for track in tracks if any(file in claims for file in track.files))
+    return frozenset(
+        track.name for track in tracks if any(file in claims for file in track.files_for())
+    )

@@ -2,11 +2,12 @@
 
 import tempfile
 import time
-import zipfile
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
-from affectbench import Rejected, validate
+from affectbench.entry import check_entry
+from affectbench.errors import Rejected
+from affectbench.phases import load_manifests
 from affectbench.problems import printable
 from affectbench_toolkit.codabench import counting, site
 from affectbench_toolkit.codabench.built_bundle import BuiltBundle
@@ -66,16 +67,13 @@ class PhaseEntries:
 
     def invalid_entries(self, bundle_path: Path) -> Iterator[str]:
         """A warning for each counting entry that the bundle rejects."""
+        manifests = load_manifests(bundle_path, phase=self._phase.name) if self._counting else {}
         for found in self._counting:
             with tempfile.TemporaryDirectory() as folder:
                 path = Path(folder, "entry.zip")
                 try:
                     counting.fetch(self._client, found, path, lambda _: None)
-                    self._bundle.part(self._phase.name, "reference_data").write(
-                        Path(folder, "r.zip")
-                    )
-                    zipfile.ZipFile(Path(folder, "r.zip")).extractall(Path(folder, "r"))
-                    validate(path, Path(folder, "r"))
+                    check_entry([path], manifests)
                 except SiteError as error:
                     yield f"{_about(found)} could not be checked against the bundle. {error}"
                 except Rejected as rejection:
