@@ -28,7 +28,7 @@ def graph_of(package):
     return graph
 
 
-@pytest.mark.parametrize("package", ["toolkit/affectbench_toolkit"])
+@pytest.mark.parametrize("package", ["toolkit/affectbench_toolkit", "scoring_program/affectbench"])
 def test_no_two_packages_import_each_other(checkout, package):
     graph = graph_of(checkout / package)
     assert len(graph) > 5

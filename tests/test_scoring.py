@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 import affectbench
-from affectbench.catalogue import catalogue
+from affectbench.catalogue import FIRST_SEVEN, built_in
 
 TRACK = "emotiontalk-recognition"
 LABELS = "id,emotion,sentiment\na,happy,1\nb,sad,-1\nc,angry,-1\n"
@@ -148,7 +148,9 @@ def test_pack_writes_a_flat_zip_of_a_valid_entry_only(cli, checkout, tmp_path):
     assert cli(*arguments).exit_code == 0
     packed = (tmp_path / "e.zip").read_bytes()
     with zipfile.ZipFile(tmp_path / "e.zip") as archive:
-        assert set(archive.namelist()) == {f.name for t in catalogue().values() for f in t.files}
+        assert set(archive.namelist()) == {
+            f.name for t in map(built_in, FIRST_SEVEN) for f in t.files_for()
+        }
     assert affectbench.validate(tmp_path / "e.zip", reference) == affectbench.validate(
         checkout / "starting_kit/examples", reference
     )

@@ -4,8 +4,9 @@ The names here and in `affectbench.metrics` are the public API. Other modules ar
 """
 
 from affectbench.errors import OrganizerError, Rejected
+from affectbench.loading import load
 from affectbench.problems import Finding, Problem
-from affectbench.scoring import Result, load, score, validate
+from affectbench.scoring import Result, score, validate
 from affectbench.version import __version__
 
 __all__ = [

@@ -6,7 +6,7 @@ import re
 import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import reduce
+from functools import partial, reduce
 from itertools import pairwise
 from typing import Any
 
@@ -139,9 +139,9 @@ def parse_expression(
     def build(node: ast.expr) -> Callable[[Values], Any]:
         match node:
             case ast.Constant(value=int() | float() as number):
-                return apply(lambda constant=float(number): constant)
+                return apply(partial(float, float(number)))
             case ast.Constant(value=str() as name) if word:
-                return apply(lambda constant=word(name): constant)
+                return apply(partial(float, word(name)))
             case ast.Name(id=name):
                 names.append(quoted.get(name, name))
                 return operator.itemgetter(names[-1])

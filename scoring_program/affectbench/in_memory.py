@@ -1,6 +1,7 @@
 """Entries and references that a program holds as DataFrames."""
 
 from collections.abc import Mapping
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -15,9 +16,9 @@ from affectbench.reading.table import Table, fold
 from affectbench.reference import Manifest
 from affectbench.track import DATASET, EntryFile, Track
 
-OfTrack = pd.DataFrame | Mapping[str, pd.DataFrame]
+OfTrack: TypeAlias = pd.DataFrame | Mapping[str, pd.DataFrame]
 """A track's rows, or those of each of its datasets."""
-Frames = pd.DataFrame | Mapping[str, OfTrack]
+Frames: TypeAlias = pd.DataFrame | Mapping[str, OfTrack]
 """The same, or such rows by track."""
 
 
@@ -34,7 +35,7 @@ def _by_track(frames: Frames, manifests: Mapping[str, Manifest]) -> Mapping[str,
     if isinstance(frames, Mapping) and frames and frames.keys() <= manifests.keys():
         return frames
     if len(manifests) == 1:
-        return dict.fromkeys(manifests, frames)  # type: ignore[arg-type]
+        return dict.fromkeys(manifests, frames)
     sample = next(iter(frames.values()), None) if isinstance(frames, Mapping) else frames
     titles = [*sample.columns, *sample.index.names] if isinstance(sample, pd.DataFrame) else []
     present = {plain(str(title)) for title in titles}
@@ -45,7 +46,7 @@ def _by_track(frames: Frames, manifests: Mapping[str, Manifest]) -> Mapping[str,
     ]
     if not fitting:
         raise ValueError(f"say which track the entry is for: track= one of {', '.join(manifests)}")
-    return dict.fromkeys(fitting, frames)  # type: ignore[arg-type]
+    return dict.fromkeys(fitting, frames)
 
 
 def check_frames(frames: Frames, manifests: Mapping[str, Manifest]) -> CheckedEntry:

@@ -5,7 +5,7 @@ FILES = 1_000
 FOLDER_DEPTH = 20
 ROWS = 5_000_000
 USUAL_ROWS = 200_000
-"""The rows of an entry to a track of items or intervals, or twice its manifest's if that is more."""
+"""An entry of items or intervals may have so many rows, or twice as many as its manifest."""
 TEXT_LENGTH = 10_000
 WORDS = 200
 BREAKDOWN_VALUES = 100

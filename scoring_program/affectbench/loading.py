@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -16,7 +17,7 @@ from affectbench.resolver import current_challenge, name_of, named_track
 from affectbench.targets import ClassTarget
 from affectbench.track import Track
 
-AnyReference = str | PathLike[str] | Frames | Mapping[str, Reference]
+AnyReference: TypeAlias = str | PathLike[str] | Frames | Mapping[str, Reference]
 
 
 def load(

@@ -266,7 +266,7 @@ def _has_labels(track: Track, truth: pd.DataFrame, score: Score, findings: Findi
     targets = [track.targets[name] for name in score.targets] if track.kind != "intervals" else []
     if any(column.name not in truth for target in targets for column in target.columns):
         return False
-    for target in targets or [None]:
+    for target in [*targets] if targets else [None]:
         rows = selected(track, truth, score, target)
         if not rows.any():
             if score.breakdown:

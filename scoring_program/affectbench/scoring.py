@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -25,7 +26,7 @@ from affectbench.statistics import FEW_GROUPS, Statistics
 from affectbench.tally import tally
 from affectbench.version import __version__
 
-AnyEntry = str | PathLike[str] | Frames
+AnyEntry: TypeAlias = str | PathLike[str] | Frames
 
 
 @dataclass(frozen=True)

@@ -113,7 +113,7 @@ class Statistics:
                 parts = map(of_score, declared[key].parts)
                 found[key] = formula(dict(zip(formula.names, parts, strict=True)))
             elif key not in found:
-                found[key] = sum(map(of_term, self.terms[key])) / np.float64(len(self.terms[key]))
+                found[key] = np.mean(list(map(of_term, self.terms[key])), axis=0)
             return found[key]
 
         return {key: of_score(key) for key in declared if keys is None or key in keys}

@@ -126,8 +126,8 @@ class _Counter:
         key = "rows", self.groups.count, targets, score.where, score.per, score.breakdown
         if key not in (prepared := self.reference.prepared):
             truth = self.reference.truth
-            covered = [self.track.targets[name] for name in targets]
-            masks = [selected(self.track, truth, score, each) for each in covered or [None]]
+            covered = map(self.track.targets.get, targets or [""])
+            masks = [selected(self.track, truth, score, each) for each in covered]
             mask = np.logical_and.reduce(masks)
             at = slice(None) if mask.all() else np.flatnonzero(mask)
             parts = Bins.single(int(mask.sum()))

@@ -48,8 +48,8 @@ def test_answers_that_are_always_wrong_get_a_warning_whatever_the_labels(bench):
     recognize(bench, [*ROWS[:3], "u3,fear,fear,0", "u4,sad,surprise,0"])
     assert bench.scores()["rec_acc_emotion4"] == pytest.approx(1 / 3)
     assert bench.scores()["rec_acc_sentiment"] == pytest.approx(2 / 3)
-    assert "four-class column (2 times)" in bench.warnings()
-    assert "always wrong (2 times)" in bench.warnings()
+    assert "does not score is always wrong (2 times)" in bench.warnings()
+    assert "0 is always wrong (2 times)" in bench.warnings()
 
 
 def test_probabilities_as_sentiment_get_a_warning(bench):

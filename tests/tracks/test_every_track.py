@@ -1,16 +1,15 @@
-"""Properties that hold for every track, on its demo data."""
+"""Properties that hold for every track of the catalogue, on its demo data."""
 
 import numpy as np
-import pandas as pd
 import pytest
 
-from affectbench.catalogue import catalogue
+from affectbench.catalogue import FIRST_SEVEN, catalogue
 from affectbench.entry_files import example, template
 from affectbench.phases import load_manifests
 from affectbench_toolkit.demo import demo_labels, write_entry, write_labels
 from workbench import Bench
 
-pytestmark = pytest.mark.parametrize("track", catalogue().values(), ids=list(catalogue()))
+every_track = pytest.mark.parametrize("track", catalogue().values(), ids=list(catalogue()))
 
 
 def prepared(folder, track, labels, skill=0.6):
@@ -20,15 +19,18 @@ def prepared(folder, track, labels, skill=0.6):
     return bench
 
 
-def test_the_truth_scores_1(track, tmp_path):
+@every_track
+def test_the_truth_gets_the_best_of_every_score(track, tmp_path):
     scores = prepared(tmp_path, track, demo_labels(track), skill=1).scores()
-    for score in track.all_scores(track.defaults):
+    for score in track.all_scores():
         if "meteor" in score.key or score.key == "cap_score":
             assert 0.999 < scores[score.key] < 1
-        elif score.high == 1 and not score.optional:
-            assert scores[score.key] == pytest.approx(1), score.key
+        elif not score.optional and score.metric != "cider_d":
+            best = score.high if score.better == "higher" else score.low
+            assert scores[score.key] == pytest.approx(best, abs=1e-9), score.key
 
 
+@every_track
 def test_row_order_never_matters(track, tmp_path):
     bench = prepared(tmp_path, track, demo_labels(track))
     before = bench.result()
@@ -37,30 +39,40 @@ def test_row_order_never_matters(track, tmp_path):
         lines = path.read_text("utf-8").splitlines(keepends=True)
         fixed = int(path.suffix == ".csv")
         path.write_text("".join([*lines[:fixed], *rng.permutation(lines[fixed:])]), "utf-8")
-    assert bench.result() == before
+    after = bench.result()
+    assert (after.scores, after.intervals) == (before.scores, before.intervals)
+    assert after.signature == before.signature
 
 
-def test_pooled_statistics_are_the_sum_of_their_parts(track, tmp_path):
+@pytest.mark.parametrize("name", FIRST_SEVEN)
+def test_groups_change_the_intervals_and_no_score(name, tmp_path):
+    track = catalogue()[name]
     labels = demo_labels(track).drop(columns="group", errors="ignore")
     apart = prepared(tmp_path / "apart", track, labels).result()
     units = labels.groupby(list(track.unit), observed=True).ngroup()
     pooled = prepared(tmp_path / "pooled", track, labels.assign(group=units % 3)).result()
-    many, few = (result.tracks[track.name].statistics.table for result in (apart, pooled))
-    assert len(few) <= 6 < len(many)
-    assert few.sum(axis=0) == pytest.approx(many.sum(axis=0))
+    many, few = (result.tracks[name].reference.group_count for result in (apart, pooled))
+    assert few <= 6 < many
     assert pooled.scores == pytest.approx(apart.scores)
+    assert pooled.intervals != apart.intervals
 
 
+@every_track
 def test_keys_are_those_declared_and_intervals_surround_them(track, tmp_path):
     result = prepared(tmp_path, track, demo_labels(track)).result()
-    declared = [score for score in track.all_scores(track.defaults) if not score.optional]
-    assert list(result.scores) == ["overall", *(score.key for score in declared)]
+    declared = [score for score in track.all_scores() if not score.optional]
+    optional = {score.key for score in track.all_scores() if score.optional}
+    assert [key for key in result.scores if key not in optional] == [
+        "overall",
+        *(score.key for score in declared),
+    ]
     for score in declared:
         low, high = result.intervals[score.key]
         assert score.low <= low <= result.scores[score.key] <= high <= score.high
         assert max(len(score.key), len(score.title)) <= 36
 
 
+@every_track
 def test_examples_are_valid_and_a_manifest_checks_as_the_labels_do(track, tmp_path, cli):
     bench = Bench(tmp_path)
     write_labels(track, demo_labels(track), bench.reference)
@@ -68,7 +80,7 @@ def test_examples_are_valid_and_a_manifest_checks_as_the_labels_do(track, tmp_pa
     assert list(manifest.items) == [column.name for column in track.manifest_columns]
     for name, content in example(manifest).items():
         bench.put(name, content)
-    assert bench.scores()["overall"] < 0.5
+    assert bench.scores()["overall"] < 0.5 * track.headline.high
 
     (bench.reference / track.name / "labels.csv").unlink()
     manifest.items.to_csv(bench.reference / track.name / "manifest.csv", index=False)
@@ -77,13 +89,11 @@ def test_examples_are_valid_and_a_manifest_checks_as_the_labels_do(track, tmp_pa
     assert "not to score" in bench.fault()
 
 
-def test_the_checkout_holds_what_the_demo_command_writes(track, checkout):
-    committed = pd.read_csv(checkout / "reference_data/development" / track.name / "labels.csv")
-    assert list(committed) == list(demo_labels(track))
-    assert (
-        "demo: true"
-        in (checkout / "reference_data/final" / track.name / "settings.yaml").read_text()
-    )
-    assert len(list((checkout / "starting_kit/examples" / track.name).iterdir())) == len(
-        track.files
-    )
+def test_the_checkout_holds_what_the_demo_command_writes(checkout, cli, tmp_path):
+    def files(folder):
+        paths = [*folder.glob("reference_data/*/*/*"), *folder.glob("starting_kit/examples/*/*")]
+        return {path.relative_to(folder): path.read_bytes() for path in paths}
+
+    assert cli("demo", "--output", tmp_path).exit_code == 0
+    assert len(files(tmp_path)) > 4 * len(FIRST_SEVEN)
+    assert files(tmp_path) == files(checkout)

@@ -16,7 +16,7 @@ TRUTH = ["negative", "anger", "positive", "brow lowerer, dimpler"]
 def enter(bench):
     def run(answers, labels=LABELS):
         records = [{"video_id": f"q{n}", "answer": a} for n, a in enumerate(answers, 1)]
-        return bench.labels("megc-vqa", labels).put(TRACK.files[0].name, jsonl(records))
+        return bench.labels("megc-vqa", labels).put(TRACK.files_for()[0].name, jsonl(records))
 
     return run
 
@@ -35,7 +35,7 @@ def enter(bench):
     ],
 )
 def test_the_class_of_an_answer(answer, level, expected):
-    assert answer_class(answer, level, TRACK.defaults[f"{level}_classes"]) == expected
+    assert TRACK.targets[level].read_answer(answer) == (expected or None, bool(expected))
 
 
 def test_scores_by_hand(enter):

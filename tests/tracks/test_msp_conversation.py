@@ -2,7 +2,8 @@ import audmetric
 import numpy as np
 import pandas as pd
 import pytest
-from affectbench.tracks.msp_conversation import ATTRIBUTES, PART, TIME
+
+PART, TIME, ATTRIBUTES = "Conversation_part", "Central_Time", ("Arousal", "Valence", "Dominance")
 
 GRID = [round(0.1 * step, 1) for step in range(20)]
 

@@ -160,7 +160,7 @@ def _of_intervals(
     field.entries((*_COMMON, "metric", "where", "per", "iou", *own))
     if not 0 < (iou := field.at("iou").number(0.5)) <= 1:
         field.at("iou").fail("write a number above 0, up to 1.")
-    rule = _described(name) | {"iou": iou}
+    rule: dict[str, Any] = _described(name) | {"iou": iou}
     rule["about"] += f", matched at an IoU of {iou:g} or more"
     if not own:
         return rule

@@ -158,7 +158,7 @@ def _file_name(place: Field, default: str) -> str:
 
 
 def _datasets(keys: Mapping[str, Field], file: str, ids: list[str]) -> dict[str, Dataset]:
-    found = {}
+    found: dict[str, Dataset] = {}
     for name, field in keys["datasets"].entries().items():
         field.entries(("title", "file", "template"))
         template = _file_name(field.at("template"), "") if field.at("template") else None

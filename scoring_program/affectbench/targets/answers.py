@@ -17,7 +17,7 @@ def read_answers(
     assert target.reading
     values, unclear = np.full(len(answers), None, object), np.zeros(len(answers), bool)
     read = cache(target.read_answer)
-    for row in np.flatnonzero(target.reading.asks(questions)):
+    for row in np.flatnonzero(target.reading.asks(questions)).tolist():
         if (answer := answers[row]) is not None:
             values[row], is_clear = read(answer)
             unclear[row] = not is_clear
