@@ -177,3 +177,5 @@ def test_ties_fall_to_the_other_columns_then_to_the_earlier_entry():
     board = {"primary_index": 1, "columns": [{"index": 0, "key": "a"}, {"index": 1, "key": "b"}]}
     scores = [{"a": 9, "b": 1}, {"a": 1, "b": 2}, {"a": 2, "b": 2}, {"a": 2, "b": 2}]
     assert ranked(board, scores) == [2, 3, 1, 0]
+    board["columns"][1]["sorting"] = "asc"
+    assert ranked(board, scores) == [0, 2, 3, 1]

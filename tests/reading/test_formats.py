@@ -22,19 +22,25 @@ EVENTS = pd.DataFrame(
 )
 ANSWERS = pd.DataFrame(
     {
-        "video_id": ["q1", "q2"],
-        "answer": ['First, the "brow" drops.\nThen, the lip,\n\n1, 2, 3', "是的，很快；不，对"],
+        "video_id": ["q1", "q2", "q3", "q4"],
+        "answer": [
+            'First, the "brow" drops.\nThen, the lip,\n\n1, 2, 3',
+            "是的，很快；不，对",
+            "positive",
+            "fear",
+        ],
     }
 )
 TRACE = pd.DataFrame(
     {"Conversation_part": "p", "Central_Time": [0.0, 0.1, 0.2], "Arousal": [-20.5, 1.125, 30]}
 ).assign(Valence=[40, 10, -1e-5], Dominance=[11.0, 12.0, 15.0])
+CLASS_QUESTIONS = [f"What is the {level} expression class?" for level in ("coarse", "fine-grained")]
 TRACKS = {
     "megc-str": ("cas_pred", EVENTS, {"dataset": "cas"}),
     "megc-vqa": (
         "me_vqa_samm_test_pred",
         ANSWERS,
-        {"dataset": "samm", "video": "v", "question": "Why?"},
+        {"dataset": "samm", "video": "v", "question": ["Why?", "How?", *CLASS_QUESTIONS]},
     ),
     "msp-conversation": ("my run", TRACE, {}),
 }

@@ -17,13 +17,13 @@ from pathlib import Path
 from typing import IO, Any
 
 import click
-import yaml
 
 from affectbench import atomic
 from affectbench.errors import OrganizerError, Rejected
 from affectbench.outputs import SCORES
 from affectbench.problems import Findings
 from affectbench.reading.sources import READ_ERRORS
+from affectbench.yaml_file import read_yaml
 
 WORKERS = ("v1.25", "later")
 _LOG_END_BYTES = 100_000
@@ -59,13 +59,13 @@ def unpack(bundle: Path, phase_name: str | None, folder: Path) -> Stage:
     try:
         with zipfile.ZipFile(bundle) as archive:
             archive.extractall(folder)
-        competition = yaml.safe_load((folder / "competition.yaml").read_bytes())
+        competition = read_yaml(folder / "competition.yaml").value
         tasks = {task["index"]: task for task in competition["tasks"]}
         phases = [(phase, tasks[phase["tasks"][0]]) for phase in competition["phases"]]
         names = [
             {p["name"].casefold(), Path(t["reference_data"]).name.casefold()} for p, t in phases
         ]
-    except (*READ_ERRORS, yaml.YAMLError, LookupError, TypeError, AttributeError):
+    except (*READ_ERRORS, OrganizerError, LookupError, TypeError, AttributeError):
         raise click.UsageError(f"{bundle} is not a zip that `affectbench bundle` built.") from None
     for (phase, task), known in zip(phases, names, strict=True):
         if phase_name is None or phase_name.casefold() in known:
@@ -140,7 +140,7 @@ def _set_writable(folder: Path, writable: bool) -> None:
 
 def _run(stage: Stage, kind: str, mounts: dict[str, Path]) -> tuple[int, str]:
     program = stage.folder / stage.task[kind]
-    command = shlex.split(yaml.safe_load((program / "metadata.yaml").read_bytes())["command"])
+    command = shlex.split(read_yaml(program / "metadata.yaml").at("command").text())
     arguments = [_local(word, {"program": program, **mounts}) for word in command]
     if arguments[0] in ("python", "python3"):
         arguments[0] = stage.python
@@ -193,13 +193,15 @@ def _read_scores(path: Path) -> dict[str, float]:
 def ranked(board: dict[str, Any], scores: Sequence[dict[str, float]]) -> list[int]:
     """The entries' positions in the site's order: by the primary column, the others, then age.
 
-    A missing score sorts first there.
+    A missing score counts as infinite there.
     """
     columns = sorted(
         (column for column in board["columns"] if not column.get("hidden")),
         key=lambda column: (column["index"] != board["primary_index"], column["index"]),
     )
-    return sorted(
-        range(len(scores)),
-        key=lambda at: [-round(scores[at].get(c["key"], math.inf), 10) for c in columns],
-    )
+
+    def standing(own: dict[str, float], column: dict[str, Any]) -> float:
+        value = round(own.get(column["key"], math.inf), 10)
+        return value if column.get("sorting") == "asc" else -value
+
+    return sorted(range(len(scores)), key=lambda at: [standing(scores[at], c) for c in columns])

@@ -9,8 +9,8 @@ import click
 
 from affectbench import OrganizerError, Rejected
 from affectbench.outputs import DETAILS, REPORT, SCORES
+from affectbench.phases import load_manifests
 from affectbench.problems import printable
-from affectbench.reference import load_manifests
 from affectbench_toolkit import options
 from affectbench_toolkit.dry_run import WORKERS, Outcome, Stage, ranked, submit, unpack
 
@@ -77,7 +77,7 @@ def _print_board(stage: Stage, scored: list[tuple[Path, dict[str, float]]]) -> N
     from rich.table import Table
 
     manifests = load_manifests(stage.folder / stage.task["reference_data"])
-    owners = {s.key: name for name, m in manifests.items() for s in m.track.all_scores(m.settings)}
+    owners = {s.key: name for name, m in manifests.items() for s in m.track.all_scores()}
     board = stage.competition["leaderboards"][0]
     order = [scored[at] for at in ranked(board, [scores for _, scores in scored])]
     table = Table(box=box.SIMPLE_HEAD, show_edge=False)
