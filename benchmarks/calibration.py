@@ -12,13 +12,13 @@ from pathlib import Path
 
 import numpy as np
 
-from affectbench.catalogue import catalogue
+from affectbench.catalogue import FIRST_SEVEN, built_in
 from affectbench.entry import check_entry
 from affectbench.estimates import estimates, p_value
 from affectbench.problems import Findings
 from affectbench.reference import load_reference
 from affectbench.scoring import score_track
-from affectbench.statistics import RESAMPLES, Statistics
+from affectbench.statistics import RESAMPLES, Groups, Statistics
 from affectbench.track import Track
 from affectbench_toolkit import demo
 
@@ -37,7 +37,8 @@ class Population:
     def statistics(self, table: np.ndarray, groups: np.ndarray) -> Statistics:
         """A test set made of some of a table's groups."""
         rows = {name: np.flatnonzero(self.datasets[groups] == name) for name in self.like.datasets}
-        return replace(self.like, table=table[groups], datasets=rows)
+        drawn = Groups(np.arange(len(groups)), len(groups), rows)
+        return replace(self.like, table=table[groups], groups=drawn)
 
     def true_score(self, table: np.ndarray) -> float:
         """The headline over all groups."""
@@ -117,7 +118,7 @@ def main(groups: int = 30, trials: int = 1000) -> None:
     """Print each track's lowest and highest rate over three skills, with even and uneven groups."""
     print("| Track | True scores | Covered | Called different | Plain: covered | different |")
     print("|---|---|---|---|---|---|")
-    for track in catalogue().values():
+    for track in map(built_in, FIRST_SEVEN):
         rng = np.random.default_rng(0)
         pool = population(track, 15, rng)
         cases = [equal_systems(pool, s, uneven, rng) for s in SKILLS for uneven in (False, True)]

@@ -6,6 +6,7 @@ The names here and in `affectbench.metrics` are the public API. Other modules ar
 from affectbench.errors import OrganizerError, Rejected
 from affectbench.loading import load
 from affectbench.problems import Finding, Problem
+from affectbench.runs import compare
 from affectbench.scoring import Result, score, validate
 from affectbench.version import __version__
 
@@ -16,6 +17,7 @@ __all__ = [
     "Rejected",
     "Result",
     "__version__",
+    "compare",
     "load",
     "score",
     "validate",

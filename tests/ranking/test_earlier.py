@@ -1,8 +1,10 @@
 import pandas as pd
 import pytest
 
+from affectbench.catalogue import built_in
 from affectbench_toolkit.ranking.earlier import read_ranking
 
+TRACK = built_in("emotiontalk-recognition")
 NAMES = ["=1+1", "007", "'x", "Zoë", "情感", "a;b, c", "NA"]
 
 
@@ -49,7 +51,9 @@ def test_saving_in_a_spreadsheet_changes_no_name_and_moves_nothing(contest):
     for way, save in SAVED.items():
         earlier = contest.folder / f"{way}.csv"
         earlier.write_bytes(save(contest.output / "ranking.csv"))
-        (places,) = read_ranking(earlier, NAMES).values()
+        (places,) = read_ranking(
+            earlier, NAMES, {TRACK.name: TRACK.headline}, {TRACK.name: "rec_acc"}
+        ).values()
         assert list(places) == NAMES, way
         assert [place.rank for place in places.values()] == [1, 2, 3, 4, 5, 6, 7]
         assert places["=1+1"].score == pytest.approx((0.9 + 0.9 + 89 / 99) / 3, abs=5e-5)
@@ -61,16 +65,16 @@ def test_saving_in_a_spreadsheet_changes_no_name_and_moves_nothing(contest):
     ("rows", "cause"),
     [
         ("", "no rows"),
-        ("megc-str,a,first,0.5", "line 2, column rank"),
-        ("megc-str,a,1,50", "out of range"),
-        ("megc-str,,1,0.5", "empty"),
+        ("TRACK,a,first,0.5", "line 2, column rank"),
+        ("TRACK,a,1,50", "out of range"),
+        ("TRACK,,1,0.5", "empty"),
         ("other,a,1,0.5", "line 2, column track"),
-        ("megc-str,a,1,0.5\nmegc-str,a,2,0.4", "appears twice"),
+        ("TRACK,a,1,0.5\nTRACK,a,2,0.4", "appears twice"),
     ],
 )
 def test_an_unusable_earlier_ranking_names_its_cause(contest, rows, cause):
     earlier = contest.folder / "earlier.csv"
-    earlier.write_text(f"track,team,rank,score\n{rows}\n")
+    earlier.write_text(f"track,team,rank,score\n{rows}\n".replace("TRACK", TRACK.name))
     run = contest.rank(contest.team("a", range(50)), "--previous", earlier)
     assert (run.exit_code, cause in run.stderr) == (3, True)
     assert not contest.output.exists()

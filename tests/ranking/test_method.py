@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import affectbench
-from affectbench.statistics import Estimate, p_value, t_tails
-from affectbench.tracks import all_tracks
-from affectbench_toolkit.ranking.boards import holm
+from affectbench.catalogue import FIRST_SEVEN, built_in
+from affectbench.comparison import holm
+from affectbench.estimates import Estimate, p_value, t_tails
 
 
 @given(st.floats(-40, 40), st.integers(1, 9) | st.integers(1, 2000))
@@ -68,11 +68,11 @@ def test_influences_are_those_of_leaving_each_group_out(checkout):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("track", all_tracks().values(), ids=all_tracks())
-def test_intervals_and_tests_keep_their_levels_at_30_uneven_groups(checkout, track):
+@pytest.mark.parametrize("name", FIRST_SEVEN)
+def test_intervals_and_tests_keep_their_levels_at_30_uneven_groups(checkout, name):
     script = runpy.run_path(str(checkout / "benchmarks" / "calibration.py"))
     rng = np.random.default_rng(0)
-    pool = script["population"](track, 4, rng)
+    pool = script["population"](built_in(name), 4, rng)
     cases = [script["equal_systems"](pool, skill, True, rng) for skill in script["SKILLS"]]
     rates = [script["simulate"](pool, systems, 30, 300, rng, resamples=300) for systems in cases]
     covered, called_different, _, _ = np.mean(rates, axis=0)

@@ -1,15 +1,13 @@
 import shutil
-from dataclasses import replace
 
-import numpy as np
 import pytest
 
 import affectbench
-from affectbench.reference import Manifest, load_references
-from affectbench.tracks import all_tracks
+from affectbench.catalogue import built_in
+from affectbench.comparison import Comparison, Standing, without_noise
 from affectbench_toolkit import demo
-from affectbench_toolkit.ranking import entries
-from affectbench_toolkit.ranking.boards import Board, Standing, without_noise
+from affectbench_toolkit.ranking.boards import Board
+from affectbench_toolkit.ranking.references import load_tracks
 
 FILES = ["comparisons.csv", "ranking.csv", "ranking.html", "ranking.tex", "scores.csv"]
 
@@ -67,14 +65,14 @@ def test_rounding_noise_is_a_tie_and_a_tiny_lead_is_not():
 def test_every_track_agrees_with_score(contest, checkout):
     contest.reference = checkout / "reference_data" / "development"
     examples, other = checkout / "starting_kit" / "examples", contest.folder / "other"
-    track = next(iter(all_tracks().values()))
+    track = built_in("megc-str")
     demo.write_entry(track, demo.demo_labels(track), other, skill=0.1)
     run = contest.rank(examples, other)
     result = affectbench.score(examples, contest.reference)
     own = [row for row in contest.rows() if row["team"] == "examples"]
     assert [row["track"] for row in own] == list(result.tracks)
     for row in own:
-        key = all_tracks()[row["track"]].headline.key
+        key = built_in(row["track"]).headline.key
         found = [float(row[column]) for column in ("score", "low", "high")]
         assert found == pytest.approx([result.scores[key], *result.intervals[key]], abs=1e-9)
     assert [row["track"] for row in contest.rows() if row["team"] == "other"] == [track.name]
@@ -93,7 +91,7 @@ def test_invalid_entries_are_listed_and_the_rest_ranked(contest):
     assert run.exit_code == 0
     assert contest.column("team") == ["good", "v1.2"]
     assert "not ranked: bad" in run.stderr
-    assert "&lt;i&gt;" in contest.text("ranking.html").split("Invalid entries")[1]
+    assert "&lt;i&gt;" in contest.text("ranking.html").split("Invalid entries</h2>")[1]
 
 
 def test_without_a_valid_entry_earlier_files_stay(contest):
@@ -140,24 +138,36 @@ def test_few_groups_warn_and_one_group_gives_no_interval(contest):
 def test_model_metrics_replace_that_setting_alone(checkout, tmp_path):
     phase = shutil.copytree(checkout / "reference_data" / "development", tmp_path / "phase")
     (phase / "emotiontalk-caption" / "settings.yaml").write_text("bertscore_layer: 3\ndemo: true")
-    plain = load_references(phase)
-    for name, loaded in entries.load(phase, "fense, BERTScore").items():
+    plain = affectbench.load(phase)
+    for name, loaded in load_tracks(phase, None, [], "fense, BERTScore").items():
         settings = dict(plain[name].manifest.settings)
         if "model_metrics" in settings:
             settings["model_metrics"] = ["bertscore", "fense"]
-        assert loaded.labels.settings == settings
+        assert loaded.track.settings == settings
 
 
-def test_model_metrics_are_among_the_scores_for_a_paper():
-    track = all_tracks()["emotiontalk-caption"]
-    settings = track.defaults | {"model_metrics": ["spider", "clapscore", "clap_text"]}
-    row = Standing("a", 1, 0.5, None, 1, 1, {s.key: 0.5 for s in track.all_scores(settings)})
-    board = Board(Manifest(track, settings, None), [row], np.ones(1), np.ones(1), 30, [], "")
-    assert [score.key.removeprefix("cap_") for score in board.main_scores] == [
-        *("bleu4", "rouge_l", "meteor", "cider_d"),
-        *("spider", "spice", "clapscore", "clap_text"),
+def test_a_paper_gets_the_model_metrics_and_only_the_headlines_parts(checkout):
+    def main_scores(track, models=None):
+        scores = load_tracks(checkout / "reference_data/development", None, [track], models)[
+            track
+        ].scores
+        comparison = Comparison(track, scores[0], [], None, None, 30, 100, [])
+        board = Board(comparison, track, scores, {}, "", False)
+        return [score.key.split("_", 1)[1] for score in board.main_scores]
+
+    assert main_scores("emotiontalk-caption", "spider clapscore") == [
+        *("bleu4", "rouge_l", "meteor", "cider_d", "spider", "spice", "clapscore")
     ]
-    assert replace(board, standings=[row, replace(row, score=0.500001)]).decimals == 6
+    assert main_scores("megc-str") == ["spotting_f1", "analysis_f1", "strs_cas", "strs_samm"]
+    assert main_scores("msp-conversation") == [
+        *("ccc_arousal", "ccc_valence", "ccc_dominance", "ccc_per_part")
+    ]
+
+
+def test_scores_that_differ_are_printed_apart():
+    rows = [Standing("a", score, None, 1, (1, 1)) for score in (0.5, 0.500001)]
+    comparison = Comparison("track", None, rows, None, None, 30, 100, [])
+    assert Board(comparison, "Title", [], {}, "", False).decimals == 6
 
 
 def test_model_metrics_that_cannot_be_had_are_never_skipped(contest, checkout):

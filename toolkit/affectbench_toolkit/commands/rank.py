@@ -1,26 +1,71 @@
 """`affectbench rank`."""
 
 import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
 from textwrap import indent
 
 import click
 
-from affectbench import Rejected
+from affectbench import Rejected, atomic
+from affectbench.comparison import CannotRank, ranked_scores
+from affectbench.phases import load_manifests
 from affectbench.problems import describe
-from affectbench.statistics import SEED
+from affectbench.reference import LABELS, Reference
+from affectbench.track import Score
 from affectbench_toolkit import options
+from affectbench_toolkit.judging.key import KEY_FILE
+from affectbench_toolkit.judging.returned import Returned, read_returned
+from affectbench_toolkit.ranking import earlier, files, summary
+from affectbench_toolkit.ranking import options as shared
+from affectbench_toolkit.ranking.boards import Board, make_boards
+from affectbench_toolkit.ranking.entries import Entry, list_entries
+from affectbench_toolkit.ranking.record import InputFile, Record, command_line, input_file
+from affectbench_toolkit.ranking.references import challenge_title, load_tracks
+from affectbench_toolkit.ranking.scoring import (
+    Outcome,
+    check_one_entry_per_track,
+    score_entry,
+    without_other_tracks,
+)
+from affectbench_toolkit.ranking.teams import tidy
+
+_NAME_THE_TRACK = (
+    "If the track had a competition of its own, rank it alone: give its bundle as --reference, or "
+    "--track {track}."
+)
 
 
 @click.command()
-@click.argument("paths", metavar="ENTRY...", nargs=-1, required=True, type=options.EXISTING)
+@shared.entries
 @options.reference
+@options.phase
 @options.output
 @click.option(
+    "--track", "tracks", metavar="NAME", multiple=True, help="Rank only this track. Repeatable."
+)
+@click.option(
+    "--by",
+    metavar="KEY",
+    multiple=True,
+    help="Rank a track by this score, not its headline; `overall` adds a table across the tracks. "
+    "Repeatable.",
+)
+@shared.exclude
+@shared.baseline
+@click.option(
+    "--ratings",
+    type=options.FOLDER,
+    help="The folder that `judge` wrote, with the judges' CSV files in it.",
+)
+@click.option(
     "--previous",
-    type=click.Path(exists=True, path_type=Path),
+    type=options.EXISTING,
     help="An earlier ranking.csv, or its folder. Shows what has moved since.",
 )
+@click.option("--title", help="The page's title. By default, the challenge's.")
 @click.option(
     "--model-metrics",
     metavar="A,B",
@@ -29,64 +74,164 @@ from affectbench_toolkit import options
 @click.option(
     "--resamples",
     type=click.IntRange(100, 1_000_000),
-    default=10_000,
-    show_default=True,
-    help="How often the groups are resampled.",
+    help="How often the groups are resampled. By default 10,000, or fewer for slow scores.",
 )
-@click.option(
-    "--seed", type=click.IntRange(0), default=SEED, show_default=True, help="Seeds the resampling."
-)
+@shared.seed
 def command(
     paths: tuple[Path, ...],
     reference: Path,
+    phase: str | None,
     output: Path,
+    tracks: tuple[str, ...],
+    by: tuple[str, ...],
+    exclusions: tuple[str, ...],
+    baselines: tuple[Path, ...],
+    ratings: Path | None,
     previous: Path | None,
+    title: str | None,
     model_metrics: str | None,
-    resamples: int,
+    resamples: int | None,
     seed: int,
 ) -> None:
     """Write the results table, with intervals and paired tests.
 
-    Each ENTRY is a zip, a folder or a file, named after its team. Invalid ones are listed, and the
-    others are ranked.
+    Each ENTRY is a zip, a folder or a file, named after its team, or the folder that `collect`
+    wrote. Invalid entries are listed, and the others are ranked.
     """
-    from affectbench_toolkit.ranking import boards, earlier, entries, files, summary, teams
+    if atomic.finish(output) and previous and previous.resolve().is_relative_to(output.resolve()):
+        # The earlier ranking is gone, and only the finished files still show what moved.
+        click.echo(f"Finished the run that was stopped: {output / files.PAGE}")
+        return
+    references = load_tracks(reference, phase, tracks, model_metrics)
+    with _blaming_by():
+        scores = ranked_scores(references, by)
+    entries = list_entries(paths, baselines, exclusions, shared.warn)
+    before = _earlier(previous, entries, scores, references) if previous else None
+    returned = read_returned(ratings, references) if ratings else None
 
-    if previous and previous.is_dir():
-        previous /= "ranking.csv"
-    before = earlier.read_ranking(previous, map(teams.team_name, paths)) if previous else None
-    references = entries.load(reference, model_metrics)
-    with click.progressbar(
-        entries.distinct(paths, references),
-        label="Scoring",
-        file=sys.stderr,
-        hidden=not sys.stderr.isatty(),
-    ) as due:
-        scored = [entries.score_entry(path, references) for path in due]
-    for entry in scored:
-        if entry.problems:
-            reasons = indent(describe([*entry.problems, *entry.warnings]), "  ")
-            click.echo(f"Invalid, so not ranked: {entry.team}\n{reasons}", err=True)
-        elif entry.warnings:
-            kinds = "; ".join(dict.fromkeys(warning.kind for warning in entry.warnings))
-            click.echo(f"Warning for {entry.team}: {kinds}.", err=True)
-
-    ranked = [
-        boards.board(loaded.manifest.track, field, resamples, seed)
-        for name, loaded in references.items()
-        if (field := entries.entered(scored, name))
-    ]
-    if not ranked:
+    outcomes = _score(entries, references, [returned.key.track] if returned else [])
+    if tracks and any(outcome.problems for outcome in outcomes):
+        outcomes = without_other_tracks(outcomes, load_manifests(reference, phase=phase), tracks)
+    _print_findings(outcomes)
+    with _blaming_by():
+        boards = make_boards(outcomes, references, scores, returned, resamples, seed)
+    # A bundle, or --track, says which tracks the site checked. A folder does not.
+    if reference.is_dir() and not tracks:
+        _check_no_winner_is_dropped(outcomes, boards, scores)
+    if not any(outcome.tracks for outcome in outcomes):
         hint = f" If {paths[0]} holds the entries, give {paths[0] / '*'}." * paths[0].is_dir()
         click.echo(f"No entry is valid, so nothing was written.{hint * (not paths[1:])}", err=True)
         sys.exit(Rejected.exit_code)
-    moves = None if before is None else earlier.moves(before, ranked, references)
-    doubts = [warning for board in ranked for warning in references[board.track.name].warnings]
-    files.write(files.render(ranked, scored, moves, doubts, resamples, seed), output)
 
-    if doubts:
-        click.echo(describe(doubts), err=True)
-    for warning in (warning for board in ranked for warning in board.warnings):
-        click.echo(f"Warning: {warning}", err=True)
-    click.echo("\n".join(summary.lines(ranked, moves)).lstrip("\n"))
+    record = Record(
+        title=tidy(title or challenge_title(references)),
+        date=datetime.now(UTC).date(),
+        command=command_line(click.get_current_context(), leave_out={"previous"}),
+        files=_input_files(reference, references, entries, returned),
+        seed=seed,
+    )
+    results = files.Results(
+        boards=boards,
+        entries=entries,
+        outcomes=outcomes,
+        moves=None if before is None else earlier.moves(before, boards, scores),
+        label_warnings=[warning for loaded in references.values() for warning in loaded.warnings],
+        record=record,
+    )
+    files.write(results, output, with_key=bool(by))
+    for warning in summary.warnings(results):
+        click.echo(warning, err=True)
+    click.echo("\n".join(summary.lines(results)).lstrip("\n"))
+    if reference.is_file() and len(references) > 1 and not (by or tracks):
+        click.echo("\nFor the table across the tracks, as on the site, add --by overall.")
     click.echo(f"\nPlots and all scores: {output / files.PAGE}")
+
+
+@contextmanager
+def _blaming_by() -> Iterator[None]:
+    try:
+        yield
+    except CannotRank as error:
+        raise click.BadParameter(str(error), param_hint="--by") from None
+
+
+def _earlier(
+    path: Path,
+    entries: Sequence[Entry],
+    scores: Mapping[str, Score],
+    references: Mapping[str, Reference],
+) -> earlier.Ranking:
+    headlines = {name: loaded.track.headline.key for name, loaded in references.items()}
+    file = path / files.RANKING if path.is_dir() else path
+    return earlier.read_ranking(file, [entry.team for entry in entries], scores, headlines)
+
+
+def _score(
+    entries: Sequence[Entry], references: Mapping[str, Reference], rated: Sequence[str]
+) -> list[Outcome]:
+    due = [entry for entry in entries if not entry.exclusion]
+    check_one_entry_per_track(due, references)
+    hidden = not sys.stderr.isatty()
+    with click.progressbar(due, label="Scoring", file=sys.stderr, hidden=hidden) as progress:
+        return [score_entry(entry, references, rated) for entry in progress]
+
+
+def _print_findings(outcomes: Sequence[Outcome]) -> None:
+    for outcome in outcomes:
+        if outcome.problems:
+            lines = [describe([*outcome.problems, *outcome.warnings])]
+            lines += [
+                f"Hint: it is valid for {track} alone. {_NAME_THE_TRACK.format(track=track)}"
+                for track in outcome.valid_for
+            ]
+            reasons = indent("\n".join(lines), "  ")
+            click.echo(f"Invalid, so not ranked: {outcome.entry.team}\n{reasons}", err=True)
+        elif outcome.warnings:
+            kinds = "; ".join(dict.fromkeys(warning.kind for warning in outcome.warnings))
+            click.echo(f"Warning for {outcome.entry.team}: {kinds}.", err=True)
+
+
+def _check_no_winner_is_dropped(
+    outcomes: Sequence[Outcome], boards: Sequence[Board], scores: Mapping[str, Score]
+) -> None:
+    """Stop if an entry that fails only on another track would beat a track's winner."""
+    winners = {
+        board.track: row.score for board in boards for row in board.standings if row.rank == 1
+    }
+    for outcome in (outcome for outcome in outcomes if not outcome.entry.baseline):
+        for track, values in outcome.valid_for.items():
+            score, team = scores[track], outcome.entry.team
+            if track in winners and score.key in values:
+                lead = values[score.key] - winners[track]
+                if (-lead if score.better == "lower" else lead) > 0:
+                    raise click.UsageError(
+                        f"{team} would win {track}, but its entry is invalid for another track, so "
+                        f"nothing was written. {_NAME_THE_TRACK.format(track=track)} If the entry "
+                        "should not count, say why with --exclude."
+                    )
+
+
+def _input_files(
+    path: Path,
+    references: Mapping[str, Reference],
+    entries: Sequence[Entry],
+    returned: Returned | None,
+) -> list[InputFile]:
+    if path.is_file():
+        found = [input_file("The bundle, with the labels", path)]
+    else:
+        found = [
+            input_file(f"Labels of {name}", loaded.labels.folder / LABELS)
+            for name, loaded in references.items()
+        ]
+    for entry in entries:
+        role = (
+            "Baseline" if entry.baseline else "Excluded entry of" if entry.exclusion else "Entry of"
+        )
+        found.append(input_file(f"{role} {entry.team}", entry.path))
+    indexes = dict.fromkeys(entry.index for entry in entries)
+    found += [input_file("The teams' names", index) for index in indexes if index]
+    if returned:
+        found.append(input_file("The judges' key", returned.folder / KEY_FILE))
+        found += [input_file("Ratings", file) for file in returned.files]
+    return found

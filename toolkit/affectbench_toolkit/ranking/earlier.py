@@ -1,23 +1,26 @@
 """Read an earlier `ranking.csv`, and find what has moved since."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from affectbench import atomic
+from affectbench.declarations import BUILT_IN
 from affectbench.errors import OrganizerError
+from affectbench.estimates import NOISE
 from affectbench.problems import Findings, describe
 from affectbench.reading.columns import Column
 from affectbench.reading.delimited import read_delimited
 from affectbench.reading.sources import Source
-from affectbench.statistics import NOISE
-from affectbench.tracks import all_tracks
+from affectbench.reading.table import Table, fold
+from affectbench.track import Score
 from affectbench_toolkit.ranking.boards import Board
 from affectbench_toolkit.ranking.teams import from_cells
 
-_COLUMNS = tuple(Column(name, "") for name in ("track", "team", "rank", "score"))
+_COLUMNS = (*map(Column, ("track", "team", "rank", "score")), Column("by", optional=True))
 _MOST_ROWS = 100_000
 
 
@@ -59,25 +62,18 @@ class Move:
         return f"new at rank {self.now and self.now.rank}"
 
 
-def read_ranking(path: Path, teams: Iterable[str]) -> Ranking:
-    """The places in a `ranking.csv`. Today's `teams` help to restore names that were mangled."""
-    findings, tracks = Findings(), {name: name for name in all_tracks()}
+def read_ranking(
+    path: Path, teams: Iterable[str], scores: Mapping[str, Score], headlines: Mapping[str, str]
+) -> Ranking:
+    """The places in a `ranking.csv`, for the tracks that are ranked today by `scores`.
+
+    A file without the column `by` was ranked by the keys in `headlines`. Today's `teams` help to
+    restore names that a spreadsheet mangled.
+    """
+    atomic.check_finished(path)
+    findings = Findings()
     table = read_delimited(Source.at(path), _COLUMNS, findings, _MOST_ROWS)
-    rows = pd.DataFrame()
-    if table is not None:
-        rows["track"] = table.choices("track", tracks)
-        rows["team"] = from_cells(table.names("team"), teams)
-        rows["rank"] = table.whole_numbers("rank", 1, _MOST_ROWS)
-        rows["score"] = table.numbers("score")
-        twice = rows.duplicated(["track", "team"]).to_numpy()
-        table.flag(twice, "A team appears twice in one track", "Keep one row.", "team")
-        if not len(table):
-            findings.add("The file has no rows", "Give a ranking.csv.", file=path.name)
-        for track in all_tracks().values():
-            low, high, score = track.headline.low, track.headline.high, rows["score"].to_numpy()
-            outside = (rows["track"] == track.name).to_numpy() & ((score < low) | (score > high))
-            fix = f"Keep it from {low:g} to {high:g}, as `rank` wrote it."
-            table.flag(outside, "A score is out of range", fix, "score")
+    rows = pd.DataFrame() if table is None else _rows(table, teams, scores, headlines)
     if findings.problems:
         raise OrganizerError(f"the earlier ranking cannot be used.\n{describe(findings.problems)}")
     ranking: Ranking = {}
@@ -86,11 +82,46 @@ def read_ranking(path: Path, teams: Iterable[str]) -> Ranking:
     return ranking
 
 
+def _rows(
+    table: Table, teams: Iterable[str], scores: Mapping[str, Score], headlines: Mapping[str, str]
+) -> pd.DataFrame:
+    # A baseline has no rank, and so cannot move.
+    table = table.take(table.text("rank") != "")
+    if not len(table):
+        table.findings.add("The file has no rows", "Give a ranking.csv.", file=table.file)
+    names = {fold(name): name for name in scores}
+    rows = pd.DataFrame({"track": table.map("track", lambda text: names.get(fold(text), ""))})
+    rows["team"] = from_cells(table.names("team"), teams)
+    rows["rank"] = table.whole_numbers("rank", 1, _MOST_ROWS)
+    rows["score"] = values = table.numbers("score")
+    today = (rows["track"] != "").to_numpy()
+    if not today.any():
+        fix = f"Give an earlier ranking of {' or '.join(scores)}."
+        table.flag(
+            ~np.isin(table.text("track"), list(BUILT_IN)), "A track is unknown", fix, "track"
+        )
+    twice = today & rows.duplicated(["track", "team"]).to_numpy()
+    table.flag(twice, "A team appears twice in one track", "Keep one row.", "team")
+    for name, score in scores.items():
+        own = (rows["track"] == name).to_numpy()
+        keys = table.map("by", fold) if "by" in table else fold(headlines.get(name, name))
+        other = own & (keys != fold(score.key))
+        fix = "Give both runs the same --by, or leave out --previous."
+        table.flag(other, f"It ranks {name} by another score than {score.key}", fix)
+        outside = own & ~other & ((values < score.low) | (values > score.high))
+        fix = f"Keep it from {score.low:g} to {score.high:g}, as `rank` wrote it."
+        table.flag(outside, "A score is out of range", fix, "score")
+    return rows[today]
+
+
 def moves(
     earlier: Ranking, boards: Iterable[Board], tracks: Iterable[str]
 ) -> dict[str, list[Move]]:
     """What moved in each of `tracks` that either ranking has."""
-    today = {b.track.name: {s.team: Place(s.rank, s.score) for s in b.standings} for b in boards}
+    today = {
+        board.track: {row.name: Place(row.rank, row.score) for row in board.standings if row.rank}
+        for board in boards
+    }
     scores = np.array([place.score for places in earlier.values() for place in places.values()])
     # A spreadsheet saves only the decimals that it shows, and that is no movement.
     decimals = next((n for n in range(4, 10) if (scores.round(n) == scores).all()), 10)

@@ -1,98 +1,86 @@
-"""Check and score every team's entry against labels that are read once."""
+"""The entries that a command line names: their teams, the baselines, and who is excluded."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 import click
 
-from affectbench.entry import CheckedEntry, check_entry
-from affectbench.errors import Rejected
-from affectbench.problems import Finding, Findings
-from affectbench.reference import Reference, load_reference, load_references, track_folders
-from affectbench.scoring import score_track
-from affectbench.settings import parse_settings, stated_settings
-from affectbench.statistics import Statistics
-from affectbench.tracks import all_tracks
-from affectbench_toolkit.ranking.teams import team_name
-
-MODEL_METRICS = "model_metrics"
+from affectbench import atomic
+from affectbench.errors import OrganizerError
+from affectbench.problems import printable, suggestion
+from affectbench.reading.table import fold
+from affectbench_toolkit.ranking.index import INDEX, read_index
+from affectbench_toolkit.ranking.record import sha256
+from affectbench_toolkit.ranking.teams import team_name, tidy
 
 
 @dataclass(frozen=True)
 class Entry:
-    """What is kept of an entry. An invalid one has problems and no track."""
+    """A zip, folder or file, and the team that sent it."""
 
     team: str
-    statistics: dict[str, Statistics]
-    signatures: dict[str, str]
-    problems: tuple[Finding, ...]
-    warnings: tuple[Finding, ...]
+    path: Path
+    index: Path | None = None
+    """The index of `collect` that names the team, if there is one."""
+    baseline: bool = False
+    exclusion: str | None = None
+    """Why the organizer excludes the team."""
 
 
-def load(folder: Path, model_metrics: str | None) -> dict[str, Reference]:
-    """A phase's labels. `model_metrics` replaces that setting in each track that has it."""
-    if model_metrics is None:
-        return load_references(folder)
-    folders = track_folders(folder)
-    settings = {}
-    for name, path in folders.items():
-        track = all_tracks()[name]
-        for setting in (s for s in track.settings if s.name == MODEL_METRICS):
-            try:
-                asked = setting.parse(model_metrics.replace(",", " ").split())
-            except ValueError as error:
-                raise click.BadParameter(f"{error}.", param_hint="--model-metrics") from None
-            stated = parse_settings(track, stated_settings(path), str(path / "settings.yaml"))
-            settings[name] = stated | {MODEL_METRICS: asked}
-    if not settings:
-        raise click.BadParameter(f"no track in {folder} has any.", param_hint="--model-metrics")
-    return {
-        n: load_reference(all_tracks()[n], path, settings.get(n)) for n, path in folders.items()
-    }
+def list_entries(
+    paths: Iterable[Path],
+    baselines: Iterable[Path],
+    exclusions: Sequence[str],
+    warn: Callable[[str], None],
+) -> list[Entry]:
+    """Each entry once, sorted by team. An exclusion is written `TEAM=REASON`."""
+    found = {(entry.team, entry.path.resolve()): entry for entry in _entries(paths, warn)}
+    for entry in _entries(baselines, warn):
+        found[entry.team, entry.path.resolve()] = replace(entry, baseline=True)
+    entries = [found[place] for place in sorted(found)]
+    teams = {entry.team for entry in entries if not entry.baseline}
+    if both := [entry for entry in entries if entry.baseline and entry.team in teams]:
+        raise click.UsageError(
+            f"The baseline {both[0].path} has the name of the team '{both[0].team}'. Rename it."
+        )
+    reasons = dict(_exclusion(text, teams) for text in exclusions)
+    return [replace(entry, exclusion=reasons.get(entry.team)) for entry in entries]
 
 
-def distinct(paths: Iterable[Path], references: Mapping[str, Reference]) -> list[Path]:
-    """The entries, each once. Two may share a team's name only if they share no track."""
-    unique = list({(team_name(path), path.resolve()): path for path in paths}.values())
-    names = Counter(map(team_name, unique))
-    taken: dict[tuple[str, str], Path] = {}
-    # Before any scoring, which may take hours with models.
-    for path in unique:
-        if names[team := team_name(path)] > 1:
-            with suppress(Rejected):
-                for track in _check(path, references).predictions:
-                    if (first := taken.setdefault((team, track), path)) != path:
-                        raise click.UsageError(
-                            f"{first} and {path} both enter {track} for the team '{team}'. "
-                            "An entry's file or folder name is its team: rename or leave out one."
-                        )
-    return unique
+def _entries(paths: Iterable[Path], warn: Callable[[str], None]) -> Iterator[Entry]:
+    """A folder that `collect` wrote stands for all its entries."""
+    index_of = cache(read_index)
+    for given in paths:
+        atomic.check_finished(given)
+        if given.name == INDEX and index_of(given.parent):
+            continue
+        for path in [given / name for name in index_of(given)] or [given]:
+            if not path.exists():
+                raise OrganizerError(
+                    f"{path} is missing, but {given / INDEX} lists it. Collect the entries again."
+                )
+            folder = Path(os.path.normpath(path / ".."))
+            if (collected := index_of(folder).get(tidy(path.name))) is None:
+                yield Entry(team_name(path), path)
+                continue
+            if collected.sha256 != sha256(path):
+                warn(f"{path} has changed since it was collected.")
+            yield Entry(collected.team, path, folder / INDEX)
 
 
-def _check(path: Path, references: Mapping[str, Reference]) -> CheckedEntry:
-    return check_entry([path], {name: loaded.manifest for name, loaded in references.items()})
-
-
-def score_entry(path: Path, references: Mapping[str, Reference]) -> Entry:
-    """Reduce an entry to its statistics. As on the platform, one invalid track rejects it whole."""
-    try:
-        checked = _check(path, references)
-    except Rejected as rejected:
-        return Entry(team_name(path), {}, {}, rejected.problems, rejected.warnings)
-    findings = Findings()
-    tracks = {n: score_track(p, references[n], findings) for n, p in checked.predictions.items()}
-    return Entry(
-        team=team_name(path),
-        statistics={name: scored.statistics for name, scored in tracks.items()},
-        signatures={name: scored.signature for name, scored in tracks.items()},
-        problems=(),
-        warnings=(*checked.warnings, *findings.warnings),
-    )
-
-
-def entered(entries: Sequence[Entry], track: str) -> list[Entry]:
-    """The valid entries of a track, in an order that owes nothing to the command line."""
-    return sorted((e for e in entries if track in e.statistics), key=lambda entry: entry.team)
+def _exclusion(text: str, teams: set[str]) -> tuple[str, str]:
+    """The team and the reason. Both may hold an equals sign, so every cut is tried."""
+    cuts = [(tidy(text[:at]), tidy(text[at + 1 :])) for at, sign in enumerate(text) if sign == "="]
+    for name, reason in reversed(cuts):
+        alike = {name} & teams or {team for team in teams if fold(team) == fold(name)}
+        if len(alike) == 1 and reason:
+            return alike.pop(), reason
+    if not (cuts and cuts[0][1]):
+        message = f"write TEAM=REASON, not '{printable(text)}'. The page shows the reason."
+    else:
+        hint = suggestion(cuts[0][0], teams) or f" The teams are {', '.join(sorted(teams))}."
+        message = f"no team is named '{printable(cuts[0][0])}'.{hint}"
+    raise click.BadParameter(message, param_hint="--exclude")

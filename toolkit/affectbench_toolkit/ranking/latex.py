@@ -3,10 +3,10 @@
 import math
 import re
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from affectbench.tracks.declaration import Score
-from affectbench_toolkit.ranking.boards import Board, Standing
+from affectbench.track import Score
+from affectbench_toolkit.ranking.boards import Board
 
 _ROWS_A_PAGE = 30
 _SCORES_A_TABLE = 5
@@ -37,13 +37,14 @@ def escape(text: str) -> str:
     return re.sub(r"([-,])(?=\1)", r"\1\\kern0pt", " ".join(words))
 
 
-def render(boards: Sequence[Board], resamples: int, seed: int) -> str:
-    """For each track, the ranking and then its other main scores."""
+def render(boards: Sequence[Board], exclusions: Mapping[str, str], seed: int) -> str:
+    """For each board, the ranking and then its other main scores."""
     parts = [_PREAMBLE]
+    excluded = "; ".join(f"{team} ({reason})" for team, reason in exclusions.items())
     for board in boards:
         signature = " ".join(board.signature.split())
-        parts.append(f"% {signature} | resamples={resamples} seed={seed}")
-        parts += _ranking(board, resamples)
+        parts.append(f"% {signature} | resamples={board.comparison.resamples} seed={seed}")
+        parts += _ranking(board, excluded)
         scores = board.main_scores
         count = math.ceil(len(scores) / _SCORES_A_TABLE)
         for at in range(count):
@@ -56,61 +57,79 @@ def _number(value: float | None, decimals: int = 4) -> str:
     return "--" if value is None else f"${value:z.{decimals}f}$"
 
 
-def _ranks(row: Standing) -> str:
-    return "--".join(map(str, dict.fromkeys([row.rank_low, row.rank_high])))
+def _interval(ends: tuple[float, float] | None, decimals: int = 4) -> str:
+    return f"$[{ends[0]:z.{decimals}f}, {ends[1]:z.{decimals}f}]$" if ends else "--"
 
 
-def _ranking(board: Board, resamples: int) -> Iterator[str]:
+def _ranking(board: Board, excluded: str) -> Iterator[str]:
+    headings = [_score_heading(board.score), _heading("95% interval"), _heading("Plausible ranks")]
     rows = [
         [
             _number(row.score, board.decimals),
-            "$[{:z.4f}, {:z.4f}]$".format(*row.interval) if row.interval else "--",
-            _ranks(row),
+            _interval(row.interval),
+            "--".join(map(str, dict.fromkeys(row.plausible_ranks or ["baseline"]))),
         ]
         for row in board.standings
     ]
-    about = (
-        f"Intervals and paired tests rest on {resamples:,} bootstrap resamples of {board.groups:,} "
-        "groups. A team's plausible ranks are those that Holm-corrected tests of all pairs do not "
-        "rule out at the 5% level."
-    )
-    titles = [board.track.headline.title, "95% interval", "Plausible ranks"]
-    return _tables(board, "ranking", " ".join([about, *board.warnings]), titles, rows)
+    about = [
+        f"Intervals and paired tests rest on {board.comparison.resamples:,} bootstrap resamples "
+        f"of {board.comparison.groups:,} groups. A team's plausible ranks are those that "
+        "Holm-corrected tests of all pairs do not rule out at the 5% level.",
+        *board.comparison.warnings,
+    ]
+    if board.score.better == "lower":
+        about.insert(0, "Lower is better.")
+    if board.ratings:
+        headings.append(_heading("Human rating"))
+        for cells, row in zip(rows, board.standings, strict=True):
+            of = board.ratings.teams.get(row.name)
+            cells.append(f"{_number(of.mean, 2)} {_interval(of.interval, 2)}" if of else "--")
+        about += [board.ratings.summary, *board.ratings.warnings]
+    if excluded:
+        about.append(f"Excluded: {excluded}.")
+    return _tables(board, "ranking", " ".join(about), headings, rows)
 
 
 def _other_scores(board: Board, scores: Sequence[Score], label: str) -> Iterator[str]:
-    rows = [[_number(row.scores.get(score.key)) for score in scores] for row in board.standings]
+    rows = [[_number(board.values[row.name].get(s.key)) for s in scores] for row in board.standings]
     about = "Further scores, which do not decide the rank."
-    return _tables(board, label, about, [score.title for score in scores], rows)
+    if any(score.better == "lower" for score in scores):
+        about += " An arrow marks those that are better when lower."
+    return _tables(board, label, about, list(map(_score_heading, scores)), rows)
 
 
-def _heading(title: str) -> str:
+def _score_heading(score: Score) -> str:
+    return _heading(score.title, r"~$\downarrow$" if score.better == "lower" else "")
+
+
+def _heading(title: str, mark: str = "") -> str:
     lines = textwrap.wrap(title, 9, break_long_words=False, break_on_hyphens=False)
-    stacked = r"\\".join(map(escape, lines))
+    # The braces keep a line that starts with [ or * from being read as a part of the line break.
+    stacked = r"\\{}".join(map(escape, lines)) + mark
     return rf"\begin{{tabular}}[b]{{@{{}}c@{{}}}}{stacked}\end{{tabular}}" if lines[1:] else stacked
 
 
 def _tables(
-    board: Board, label: str, about: str, titles: Sequence[str], cells: Sequence[Sequence[str]]
+    board: Board, label: str, about: str, headings: Sequence[str], cells: Sequence[Sequence[str]]
 ) -> Iterator[str]:
     """One table, or several if a page would not hold it."""
     demo = "DEMO: synthetic labels, not real results. " * board.demo
     rows = [
-        [str(row.rank), escape(row.team), *own]
+        [str(row.rank or "--"), escape(row.name), *own]
         for row, own in zip(board.standings, cells, strict=True)
     ]
     for page, first in enumerate(range(0, len(rows), _ROWS_A_PAGE)):
-        caption = f"{demo}{board.track.title}{', continued.' if page else f'. {about}'}"
+        caption = f"{demo}{board.title}{', continued.' if page else f'. {about}'}"
         lines = [
             r"\begin{table*}[tp]",
             r"\centering\small\setlength{\tabcolsep}{4pt}\setlength{\belowcaptionskip}{4pt}",
             rf"\caption{{{escape(caption)}}}",
-            rf"\label{{tab:{board.track.name}-{label}{f'-page-{page + 1}' if page else ''}}}",
+            rf"\label{{tab:{board.track}-{label}{f'-page-{page + 1}' if page else ''}}}",
             r"\begin{tabularx}{\linewidth}{@{}r>{\raggedright\arraybackslash}X"
-            + "c" * len(titles)
+            + "c" * len(headings)
             + "@{}}",
             r"\toprule",
-            " & ".join(["Rank", "Team", *map(_heading, titles)]) + r" \\",
+            " & ".join(["Rank", "Team", *headings]) + r" \\",
             r"\midrule",
             *(" & ".join(row) + r" \\" for row in rows[first : first + _ROWS_A_PAGE]),
             r"\bottomrule",

@@ -1,27 +1,54 @@
 """What `rank` prints."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 
 from affectbench_toolkit.ranking.boards import Board
-from affectbench_toolkit.ranking.earlier import Move
+from affectbench_toolkit.ranking.files import Results
 
 
-def lines(boards: Sequence[Board], moves: Mapping[str, Sequence[Move]] | None) -> Iterator[str]:
-    """Each track's standings, then what moved."""
-    if any(board.demo for board in boards):
+def lines(results: Results) -> Iterator[str]:
+    """Each track's standings, the exclusions, then what moved."""
+    if any(board.demo for board in results.boards):
         yield "DEMO: synthetic labels, so these are not real results."
-    for board in boards:
-        yield f"\n{board.track.name}, by {board.track.headline.key}"
-        width = board.decimals + 3
-        # The team comes last, because its letters may have any width.
-        yield f"rank {'score':>{width}}  {'95% interval':>18}  {'plausible':>9}  team"
-        for row in board.standings:
-            span = "{:z.4f} to {:z.4f}".format(*row.interval) if row.interval else "none"
-            ranks = " to ".join(map(str, dict.fromkeys([row.rank_low, row.rank_high])))
-            score = f"{row.score:z{width}.{board.decimals}f}"
-            yield f"{row.rank:>4} {score}  {span:>18}  {ranks:>9}  {row.team}"
-    if moves is not None:
+    for board in results.boards:
+        direction = " (lower is better)" if board.score.better == "lower" else ""
+        yield f"\n{board.track}, by {board.score.key}{direction}"
+        yield from _table(board)
+        if board.ratings:
+            yield board.ratings.summary
+    if results.exclusions:
+        yield "\nExcluded:"
+        yield from (f"  {team}: {reason}" for team, reason in results.exclusions.items())
+    if results.moves is not None:
         yield "\nSince the earlier ranking:"
-        for track, moved in moves.items():
+        for track, moved in results.moves.items():
             yield f"{track}:{'' if moved else ' nothing moved.'}"
             yield from (f"  {move.team}: {move}" for move in moved)
+
+
+def warnings(results: Results) -> Iterator[str]:
+    """What limits the trust in the tables."""
+    yield from map(str, results.label_warnings)
+    found = [warning for board in results.boards for warning in board.comparison.warnings]
+    found += [w for board in results.boards if board.ratings for w in board.ratings.warnings]
+    yield from (f"Warning: {warning}" for warning in dict.fromkeys(found))
+
+
+def _table(board: Board) -> Iterator[str]:
+    # The team comes last, because its letters may have any width.
+    rows = [
+        ["rank", "score", "95% interval", "plausible", *["rating"] * bool(board.ratings), "team"]
+    ]
+    for row in board.standings:
+        cells = [
+            str(row.rank or ""),
+            f"{row.score:z.{board.decimals}f}",
+            "{:z.4f} to {:z.4f}".format(*row.interval) if row.interval else "none",
+            " to ".join(map(str, dict.fromkeys(row.plausible_ranks or ["baseline"]))),
+        ]
+        if board.ratings:
+            cells.append(str(board.ratings.teams.get(row.name, "none")))
+        rows.append([*cells, row.name])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for *cells, team in rows:
+        yield "  ".join([*map(str.rjust, cells, widths), team])

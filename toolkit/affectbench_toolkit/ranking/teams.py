@@ -37,6 +37,11 @@ def as_cell(text: str) -> str:
     return f"'{text}" if _ALTERED.fullmatch(unicodedata.normalize("NFKC", text)) else text
 
 
+def from_cell(cell: str) -> str:
+    """The text that `as_cell` put behind an apostrophe, or the cell as it is."""
+    return cell[1:] if as_cell(cell[1:]) == cell else cell
+
+
 def from_cells(cells: Iterable[str], teams: Iterable[str]) -> list[str]:
     """The teams that cells name, whether or not a spreadsheet saved them in between."""
     ours = {as_cell(team): team for team in teams}

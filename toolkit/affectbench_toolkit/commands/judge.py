@@ -1,0 +1,171 @@
+"""`affectbench judge`."""
+
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import click
+import pandas as pd
+
+from affectbench import Rejected
+from affectbench.neural.settings import MEDIA
+from affectbench.problems import printable
+from affectbench.reference import Reference
+from affectbench_toolkit import options
+from affectbench_toolkit.judging import pages
+from affectbench_toolkit.judging.key import KEY_FILE, Key
+from affectbench_toolkit.judging.media import find_media
+from affectbench_toolkit.judging.sample import Item, draw, text_targets
+from affectbench_toolkit.judging.scale import DEFAULT_SCALE, Scale, parse_scale
+from affectbench_toolkit.ranking import options as shared
+from affectbench_toolkit.ranking.entries import Entry, list_entries
+from affectbench_toolkit.ranking.references import load_tracks
+from affectbench_toolkit.ranking.scoring import check, check_one_entry_per_track
+
+CRITERION = "How good is each answer?"
+
+
+def _scale(context: click.Context, option: click.Parameter, text: str) -> Scale:
+    try:
+        return parse_scale(text)
+    except ValueError as error:
+        raise click.BadParameter(f"{error}.") from None
+
+
+@click.command()
+@shared.entries
+@options.reference
+@options.phase
+@options.output
+@click.option("--track", metavar="NAME", help="The track to judge, if several have texts.")
+@click.option(
+    "--target",
+    "targets",
+    metavar="NAME",
+    multiple=True,
+    help="Judge only this text of each item, such as one kind of caption. Repeatable.",
+)
+@click.option(
+    "--judges", type=click.IntRange(1, 100), default=3, show_default=True, help="How many judges."
+)
+@click.option(
+    "--items",
+    "count",
+    type=click.IntRange(1, 2_000),
+    default=50,
+    show_default=True,
+    help="How many items to sample.",
+)
+@click.option(
+    "--scale",
+    default=DEFAULT_SCALE,
+    show_default=True,
+    callback=_scale,
+    help="Labels from worst to best, a range such as 1-7, or both: 1=Useless,7=Perfect.",
+)
+@click.option(
+    "--criterion", default=CRITERION, show_default=True, help="What the judges are asked."
+)
+@click.option(
+    "--media",
+    type=options.FOLDER,
+    help="Recordings or clips, named after the items. By default, media/ beside the labels.",
+)
+@shared.exclude
+@shared.baseline
+@shared.seed
+@click.option("--overwrite", is_flag=True, help="Replace a key that belongs to other pages.")
+def command(
+    paths: tuple[Path, ...],
+    reference: Path,
+    phase: str | None,
+    output: Path,
+    track: str | None,
+    targets: tuple[str, ...],
+    judges: int,
+    count: int,
+    scale: Scale,
+    criterion: str,
+    media: Path | None,
+    exclusions: tuple[str, ...],
+    baselines: tuple[Path, ...],
+    seed: int,
+    overwrite: bool,
+) -> None:
+    """Write pages on which people rate the teams' texts, without knowing the teams.
+
+    Send each judge one page. Put the CSV files that they send back into the output folder, and
+    give it to `rank --ratings`.
+    """
+    loaded = _text_track(load_tracks(reference, phase, [track] if track else []))
+    targets = _targets(targets, text_targets(loaded.track))
+    listed = list_entries(paths, baselines, exclusions, shared.warn)
+    predictions = _predictions([entry for entry in listed if not entry.exclusion], loaded)
+    items = draw(loaded, predictions, targets, count, seed)
+    key = Key(
+        track=loaded.track.name,
+        criterion=criterion,
+        scale=scale,
+        seed=seed,
+        judges=tuple(f"judge-{number}" for number in range(1, judges + 1)),
+        answers=pages.blind(items, scale, criterion),
+    )
+    if not overwrite:
+        pages.check_nothing_is_lost(key, output)
+    clips = _clips(items, media or loaded.labels.folder / MEDIA)
+    if not (media or clips) and {"audio", "video", "image"} & set(loaded.track.modalities):
+        shared.warn("The pages have no recordings or clips. Add them with --media.")
+    demo = loaded.track.settings["demo"]
+    pages.write(key, pages.render(key, items, clips, loaded.track.title, demo), output)
+    click.echo(
+        f"Sampled {len({item.id for item in items}):,} items of {key.track}. Each judge has "
+        f"{len(key.answers):,} answers to rate, from {len(predictions)} teams.\n"
+        f"Send each judge one page, privately: they show hidden labels. {output / 'judge-*.html'}\n"
+        f"Keep this to yourself: {output / KEY_FILE}\n"
+        f"Put the judges' CSV files beside it, then run `affectbench rank` with --ratings {output}"
+    )
+
+
+def _text_track(references: Mapping[str, Reference]) -> Reference:
+    names = [name for name, loaded in references.items() if text_targets(loaded.track)]
+    if not names:
+        raise click.UsageError(f"There is no free text to judge in {', '.join(references)}.")
+    if names[1:]:
+        raise click.UsageError(f"Choose a track: --track {' or --track '.join(names)}.")
+    return references[names[0]]
+
+
+def _targets(asked: Sequence[str], known: Sequence[str]) -> tuple[str, ...]:
+    if unknown := [name for name in asked if name not in known]:
+        message = f"'{printable(unknown[0])}' is not one of {', '.join(known)}."
+        raise click.BadParameter(message, param_hint="--target")
+    return tuple(name for name in known if name in asked or not asked)
+
+
+def _predictions(entries: Sequence[Entry], reference: Reference) -> dict[str, pd.DataFrame]:
+    references = {reference.track.name: reference}
+    check_one_entry_per_track(entries, references)
+    predictions = {}
+    for entry in entries:
+        try:
+            predictions[entry.team] = check(entry, references).predictions[reference.track.name]
+        except Rejected as rejected:
+            shared.warn(f"{entry.team} is left out. {rejected.problems[0].kind}.")
+    if not predictions:
+        click.echo(
+            f"No entry is valid for {reference.track.name}, so nothing was written.", err=True
+        )
+        sys.exit(Rejected.exit_code)
+    return predictions
+
+
+def _clips(items: Sequence[Item], folder: Path) -> dict[str, Path]:
+    names = {item.recording for item in items}
+    found = find_media(folder, names)
+    if folder.is_dir() and (missing := sorted(names - set(found))):
+        shared.warn(
+            f"{folder} has nothing that a browser plays for {len(missing):,} of {len(names):,} "
+            f"recordings, such as {printable(missing[0])}. Name each file after its item, and "
+            "convert AVI files to MP4."
+        )
+    return found

@@ -1,0 +1,1 @@
+"""Human judging of a text track: the judges' pages, the private key, and their ratings."""

@@ -1,0 +1,73 @@
+"""Draw the items that the judges see."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import pandas as pd
+
+from affectbench.reference import Reference
+from affectbench.track import Track
+
+ItemId = tuple[str, ...]
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Item:
+    """One text target of one item: what the judges see at once."""
+
+    id: ItemId
+    target: str
+    facts: dict[str, Sequence[str]]
+    """The texts above the answers, by their headings."""
+    recording: str
+    """The name of its media file."""
+    answers: dict[str, str]
+    """By team."""
+
+
+def text_targets(track: Track) -> list[str]:
+    """The targets that an entry answers with free text."""
+    return [target.name for target in track.answered if target.type == "text"]
+
+
+def scored_items(reference: Reference) -> dict[ItemId, int]:
+    """Each scored item's position in the manifest."""
+    ids = reference.manifest.items.loc[reference.truth.index, list(reference.track.id)]
+    return dict(zip(ids.astype(str).itertuples(index=False, name=None), ids.index, strict=True))
+
+
+def shuffled(values: Iterable[T], seed: object) -> list[T]:
+    """A seeded random order in which two values keep their order, whatever the others are."""
+    return sorted(values, key=lambda v: hashlib.sha256(json.dumps([seed, v]).encode()).digest())
+
+
+def draw(
+    reference: Reference,
+    predictions: Mapping[str, pd.DataFrame],
+    targets: Sequence[str],
+    count: int,
+    seed: int,
+) -> list[Item]:
+    """A sample of `count` items, in random order. A larger sample starts with the smaller one."""
+    track, truth = reference.track, reference.truth
+    positions = scored_items(reference)
+    has_text = truth[list(targets)].notna().any(axis=1).to_dict()
+    items = []
+    for item in shuffled((i for i, at in positions.items() if has_text[at]), seed)[:count]:
+        at = positions[item]
+        public = {name: str(reference.manifest.items.at[at, name]) for name in track.public}
+        (recording,) = track.recordings(reference.manifest.items.loc[[at]])
+        for name in targets:
+            if not isinstance(references := truth.at[at, name], tuple):
+                continue
+            facts: dict[str, Sequence[str]] = {column: [text] for column, text in public.items()}
+            if len(text_targets(track)) > 1:
+                facts["Asked for"] = [f"{name}: {track.targets[name].about}".removesuffix(": ")]
+            facts["References" if references[1:] else "Reference"] = references
+            answers = {team: rows.at[at, name] for team, rows in predictions.items()}
+            items.append(Item(item, name, facts, recording, answers))
+    return items

@@ -1,0 +1,46 @@
+"""The index that `collect` writes beside the entries. It has the names that file names cannot."""
+
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from affectbench.errors import OrganizerError
+from affectbench.problems import Findings, describe
+from affectbench.reading.columns import Column
+from affectbench.reading.delimited import read_delimited
+from affectbench.reading.sources import Source
+from affectbench.reading.table import fold
+from affectbench_toolkit.ranking.teams import from_cell, tidy
+
+INDEX = "entries.csv"
+_COLUMNS = tuple(map(Column, ("file", "team", "account", "sha256")))
+
+
+@dataclass(frozen=True)
+class Collected:
+    """An entry as it was downloaded."""
+
+    team: str
+    sha256: str
+
+
+def read_index(folder: Path) -> dict[str, Collected]:
+    """The collected entries by file name. Empty if `collect` did not write the folder."""
+    path, findings = folder / INDEX, Findings()
+    # An entry's own table may have the same name.
+    if (
+        not path.is_file()
+        or b"sha256" not in Source.at(path).read(2**12).replace(b"\0", b"").lower()
+    ):
+        return {}
+    table = read_delimited(Source.at(path, str(path)), _COLUMNS, findings)
+    cells = [table.names(column.name) for column in _COLUMNS] if table is not None else []
+    if findings.problems:
+        raise OrganizerError(f"the index of entries cannot be used.\n{describe(findings.problems)}")
+    files, teams, accounts, hashes = ([tidy(from_cell(c)) for c in column] for column in cells)
+    # Anyone can type a rival's name, so accounts with one name stay apart.
+    uses = Counter(map(fold, teams))
+    return {
+        file: Collected(team if uses[fold(team)] == 1 else f"{team} ({account})", digest)
+        for file, team, account, digest in zip(files, teams, accounts, hashes, strict=True)
+    }

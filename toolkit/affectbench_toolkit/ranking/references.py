@@ -1,0 +1,52 @@
+"""The labels that `rank` and `judge` work on."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import click
+
+from affectbench.catalogue import position
+from affectbench.declarations import Declaration, declare
+from affectbench.phases import phase_tracks, together
+from affectbench.reference import Reference, load_reference
+from affectbench.resolver import find_challenge
+from affectbench.track import Track
+from affectbench.yaml_file import from_python, parse_yaml
+
+MODEL_METRICS = "model_metrics"
+
+
+def load_tracks(
+    reference: Path, phase: str | None, names: Sequence[str], model_metrics: str | None = None
+) -> dict[str, Reference]:
+    """The named tracks of a phase, or all. `model_metrics` replaces that setting."""
+    tracks: dict[Path, Track] = {}
+    for name in sorted(set(names), key=position) or [None]:
+        tracks |= phase_tracks(reference, phase=phase, track=name)
+    if model_metrics is not None:
+        if not any(MODEL_METRICS in track.settings for track in tracks.values()):
+            message = f"no track in {reference} has any."
+            raise click.BadParameter(message, param_hint="--model-metrics")
+        tracks = {folder: _with_models(track, model_metrics) for folder, track in tracks.items()}
+    return together(load_reference(track, folder) for folder, track in tracks.items())
+
+
+def _with_models(track: Track, names: str) -> Track:
+    for option in (option for option in track.options if option.name == MODEL_METRICS):
+        try:
+            settings = track.stated_settings | {MODEL_METRICS: option.parse(names)}
+        except ValueError as error:
+            raise click.BadParameter(f"{error}.", param_hint="--model-metrics") from None
+        stated = from_python(settings, "--model-metrics").entries()
+        content = track.declaration
+        declaration = Declaration(content, parse_yaml(content, track.name), track.folder)
+        return declare(track.name, declaration, {key: [field] for key, field in stated.items()})
+    return track
+
+
+def challenge_title(references: Mapping[str, Reference]) -> str:
+    """That of the bundle or the challenge folder; without either, that of the only track."""
+    first, *others = references.values()
+    fallback = "Ranking" if others else first.track.title
+    challenge = find_challenge(first.labels.folder.parent)
+    return str((challenge and challenge.root.at("title").value) or fallback)
