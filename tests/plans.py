@@ -4,8 +4,9 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from affectbench.reference import load_manifests
-from affectbench.settings import parse_settings
+from affectbench.catalogue import built_in
+from affectbench.reference import Manifest, load_manifest
+from affectbench.resolver import resolve
 from affectbench_toolkit.bundle import narrow
 from affectbench_toolkit.bundle.competition_file import CompetitionFile
 from affectbench_toolkit.bundle.schema import parse
@@ -14,26 +15,23 @@ CHECKOUT = Path(__file__).parents[1]
 
 
 @cache
-def _manifests(phase):
-    return load_manifests(CHECKOUT / "reference_data" / phase)
+def _items(phase, name):
+    return load_manifest(built_in(name), CHECKOUT / "reference_data" / phase / name).items
 
 
-def plan_for(*tracks, settings=None, phase=None, folder=CHECKOUT, demo=False, **own):
-    """The plan of the one track's bundle, or of an all.zip with `tracks`.
+def plan_for(*names, settings=None, phase=None, folder=CHECKOUT, demo=False, **own):
+    """The plan of the one track's bundle, or of an all.zip with these tracks.
 
     `phase` changes keys of the first phase, and `own` those under `affectbench`.
     """
     config = CompetitionFile(CHECKOUT)
     config.content["phases"][0] |= phase or {}
-    config.content["affectbench"] |= {"tracks": list(tracks), **own}
-    stated = {"demo": demo, **(settings or {})}
+    config.content["affectbench"] |= {"tracks": list(names), **own}
+    tracks = [resolve(n, None, config, settings={"demo": demo, **(settings or {})}) for n in names]
     manifests = {
-        phase: {
-            name: replace(manifest, settings=parse_settings(manifest.track, stated, name))
-            for name, manifest in _manifests(phase).items()
-            if name in tracks
-        }
+        phase: {track.name: Manifest(track, _items(phase, track.name)) for track in tracks}
         for phase in ("development", "final")
     }
-    name = tracks[0] if len(tracks) == 1 else "all"
-    return replace(narrow.plan_for(config, parse(config), name, manifests), folder=folder)
+    scores = {track.name: track.all_scores() for track in tracks}
+    name = names[0] if len(names) == 1 else "all"
+    return replace(narrow.plan_for(config, parse(config), name, manifests, scores), folder=folder)

@@ -148,6 +148,12 @@ class Track:
     """What the declaration says and may not mean."""
 
     @property
+    def is_built_in(self) -> bool:
+        """Whether the declaration is the catalogue's, or an exact copy of it."""
+        path = Path(__file__).with_name("tracks") / f"{self.name}.yaml"
+        return path.is_file() and path.read_bytes() == self.declaration
+
+    @property
     def key(self) -> tuple[str, ...]:
         """The columns that identify a row of the manifest."""
         return (*self.id, self.time.column) if self.time else self.id

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from affectbench.tracks import all_tracks
+from affectbench.catalogue import catalogue
 from affectbench_toolkit.bundle import wheels
 from affectbench_toolkit.demo import PHASES, demo_labels
 
@@ -34,7 +34,7 @@ class Challenge:
         """Write labels that are not marked as demo to data/, and return their folder."""
         folder = self.folder / "data" / phase / track
         folder.mkdir(parents=True, exist_ok=True)
-        rows = demo_labels(all_tracks()[track], phase)
+        rows = demo_labels(catalogue()[track], phase)
         change(rows.iloc[::-1].reset_index(drop=True)).to_csv(folder / "labels.csv", index=False)
         if settings:
             (folder / "settings.yaml").write_text(settings)

@@ -6,8 +6,8 @@ import shutil
 import pytest
 import yaml
 
+from affectbench.catalogue import FIRST_SEVEN, catalogue
 from affectbench.errors import OrganizerError
-from affectbench.tracks import all_tracks
 from affectbench_toolkit.bundle import wheels
 
 STR, MSP, CAPTION = "megc-str", "msp-conversation", "emotiontalk-caption"
@@ -25,7 +25,7 @@ def zips(challenge):
 def test_each_demo_bundle_is_whole_and_holds_only_its_tracks(challenge):
     challenge.build()
     listed = challenge.content["affectbench"]["tracks"]
-    for name, tracks in {"all": listed, **{name: [name] for name in all_tracks()}}.items():
+    for name, tracks in {"all": listed, **{name: [name] for name in FIRST_SEVEN}}.items():
         files, competition = challenge.files(name), challenge.built(name)
         assert competition["title"].startswith("DEMO")
         assert b"DEMO" in files["pages/overview.md"]
@@ -35,10 +35,10 @@ def test_each_demo_bundle_is_whole_and_holds_only_its_tracks(challenge):
         for part in (*competition["tasks"], *competition["phases"]):
             paths += [v for k, v in part.items() if k.endswith(("_program", "_data", "_kit"))]
         assert all(any(file.startswith(path) for file in files) for path in paths)
-        for track in all_tracks():
+        for track in FIRST_SEVEN:
             assert (f"pages/{track}.md" in files) == (track in tracks)
             assert (f"reference_data/final/{track}/labels.csv" in files) == (track in tracks)
-        headlines = [all_tracks()[track].headline.key for track in tracks]
+        headlines = [catalogue()[track].headline.key for track in tracks]
         assert columns(competition)[: len(tracks) + (name == "all")] == (
             ["overall", *headlines] if name == "all" else headlines
         )
@@ -51,7 +51,7 @@ def test_each_demo_bundle_is_whole_and_holds_only_its_tracks(challenge):
 
 
 def test_every_library_is_pinned():
-    assert set(wheels.libraries(all_tracks().values())) == set(wheels.PINS)
+    assert set(wheels.libraries(catalogue().values())) == set(wheels.PINS)
 
 
 def test_builds_do_not_depend_on_place_time_or_permissions(challenge, tmp_path, monkeypatch):
@@ -102,7 +102,7 @@ def test_a_track_that_the_file_never_names_gets_its_bundle(challenge):
         affectbench={"tracks": [STR]},
     )
     challenge.build("--track", MSP, "--track", "all")
-    track, competition = all_tracks()[MSP], challenge.built(MSP)
+    track, competition = catalogue()[MSP], challenge.built(MSP)
     assert columns(competition) == [score.key for score in track.scores(track.defaults)]
     assert competition["pages"][1]["file"] == f"pages/{MSP}.md"
     assert competition["phases"][0]["max_submissions_per_day"] == 1

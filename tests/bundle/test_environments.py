@@ -12,7 +12,7 @@ from dataclasses import replace
 import pytest
 
 from affectbench import score
-from affectbench.tracks import all_tracks
+from affectbench.catalogue import FIRST_SEVEN
 from affectbench_toolkit.dry_run import submit, unpack
 
 pytestmark = pytest.mark.slow
@@ -60,7 +60,7 @@ def test_every_bundle_scores_on_the_stock_image(cli, checkout, stock_python, tmp
     call(sys.executable, "-m", "affectbench_toolkit", *again)
     assert (tmp_path / "again/all.zip").read_bytes() == (tmp_path / "dist/all.zip").read_bytes()
     bundles = sorted((tmp_path / "dist").iterdir())
-    assert {bundle.stem for bundle in bundles} == {"all", *all_tracks()}
+    assert {bundle.stem for bundle in bundles} == {"all", *FIRST_SEVEN}
     examples = checkout / "starting_kit/examples"
 
     def run(bundle):

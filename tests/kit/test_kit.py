@@ -9,14 +9,14 @@ import pytest
 import yaml
 
 import affectbench
+from affectbench.catalogue import FIRST_SEVEN, built_in
 from affectbench.entry import check_entry
-from affectbench.reference import load_manifests
-from affectbench.tracks import all_tracks
+from affectbench.phases import load_manifests
 from affectbench_toolkit.kit import kit_files
 from affectbench_toolkit.own_wheel import WHEEL, wheel
 from plans import plan_for
 
-TRACKS = all_tracks()
+TRACKS = {name: built_in(name) for name in FIRST_SEVEN}
 
 
 def unpacked(plan, folder):

@@ -8,12 +8,12 @@ import pytest
 from markdown_it import MarkdownIt
 
 from affectbench import limits
-from affectbench.tracks import all_tracks
+from affectbench.catalogue import FIRST_SEVEN, built_in
 from affectbench_toolkit.commands import gate
 from affectbench_toolkit.pages import render, render_pages, render_terms
 from plans import plan_for
 
-TRACKS = all_tracks()
+TRACKS = {name: built_in(name) for name in FIRST_SEVEN}
 
 
 def pages_of(plan):

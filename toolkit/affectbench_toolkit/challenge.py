@@ -1,13 +1,24 @@
-"""The challenge folder that comes with the package, and editable copies of it."""
+"""Lay out an editable challenge folder."""
 
 import shutil
 import tempfile
-from pathlib import Path
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
 
+import yaml
+from jinja2 import StrictUndefined, Template
+
+from affectbench import atomic
+from affectbench.declarations import BUILT_IN
 from affectbench.errors import OrganizerError
-from affectbench.reference import LABELS
-from affectbench.tracks.declaration import Track
-from affectbench_toolkit.folders import PARTS, installed_challenge
+from affectbench.phases import together
+from affectbench.reference import load_reference
+from affectbench.resolver import COMPETITION
+from affectbench.track import Track
+from affectbench.yaml_file import read_yaml
+from affectbench_toolkit import demo
+from affectbench_toolkit.bundle.schema import TITLE_LENGTH
+from affectbench_toolkit.folders import PARTS, files_in, installed_challenge
 
 _IGNORED = """\
 # Licensed labels never belong in git, and bundles hold them.
@@ -18,35 +29,99 @@ gate-*.sqlite*
 """
 
 
-def demo_label_files(track: Track) -> list[Path]:
-    """The track's synthetic label files that come with the package."""
-    original = installed_challenge()
-    files = original.glob(f"reference_data/*/{track.name}/{LABELS}") if original else ()
-    return [file for file in files if _says_demo(file.with_name("settings.yaml"))]
+def lay_out(folder: Path, tracks: Sequence[Track] = ()) -> None:
+    """Write a challenge into `folder`, which has none of its parts yet.
 
-
-def _says_demo(settings: Path) -> bool:
-    return settings.is_file() and b"\ndemo: true" in settings.read_bytes()
-
-
-def lay_out(folder: Path) -> None:
-    """Copy the challenge into `folder`, which has none of its parts yet."""
+    It is for `tracks` alone or, without any, a copy of the one that comes with the package.
+    """
     if not (original := installed_challenge()):
         raise OrganizerError(
             "this copy of affectbench, such as a starting kit's, has no challenge folder. "
             "Install it from its repository."
         )
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder, prefix=".") as name:
+    files = {part: original / part for part in PARTS if (original / part).is_file()}
+    files |= {f"{p}/{name}": path for p in PARTS for name, path in files_in(original / p).items()}
+    with tempfile.TemporaryDirectory() as name:
         draft = Path(name)
-        for part in PARTS:
-            (draft / part).parent.mkdir(exist_ok=True)
-            if (original / part).is_file():
-                shutil.copyfile(original / part, draft / part)
-            else:
-                litter = shutil.ignore_patterns("__pycache__", ".*")
-                shutil.copytree(original / part, draft / part, False, litter, shutil.copyfile)
-        for path in sorted(draft.iterdir()):
-            path.rename(folder / path.name)
-    if not (folder / ".gitignore").exists():
-        (folder / ".gitignore").write_text(_IGNORED, encoding="utf-8")
+        for file, path in (_files_for(tracks, files) if tracks else files).items():
+            atomic.write(draft / file, path.read_bytes())
+        if tracks:
+            atomic.write(draft / COMPETITION, _competition(draft, original, tracks))
+            _write_demo_labels(draft, tracks)
+        if not (folder / ".gitignore").exists():
+            atomic.write(draft / ".gitignore", _IGNORED)
+        _refuse_to_overwrite(folder, draft)
+        with atomic.replacing_files(folder, "affectbench init") as new:
+            shutil.copytree(draft, new, dirs_exist_ok=True)
+
+
+def _files_for(tracks: Sequence[Track], files: dict[str, Path]) -> dict[str, Path]:
+    """The general files, those of the catalogue's tracks among `tracks`, and the declarations."""
+    built_in = {track.name for track in tracks if track.is_built_in}
+    pages = "".join(
+        files[p].read_text("utf-8") for n in built_in if (p := f"pages/{n}.md") in files
+    )
+    kept = {}
+    for name, path in files.items():
+        named = {part.partition(".")[0] for part in PurePosixPath(name).parts} & BUILT_IN.keys()
+        if named <= built_in and not (name.startswith("pages/corpora/") and name not in pages):
+            kept[name] = path
+    for track in (track for track in tracks if not track.is_built_in):
+        for name, path in _own_files(track).items():
+            if kept.setdefault(f"tracks/{name}", path).read_bytes() != path.read_bytes():
+                other = kept[f"tracks/{name}"]
+                raise OrganizerError(f"{other} and {path} would both be tracks/{name}. Rename one.")
+    return kept
+
+
+def _own_files(track: Track) -> dict[str, Path]:
+    files = {}
+    for name in track.own_files:
+        if not (path := track.folder / name).exists():
+            raise OrganizerError(f"{path} is missing, and {track.name} declares it.")
+        inside = {f"{name}/{inner}": file for inner, file in files_in(path).items()}
+        files |= inside if path.is_dir() else {name: path}
+    return files
+
+
+def _competition(draft: Path, original: Path, tracks: Sequence[Track]) -> str:
+    """The tracks' leaderboards are left to the builder, so that they follow the declarations."""
+    listed = read_yaml(original / COMPETITION).at("pages").value
+    titles = {PurePosixPath(page["file"]).stem: page["title"] for page in listed}
+    has_page = [(draft / "pages" / f"{track.name}.md").exists() for track in tracks]
+    alone = tracks[0] if len(tracks) == 1 else None
+    text = Path(__file__).with_name("competition.yaml.jinja").read_text("utf-8")
+    return Template(
+        text, undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True
+    ).render(
+        title=alone.title[:TITLE_LENGTH] if alone else "Emotion challenge",
+        description=alone.description if alone else "",
+        pages={
+            t.name: "Task" if alone else titles.get(t.name, t.title[:TITLE_LENGTH]) for t in tracks
+        },
+        has_citations=any(has_page) or any(track.citation for track in tracks),
+        scalar=_scalar,
+    )
+
+
+def _scalar(text: str) -> str:
+    """YAML for one text, in quotes if it needs them."""
+    return yaml.safe_dump([text], default_flow_style=True, allow_unicode=True, width=10**6)[1:-2]
+
+
+def _write_demo_labels(draft: Path, tracks: Sequence[Track]) -> None:
+    for track in (track for track in tracks if not track.is_built_in):
+        atomic.write(draft / "tracks" / f"{track.name}.yaml", track.declaration)
+    for phase in demo.PHASES:
+        folder = draft / "reference_data" / phase
+        for track in (track for track in tracks if not (folder / track.name).exists()):
+            demo.write_labels(track, demo.demo_labels(track, phase), folder)
+    # Stops if two tracks cannot be in one phase.
+    together(load_reference(track, folder / track.name) for track in tracks)
+
+
+def _refuse_to_overwrite(folder: Path, draft: Path) -> None:
+    """The organizer may already have written a declaration into tracks/."""
+    for name, path in files_in(draft).items():
+        if (folder / name).exists() and (folder / name).read_bytes() != path.read_bytes():
+            raise FileExistsError(0, "another file of this name is in the way", str(folder / name))

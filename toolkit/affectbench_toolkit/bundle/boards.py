@@ -1,24 +1,34 @@
 """Check the leaderboards against the tracks' declarations, and fit one to a bundle."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+from affectbench.declarations.metrics import models_of
 from affectbench.problems import suggestion
-from affectbench.reference import Manifest
-from affectbench.tracks import all_tracks
-from affectbench.tracks.declaration import Score
-from affectbench_toolkit.bundle.competition_file import CompetitionFile
-from affectbench_toolkit.bundle.schema import BoardColumn, Competition, Leaderboard
+from affectbench.track import Score, Track
+from affectbench_toolkit.bundle.competition_file import CompetitionFile, Place
+from affectbench_toolkit.bundle.schema import (
+    BOARD_TITLE_LENGTH,
+    KEY_LENGTH,
+    BoardColumn,
+    Competition,
+    Leaderboard,
+)
 
 ALL = "all"
 OVERALL = Score("overall", "Overall", "The mean of the tracks' headline scores.")
-Manifests = Mapping[str, Mapping[str, Manifest]]
-"""By phase folder, then by track."""
+Scores = Mapping[str, Sequence[Score]]
+"""By track, the scores that its labels give in any phase."""
+
+_SORTING = {"higher": "desc", "lower": "asc"}
+# With more values than this, a breakdown is left to the report.
+_MOST_BREAKDOWN_COLUMNS = 12
 
 
-def check_boards(config: CompetitionFile, competition: Competition, manifests: Manifests) -> None:
+def check_boards(
+    config: CompetitionFile, competition: Competition, tracks: Mapping[str, Track], given: Scores
+) -> None:
     """Record in `config` the leaderboards and columns that would not work."""
-    tracks = all_tracks()
     keys = [board.key for board in competition.leaderboards]
     for at, board in enumerate(competition.leaderboards):
         if board.key in keys[:at] or (at and board.key not in tracks):
@@ -26,93 +36,109 @@ def check_boards(config: CompetitionFile, competition: Competition, manifests: M
             fix = f"remove it, or give it a key of its own out of {', '.join(tracks)}"
             config.fault(("leaderboards", at, "key"), problem, fix)
             continue
-        scores = {OVERALL.key: OVERALL}
+        listed = [board.key] if board.key in tracks else competition.affectbench.tracks
         # A column of a track that all.zip does not list is dropped, not wrong.
-        for name in [board.key] if board.key in tracks else tracks:
-            stated = (competition.affectbench.settings or {}).get(name) or {}
-            used = [phase[name].settings for phase in manifests.values() if name in phase]
-            parsers = {setting.name: setting.parse for setting in tracks[name].settings}
-            parsed = {key: parsers[key](stated[key]) for key in stated if key in parsers}
-            for settings in used or [tracks[name].defaults | parsed]:
-                scores |= {score.key: score for score in tracks[name].all_scores(settings)}
-        _check_columns(config, at, board, scores)
-        _check_primary(config, at, board, manifests)
+        names = listed if board.key in tracks else [*tracks, *listed]
+        scores = {s.key: s for n in names for s in (*tracks[n].all_scores(), *given.get(n, ()))}
+        _check_columns(config, ("leaderboards", at), board, scores | {OVERALL.key: OVERALL})
+        _check_primary(config, ("leaderboards", at), board, [tracks[name] for name in listed])
 
 
 def _check_columns(
-    config: CompetitionFile, at: int, board: Leaderboard, scores: dict[str, Score]
+    config: CompetitionFile, of_board: Place, board: Leaderboard, scores: dict[str, Score]
 ) -> None:
     for number, column in enumerate(board.columns):
-        place = ("leaderboards", at, "columns", number)
+        place = (*of_board, "columns", number)
         for field in ("key", "index"):
             if any(getattr(c, field) == getattr(column, field) for c in board.columns[:number]):
                 config.fault((*place, field), f"another column has this {field}", "change one")
-        if column.key not in scores:
+        if not (score := scores.get(column.key)):
             hint = suggestion(column.key, scores).strip(" ?").replace("Did you mean", "write")
             problem = "no track of this leaderboard computes this key, with the settings given"
             config.fault((*place, "key"), problem, hint or f"use one of {', '.join(scores)}")
+        elif column.sorting not in (None, _SORTING[score.better]):
+            problem = f"a {score.better} {score.key} is better"
+            config.fault((*place, "sorting"), problem, f"write {_SORTING[score.better]}")
         if column.hidden:
             config.note((*place, "hidden"), "Codabench's API shows hidden columns to anyone")
         if column.precision < 4:
             config.note((*place, "precision"), "close entries will look tied; we suggest 4")
     if board.hidden:
         text = "this makes no phase blind: Codabench's API shows a hidden leaderboard to anyone"
-        config.note(("leaderboards", at, "hidden"), text)
+        config.note((*of_board, "hidden"), text)
 
 
 def _check_primary(
-    config: CompetitionFile, at: int, board: Leaderboard, manifests: Manifests
+    config: CompetitionFile, of_board: Place, board: Leaderboard, tracks: list[Track]
 ) -> None:
-    place = ("leaderboards", at, "primary_index")
-    primary = next((c for c in board.columns if c.index == board.primary_index), None)
+    """The resolver has made the primary column of a track's own leaderboard its headline."""
+    place, primary = (*of_board, "primary_index"), board.primary
     if primary is None or primary.hidden:
         fix = "give the index of the visible column that ranks"
-        return config.fault(place, "no visible column has this index", fix)
-    certain = primary.key == OVERALL.key
-    if track := all_tracks().get(board.key):
-        used = (phase[track.name] for phase in manifests.values() if track.name in phase)
-        certain |= all(primary.key in {s.key for s in _computed(m) if not s.optional} for m in used)
-    if not certain:
+        config.fault(place, "no visible column has this index", fix)
+    elif primary.key != OVERALL.key and len(tracks) > 1:
         problem = f"a valid entry may lack {primary.key}, and Codabench would rank it first"
-        config.fault(place, problem, f"rank by {(track.headline if track else OVERALL).key}")
+        config.fault(place, problem, f"rank by {OVERALL.key}")
+    elif primary.key not in (OVERALL.key, (headline := tracks[0].headline.key)):
+        problem = f"the board would rank by {primary.key}, and `rank` and the pages by {headline}"
+        fix = f"write `headline: {primary.key}` under affectbench.settings.{tracks[0].name}"
+        config.fault(place, problem, fix)
 
 
-def _computed(manifest: Manifest) -> list[Score]:
-    track = manifest.track
-    datasets = [file.dataset for file in track.files_for(manifest.items) if file.dataset]
-    return track.all_scores(manifest.settings, datasets)
+def has_overall(tracks: Sequence[Track]) -> bool:
+    """Whether entries get `overall`. A track left out counts 0, which for an error is the best."""
+    return all(track.headline.better == "higher" for track in tracks)
 
 
-def _main_scores(scores: Iterable[Score]) -> list[Score]:
-    """Without those that only some entries get, or that are another's share of one dimension."""
-    return [score for score in scores if not score.optional and not score.partial]
-
-
-def board_for(competition: Competition, name: str, manifests: Manifests) -> dict[str, Any]:
+def board_for(
+    config: CompetitionFile,
+    stated: Leaderboard | None,
+    name: str,
+    tracks: list[Track],
+    given: Scores,
+) -> dict[str, Any]:
     """The bundle's one leaderboard: the stated columns that it computes, and those it gains."""
-    tracks = all_tracks()
-    used = [manifest for phase in manifests.values() for manifest in phase.values()]
-    keyed = {b.key if b.key in tracks else ALL: b for b in competition.leaderboards}
-    stated = keyed.get(name)
-    computed = {OVERALL.key, *(score.key for m in used for score in _computed(m))}
-    columns = sorted(stated.columns, key=lambda column: column.index) if stated else []
-    primary = next((c.key for c in columns if stated and c.index == stated.primary_index), None)
+    scores = {OVERALL.key: OVERALL} if has_overall(tracks) else {}
+    scores |= {score.key: score for track in tracks for score in given[track.name]}
+    main = [score for score in scores.values() if not (score.optional or score.partial)]
+    due = [OVERALL] if name == ALL and OVERALL.key in scores else []
+    due += [track.headline for track in tracks]
+    if stated and (name != ALL or len(tracks) > 1):
+        due += [score for score in main if models_of([score]) and not score.breakdown]
+    elif len(tracks) == 1:
+        due += _default_columns(tracks[0], [score for score in main if score != OVERALL])
 
-    due = [OVERALL, *(m.track.headline for m in used)] if name == ALL else []
-    for manifest in used:
-        track = manifest.track
-        if name != ALL and not stated:
-            due += _main_scores(_computed(manifest))
-        usual = {score.key for score in track.scores(track.defaults)}
-        due += _main_scores(s for s in track.scores(manifest.settings) if s.key not in usual)
-    shown = {column.key: column for column in columns if column.key in computed}
+    columns = sorted(stated.columns, key=lambda column: column.index) if stated else []
+    shown = {column.key: column for column in columns if column.key in scores}
     for score in due:
-        shown.setdefault(score.key, BoardColumn(index=0, key=score.key, title=score.title[:36]))
+        if len(score.key) <= KEY_LENGTH:
+            title = score.title[:KEY_LENGTH]
+            shown.setdefault(score.key, BoardColumn(index=0, key=score.key, title=title))
+        else:
+            problem = f"Codabench takes keys of up to {KEY_LENGTH} characters, so {score.key} "
+            said = config.faults if score == due[0] else config.notes
+            said.append(f"{problem}cannot be on the leaderboard. Fix: shorten it.")
+    config.stop_at_faults()
+    primary = stated.primary.key if stated and stated.primary else None
+    title = "All tracks" if name == ALL else tracks[0].title[:BOARD_TITLE_LENGTH]
     return {
-        "key": stated.key if stated else name,
-        "title": stated.title if stated else tracks[name].title if name in tracks else "All tracks",
+        "key": stated.key if stated else name[:KEY_LENGTH],
+        "title": stated.title if stated else title,
         "submission_rule": "Force_Last",
         "hidden": bool(stated and stated.hidden),
-        "primary_index": list(shown).index(primary) if primary else 0,
-        "columns": [c.model_dump() | {"index": at} for at, c in enumerate(shown.values())],
+        "primary_index": list(shown).index(primary if primary in shown else due[0].key),
+        "columns": [
+            column.model_dump() | {"index": at, "sorting": _SORTING[scores[key].better]}
+            for at, (key, column) in enumerate(shown.items())
+        ],
     }
+
+
+def _default_columns(track: Track, scores: list[Score]) -> list[Score]:
+    """Every score on all items, and as much of the breakdown as a page can show."""
+    whole = [score for score in scores if not score.breakdown]
+    copies = [score for score in scores if score.breakdown]
+    if not track.datasets:
+        copies = [score for score in copies if score.parent == track.headline.key]
+        copies = copies if len(copies) <= _MOST_BREAKDOWN_COLUMNS else []
+    return whole + copies

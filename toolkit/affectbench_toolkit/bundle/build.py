@@ -1,19 +1,24 @@
 """From a challenge folder to zips: all of them, or none."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
+import click
+
 from affectbench import atomic, zips
-from affectbench.tracks import all_tracks
+from affectbench.phases import together
+from affectbench.track import Track
+from affectbench.yaml_file import near
 from affectbench.zips import Files, under
 from affectbench_toolkit.bundle import contents, wheels
-from affectbench_toolkit.bundle.boards import ALL, check_boards
+from affectbench_toolkit.bundle.boards import ALL, Scores, check_boards, has_overall
 from affectbench_toolkit.bundle.checks import check
 from affectbench_toolkit.bundle.competition_file import CompetitionFile
+from affectbench_toolkit.bundle.labels import References, is_demo, load_labels
 from affectbench_toolkit.bundle.leaks import Secrets
 from affectbench_toolkit.bundle.narrow import plan_for
 from affectbench_toolkit.bundle.schema import Competition, parse
-from affectbench_toolkit.bundle.truth import Truth, is_demo, load_truth
+from affectbench_toolkit.bundle.track_checks import check_scoring, known_tracks
 from affectbench_toolkit.own_wheel import WHEEL
 from affectbench_toolkit.plan import Plan
 
@@ -28,10 +33,11 @@ def build(
     competition = parse(config)
     check(config, competition)
     config.stop_at_faults()
-    truth = load_truth(config, competition, data)
-    plans = _plans(config, competition, truth, only)
-    public = [contents.public_files(config, competition, plan, truth) for plan in plans]
-    hidden = [r for phase in truth.values() for r in phase.values() if not is_demo(r)]
+    references = load_labels(config, competition, data)
+    tracks = known_tracks(config, competition, references)
+    plans = _plans(config, competition, tracks, references, only)
+    public = [contents.public_files(config, competition, plan, references) for plan in plans]
+    hidden = [r for phase in references.values() for r in phase.values() if not is_demo(r)]
     if hidden:
         secrets = Secrets(hidden)
         for files in public:
@@ -44,52 +50,81 @@ def build(
         for plan, files in zip(plans, public, strict=True):
             needed = wheels.libraries(manifest.track for manifest in plan.tracks.values())
             files |= under("scoring_program/wheels", wheels.wheel_files(needed, say))
-            files |= contents.scoring_package() | contents.reference_files(plan, truth)
+            files |= contents.scoring_package() | contents.reference_files(plan, references)
             zips.write(draft / f"{plan.name}.zip", files)
     built = {output / f"{plan.name}.zip": plan for plan in plans}
-    for path in (output / f"{name}.zip" for name in (ALL, *all_tracks())):
+    for path in (output / f"{name}.zip" for name in (ALL, *tracks)):
         if path.exists() and path not in built and not only:
             say(f"Note: {path} is from an earlier build.")
     return built
 
 
 def _plans(
-    config: CompetitionFile, competition: Competition, truth: Truth, only: list[str]
+    config: CompetitionFile,
+    competition: Competition,
+    tracks: Mapping[str, Track],
+    references: References,
+    only: list[str],
 ) -> list[Plan]:
-    manifests = {
-        phase: {name: reference.manifest for name, reference in references.items()}
-        for phase, references in truth.items()
-    }
-    check_boards(config, competition, manifests)
+    check_boards(config, competition, tracks, _scores(references))
     config.stop_at_faults()
-    bundles = {ALL: competition.affectbench.tracks} | {name: [name] for name in all_tracks()}
-    plans, absent = [], []
+    bundles = {ALL: competition.affectbench.tracks} | {name: [name] for name in tracks}
+    for name in (name for name in only if name not in bundles):
+        raise click.UsageError(f"--track: there is no track {name}.{near(name, bundles)}")
+    # What is left out stops the build only if it was asked for.
+    left_out, plans = config.faults if only else config.notes, []
     for name in only or bundles:
         own = {
-            phase: kept
-            for phase, tracks in manifests.items()
-            if (kept := {t: manifest for t, manifest in tracks.items() if t in bundles[name]})
+            phase: together(kept)
+            for phase, found in references.items()
+            if (kept := [loaded for track, loaded in found.items() if track in bundles[name]])
         }
-        if own:
-            plans.append(plan_for(config, competition, name, own))
-        elif only:
-            config.faults.append(f"{name} has no labels. Fix: add <phase>/<track>/labels.csv.")
-        else:
-            absent.append(name)
-    if absent:
-        config.notes.append(f"Left out for want of labels: {', '.join(absent)}.")
-    for name in all_tracks():
-        lacking = [phase for phase, tracks in truth.items() if name not in tracks]
-        if 0 < len(lacking) < len(truth):
-            config.notes.append(
-                f"{name} has no labels for {', '.join(lacking)}, so it is left out there."
+        used = [tracks[track] for track in _scores(own)]
+        if len(used) > 1 and not has_overall(used):
+            left_out.append(
+                f"There is no {ALL}.zip: a headline that is better when lower cannot be averaged "
+                "with the others. Upload each track's own zip."
             )
+        elif own:
+            check_scoring(config, competition, own)
+            manifests = {p: {t: r.manifest for t, r in found.items()} for p, found in own.items()}
+            plans.append(plan_for(config, competition, name, manifests, _scores(own)))
+        elif only:
+            left_out.append(f"{name} has no labels. Fix: add <phase>/<track>/labels.csv.")
+    _note_missing_labels(config, competition, tracks, references, only)
     config.stop_at_faults()
     return plans
 
 
+def _scores(references: References) -> Scores:
+    found = [loaded for phase in references.values() for loaded in phase.values()]
+    return {
+        name: list({s.key: s for r in found if r.track.name == name for s in r.scores}.values())
+        for name in dict.fromkeys(loaded.track.name for loaded in found)
+    }
+
+
+def _note_missing_labels(
+    config: CompetitionFile,
+    competition: Competition,
+    tracks: Mapping[str, Track],
+    references: References,
+    only: list[str],
+) -> None:
+    wanted, absent = {*competition.affectbench.tracks, *config.declarations}, []
+    for name in tracks:
+        lacking = [phase for phase, found in references.items() if name not in found]
+        if len(lacking) == len(references):
+            absent += [name] if name in wanted and not only else []
+        elif lacking:
+            phases = ", ".join(lacking)
+            config.notes.append(f"{name} has no labels for {phases}, so it is left out there.")
+    if absent:
+        config.notes.append(f"Left out because they have no labels: {', '.join(absent)}.")
+
+
 def _without_ours(files: Files, folder: Path) -> Files:
-    """Less what we make without a label, which matches a short row now and then by chance."""
+    """Generated examples are not searched for leaks: a short row may match by chance."""
     return {
         name: content
         for name, content in files.items()

@@ -2,13 +2,11 @@
 
 from pathlib import Path, PurePosixPath
 
-import yaml
 from PIL import Image
 
 from affectbench.errors import OrganizerError
-from affectbench.problems import printable, suggestion
-from affectbench.settings import parse_settings
-from affectbench.tracks import all_tracks
+from affectbench.problems import printable
+from affectbench.yaml_file import read_yaml
 from affectbench_toolkit.bundle.competition_file import CompetitionFile, Place
 from affectbench_toolkit.bundle.phase_checks import check_phases
 from affectbench_toolkit.bundle.schema import Competition
@@ -24,7 +22,7 @@ def check(config: CompetitionFile, competition: Competition) -> None:
     check_phases(config, competition)
     _check_worker(config, competition)
     _check_questions(config, competition)
-    _check_own(config, competition)
+    _check_gate(config, competition)
 
 
 def _existing(
@@ -55,7 +53,9 @@ def _check_paths(config: CompetitionFile, competition: Competition) -> None:
     check_logo(config, competition.image)
     _existing(config, ("terms",), competition.terms)
     for at, page in enumerate(competition.pages):
-        _existing(config, ("pages", at, "file"), page.file)
+        # A track's page may be listed without a file: it is then the default page.
+        if page.file not in (f"pages/{name}.md" for name in config.track_names):
+            _existing(config, ("pages", at, "file"), page.file)
     for at, phase in enumerate(competition.phases):
         if phase.public_data:
             is_folder = not phase.public_data.endswith(".zip")
@@ -74,9 +74,11 @@ def _check_paths(config: CompetitionFile, competition: Competition) -> None:
 
 def _check_program(config: CompetitionFile, place: Place, folder: Path) -> None:
     try:
-        command = str(yaml.safe_load((folder / "metadata.yaml").read_bytes())["command"])
-    except (OSError, yaml.YAMLError, TypeError, KeyError):
-        problem = f"{folder.name} has no metadata.yaml with a command"
+        command = read_yaml(folder / "metadata.yaml").at("command").text()
+    except OrganizerError as error:
+        problem = (
+            f"{folder.name} needs a metadata.yaml with a command ({error.args[0].rstrip('.')})"
+        )
         return config.fault(place, problem, "restore it from a new `affectbench init`")
     for word in command.split():
         name = word.removeprefix("/app/program/")
@@ -111,24 +113,8 @@ def _check_questions(config: CompetitionFile, competition: Competition) -> None:
         config.note(("fact_sheet",), f"without the question `{TEAM}`, entries have no team name")
 
 
-def _check_own(config: CompetitionFile, competition: Competition) -> None:
-    own, tracks = competition.affectbench, all_tracks()
-    named: dict[Place, str] = {("tracks", at): name for at, name in enumerate(own.tracks)}
-    named |= {("settings", name): name for name in own.settings or {}}
-    named |= {("quotas", name): name for name in own.quotas or {}}
-    for place, name in named.items():
-        if name not in tracks:
-            problem = f"there is no track '{printable(name)}'.{suggestion(name, tracks)}"
-            fix = f"use one of {', '.join(tracks)}"
-            config.fault(("affectbench", *place), problem.rstrip(".?"), fix)
-    for name, stated in (own.settings or {}).items():
-        place = ("affectbench", "settings", name)
-        if name not in tracks:
-            continue
-        try:
-            parse_settings(tracks[name], stated, config.where(place))
-        except OrganizerError as error:
-            config.faults.append(error.args[0])
+def _check_gate(config: CompetitionFile, competition: Competition) -> None:
+    own = competition.affectbench
     if own.gate:
         advice = "entries that the gate cancels use up Codabench's quotas, so leave room in those"
         config.note(("affectbench", "gate"), advice)

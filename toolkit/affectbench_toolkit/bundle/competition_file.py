@@ -1,87 +1,46 @@
-"""Read `competition.yaml`, and say where in it a fault lies."""
+"""Read `competition.yaml`, and collect the faults and notes that checks make on it."""
 
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import yaml
-
+from affectbench.declarations import BUILT_IN
 from affectbench.errors import OrganizerError
-from affectbench.problems import printable
+from affectbench.resolver import COMPETITION, Challenge
 
-NAME = "competition.yaml"
 Place = tuple[str | int, ...]
 """Keys and list positions, from the top of the file."""
 
 
-class CompetitionFile:
-    """The file's content, with the faults and the notes that checks have made on it."""
+class CompetitionFile(Challenge):
+    """A challenge that is being checked."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
+        super().__init__(folder)
         self.faults: list[str] = []
         self.notes: list[str] = []
-        self._lines: dict[Place, int] = {}
-        path = folder / NAME
-        if not path.is_file():
+        self.track_names = {*BUILT_IN, *self.declarations}
+        """Tracks that are declared only beside their labels are added when those are loaded."""
+        if not (folder / COMPETITION).is_file():
             raise OrganizerError(
-                f"there is no {NAME} in {folder}. Go to a challenge folder, or make one with "
-                "`affectbench init DIR`."
+                f"there is no {COMPETITION} in {folder.resolve()}. Go to a challenge folder, or "
+                "make one with `affectbench init DIR`."
             )
-        try:
-            loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)(path.read_bytes())
-            if not isinstance(root := loader.get_single_node(), yaml.MappingNode):
-                raise OrganizerError(f"{NAME}: write one `name: value` a line.")
-            self._index(root, (), set())
-            self.content: dict[str, Any] = loader.construct_document(root)
-        except (yaml.YAMLError, ValueError, RecursionError) as error:
-            mark = getattr(error, "problem_mark", None)
-            line = f", line {mark.line + 1}" if mark else ""
-            cause = printable(getattr(error, "problem", None) or error)
-            raise OrganizerError(
-                f"{NAME}{line}: {cause}. Fix: write YAML in UTF-8, indent with spaces, and put "
-                "dates and text with a colon in quotes."
-            ) from None
 
-    def _index(self, node: yaml.Node, place: Place, seen: set[int]) -> None:
-        if id(node) in seen:
-            return
-        seen.add(id(node))
-        if node.tag.endswith(":timestamp"):
-            try:
-                yaml.safe_load(node.value)
-            except ValueError as error:
-                # PyYAML's own error has no place.
-                raise yaml.MarkedYAMLError(
-                    problem=str(error), problem_mark=node.start_mark
-                ) from None
-        elif isinstance(node, yaml.SequenceNode):
-            for at, item in enumerate(node.value):
-                self._lines[(*place, at)] = item.start_mark.line + 1
-                self._index(item, (*place, at), seen)
-        elif isinstance(node, yaml.MappingNode):
-            for key, value in node.value:
-                inner = (*place, str(key.value))
-                earlier = self._lines.get(inner)
-                self._lines[inner] = key.start_mark.line + 1
-                if earlier:
-                    self.fault(inner, f"this key is on line {earlier} too", "keep one")
-                else:
-                    self._index(value, inner, seen)
-
-    def where(self, place: Place) -> str:
-        """The file, line and path of a place. What is absent has the line of what holds it."""
-        known = (self._lines.get(place[:length]) for length in range(len(place), 0, -1))
-        line = next(filter(None, known), None)
-        path = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in place)
-        return f"{NAME}{f', line {line}' if line else ''}, {printable(path.lstrip('.'))}"
+    @cached_property
+    def content(self) -> dict[str, Any]:
+        """The file as plain Python."""
+        if not self.root.is_mapping:
+            self.root.fail("write one `name: value` a line.")
+        return self.root.value
 
     def fault(self, place: Place, problem: str, fix: str) -> None:
         """Record what stops the build."""
-        self.faults.append(f"{self.where(place)}: {problem}. Fix: {fix}.")
+        self.faults.append(f"{self.root.at(*place).where}: {problem}. Fix: {fix}.")
 
     def note(self, place: Place, text: str) -> None:
         """Record what works but may not be meant."""
-        self.notes.append(f"{self.where(place)}: {text}.")
+        self.notes.append(f"{self.root.at(*place).where}: {text}.")
 
     def stop_at_faults(self) -> None:
         """Raise all faults so far, if there are any."""

@@ -9,14 +9,16 @@ import yaml
 import affectbench
 from affectbench import blind
 from affectbench.reference import LABELS, Manifest, Reference
+from affectbench.resolver import COMPETITION, SETTINGS, TRACK
 from affectbench.zips import Files, under
-from affectbench_toolkit.bundle.competition_file import NAME, CompetitionFile, Place
+from affectbench_toolkit.bundle.competition_file import CompetitionFile, Place
 from affectbench_toolkit.bundle.ingestion import shared_modules, task_file
+from affectbench_toolkit.bundle.labels import References
 from affectbench_toolkit.bundle.narrow import public_data_path
 from affectbench_toolkit.bundle.schema import Competition
-from affectbench_toolkit.bundle.truth import Truth
 from affectbench_toolkit.folders import files_in
 from affectbench_toolkit.kit import kit_files, manifest_files
+from affectbench_toolkit.logo import draw_logo
 from affectbench_toolkit.pages import render_pages, render_terms
 from affectbench_toolkit.plan import Plan
 from affectbench_toolkit.upgrade import ingestion_files
@@ -27,14 +29,14 @@ _PICTURE = re.compile(r"""(?:!\[[^\]]*\]\(\s*<?|<img\b[^>]*?\bsrc\s*=\s*["']?)([
 
 
 def public_files(
-    config: CompetitionFile, competition: Competition, plan: Plan, truth: Truth
+    config: CompetitionFile, competition: Competition, plan: Plan, references: References
 ) -> Files:
     """All that comes from the organizer's folders and that a participant may get to see."""
     image, task = plan.competition["image"], competition.tasks[0]
     scoring = files_in(plan.folder / task.scoring_program)
     files: Files = {
-        NAME: _yaml(plan.competition),
-        PurePosixPath(image).as_posix(): plan.folder / image,
+        COMPETITION: _yaml(plan.competition),
+        PurePosixPath(image).as_posix(): _logo(plan),
         **_pages(config, competition, plan),
         **under("starting_kit", kit_files(plan, config.notes.append)),
         **under("ingestion_program", ingestion_files(plan.folder / task.ingestion_program)),
@@ -52,7 +54,7 @@ def public_files(
     for folder, phase in plan.folders.items() if plan.code_entries else ():
         inputs = _input_data(phase.manifests, phase.model_seconds)
         for track in phase.manifests:
-            media = files_in(truth[folder][track].labels.folder / MEDIA)
+            media = files_in(references[folder][track].labels.folder / MEDIA)
             inputs |= under(f"{track}/{MEDIA}", media)
         files |= under(f"input_data/{folder}", inputs)
     return files
@@ -63,13 +65,15 @@ def scoring_package() -> Files:
     return under("scoring_program/affectbench", files_in(Path(affectbench.__path__[0])))
 
 
-def reference_files(plan: Plan, truth: Truth) -> Files:
+def reference_files(plan: Plan, references: References) -> Files:
     """What the scorer reads in each phase. A blind phase gets no more than the kit has."""
     primary = plan.primary_column
     files: Files = {}
     for folder, phase in plan.folders.items():
         for name, manifest in phase.manifests.items():
-            own = manifest_files(manifest) if phase.blind else _label_files(truth[folder][name])
+            own = (
+                manifest_files(manifest) if phase.blind else _label_files(references[folder][name])
+            )
             files |= under(f"reference_data/{folder}/{name}", own)
         if phase.blind:
             mark = blind.mark(primary["key"], ascending=primary["sorting"] == "asc")
@@ -78,13 +82,20 @@ def reference_files(plan: Plan, truth: Truth) -> Files:
 
 
 def _label_files(reference: Reference) -> Files:
-    """A track's labels, its settings in full, and the other files that scoring reads."""
-    manifest, folder = reference.manifest, reference.labels.folder
+    """A track's labels, declaration and settings, and the other files that scoring reads."""
     files: Files = {}
-    for extra in manifest.track.reference_files(manifest.settings, folder):
-        path = folder / extra
-        files |= under(extra, files_in(path)) if path.is_dir() else {extra: path}
-    return files | {LABELS: folder / LABELS, "settings.yaml": _yaml(dict(manifest.settings))}
+    for name, path in reference.files.items():
+        files |= under(name, files_in(path)) if path.is_dir() else {name: path}
+    return files | {
+        LABELS: reference.labels.folder / LABELS,
+        TRACK: reference.track.declaration,
+        SETTINGS: _yaml(reference.track.stated_settings),
+    }
+
+
+def _logo(plan: Plan) -> bytes | Path:
+    path = plan.folder / plan.competition["image"]
+    return path if path.is_file() else draw_logo(next(iter(plan.tracks.values())).track)
 
 
 class _Dumper(yaml.SafeDumper):
@@ -116,5 +127,6 @@ def _input_data(manifests: Mapping[str, Manifest], seconds: int) -> Files:
     """The manifests, and what the ingestion program must know of the tracks."""
     files: Files = {}
     for name, manifest in manifests.items():
-        files |= under(name, manifest_files(manifest))
+        # Without the headline, which a code entry with the first release's package would refuse.
+        files |= under(name, manifest_files(manifest, manifest.track.public_settings))
     return files | task_file(manifests, seconds)

@@ -18,7 +18,6 @@ _EXPLAINED = {
     "ingestion_only_during_scoring": ("true shows the labels to entries", "remove the key"),
     "submission_rule": ("other rules lose entries or show the wrong one", "write Force_Last"),
     "enable_detailed_results": ("participants need the report", "write true"),
-    "sorting": ("a higher score is better in every column", "write desc"),
 }
 
 
@@ -37,12 +36,16 @@ def _moment(value: object) -> datetime:
     return moment.replace(tzinfo=UTC)
 
 
+KEY_LENGTH, BOARD_TITLE_LENGTH, NAME_LENGTH = 36, 64, 256
+TITLE_LENGTH = 180
+"""Shorter than Codabench's, to leave room for DEMO and a track's title."""
+
 Moment = Annotated[datetime, BeforeValidator(_moment)]
 Index = Annotated[int, Field(ge=0, lt=2**31)]
 Count = Annotated[int, Field(ge=1, lt=2**31)]
 Text = Annotated[str, Field(pattern=r"\S")]
-Name = Annotated[Text, Field(max_length=256)]
-Short = Annotated[Text, Field(max_length=36)]
+Name = Annotated[Text, Field(max_length=NAME_LENGTH)]
+Short = Annotated[Text, Field(max_length=KEY_LENGTH)]
 Flag = Literal["true", "false"]
 
 
@@ -121,7 +124,8 @@ class BoardColumn(_Section):
     index: Index
     key: Short
     title: Short
-    sorting: Literal["desc"] = "desc"
+    sorting: Literal["desc", "asc"] | None = None
+    """By default, the score's own direction."""
     precision: Annotated[int, Field(ge=0, le=10)] = 4
     hidden: bool = False
 
@@ -131,11 +135,16 @@ class Leaderboard(_Section):
 
     index: Index = 0
     key: Short
-    title: Annotated[Text, Field(max_length=64)]
+    title: Annotated[Text, Field(max_length=BOARD_TITLE_LENGTH)]
     submission_rule: Literal["Force_Last"]
     primary_index: Index = 0
     hidden: bool = False
     columns: Annotated[list[BoardColumn], Field(min_length=1)]
+
+    @property
+    def primary(self) -> BoardColumn | None:
+        """The column that ranks."""
+        return next((c for c in self.columns if c.index == self.primary_index), None)
 
 
 class OwnKeys(_Section):
@@ -154,8 +163,7 @@ class Competition(_Section):
     """The whole file."""
 
     version: Literal[2]
-    title: Annotated[Text, Field(max_length=180)]
-    """Shorter than Codabench's 256, to leave room for DEMO and a track's title."""
+    title: Annotated[Text, Field(max_length=TITLE_LENGTH)]
     description: str = ""
     image: Text
     terms: Text

@@ -11,7 +11,7 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from affectbench.errors import OrganizerError
-from affectbench.tracks.declaration import Track
+from affectbench.track import Track
 
 PINS = {
     "absl-py": "2.5.1",

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import click
 
-from affectbench.tracks import all_tracks
 from affectbench_toolkit import options
 
 
@@ -13,9 +12,9 @@ from affectbench_toolkit import options
 @click.option(
     "--track",
     "tracks",
-    type=click.Choice(["all", *all_tracks()]),
+    metavar="NAME",
     multiple=True,
-    help="Build only this bundle. May be repeated.",
+    help="Build only this track's zip, or `all`. May be repeated.",
 )
 @click.option(
     "--data",
@@ -30,7 +29,7 @@ def command(tracks: tuple[str, ...], data: Path | None, output: Path) -> None:
     from affectbench_toolkit.bundle.build import build
 
     only = list(dict.fromkeys(tracks))
-    built = build(Path.cwd(), data, output, only, partial(click.echo, err=True))
+    built = build(Path(), data, output, only, partial(click.echo, err=True))
     width = max(len(str(path)) for path in built)
     for path, plan in built.items():
         phases = ", ".join(

@@ -7,7 +7,7 @@ import re
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -22,10 +22,11 @@ from jinja2.environment import TemplateModule
 from jinja2.ext import Extension
 
 from affectbench.errors import OrganizerError
+from affectbench_toolkit.folders import installed_challenge
 from affectbench_toolkit.pages import facts, markdown
 from affectbench_toolkit.plan import Plan
 
-_STYLE = "pages/style.css"
+_STYLE, _DEFAULT = "pages/style.css", "pages/shared/track.md"
 _COMMENT_START = re.compile(
     r"""
     \{%-?\s*raw\s*-?%\} .*? endraw | \{\{ .*? \}\}  # where Jinja looks for no comment
@@ -50,7 +51,9 @@ def render_pages(plan: Plan) -> list[Page]:
     environment, style = _environment(plan), _style(plan)
     pages = []
     for page in plan.competition["pages"]:
-        text = markdown.plain_dollars(_render(environment, plan, page["file"]))
+        is_own = (plan.folder / page["file"]).is_file()
+        text = _render(environment, plan, page["file"]) if is_own else _default(plan, page["file"])
+        text = markdown.plain_dollars(text)
         pages.append(Page(page["title"], page["file"], text + style))
     return pages
 
@@ -70,6 +73,15 @@ def _render(environment: Environment, plan: Plan, file: str) -> str:
     own = facts.of_track(plan, name) if name in plan.tracks else {}
     with _blaming(plan.folder, file):
         return markdown.tidy(environment.get_template(file).render(own))
+
+
+def _default(plan: Plan, file: str) -> str:
+    """The page of a track that has no file. An older challenge folder lacks the template too."""
+    if not (plan.folder / _DEFAULT).is_file():
+        plan = replace(plan, folder=installed_challenge() or plan.folder)
+    with _blaming(plan.folder, _DEFAULT):
+        template = _environment(plan).get_template(_DEFAULT)
+        return markdown.tidy(template.render(facts.of_track(plan, Path(file).stem)))
 
 
 def _style(plan: Plan) -> str:

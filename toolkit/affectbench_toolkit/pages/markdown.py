@@ -41,9 +41,32 @@ def code(value: object) -> str:
     return f"<code>{text(value)}</code>"
 
 
+def prose(value: object) -> str:
+    """One line of plain text, in which backticks mark names."""
+    pieces = re.split(r"`([^`]+)`", " ".join(str(value).split()))
+    return "".join(code(piece) if at % 2 else _escaped(piece) for at, piece in enumerate(pieces))
+
+
+def paragraphs(value: str) -> str:
+    """Like `prose`, with each line as a paragraph that cannot turn into a heading or a list."""
+    lines = (prose(line) for line in value.splitlines() if line.strip())
+    return "\n\n".join(re.sub(r"^[#+=\d-]", lambda m: f"&#{ord(m[0])};", line) for line in lines)
+
+
+def number(value: float) -> str:
+    """A number as short as it can be."""
+    return f"{value:g}".replace("inf", "∞")
+
+
 def codes(values: Iterable[object]) -> str:
     """Names in a fixed-width font, with commas between them."""
     return ", ".join(map(code, values))
+
+
+def either(values: Iterable[object]) -> str:
+    """Like `codes`, with "or" before the last."""
+    names = list(map(code, values))
+    return " or ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def listing(value: str) -> str:
@@ -74,6 +97,10 @@ FILTERS: dict[str, Callable[[Any], str]] = {
     "text": text,
     "code": code,
     "codes": codes,
+    "either": either,
+    "prose": prose,
+    "paragraphs": paragraphs,
+    "number": number,
     "listing": listing,
     "shell": shlex.quote,
     "thousands": "{:,}".format,

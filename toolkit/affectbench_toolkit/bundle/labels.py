@@ -1,0 +1,98 @@
+"""Find and load the labels that bundles are built on."""
+
+from dataclasses import replace
+from itertools import combinations
+from pathlib import Path
+
+from affectbench import atomic
+from affectbench.errors import OrganizerError
+from affectbench.phases import track_folders
+from affectbench.reference import LABELS, Reference, load_reference
+from affectbench.resolver import SETTINGS, resolve
+from affectbench_toolkit.bundle.competition_file import CompetitionFile
+from affectbench_toolkit.bundle.schema import Competition
+from affectbench_toolkit.folders import installed_challenge
+
+References = dict[str, dict[str, Reference]]
+"""By phase folder, in the phases' order, then by track."""
+_ANY_LABELS = "[Ll][Aa][Bb][Ee][Ll]*"
+
+
+def load_labels(config: CompetitionFile, competition: Competition, data: Path | None) -> References:
+    """All usable labels. Demo labels count only if there are no others."""
+    tasks = map(competition.task_of, competition.ordered_phases().values())
+    folders = {
+        task.folder: data / task.folder if data else config.folder / task.reference_data
+        for task in tasks
+    }
+    found = {name: _load_phase(config, folder) for name, folder in folders.items()}
+    config.stop_at_faults()
+    if not any(found.values()):
+        expected = " or ".join(str(folder / "<track>" / LABELS) for folder in folders.values())
+        raise OrganizerError(
+            f"there is no {expected}. --data takes the folder above the phases' folders, which "
+            "are named as under `tasks`, `reference_data` in competition.yaml."
+        )
+    unused = {path.parents[1] for path in data.glob(f"*/*/{LABELS}")} if data else set()
+    for folder in sorted(unused - set(folders.values())):
+        config.note(("tasks",), f"{folder} is left out: no phase's task has a folder of that name")
+    if all(is_demo(loaded) for phase in found.values() for loaded in phase.values()):
+        if data:
+            config.notes.append(f"All labels in {data} are synthetic, so the bundles say DEMO.")
+        return found
+    for phase in found.values():
+        for name in [name for name, loaded in phase.items() if is_demo(loaded)]:
+            folder = phase.pop(name).labels.folder
+            config.notes.append(f"{folder} is left out: it holds demo labels, and others do not.")
+    _note_shared_items(config, found)
+    return found
+
+
+def is_demo(reference: Reference) -> bool:
+    """Whether the labels are synthetic."""
+    return bool(reference.track.settings["demo"])
+
+
+def _load_phase(config: CompetitionFile, folder: Path) -> dict[str, Reference]:
+    atomic.check_finished(folder)
+    if not any(folder.glob(f"*/{_ANY_LABELS}")):
+        return {}
+    references = {}
+    for name, path in track_folders(folder).items():
+        if not any(path.glob(_ANY_LABELS)):
+            continue
+        config.track_names.add(name)
+        try:
+            track = resolve(name, path, config)
+            if _is_copy_of_demo(config, path):
+                track = replace(track, settings={**track.settings, "demo": True})
+            references[name] = load_reference(track, path)
+            # Raises if a file that scoring needs is missing.
+            _ = references[name].files
+        except OrganizerError as error:
+            config.faults.append(error.args[0])
+    return references
+
+
+def _is_copy_of_demo(config: CompetitionFile, folder: Path) -> bool:
+    """A copy of demo labels is demo, with or without its `settings.yaml`."""
+    content = (folder / LABELS).read_bytes() if (folder / LABELS).is_file() else None
+    return any(
+        b"\ndemo: true" in settings.read_bytes()
+        and settings.with_name(LABELS).is_file()
+        and settings.with_name(LABELS).read_bytes() == content
+        for challenge in filter(None, (config.folder, installed_challenge()))
+        for settings in challenge.glob(f"reference_data/*/{folder.name}/{SETTINGS}")
+    )
+
+
+def _note_shared_items(config: CompetitionFile, references: References) -> None:
+    for first, second in combinations(references, 2):
+        for name in (name for name in references[first] if name in references[second]):
+            early, late = (references[phase][name].manifest for phase in (first, second))
+            ids = [m.items[list(m.track.id)].drop_duplicates() for m in (early, late)]
+            if early.track.id == late.track.id and (shared := len(ids[0].merge(ids[1]))):
+                config.notes.append(
+                    f"{name}: {shared:,} of the {len(ids[1]):,} {late.track.item_name}s in "
+                    f"{second} are in {first} too, so participants can tune on them."
+                )

@@ -1,0 +1,92 @@
+"""Check the challenge's tracks: their names, their settings, and what scoring them needs."""
+
+import ast
+import sys
+from pathlib import PurePosixPath
+
+from affectbench import guesses
+from affectbench.catalogue import position
+from affectbench.errors import OrganizerError
+from affectbench.problems import printable, suggestion
+from affectbench.reference import Reference
+from affectbench.resolver import resolve
+from affectbench.scoring import score_rows
+from affectbench.track import Track
+from affectbench_toolkit.bundle.checks import STOCK_IMAGE
+from affectbench_toolkit.bundle.competition_file import CompetitionFile, Place
+from affectbench_toolkit.bundle.labels import References
+from affectbench_toolkit.bundle.schema import Competition
+
+# A slow worker, or another entry on the same one, can take this much longer.
+_TIME_MARGIN = 1.5
+_ON_STOCK_IMAGE = ("affectbench", "matplotlib", "numpy", "pandas", "scipy", "sklearn", "yaml")
+
+
+def known_tracks(
+    config: CompetitionFile, competition: Competition, references: References
+) -> dict[str, Track]:
+    """Every track that the challenge could use: the catalogue's, its own, and its labels'."""
+    tracks = {name: r.track for phase in references.values() for name, r in phase.items()}
+    names = sorted(config.track_names, key=position)
+    for name in (name for name in names if name not in tracks):
+        try:
+            tracks[name] = resolve(name, None, config)
+        except OrganizerError as error:
+            config.faults.append(error.args[0])
+    own = competition.affectbench
+    named: dict[Place, str] = {("tracks", at): name for at, name in enumerate(own.tracks)}
+    named |= {("settings", name): name for name in own.settings or {}}
+    named |= {("quotas", name): name for name in own.quotas or {}}
+    for place, name in named.items():
+        if name not in names:
+            problem = f"there is no track '{printable(name)}'.{suggestion(name, names)}"
+            fix = f"declare it in tracks/{printable(name)}.yaml, or use one of {', '.join(names)}"
+            config.fault(("affectbench", *place), problem.rstrip(".?"), fix)
+    config.stop_at_faults()
+    return {name: tracks[name] for name in names}
+
+
+def check_scoring(
+    config: CompetitionFile, competition: Competition, references: References
+) -> None:
+    """Record in `config` why one bundle's scorer would fail on the site, or may."""
+    is_stock = competition.docker_image == STOCK_IMAGE
+    for at, phase in competition.ordered_phases().items():
+        used = references.get(competition.folder_of(phase), {}).values()
+        for reference in used:
+            needs, track = reference.worker_needs, reference.track
+            config.notes += [f"{warning}." for warning in track.warnings]
+            if is_stock and not needs.stock_image:
+                problem = f"the stock image cannot score {track.name}: {needs.reason}"
+                fix = "name an image built from affectbench's Dockerfile, or drop that setting"
+                config.fault(("docker_image",), problem, fix)
+            if track.own_files and needs.stock_image:
+                _try_functions(config, reference, is_stock=is_stock)
+        seconds = sum(reference.worker_needs.seconds for reference in used)
+        if seconds * _TIME_MARGIN > phase.execution_time_limit:
+            text = f"the time limit looks too short: scoring may take {seconds:,.0f} s on two cores"
+            config.note(("phases", at, "execution_time_limit"), text)
+
+
+def _try_functions(config: CompetitionFile, reference: Reference, *, is_stock: bool) -> None:
+    """Run the organizer's functions once, and look at what they import."""
+    try:
+        score_rows(guesses.constant(reference), reference, intervals=False)
+    except OrganizerError as error:
+        return config.faults.append(error.args[0])
+    track = reference.track
+    present = {PurePosixPath(name).parts[0].removesuffix(".py") for name in track.own_files}
+    present |= {*sys.stdlib_module_names, *_ON_STOCK_IMAGE}
+    for file in {score.function[0] for score in track.scores if score.function and is_stock}:
+        if lacking := sorted(_imports((track.folder / file).read_bytes()) - present):
+            config.notes.append(
+                f"{track.folder / file} imports {', '.join(lacking)}, which the stock image may "
+                "lack. List your own modules under `files`, or name a `docker_image` that has them."
+            )
+
+
+def _imports(code: bytes) -> set[str]:
+    nodes = list(ast.walk(ast.parse(code)))
+    names = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+    names += [node.module for node in nodes if isinstance(node, ast.ImportFrom) and node.module]
+    return {name.partition(".")[0] for name in names}

@@ -1,0 +1,57 @@
+"""The kit's practice set: synthetic labels that no phase uses, and two simulated systems."""
+
+import numpy as np
+import yaml
+
+from affectbench import entry_files
+from affectbench.catalogue import FIRST_SEVEN
+from affectbench.declarations import Declaration, declare
+from affectbench.errors import OrganizerError
+from affectbench.reference import LABELS
+from affectbench.resolver import SETTINGS, TRACK
+from affectbench.track import Track
+from affectbench.yaml_file import parse_yaml
+from affectbench.zips import Files, under
+from affectbench_toolkit import demo
+
+_SEED = 7
+_SKILLS = {"weak": 0.35, "strong": 0.7}
+
+
+def practice_files(track: Track) -> Files:
+    """By name in the kit's demo/. There are none if only the organizer's functions can score."""
+    if not (public := practice_track(track)) or track.name not in FIRST_SEVEN:
+        return {}
+    generator, rng = demo.generator(public), np.random.default_rng(_SEED)
+    labels = generator.labels(rng, generator.DEMO_SIZE, 0)
+    reference = {
+        LABELS: labels.to_csv(index=False, lineterminator="\n").encode(),
+        TRACK: public.declaration,
+        SETTINGS: b"# Synthetic labels for practice.\ndemo: true\n",
+    }
+    files = under(f"reference/{track.name}", reference)
+    for system, skill in _SKILLS.items():
+        entry = entry_files.render(public, generator.predict(labels, rng, skill))
+        files |= under(f"{system}/{track.name}", entry)
+    return files
+
+
+def practice_track(track: Track) -> Track | None:
+    """The track with its default settings, less the scores that need the organizer's functions."""
+    content = track.declaration
+    hidden = {score.key for score in track.scores if score.function}
+    while more := {score.key for score in track.scores if hidden & {*score.parts}} - hidden:
+        hidden |= more
+    if hidden:
+        # Nodes keep each value as it is typed, so that a class called `no` stays one.
+        root = yaml.compose(content, yaml.SafeLoader)
+        root.value = [(key, value) for key, value in root.value if key.value != "files"]
+        scores = next(value for key, value in root.value if key.value == "scores")
+        scores.value = [(key, value) for key, value in scores.value if key.value not in hidden]
+        content = yaml.serialize(root, allow_unicode=True).encode()
+    try:
+        return declare(
+            track.name, Declaration(content, parse_yaml(content, TRACK), track.folder), {}
+        )
+    except OrganizerError:
+        return None
