@@ -1,4 +1,5 @@
 import shutil
+import sys
 
 import pytest
 
@@ -170,7 +171,8 @@ def test_scores_that_differ_are_printed_apart():
     assert Board(comparison, "Title", [], {}, "", False).decimals == 6
 
 
-def test_model_metrics_that_cannot_be_had_are_never_skipped(contest, checkout):
+def test_model_metrics_that_cannot_be_had_are_never_skipped(contest, checkout, monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
     entry = checkout / "starting_kit" / "examples" / "emotiontalk-caption"
     assert "no track" in contest.rank(entry, "--model-metrics", "fense").stderr
     track = contest.reference / entry.name

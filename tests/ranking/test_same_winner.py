@@ -118,9 +118,8 @@ def collected(contest, rows):
     """A folder as the released `collect` wrote it."""
     folder, lines = contest.folder / "collected", ["\ufefffile,team,account,entry,dated,sha256"]
     for at, (stem, team, account) in enumerate(rows):
-        file = shutil.make_archive(folder / stem, "zip", contest.team(f"t{at}", range(90 - at)))
-        with open(file, "rb") as stream:  # noqa: PTH123
-            digest = hashlib.file_digest(stream, "sha256").hexdigest()
+        shutil.make_archive(folder / stem, "zip", contest.team(f"t{at}", range(90 - at)))
+        digest = hashlib.sha256((folder / f"{stem}.zip").read_bytes()).hexdigest()
         lines.append(f"{stem}.zip,{team},{account},{at},2026-01-01T00:00:00+00:00,{digest}")
     (folder / "entries.csv").write_text("\r\n".join(lines), "utf-8")
     return folder
@@ -137,5 +136,8 @@ def test_names_come_from_the_index_of_collect(contest):
     shutil.copy(folder / "_=x.zip", folder / "A_STAR.zip")
     assert "A_STAR.zip has changed" in contest.rank(folder, "--exclude", "A*STAR=Late").stderr
     assert "A*STAR" not in contest.column("team")
+    shutil.copy(folder / "_=x.zip", folder / "by mail.zip")
+    contest.rank(folder)
+    assert "by mail" in contest.column("team")
     (folder / "A_STAR.zip").unlink()
     assert contest.rank(folder).exit_code == 3

@@ -90,11 +90,11 @@ def team_ratings(
         warnings.append(f"The judges agree little: alpha is under {_LOW_AGREEMENT}.")
 
     agreement = "is not defined" if alpha is None else f"is {alpha:z.3f}"
+    judges, items = int((given > 0).sum()), len({item for item, _ in asked})
     summary = (
-        f"Human ratings run from {min(key.scale)} to {max(key.scale)}. "
-        f"Judges: {(given > 0).sum()}. Sampled items: {len({item for item, _ in asked}):,}. "
-        f"Ratings: {given.sum():,}. The judges' agreement (Krippendorff's alpha, interval) "
-        f"{agreement}."
+        f"{judges} {'judge' if judges == 1 else 'judges'} gave {given.sum():,} ratings, on a scale "
+        f"from {min(key.scale)} to {max(key.scale)}, to the answers for a sample of {items:,} "
+        f"items. Their agreement (Krippendorff's alpha, interval) {agreement}."
     )
     return Ratings(key, teams, alpha, summary, warnings)
 

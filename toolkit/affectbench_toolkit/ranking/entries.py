@@ -51,17 +51,18 @@ def list_entries(
 
 
 def _entries(paths: Iterable[Path], warn: Callable[[str], None]) -> Iterator[Entry]:
-    """A folder that `collect` wrote stands for all its entries."""
+    """A folder that `collect` wrote stands for all the zips in it."""
     index_of = cache(read_index)
     for given in paths:
         atomic.check_finished(given)
         if given.name == INDEX and index_of(given.parent):
             continue
-        for path in [given / name for name in index_of(given)] or [given]:
-            if not path.exists():
-                raise OrganizerError(
-                    f"{path} is missing, but {given / INDEX} lists it. Collect the entries again."
-                )
+        if missing := [name for name in index_of(given) if not (given / name).exists()]:
+            raise OrganizerError(
+                f"{given / INDEX} lists {missing[0]}, which is missing. Collect the entries again, "
+                "and use --exclude to leave a team out."
+            )
+        for path in sorted(given.glob("[!.]*.zip")) if index_of(given) else [given]:
             folder = Path(os.path.normpath(path / ".."))
             if (collected := index_of(folder).get(tidy(path.name))) is None:
                 yield Entry(team_name(path), path)
