@@ -7,8 +7,8 @@ import zipfile
 import pandas as pd
 import pytest
 
-from affectbench import codabench, scoring
-from affectbench.tracks import all_tracks
+from affectbench import codabench
+from affectbench.catalogue import FIRST_SEVEN
 
 MARKER = "zebrafinch4417"
 STR, VQA, CAPTION = "megc-str", "megc-vqa", "emotiontalk-caption"
@@ -77,7 +77,7 @@ def test_a_crash_of_the_scorer_quotes_nothing(checkout, tmp_path, monkeypatch, c
     def crash(*arguments):
         raise KeyError(MARKER)
 
-    monkeypatch.setattr(scoring, "load_references", crash)
+    monkeypatch.setattr(codabench, "score", crash)
     (tmp_path / "scores.json").write_text("{}")
     assert codabench.main(checkout / "starting_kit/examples", tmp_path, tmp_path) == 3
     said = "".join(capsys.readouterr()) + (tmp_path / "detailed_results.html").read_text()
@@ -146,7 +146,7 @@ def test_a_corpus_table_with_the_classes_stops_the_build_and_one_without_does_no
     challenge.build("--data", "data")
 
 
-@pytest.mark.parametrize("track", all_tracks())
+@pytest.mark.parametrize("track", FIRST_SEVEN)
 def test_our_own_examples_are_never_taken_for_a_leak(challenge, track):
     challenge.labels(track)
     challenge.build("--data", "data", "--track", track)

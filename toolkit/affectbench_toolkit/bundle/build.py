@@ -15,14 +15,11 @@ from affectbench_toolkit.bundle.boards import ALL, Scores, check_boards, has_ove
 from affectbench_toolkit.bundle.checks import check
 from affectbench_toolkit.bundle.competition_file import CompetitionFile
 from affectbench_toolkit.bundle.labels import References, is_demo, load_labels
-from affectbench_toolkit.bundle.leaks import Secrets
 from affectbench_toolkit.bundle.narrow import plan_for
 from affectbench_toolkit.bundle.schema import Competition, parse
 from affectbench_toolkit.bundle.track_checks import check_scoring, known_tracks
-from affectbench_toolkit.own_wheel import WHEEL
+from affectbench_toolkit.leaks import Secrets
 from affectbench_toolkit.plan import Plan
-
-_PRACTICE = ("starting_kit/demo/", f"starting_kit/{WHEEL}")
 
 
 def build(
@@ -42,6 +39,7 @@ def build(
         secrets = Secrets(hidden)
         for files in public:
             config.faults += secrets.leaks(_without_ours(files, folder))
+        config.notes += secrets.unsearched
     config.stop_at_faults()
     for note in dict.fromkeys(config.notes):
         say(f"Note: {note}")
@@ -124,10 +122,11 @@ def _note_missing_labels(
 
 
 def _without_ours(files: Files, folder: Path) -> Files:
-    """Generated examples are not searched for leaks: a short row may match by chance."""
+    """Manifests, templates, examples and the like are made without a label, and not searched."""
     return {
         name: content
         for name, content in files.items()
-        if not name.startswith("starting_kit/examples/")
-        and ((folder / name).exists() or not name.startswith(_PRACTICE))
+        if isinstance(content, Path)
+        or not name.startswith(("starting_kit/", "input_data/"))
+        or ((folder / name).exists() and not name.startswith("starting_kit/examples/"))
     }

@@ -1,0 +1,87 @@
+"""Whether some values tell the labels beside them, beyond what chance or a good system would.
+
+Evidence is counted in bits: 20 bits is a coincidence of one in a million.
+"""
+
+import numpy as np
+import pandas as pd
+
+_SHARE = 0.95
+"""A system's predictions are right too, but not for nearly every item."""
+_BITS_WITHOUT_NAMES = 40
+_DIFFERENCES = 200
+
+
+def _nearly_all(right: np.ndarray, truth: np.ndarray) -> bool:
+    """Also where one class is so common that a constant would be right nearly always."""
+    constant_errors = len(truth) - np.bincount(pd.factorize(truth)[0]).max()
+    errors = np.count_nonzero(~right)
+    return constant_errors > 0 and errors <= min((1 - _SHARE) * len(truth), constant_errors / 5)
+
+
+def equal_bits(values: np.ndarray, truth: np.ndarray, shares: np.ndarray) -> float:
+    """The evidence that the values are the labels. `shares` says how common each label is."""
+    right = values == truth
+    if len(right) < 3 or right.mean() < _SHARE or not _nearly_all(right, truth):
+        return 0.0
+    return float(-np.log2(shares[right]).sum())
+
+
+def determines(given: np.ndarray, told: np.ndarray, groups: np.ndarray) -> bool:
+    """Whether each given value stands for one told value, as a code or a translation does.
+
+    A run of equal rows in one group counts once: what is constant in a video fits any other
+    constant of that video.
+    """
+    given, told = pd.factorize(given)[0], pd.factorize(told)[0]
+    if 2 * given.max() >= len(given):
+        return False
+    changes = np.diff([given, told, groups], prepend=-1).any(axis=0)
+    given, told = given[changes], told[changes]
+    size = len(changes)
+    pairs, of_row, counts = np.unique(given * size + told, return_inverse=True, return_counts=True)
+    by_count = np.argsort(-counts, kind="stable")
+    usual = by_count[np.unique(pairs[by_count] // size, return_index=True)[1]]
+    right = np.isin(of_row, usual)
+    # The first row of each value only sets the code, and proves nothing.
+    proofs = counts[usual] - 1
+    bits = proofs @ -np.log2(np.bincount(told)[pairs[usual] % size] / len(told))
+    bits -= np.count_nonzero(~right) * np.log2(np.e / (1 - _SHARE))
+    is_mostly_proved = np.count_nonzero(proofs == 0) <= 0.1 * len(given)
+    return bool(_nearly_all(right, told) and is_mostly_proved and bits >= _BITS_WITHOUT_NAMES)
+
+
+def rounded_bits(values: np.ndarray, truth: np.ndarray, everything: np.ndarray) -> float:
+    """Like `equal_bits`, for numbers that may be rounded. `everything` is all labels, sorted."""
+    errors = np.abs(values - truth)
+    if np.mean(errors < 1) < _SHARE:
+        return 0.0
+    digits = next((n for n in range(6) if np.allclose(values, values.round(n), 1e-6, 1e-9)), 5)
+    step = 10.0**-digits
+    # Cut off or rounded, a value is less than one step away.
+    if np.mean(errors < step) < _SHARE:
+        return 0.0
+    reach = step * (0.501 if np.mean(errors < 0.501 * step) >= _SHARE else 0.999)
+    near = np.searchsorted(everything, values + reach) - np.searchsorted(everything, values - reach)
+    told = np.where(errors < reach, values, truth.round(digits) + step / 2)
+    return equal_bits(values, told, np.maximum(near, 1) / len(everything))
+
+
+def correlates(values: np.ndarray, truth: np.ndarray, least: float = _SHARE) -> bool:
+    """Whether numbers follow the labels on any scale.
+
+    Two smooth curves often run alike by chance, so their ups and downs must agree too.
+    """
+    if abs(_correlation(values, truth)) < least:
+        return False
+    stride = max(1, len(values) // _DIFFERENCES)
+    moves, true_moves = np.diff(values[::stride]), np.diff(truth[::stride])
+    moving = moves != 0
+    unexplained = max(1 - _correlation(moves[moving], true_moves[moving]) ** 2, 1e-4)
+    return bool(-(moving.sum() - 2) / 2 * np.log2(unexplained) >= _BITS_WITHOUT_NAMES)
+
+
+def _correlation(first: np.ndarray, second: np.ndarray) -> float:
+    if len(first) < 3 or any(np.ptp(x) <= 1e-9 * np.abs(x).max() for x in (first, second)):
+        return 0.0
+    return float(np.corrcoef(first, second)[0, 1])

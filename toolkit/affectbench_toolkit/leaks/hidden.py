@@ -1,0 +1,190 @@
+"""One track's hidden labels in one phase, and whether a table gives them away."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import permutations
+
+import numpy as np
+import pandas as pd
+
+from affectbench.reference import LABELS, Reference
+from affectbench.track import DATASET, OFFSET, ONSET
+from affectbench_toolkit.leaks import evidence
+from affectbench_toolkit.leaks.cells import Cells
+from affectbench_toolkit.leaks.matching import Key, Pairs
+
+_SAMPLE = 2_000
+# Small numbers meet by chance far more often than names do.
+_BITS_BY_WORDS, _BITS_BY_NUMBERS = 12, 24
+_FEWEST_WITHOUT_IDS = 20
+
+
+class HiddenLabels:
+    """What a reference must keep secret."""
+
+    def __init__(self, reference: Reference) -> None:
+        self.track, self.truth = reference.track, reference.truth
+        groups = pd.Series(reference.groups, self.truth.index)
+        # Where each item is its own group, a run is a run of items.
+        groups *= reference.group_count < len(groups)
+        if self.track.kind == "intervals":
+            events = reference.labels.rows.dropna(subset=ONSET.name)
+            self.truth = events.sort_values(ONSET.name).sort_index(kind="stable")
+        self.name = "/".join((reference.labels.folder / LABELS).parts[-3:])
+        self._item_count = len(reference.manifest.items)
+        self._items = reference.manifest.items.iloc[self.truth.index]
+        self._groups = groups.loc[self.truth.index].to_numpy()
+        self._shares: dict[str, np.ndarray] = {}
+
+    @cached_property
+    def keys(self) -> list[Key]:
+        """The ways to name an item: all of its id or the end of it, or a public column."""
+        track, items = self.track, self._items
+        if items.empty:
+            return []
+        ids = [name for name in track.id if name != DATASET] or [DATASET]
+        times = items[track.time.column].to_numpy() if track.time else None
+        names = [list(track.id), ids, ids[-1:]]
+        if track.kind != "items":
+            return [
+                Key([items[n] for n in key], is_sequence=True, times=times) for key in _once(names)
+            ]
+        telling = [n for n in (ids[-1], *track.public) if items[n].nunique() > len(items) / 10]
+        columns = [[items[n] for n in key] for key in _once([*names[:2], *([n] for n in telling)])]
+        if track.recording and len(ids) > 1:
+            columns.append([pd.Series(track.recordings(items))])
+        keys = [Key(key, is_sequence=False) for key in columns]
+        if len(ids) > 1:
+            # Numbered frames, in a file or an array for each video.
+            keys.append(Key([items[name] for name in ids[:-1]], is_sequence=True))
+        return keys
+
+    @cached_property
+    def _columns(self) -> dict[str, tuple[str, np.ndarray]]:
+        """Each hidden column's type and values: floats for numbers, else hashes."""
+        columns = {}
+        for target in self.track.targets.values():
+            names = [column.name for column in target.columns if column.name in self.truth]
+            for name in names:
+                values = self.truth[name]
+                if target.type == "text":
+                    values = values.map(
+                        lambda texts: texts[0] if isinstance(texts, tuple) else texts
+                    )
+                is_number = target.type == "number"
+                cells = Cells(values.to_numpy(float if is_number else None))
+                columns[name] = target.type, cells.numbers if is_number else cells.labels
+            if len(names) > 1:
+                patterns = self.truth.groupby(names, dropna=False).ngroup().to_numpy()
+                columns[target.name] = "set", Cells(patterns).labels
+        for name in (ONSET.name, OFFSET.name) if self.track.kind == "intervals" else ():
+            columns[name] = "frame", self.truth[name].to_numpy(float)
+        return columns
+
+    def told_by(self, table: Sequence[Cells]) -> str | None:
+        """The name of a hidden column that the table gives away."""
+        if self.truth.empty:
+            return None
+        if self.track.kind == "intervals" and self._has_events(table):
+            return "onset and offset"
+        tried = set()
+        for (rows, true_rows), bits in self._pairings(table):
+            # By group, so that runs within a recording or a speaker show.
+            order = np.lexsort((true_rows, self._groups[true_rows]))
+            if len(order) > _SAMPLE:
+                order = order[np.linspace(0, len(order) - 1, _SAMPLE).astype(int)]
+            rows, true_rows = rows[order], true_rows[order]
+            if len(rows) < 3 or (key := (rows.tobytes(), true_rows.tobytes())) in tried:
+                continue
+            tried.add(key)
+            repeated = None if pd.Index(rows).is_unique else rows
+            for cells in table:
+                if name := self._told(cells.take(rows), repeated, true_rows, bits):
+                    return name
+        return None
+
+    def _pairings(self, table: Sequence[Cells]) -> Iterator[tuple[Pairs, int]]:
+        for key in self.keys:
+            bits = _BITS_BY_NUMBERS if key.is_numeric else _BITS_BY_WORDS
+            yield from ((pairs, bits) for pairs in key.pairings(table))
+        # The manifest's order is public, so labels in that order need no ids.
+        header = len(table[0]) - self._item_count
+        if header in (0, 1) and self._item_count >= _FEWEST_WITHOUT_IDS:
+            rows = self.truth.index.to_numpy() + header
+            yield (rows, np.arange(len(rows))), _BITS_BY_NUMBERS
+
+    def _told(
+        self, cells: Cells, rows: np.ndarray | None, true_rows: np.ndarray, bits: int
+    ) -> str | None:
+        if not np.ptp(cells.labels):
+            return None
+        needed = _BITS_BY_NUMBERS if np.isfinite(cells.numbers).any() else bits
+        for name, (kind, everything) in self._columns.items():
+            is_number = kind in ("number", "frame")
+            values, truth = cells.numbers if is_number else cells.labels, everything[true_rows]
+            filled = np.isfinite(values + truth) if is_number else (values != 0) & (truth != 0)
+            # One row of the table is evidence once, however many items it fits.
+            kept = np.flatnonzero(filled)
+            kept = kept[~pd.Index(rows[kept]).duplicated()] if rows is not None else kept
+            if len(kept) < 3:
+                continue
+            values, truth, at = values[kept], truth[kept], true_rows[kept]
+            if is_number:
+                tells = self._tell_numbers(values, truth, name)
+            else:
+                tells = self._tell_labels(values, truth, name, at, needed)
+            if tells and not self._is_public(cells.labels[kept], at):
+                return name
+        return None
+
+    def _tell_numbers(self, values: np.ndarray, truth: np.ndarray, name: str) -> bool:
+        kind, everything = self._columns[name]
+        if name not in self._shares:
+            self._shares[name] = np.sort(everything[np.isfinite(everything)])
+        if evidence.rounded_bits(values, truth, self._shares[name]) >= _BITS_BY_NUMBERS:
+            return True
+        # Anybody's first event in a video comes before their second.
+        return evidence.correlates(values, truth, 0.999 if kind == "frame" else 0.95)
+
+    def _tell_labels(
+        self, values: np.ndarray, truth: np.ndarray, name: str, at: np.ndarray, bits: int
+    ) -> bool:
+        kind, everything = self._columns[name]
+        if name not in self._shares:
+            codes = pd.factorize(everything)[0]
+            self._shares[name] = np.bincount(codes)[codes] / np.count_nonzero(everything)
+        if evidence.equal_bits(values, truth, self._shares[name][at]) >= bits:
+            return True
+        groups = self._groups[at]
+        # The other way round, a column tells a part: one class of a one-hot code, or the polarity.
+        return (kind != "text" and evidence.determines(values, truth, groups)) or (
+            kind == "class" and evidence.determines(truth, values, groups)
+        )
+
+    def _is_public(self, values: np.ndarray, at: np.ndarray) -> bool:
+        """Whether the values repeat the manifest. What that gives away is for `audit` to find."""
+        shown = (Cells(cells.iloc[at].to_numpy()).labels for _, cells in self._items.items())
+        alone = np.arange(len(at))
+        return any(
+            (column == values).mean() > 0.9
+            or (name in self.track.public and evidence.determines(column, values, alone))
+            for name, column in zip(self._items, shown, strict=True)
+        )
+
+    def _has_events(self, table: Sequence[Cells]) -> bool:
+        """An onset with its offset is so particular that it needs no id."""
+        onsets, offsets = (self._columns[column.name][1] for column in (ONSET, OFFSET))
+        events = onsets + 1j * offsets
+        chance = len(events) / (np.ptp(onsets) + 1) / len(np.unique(offsets - onsets))
+        ends = np.concatenate([onsets, offsets])
+        numbers = [c.numbers for c in table if np.isin(c.numbers, ends).sum() >= 3]
+        for first, last in permutations(numbers, 2):
+            pairs = np.unique((first + 1j * last)[first < last])
+            found = np.isin(pairs, events).sum()
+            if found >= max(3, 0.3 * min(len(pairs), len(events)), 10 * chance * len(pairs)):
+                return True
+        return False
+
+
+def _once(keys: list[list[str]]) -> list[tuple[str, ...]]:
+    return list(dict.fromkeys(map(tuple, keys)))

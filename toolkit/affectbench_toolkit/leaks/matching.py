@@ -1,0 +1,102 @@
+"""Pair the rows of a public table with the rows of hidden labels."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice, product
+
+import numpy as np
+import pandas as pd
+
+from affectbench_toolkit.leaks.cells import Cells, id_form
+
+Pairs = tuple[np.ndarray, np.ndarray]
+"""Positions in the table, and positions in the labels."""
+
+_CANDIDATES, _COMBINATIONS, _REPEATS = 4, 16, 4
+
+
+class Key:
+    """Columns of the manifest by which a table could name items, or recordings of many rows."""
+
+    def __init__(
+        self, columns: Sequence[pd.Series], *, is_sequence: bool, times: np.ndarray | None = None
+    ) -> None:
+        self.is_sequence, self.times = is_sequence, times
+        self.names: list[dict[str, int]] = []
+        combined = np.zeros(len(columns[0]), np.int64)
+        self._steps: list[pd.Index] = []
+        for column in columns:
+            codes, distinct = pd.factorize(column)
+            merged, forms = pd.factorize(np.array(list(map(id_form, distinct)), object))
+            self.names.append({form: at for at, form in enumerate(forms.tolist()) if form})
+            combined, seen = pd.factorize(combined * len(columns[0]) + merged[codes])
+            self._steps.append(pd.Index(seen))
+        self.groups = combined
+        self.is_numeric = all(name.isdigit() for names in self.names for name in names)
+
+    def pairings(self, table: Sequence[Cells]) -> Iterator[Pairs]:
+        """Each way in which the table's rows could stand for rows of the labels."""
+        candidates = []
+        for names in self.names:
+            if not (found := self._naming(table, names)):
+                return
+            candidates.append(found)
+        choices = (c for c in product(*candidates) if len({at for at, _ in c}) == len(c))
+        for choice in islice(choices, _COMBINATIONS):
+            groups = np.zeros(len(table[0]), np.int64)
+            for (_, codes), step in zip(choice, self._steps, strict=True):
+                asked = np.where((groups < 0) | (codes < 0), -1, groups * len(self.groups) + codes)
+                groups = step.get_indexer(asked)
+            rows = np.flatnonzero(groups >= 0)
+            if len(rows) >= 3:
+                pair = self._in_sequence if self.is_sequence else self._by_item
+                yield from ((rows[a], b) for a, b in pair(groups[rows], rows, table))
+
+    def _naming(
+        self, table: Sequence[Cells], names: dict[str, int]
+    ) -> list[tuple[int, np.ndarray]]:
+        """The columns that hold most of these names, each with the name's number for each row."""
+        counts = [len(names.keys() & cells.ids[1]) for cells in table]
+        # Of columns with equally many, the one with the fewest other values fits best.
+        order = sorted(range(len(table)), key=lambda at: (-counts[at], len(table[at].ids[1])))
+        return [
+            (at, np.array([names.get(name, -1) for name in table[at].ids[1]])[table[at].ids[0]])
+            for at in order[: _CANDIDATES if self.is_numeric else 2]
+            if counts[at]
+        ]
+
+    def _by_item(self, groups: np.ndarray, *_: object) -> Iterator[Pairs]:
+        """An item may have several rows, such as one for each attribute: try each in turn."""
+        number, count = _numbered(groups)
+        picks = [number == at for at in range(min(count.max(), _REPEATS))]
+        for pick in [*picks, *([number == count - 1] if count.max() > 1 else ())]:
+            row_of = np.full(self.groups.max() + 1, -1)
+            row_of[groups[pick]] = np.flatnonzero(pick)
+            named = np.flatnonzero(row_of[self.groups] >= 0)
+            yield row_of[self.groups[named]], named
+
+    def _in_sequence(
+        self, groups: np.ndarray, rows: np.ndarray, table: Sequence[Cells]
+    ) -> Iterator[Pairs]:
+        """A recording's rows in their order, stretched to its length, or by a column of times."""
+        order, sizes = np.argsort(self.groups, kind="stable"), np.bincount(self.groups)
+        start, size = (np.cumsum(sizes) - sizes)[groups], sizes[groups]
+        number, count = _numbered(groups)
+        within = np.flatnonzero(number < size)
+        yield within, order[(start + number)[within]]
+        if (count != size).any():
+            yield np.arange(len(groups)), order[start + number * size // count]
+        if self.times is None:
+            return
+        span = np.ptp(self.times) + 1
+        timeline = self.groups[order] * span + self.times[order]
+        for cells in table:
+            times = cells.numbers[rows]
+            fits = np.flatnonzero((times >= self.times.min()) & (times <= self.times.max()))
+            if len(fits) >= 0.8 * len(rows):
+                frames = np.interp(groups[fits] * span + times[fits], timeline, range(len(order)))
+                yield fits, order[frames.round().astype(int)]
+
+
+def _numbered(groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's number within its group, and the size of that group."""
+    return pd.Series(groups).groupby(groups).cumcount().to_numpy(), np.bincount(groups)[groups]
