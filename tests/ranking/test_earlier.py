@@ -1,3 +1,5 @@
+import shutil
+
 import pandas as pd
 import pytest
 
@@ -78,3 +80,21 @@ def test_an_unusable_earlier_ranking_names_its_cause(contest, rows, cause):
     run = contest.rank(contest.team("a", range(50)), "--previous", earlier)
     assert (run.exit_code, cause in run.stderr) == (3, True)
     assert not contest.output.exists()
+
+
+def test_a_ranking_that_the_first_release_wrote_still_opens(contest, checkout):
+    (earlier := contest.folder / "released.csv").write_text(
+        "track,team,rank,score,low,high,rank_low,rank_high\n"
+        "megc-str,'=1+1,1,0.476385571122,0.415034103178,0.539769910142,1,1\n"
+        "msp-podcast-categorical,Zoë,1,0.650416928133,0.587384988149,0.712893965946,1,1\n",
+        "utf-8",
+    )
+    contest.reference = checkout / "reference_data" / "development"
+    tracks = {"=1+1": "megc-str", "Zoë": "msp-podcast-categorical"}
+    teams = [
+        shutil.copytree(checkout / "starting_kit" / "examples" / track, contest.folder / team)
+        for team, track in tracks.items()
+    ]
+    run = contest.rank(*teams, "--previous", earlier, "--resamples", 10_000)
+    assert run.stdout.count("nothing moved") == 2
+    pd.testing.assert_frame_equal(_frame(contest.output / "ranking.csv"), _frame(earlier))

@@ -6,6 +6,9 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
+
+from affectbench_toolkit.bundle import wheels
 
 ATTRIBUTES, CATEGORICAL = "msp-podcast-attributes", "msp-podcast-categorical"
 ERRORS = """
@@ -61,6 +64,50 @@ def test_an_entry_that_fails_only_on_another_track_is_not_dropped_in_silence(con
     assert contest.rank(best, middle, "--exclude", "best=Invalid").exit_code == 0
     assert contest.rank(*podcast, "--track", ATTRIBUTES).exit_code == 0
     assert contest.column("team") == ["best", "middle", "worst"]
+
+
+@pytest.fixture
+def build(contest, monkeypatch):
+    """Lays out a challenge for a track, and builds its bundle on the labels in data/."""
+    monkeypatch.setattr(wheels, "wheel_files", lambda *_: {})
+
+    def built(track, edit=lambda content: None):
+        folder = contest.folder / "challenge"
+        assert contest.cli("init", folder, "--track", track).exit_code == 0
+        content = yaml.safe_load((folder / "competition.yaml").read_text("utf-8"))
+        edit(content)
+        (folder / "competition.yaml").write_text(yaml.safe_dump(content | {"title": "Our cup"}))
+        monkeypatch.chdir(folder)
+        run = contest.cli("bundle", "--track", track, "--data", contest.folder / "data")
+        assert run.exit_code == 0, run.output
+        return folder / "dist" / f"{track}.zip"
+
+    return built
+
+
+def test_a_bundle_as_the_reference_gives_its_boards_winner(contest, podcast, build, monkeypatch):
+    contest.reference = build(ATTRIBUTES)
+    monkeypatch.chdir(contest.folder)
+    assert contest.rank(*podcast, "--phase", "final").exit_code == 0
+    assert contest.column("team") == ["best", "middle", "worst"]
+    page = contest.text("ranking.html")
+    assert "<h1>Our cup" in page and "--phase final" in page
+    assert hashlib.sha256(contest.reference.read_bytes()).hexdigest() in page
+    assert contest.rank(*podcast, "--phase", "semifinal").exit_code == 3
+
+
+def test_the_boards_primary_column_is_the_headline(contest, build):
+    def rank_by_f1(content):
+        (board,) = (b for b in content["leaderboards"] if b["key"] == "emotiontalk-recognition")
+        columns = {column["key"]: column["index"] for column in board["columns"]}
+        board["primary_index"] = columns["rec_f1_emotion7"]
+
+    contest.reference = contest.folder / "data" / "final"
+    contest.labels(happy=range(10))
+    teams = contest.team("always sad", range(100)), contest.team("tries", range(25, 100))
+    for reference in (contest.reference, build("emotiontalk-recognition", rank_by_f1)):
+        assert "by rec_f1_emotion7" in contest.rank(*teams, "--reference", reference).stdout
+        assert contest.column("team") == ["tries", "always sad"]
 
 
 def test_an_entry_to_another_track_is_not_called_invalid(contest, podcast):

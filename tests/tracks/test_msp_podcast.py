@@ -4,6 +4,8 @@ import pandas as pd
 import pytest
 from sklearn.metrics import accuracy_score, f1_score
 
+import affectbench
+
 CATEGORICAL, ATTRIBUTES = "msp-podcast-categorical", "msp-podcast-attributes"
 COLUMNS = {"EmoAct": "arousal", "EmoVal": "valence", "EmoDom": "dominance"}
 
@@ -26,7 +28,7 @@ def bench(bench):
     return bench
 
 
-def test_one_file_enters_both_and_the_scores_are_the_libraries(bench):
+def test_the_scores_are_the_libraries(bench):
     truth, rows = turns(0), pd.concat([turns(0)[:90], turns(1)[90:]])
     scores = bench.put("team.csv", rows[::-1].to_csv()).scores()
     classes = truth["EmoClass"], rows["EmoClass"]
@@ -35,6 +37,17 @@ def test_one_file_enters_both_and_the_scores_are_the_libraries(bench):
     expected = [audmetric.concordance_cc(truth[name], rows[name]) for name in COLUMNS]
     assert [scores[f"pod_ccc_{name}"] for name in COLUMNS.values()] == pytest.approx(expected)
     assert scores["pod_ccc"] == pytest.approx(np.mean(expected))
+
+
+def test_one_file_serves_both_tracks_only_if_they_have_the_same_recordings(bench):
+    # As imported: recordings of class O or X have attributes, and are not in the other manifest.
+    bench.labels(CATEGORICAL, turns(0)[:150].to_csv(index=False))
+    assert "not in the manifest" in bench.put("team.csv", turns(0).to_csv()).rejection()
+    alone = affectbench.score(bench.entry, bench.reference, track=ATTRIBUTES)
+    assert alone.scores["pod_ccc"] == pytest.approx(1)
+    bench.put("team.csv", turns(0).drop(columns="EmoClass").to_csv())
+    bench.put("classes.csv", turns(0)[["FileName", "EmoClass"]][:150].to_csv())
+    assert bench.scores()["overall"] == pytest.approx(1)
 
 
 def test_names_of_files_and_emotions_may_be_spelt_out(bench):
