@@ -98,9 +98,10 @@ def test_a_bundle_as_the_reference_gives_its_boards_winner(contest, podcast, bui
 
 def test_the_boards_primary_column_is_the_headline(contest, build):
     def rank_by_f1(content):
-        (board,) = (b for b in content["leaderboards"] if b["key"] == "emotiontalk-recognition")
-        columns = {column["key"]: column["index"] for column in board["columns"]}
-        board["primary_index"] = columns["rec_f1_emotion7"]
+        keys = "rec_acc", "rec_f1_emotion7"
+        columns = [{"index": at, "key": key, "title": key} for at, key in enumerate(keys)]
+        board = {"key": "emotiontalk-recognition", "primary_index": 1, "columns": columns}
+        content["leaderboards"].append(content["leaderboards"][0] | board)
 
     contest.reference = contest.folder / "data" / "final"
     contest.labels(happy=range(10))
