@@ -4,8 +4,8 @@ import json
 import openpyxl
 import pytest
 
-from affectbench.tracks.megc_vqa import QUESTIONS
-from affectbench_toolkit.corpora.megc.questions import action_units
+import affectbench
+from affectbench_toolkit.corpora.megc.questions import QUESTIONS, action_units
 
 STR, VQA = "megc-str", "megc-vqa"
 WHOLE = ("--phase", "final")
@@ -304,3 +304,40 @@ def test_ids_stay_on_request_or_where_their_order_tells_nothing(importing, answe
     put_closed_questions(importing, answers)
     importing.run(VQA, *WHOLE, *options)
     assert list(importing.labels("final", VQA)["video_id"][:2]) == ["c0_0", "c0_1"]
+
+
+def test_the_frame_rate_is_a_setting(importing):
+    importing.put("casme2.csv", SHEET + "2,a1,100,0,180,micro,fear")
+    assert "over 1 s; see --frame-rate" in spot(importing)
+    assert "over 1 s" not in spot(importing, "--overwrite", "--frame-rate", "CASME II=200")
+    settings = (importing.output / "final" / STR / "settings.yaml").read_text()
+    assert settings == "frame_rate:\n  cas: 200\n  samm: 200\n"
+    assert "over 1 s" not in spot(importing, "--overwrite")
+    for wrong in ("fast", "smic=100"):
+        spot(importing, "--overwrite", "--frame-rate", wrong, code=2)
+
+
+@pytest.mark.parametrize("track", [VQA, "megc2026-vqa"])
+def test_labels_may_name_any_dataset(importing, track):
+    asked = {"image_id": "c", "question": QUESTIONS["coarse"], "answer": "positive"}
+    names = ["CASMEII", "SMIC-HS", "4DME"]
+    put_lines(importing, "samm.jsonl", *({"id": 1, "dataset": name, **asked} for name in names))
+    importing.run(track, *WHOLE)
+    assert list(importing.labels("final", track)["dataset"]) == ["cas", "smic", "4dme"]
+
+
+def test_long_video_questions_go_to_their_own_track(importing):
+    answers = {
+        **{f"How many {kind}expression events appear": 3 for kind in ("", "micro-", "macro-")},
+        "What distinct action units appear": "wink, lips part",
+        "What is the expression type of the 2-th expression event": "macro-expression",
+    }
+    records = [
+        {"video_id": n, "video": "v", "question": f"{question} in this video?", "answer": answer}
+        for n, (question, answer) in enumerate(answers.items())
+    ]
+    put_lines(importing, "me_lvqa_samm_test_pred.jsonl", *records)
+    assert "import megc2026-lvqa" in importing.run(VQA, *WHOLE, code=3)
+    importing.run("megc2026-lvqa", *WHOLE)
+    scores = affectbench.score(importing.source, importing.output / "final").scores
+    assert all(v == ("mae" not in key and "rmse" not in key) for key, v in scores.items())

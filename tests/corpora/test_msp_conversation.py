@@ -145,7 +145,7 @@ def test_partitions_become_phases(importing, listed):
     for part in ("0001_1", "0002_1", "0002_2", "0010_1", "0011_1"):
         put_traces(importing, f"MSP-Conversation_{part}")
     importing.put("partitions.txt", listed)
-    assert "8 rows, 1 groups" in importing.run(MSP)
+    assert "8 rows, 1 group" in importing.run(MSP)
     assert set(importing.labels("final", MSP)["group"]) == {"MSP-Conversation_0010"}
     assert reasons(importing).count("has no partition") == 3
 
@@ -167,7 +167,7 @@ def test_a_bad_partition_is_named_by_its_line(importing, line):
 def test_a_split_keeps_conversations_whole(importing):
     for part in ("1_1", "1_2", "2_1", "2_2"):
         put_traces(importing, f"MSP-Conversation_000{part}")
-    assert importing.run(MSP, "--split", "a=1,b=1").count("8 rows, 1 groups") == 2
+    assert importing.run(MSP, "--split", "a=1,b=1").count("8 rows, 1 group") == 2
 
 
 def test_a_terminal_gets_a_progress_bar(monkeypatch, capsys):

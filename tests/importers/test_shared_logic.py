@@ -138,7 +138,7 @@ def test_a_kill_at_any_rename_mixes_no_phases(importing, cli, tmp_path):
 
 
 def test_labels_that_the_scorer_refuses_are_not_written(importing, monkeypatch):
-    def refuse(*arguments):
+    def refuse(*arguments, **options):
         raise OrganizerError("the reference cannot be used.")
 
     put_questions(importing)

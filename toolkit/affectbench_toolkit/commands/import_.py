@@ -14,8 +14,10 @@ if TYPE_CHECKING:
 def all_importers() -> dict[str, "Importer"]:
     """Every subcommand by its name."""
     from affectbench_toolkit.corpora import CORPORA
+    from affectbench_toolkit.importers import raters, table
 
-    return {importer.name: importer for corpus in CORPORA for importer in corpus.importers}
+    of_corpora = (importer for corpus in CORPORA for importer in corpus.importers)
+    return {importer.name: importer for importer in (table.IMPORTER, raters.IMPORTER, *of_corpora)}
 
 
 class _Corpora(click.Group):
@@ -25,7 +27,7 @@ class _Corpora(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         known = self.list_commands(ctx)
         if cmd_name not in known and not ctx.resilient_parsing:
-            ctx.fail(f"There is no corpus {cmd_name!r}. Corpora: {', '.join(known)}.")
+            ctx.fail(f"There is no corpus {cmd_name!r}. Choose from: {', '.join(known)}.")
         return _subcommand(cmd_name) if cmd_name in known else None
 
 
@@ -37,8 +39,9 @@ def _subcommand(corpus: str) -> click.Command:
     phase_help = "The phase for a source without partitions."
     if importer.partitions:
         defaults = ", ".join(f"{name}={to}" for name, to in importer.partitions.items() if to)
+        names = ", ".join(importer.partitions) + ", or any other" * bool(importer.partition_name)
         phase_help = (
-            f"Make a partition ({', '.join(importer.partitions)}) a phase; repeat for each. "
+            f"Make a partition ({names}) a phase; repeat for each. "
             f"Default: {defaults}. A source without partitions takes PHASE alone."
         )
 
@@ -76,4 +79,7 @@ def _subcommand(corpus: str) -> click.Command:
 
 @click.group(cls=_Corpora, subcommand_metavar="CORPUS SOURCE... --output DIR")
 def command() -> None:
-    """Turn a corpus's annotations into DIR/<phase>/<track>/labels.csv."""
+    """Turn a corpus's annotations into DIR/<phase>/<track>/labels.csv.
+
+    For a corpus that is not listed, use `table`, or `raters` for ratings over time.
+    """

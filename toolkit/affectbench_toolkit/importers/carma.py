@@ -2,15 +2,16 @@
 
 import re
 from dataclasses import dataclass
+from pathlib import PureWindowsPath
 
 import numpy as np
 import pandas as pd
 
+from affectbench.kinds.frames import MAX_TIME
 from affectbench.reading.columns import Column, plain
 from affectbench.reading.delimited import parse_delimited
 from affectbench.reading.header import find_header
 from affectbench.reading.table import Table, to_number
-from affectbench.tracks.frames import MAX_TIME
 from affectbench_toolkit.importers.fusion import Ratings
 from affectbench_toolkit.importers.report import Report
 
@@ -37,6 +38,8 @@ class Export:
     axes: tuple[str, ...]
     """`RATING` in a CARMA file, and the two labels that the rater saw in a DARMA file."""
     scale: Scale
+    recording: str = ""
+    """The name of the file that was rated, without folder and suffix."""
 
 
 def is_export(text: str) -> bool:
@@ -114,7 +117,8 @@ def _present_layout(text: str, marker: re.Match[str], file: str, report: Report)
         return None
     if len(axes) == 1 and pd.notna(table.cells["Extra"]).any():
         report.doubted("The file has a third column, which is ignored", file)
-    return Export(table, axes, (low, high))
+    rated = re.search(r'media File"?[,;\t|]"?([^",;\t|\n]+)', head, re.IGNORECASE)
+    return Export(table, axes, (low, high), PureWindowsPath(rated[1]).stem if rated else "")
 
 
 def _old_layout(text: str, file: str, report: Report) -> Export | None:
@@ -133,4 +137,5 @@ def _old_layout(text: str, file: str, report: Report) -> Export | None:
     low, high = _DEFAULT_SCALE
     if len(table) and all(name in table for name in _ENDS):
         low, high = (float(numbers(table, name)[0]) for name in _ENDS)
-    return Export(table.take(~added), (RATING,), (low, high))
+    rated = table.text("Filename")[0] if len(table) and "Filename" in table else ""
+    return Export(table.take(~added), (RATING,), (low, high), PureWindowsPath(rated).stem)

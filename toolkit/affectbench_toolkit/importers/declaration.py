@@ -8,7 +8,8 @@ from typing import Any
 import click
 import pandas as pd
 
-from affectbench.tracks.declaration import Track
+from affectbench.resolver import Challenge, resolve
+from affectbench.track import Track
 from affectbench_toolkit.importers.report import Report
 
 PARTITION = "_partition"
@@ -21,7 +22,16 @@ class Job:
     sources: Sequence[Path]
     partitions: Collection[str]
     """Those that become a phase. The others need not be read."""
+    by_partition: bool
+    """False if the organizer named one phase for all rows, or asked for a split."""
+    phase_folders: Sequence[Path]
+    challenge: Challenge | None
     report: Report
+
+    def track(self, name: str) -> Track:
+        """A built-in track, as the challenge and any earlier labels of these phases have set it."""
+        earlier = (phase / name for phase in self.phase_folders if (phase / name).is_dir())
+        return resolve(name, next(earlier, None), self.challenge)
 
 
 @dataclass(frozen=True)
@@ -37,6 +47,10 @@ class TrackRows:
     settings: Mapping[str, Any] = field(default_factory=dict)
     media: Callable[[pd.DataFrame], Mapping[str, pd.DataFrame]] = lambda rows: {}
     """The tables for `media/`, by file name, given one phase's rows. Entries see them."""
+    split_by: Sequence[str] = ("subject",)
+    """Rows that agree in these columns stay on one side of a split."""
+    declaration: Path | None = None
+    """The track's file, if the organizer named it."""
 
 
 @dataclass(frozen=True)
@@ -51,5 +65,5 @@ class Importer:
     options: Sequence[click.Option] = ()
     partitions: Mapping[str, str | None] = field(default_factory=dict)
     """The corpus's partitions in lower case, each with its default phase, if any."""
-    subject: str = "subject"
-    """The column whose values a split keeps on one side."""
+    partition_name: Callable[[str], str] | None = None
+    """If any name may be a partition: its one spelling."""

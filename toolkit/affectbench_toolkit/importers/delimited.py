@@ -9,10 +9,9 @@ import io
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import replace
 from itertools import takewhile
 
-from affectbench.problems import Findings
 from affectbench.reading.columns import Column
 from affectbench.reading.delimited import parse_delimited
 from affectbench.reading.header import Header, find_header
@@ -63,19 +62,10 @@ def parse_headerless(
     # The added header shifts every line by one, also in what the parser reports.
     shifted = Report()
     table = parse_table(f"{separator.join(names)}\n{text}", file, columns, shifted)
-    report.remarks += [r._replace(line=r.line and r.line - 1) for r in shifted.remarks]
-    _add_shifted(shifted.findings, report.findings)
+    report.merge(shifted, -1)
     return (
         None if table is None else replace(table, lines=table.lines - 1, findings=report.findings)
     )
-
-
-def _add_shifted(shifted: Findings, findings: Findings) -> None:
-    for found in shifted.problems:
-        for problem in found.examples:
-            findings.add(
-                found.kind, **asdict(problem) | {"line": problem.line and problem.line - 1}
-            )
 
 
 def _with_all_names(header: Header) -> tuple[str, list[Column]]:

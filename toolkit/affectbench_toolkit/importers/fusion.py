@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from affectbench.reading.columns import plain
 from affectbench_toolkit.importers.report import Report
 
 _TICKS_A_SECOND = 1_000_000
@@ -128,6 +129,11 @@ def _without_copies(raters: list[Ratings], report: Report) -> list[Ratings]:
             seen.add(content)
             kept.append(one)
     return kept
+
+
+def is_rater_column(name: str) -> bool:
+    """Whether a column beside the time may hold a rater's ratings, going by its name."""
+    return plain(name) not in {"", "unnamed0", "index", "starttime", "endtime", "mean", "average"}
 
 
 def agreement(traces: Mapping[str, np.ndarray]) -> pd.DataFrame:

@@ -27,7 +27,7 @@ _FIELD = re.compile(r"\{([^{}:]+)(?::0(\d))?\}")
 _BUILT_IN_FIELDS = ("file", "folder", "row")
 _MISSING_FIX = (
     "If it has another name, add --rename OLD=NEW. To make it from other columns or the file's "
-    "name, add --set. If the file has no header, add --header."
+    "name, add --set or --extract. If the file has no header, add --header."
 )
 
 Pairs = Sequence[tuple[str, str]]
@@ -54,6 +54,13 @@ OPTIONS = (
         "COLUMN=TEMPLATE",
         "Make a column from text and {fields}: other columns, {file}, {folder} or {row}.",
     ),
+    _pair_option(
+        "--extract",
+        "patterns",
+        "COLUMN=PATTERN",
+        "Take columns out of another, or out of `file`, such as 'image={video}/{frame}.jpg'. "
+        "A * stands for any text.",
+    ),
     _pair_option("--drop", "drops", "COLUMN=VALUE", "Leave out the rows that have this value."),
     click.Option(
         ["--header"], metavar="NAME,...", default="", help="The columns of files without a header."
@@ -74,13 +81,29 @@ class Layout:
 
     renames: Pairs = ()
     templates: Pairs = ()
+    patterns: Pairs = ()
     drops: Pairs = ()
     header: str = ""
     skip: int = 0
 
+    @property
+    def names(self) -> list[str]:
+        """The columns of a file without a header."""
+        return [name.strip() for name in self.header.split(",") if self.header]
+
+    @property
+    def fields(self) -> list[str]:
+        """The source's columns that `--set` and `--extract` read."""
+        return [*_fields_in(self.templates), *(name for name, _ in self.patterns)]
+
+    @property
+    def _made(self) -> list[str]:
+        """The columns that `--set` and `--extract` make."""
+        return [*(name for name, _ in self.templates), *_fields_in(self.patterns)]
+
     def check(self, columns: Sequence[Column]) -> None:
         """Refuse an option that would make a column that nothing reads, or make one twice."""
-        made = [new for _, new in self.renames] + [name for name, _ in self.templates]
+        made = [new for _, new in self.renames] + self._made
         known, names = spellings(columns), [column.name for column in columns]
         for name in made:
             if plain(name) not in known:
@@ -90,8 +113,8 @@ class Layout:
                     "source's name comes first."
                 )
         if len({known[plain(name)].name for name in made}) < len(made):
-            raise click.UsageError("--rename and --set may make each column only once.")
-        for _, template in self.templates:
+            raise click.UsageError("--rename, --set and --extract may make each column only once.")
+        for _, template in (*self.templates, *self.patterns):
             if re.search("[{}]", _FIELD.sub("", template)):
                 raise click.UsageError(
                     f"{template!r} is no template. Write fields as {{name}}, or as {{name:05}} "
@@ -101,17 +124,14 @@ class Layout:
     def read(self, file: str, path: Path, columns: Sequence[Column], report: Report) -> list[Table]:
         """A file's tables, with `columns` under their own names."""
         known = spellings(columns)
-        templates = {known[plain(name)].name: text for name, text in self.templates}
-        origins = self._origins([column for column in columns if column.name not in templates])
+        made = {known[plain(name)].name for name in self._made}
+        origins = self._origins([column for column in columns if column.name not in made])
         asked = self._with_fields(list(origins.values()), known)
         found = spellings(asked)
         tables = []
         for source in self._parse(Source.at(path, file), asked, report):
             cells = {name: source.cells[o.name] for name, o in origins.items() if o.name in source}
-            for name, template in templates.items():
-                if template:
-                    cells[name] = _filled(template, source, found, path)
-            table = replace(source, cells=cells)
+            table = replace(source, cells=cells | self._make(source, path, found, known))
             dropped = np.zeros(len(table), bool)
             for name, value in self.drops:
                 of, names = (table, known) if plain(name) in known else (source, found)
@@ -123,6 +143,23 @@ class Layout:
             doubt_placeholders(table, columns, report)
             tables.append(table)
         return tables
+
+    def made_from_name(
+        self, table: Table, path: Path, columns: Sequence[Column], report: Report
+    ) -> dict[str, np.ndarray]:
+        """The templates' columns, for a file whose own columns they cannot name."""
+        for name in set(self.fields) - set(_BUILT_IN_FIELDS):
+            report_missing(name, table.file, report)
+        return self._make(table, path, spellings(map(Column, self.fields)), spellings(columns))
+
+    def _make(
+        self, source: Table, path: Path, found: Mapping[str, Column], known: Mapping[str, Column]
+    ) -> dict[str, np.ndarray]:
+        values = {name: _field(found[plain(name)].name, source, path) for name in self.fields}
+        cells = {name: _filled(text, values, len(source)) for name, text in self.templates if text}
+        for name, pattern in self.patterns:
+            cells |= _extracted(pattern, replace(source, cells=values), name)
+        return {known[plain(name)].name: column for name, column in cells.items()}
 
     def _origins(self, columns: Sequence[Column]) -> dict[str, Column]:
         """For each column, the source's column that it is read from."""
@@ -138,8 +175,7 @@ class Layout:
 
     def _with_fields(self, origins: list[Column], known: Mapping[str, Column]) -> list[Column]:
         """`origins`, and the columns that the templates and `--drop` name."""
-        names = [match[1] for _, text in self.templates for match in _FIELD.finditer(text)]
-        names += [name for name, _ in self.drops if plain(name) not in known]
+        names = self.fields + [name for name, _ in self.drops if plain(name) not in known]
         asked = {plain(column.name): column for column in origins}
         for name in names:
             column = spellings(asked.values()).get(plain(name), Column(name, optional=True))
@@ -158,7 +194,7 @@ class Layout:
             name: re.sub(r"(?m)^.*$", "", text, count=self.skip) if self.skip else text
             for name, text in sheets.sheet_texts(source, report.findings).items()
         }
-        names = [name.strip() for name in self.header.split(",") if self.header]
+        names = self.names
         tables: list[Table | None] = []
         for name in texts if names else sheets.fitting_sheets(texts, columns, report):
             header = find_header(texts[name], columns)
@@ -190,19 +226,41 @@ def _is_same(value: str, cell: str) -> bool:
     return fold(value) == fold(cell) or to_number(value) == to_number(cell)
 
 
-def _filled(template: str, table: Table, columns: Mapping[str, Column], path: Path) -> np.ndarray:
+def _fields_in(pairs: Pairs) -> list[str]:
+    return [match[1] for _, text in pairs for match in _FIELD.finditer(text)]
+
+
+def _field(name: str, table: Table, path: Path) -> np.ndarray:
+    """A column's text or, if the table has none of this name, a built-in field's."""
+    if name in table:
+        return table.text(name)
+    if name == "row":
+        return np.arange(1, len(table) + 1).astype(str).astype(object)
+    return np.full(len(table), path.stem if name == "file" else path.parent.name, dtype=object)
+
+
+def _filled(template: str, fields: Mapping[str, np.ndarray], rows: int) -> np.ndarray:
     """The template's text for each row. It is empty where one of its fields is."""
-    filled, empty, end = np.full(len(table), "", dtype=object), np.zeros(len(table), bool), 0
+    filled, empty, end = np.full(rows, "", dtype=object), np.zeros(rows, bool), 0
     for field in _FIELD.finditer(template):
-        if (column := columns[plain(field[1])].name) in table:
-            values = table.text(column)
-        elif field[1] == "row":
-            values = np.arange(1, len(table) + 1).astype(str).astype(object)
-        else:
-            name = path.stem if field[1] == "file" else path.parent.name
-            values = np.full(len(table), name, dtype=object)
+        values = fields[field[1]]
         empty |= values == ""
         if field[2]:
             values = np.array([value.zfill(int(field[2])) for value in values], dtype=object)
         filled, end = filled + template[end : field.start()] + values, field.end()
     return np.where(empty, "", filled + template[end:])
+
+
+def _extracted(pattern: str, table: Table, column: str) -> dict[str, np.ndarray]:
+    """The pattern's fields in each cell. Where several readings fit, the first field is longest."""
+    pieces = _FIELD.split(pattern)
+    literals = (re.escape(text).replace(r"\*", ".*") for text in pieces[::3])
+    compiled, names = re.compile("(.+)".join(literals)), pieces[1::3]
+    codes, texts = table.distinct(column)
+    matches = [compiled.fullmatch(text) for text in texts]
+    unfit = np.array([match is None for match in matches], bool)[codes]
+    table.flag(unfit, "A cell does not fit the pattern of --extract", "Correct either.", column)
+    return {
+        name: np.array([match[at] if match else "" for match in matches], dtype=object)[codes]
+        for at, name in enumerate(names, 1)
+    }

@@ -27,6 +27,16 @@ class Choice:
     shares: Mapping[str, float] = field(default_factory=dict)
     seed: int = 0
 
+    @property
+    def by_partition(self) -> bool:
+        """Whether the source's partitions decide."""
+        return not (self.whole or self.shares)
+
+    @property
+    def phases(self) -> list[str]:
+        """Those that may get rows."""
+        return sorted({self.whole} if self.whole else set(self.shares or self.partitions.values()))
+
 
 def choose(importer: Importer, phases: Sequence[str], splits: Sequence[str], seed: int) -> Choice:
     """Read the options `--phase` and `--split`."""
@@ -42,8 +52,10 @@ def choose(importer: Importer, phases: Sequence[str], splits: Sequence[str], see
         return Choice(defaults, whole=_phase(phases[0]))
     if phases and not importer.partitions:
         raise click.UsageError(f"{importer.name} has no partitions. Give one --phase PHASE.")
-    stated = {name.casefold(): _phase(to) for name, to in _pairs(phases, "--phase").items()}
-    if unknown := sorted(stated.keys() - importer.partitions.keys()):
+    spelled = importer.partition_name or str.casefold
+    stated = {spelled(name): _phase(to) for name, to in _pairs(phases, "--phase").items()}
+    unknown = sorted(stated.keys() - importer.partitions.keys())
+    if unknown and not importer.partition_name:
         known = ", ".join(importer.partitions)
         raise click.UsageError(f"{importer.name} has no partition {unknown[0]!r}. It has {known}.")
     return Choice(stated or defaults, stated=bool(stated))
@@ -70,15 +82,13 @@ def _share(text: str) -> float:
     return share
 
 
-def assign(
-    labels: TrackRows, choice: Choice, subject: str, report: Report
-) -> dict[str, pd.DataFrame]:
+def assign(labels: TrackRows, choice: Choice, report: Report) -> dict[str, pd.DataFrame]:
     """A track's rows by phase."""
     rows = labels.rows
     if PARTITION in rows:
         phase = _by_partition(labels, choice, report)
     elif choice.shares:
-        phase = _by_subject(rows, subject, choice, report)
+        phase = _by_subject(rows, labels.split_by, choice, report)
     elif choice.whole:
         return {choice.whole: rows}
     else:
@@ -90,7 +100,7 @@ def assign(
 
 
 def _by_partition(labels: TrackRows, choice: Choice, report: Report) -> pd.Series:
-    if choice.whole or choice.shares:
+    if not choice.by_partition:
         example = "=".join(next(iter(choice.partitions.items()), ("test", "final")))
         raise click.UsageError(
             f"The source has partitions. Say which becomes which phase: --phase {example}."
@@ -106,16 +116,23 @@ def _by_partition(labels: TrackRows, choice: Choice, report: Report) -> pd.Serie
     return labels.rows[PARTITION].astype(object).map(choice.partitions)
 
 
-def _by_subject(rows: pd.DataFrame, subject: str, choice: Choice, report: Report) -> pd.Series:
+def _by_subject(
+    rows: pd.DataFrame, columns: Sequence[str], choice: Choice, report: Report
+) -> pd.Series:
     """Split each dataset's subjects, in an order that only their names and the seed decide."""
-    if subject not in rows or (rows[subject].fillna("") == "").any():
+    subject = " and ".join(columns)
+    if any(name not in rows or (rows[name].fillna("") == "").any() for name in columns):
         raise report.failure(f"A split needs every row's {subject}. Add it, or use --phase.")
+    report.notes.append(f"The split keeps rows with the same {subject} together.")
+    subjects = rows[columns[0]].astype(object)
+    for name in columns[1:]:
+        subjects = subjects + "/" + rows[name].astype(object)
     phases = sorted(choice.shares)
     shares = np.array([choice.shares[name] for name in phases])
     phase = np.empty(len(rows), dtype=object)
     datasets = rows["dataset"].to_numpy() if "dataset" in rows else np.full(len(rows), "the source")
     for dataset in pd.unique(datasets):
-        names = rows[subject][datasets == dataset].astype(object)
+        names = subjects[datasets == dataset]
         order = sorted(
             set(names), key=lambda name: hashlib.sha256(f"{choice.seed}/{name}".encode()).digest()
         )
@@ -123,9 +140,10 @@ def _by_subject(rows: pd.DataFrame, subject: str, choice: Choice, report: Report
             cause = f"A split into {len(phases)} phases needs as many values of {subject}"
             raise report.failure(f"{cause}, but {dataset} has {len(order)}.")
         # Every phase gets one; each further subject goes to the phase furthest below its share.
-        counts = np.ones(len(phases), int)
-        for _ in range(len(order) - len(phases)):
-            counts[np.argmax(shares / shares.sum() * len(order) - counts)] += 1
+        due = shares / shares.sum() * len(order)
+        counts = np.maximum(due.astype(int) - len(phases), 1)
+        while counts.sum() < len(order):
+            counts[np.argmax(due - counts)] += 1
         sides = dict(zip(order, np.repeat(phases, counts).tolist(), strict=True))
         phase[datasets == dataset] = names.map(sides).to_numpy()
     return pd.Series(phase)

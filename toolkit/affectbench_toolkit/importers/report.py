@@ -4,7 +4,6 @@ Rows are data frames whose columns `_file`, `_line` and `_item` say where each c
 """
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,7 +34,12 @@ class Remark(NamedTuple):
         return ", ".join(printable(part) for part in parts if part)
 
 
-def rows_of(table: Table, item: Any = "", **columns: Any) -> pd.DataFrame:
+def counted(number: int, noun: str) -> str:
+    """Such as `1 row` or `2,000 rows`."""
+    return f"{number:,} {noun}{'s' * int(number != 1)}"
+
+
+def rows_of(table: Table, item: Any = "", /, **columns: Any) -> pd.DataFrame:
     """Columns read from a table, with each row's place. `item` must not be a label."""
     return pd.DataFrame({**columns, "_file": table.file, "_line": table.lines, "_item": item})
 
@@ -83,22 +87,27 @@ class Report:
 
     def once_each(self, rows: pd.DataFrame, key: Sequence[str]) -> pd.DataFrame:
         """One row for each key. Exact repeats are dropped; rows that differ are a problem."""
+        if not rows.duplicated(list(key)).any():
+            return rows
         content = [name for name in rows if name not in _PLACE]
         rows = self.drop(rows, rows.duplicated(content), "The row repeats an earlier one")
         differ = rows.duplicated(list(key), keep=False)
         self.refuse(rows, differ, "Rows for one item differ", "Keep one of them.")
         return rows.drop_duplicates(list(key))
 
-    def merge(self, other: "Report") -> None:
-        """Take over what another process recorded."""
-        self.remarks += other.remarks
+    def merge(self, other: "Report", shift: int = 0) -> None:
+        """Take over what another report has recorded, with `shift` added to its line numbers."""
+        self.remarks += [r._replace(line=r.line and r.line + shift) for r in other.remarks]
         for found in (*other.findings.problems, *other.findings.warnings):
             for at, problem in enumerate(found.examples):
                 self.findings.add(
                     found.kind,
+                    problem.fix,
+                    file=problem.file,
+                    line=problem.line and problem.line + shift,
+                    column=problem.column,
                     warning=found.is_warning,
                     count=1 if at else found.count - len(found.examples) + 1,
-                    **asdict(problem),
                 )
 
     def stop_on_problems(self) -> None:

@@ -1,73 +1,155 @@
 """Write an import whole or not at all: draft it, load it as the scorer will, move it into place."""
 
+import os
+import shutil
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import click
+import numpy as np
 import pandas as pd
 import yaml
 
 from affectbench import atomic
-from affectbench.reference import LABELS, load_reference
-from affectbench.settings import parse_settings, stated_settings
+from affectbench.errors import OrganizerError
+from affectbench.problems import Findings
+from affectbench.reading.table import Table
+from affectbench.reference import LABELS, Reference, load_reference, reference_of
+from affectbench.resolver import SETTINGS, TRACK, find_challenge, resolve
+from affectbench.track import Track
+from affectbench.yaml_file import read_yaml
 from affectbench_toolkit.importers.declaration import TrackRows
+from affectbench_toolkit.importers.report import counted
 
-_SETTINGS = "settings.yaml"
-
+Content = pd.DataFrame | bytes | Path
 Placed = Sequence[tuple[str, TrackRows, pd.DataFrame]]
 """Each phase with a track and its rows there."""
+
+
+@dataclass(frozen=True)
+class _Folder:
+    """What an import puts into one track's folder of one phase."""
+
+    path: Path
+    """Relative to the output."""
+    track: Track
+    """As the scorer will find it there."""
+    rows: pd.DataFrame
+    files: dict[str, Content]
+    removed: list[str]
 
 
 def write(
     placed: Placed, beside: Mapping[str, pd.DataFrame], output: Path, *, overwrite: bool
 ) -> list[str]:
-    """Write each track's files, and the tables `beside` the phases. Returns a line a folder.
+    """Write each track's files, and the tables `beside` the phases. Returns lines to print.
 
     Other files in those folders, such as recordings, stay as they are.
     """
-    if atomic.finish(output):
-        click.echo(f"Finished the interrupted import in {output}.")
-    contents: dict[Path, pd.DataFrame | str] = {}
-    settings = []
-    for phase, labels, rows in placed:
-        folder = Path(phase, labels.track.name)
-        contents[folder / LABELS] = rows[[name for name in rows if not name.startswith("_")]]
-        contents |= {folder / "media" / name: table for name, table in labels.media(rows).items()}
-        before, after = _settings(labels, output / folder)
-        if after != before:
-            contents[folder / _SETTINGS] = yaml.safe_dump(after or {"format": 1}, sort_keys=False)
-        settings.append(parse_settings(labels.track, after, str(output / folder / _SETTINGS)))
-    existing = [str(output / name) for name in contents if (output / name).exists()]
-    if existing and not overwrite:
+    folders = [_plan(phase, labels, rows, output) for phase, labels, rows in placed]
+    named = (output / f.path / name for f in folders for name in (*f.files, *f.removed))
+    if not overwrite and (existing := [str(path) for path in named if path.exists()]):
         listed = "\n  ".join(existing)
         raise click.UsageError(f"Add --overwrite to replace these files:\n  {listed}")
-    contents |= {Path(name): table for name, table in beside.items()}
 
     lines = []
-    with atomic.replacing_files(output, "affectbench import") as draft:
-        for name, content in contents.items():
-            _save(content, draft / name)
-        for (phase, labels, rows), checked in zip(placed, settings, strict=True):
-            folder = Path(phase, labels.track.name)
-            groups = load_reference(labels.track, draft / folder, checked).groups
-            size = f"{len(rows):,} rows, {groups.max() + 1:,} groups"
-            lines.append(f"{output / folder / LABELS}: {size}")
+    removed = [(folder.path / name).as_posix() for folder in folders for name in folder.removed]
+    with atomic.replacing_files(output, "affectbench import", removed) as draft:
+        for name, table in beside.items():
+            _save(table, draft / name)
+        for folder in folders:
+            for name, content in folder.files.items():
+                _save(content, draft / folder.path / name)
+            reference = _load(folder, draft)
+            groups = counted(reference.groups.max() + 1, "group")
+            size = f"{counted(len(folder.rows), 'row')}, {groups}"
+            lines += [
+                *map(str, reference.warnings),
+                f"Wrote {output / folder.path / LABELS}: {size}",
+            ]
     return lines
 
 
-def _settings(labels: TrackRows, folder: Path) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The folder's settings before and after. The organizer's stay; the demo mark goes."""
-    stated = stated_settings(folder)
-    parse_settings(labels.track, stated, str(folder / _SETTINGS))
-    before = stated if isinstance(stated, dict) else {}
-    kept = {name: value for name, value in before.items() if name != "demo"}
-    return before, {**kept, **labels.settings}
-
-
-def _save(content: pd.DataFrame | str, path: Path) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    if isinstance(content, str):
-        path.write_text(content, encoding="utf-8")
+def _plan(phase: str, labels: TrackRows, rows: pd.DataFrame, output: Path) -> _Folder:
+    track, path = labels.track, Path(phase, labels.track.name)
+    folder, challenge = output / path, find_challenge(output / phase)
+    files: dict[str, Content] = {LABELS: _written(rows)}
+    files |= {f"media/{name}": table for name, table in labels.media(rows).items()}
+    removed = []
+    if not labels.declaration:
+        # The organizer may have declared their own edition of a built-in track here.
+        resolve(track.name, folder, challenge)
+        declaration = folder / TRACK if (folder / TRACK).exists() else None
+    elif challenge and track.name in challenge.declarations and _is_in(folder, challenge.folder):
+        # A copy would go stale with the next change to the challenge's own.
+        declaration, removed = labels.declaration, [TRACK]
     else:
+        declaration = labels.declaration
+        files |= {TRACK: track.declaration} | {
+            name: track.folder / name for name in track.own_files
+        }
+
+    before = _stated_settings(folder / SETTINGS)
+    after = {name: value for name, value in before.items() if name != "demo"} | {**labels.settings}
+    if after != before:
+        files[SETTINGS] = yaml.safe_dump(after or {"format": 1}, sort_keys=False).encode()
+    track = resolve(track.name, None, challenge, declaration=declaration, settings=after)
+    return _Folder(path, track, rows, files, removed)
+
+
+def _is_in(path: Path, folder: Path) -> bool:
+    # As the resolver sees it: data/ may be a link that leads out of the challenge.
+    return Path(os.path.abspath(path)).is_relative_to(os.path.abspath(folder))  # noqa: PTH100
+
+
+def _stated_settings(file: Path) -> dict[str, Any]:
+    entries = read_yaml(file).entries() if file.exists() else {}
+    return {name: field.value for name, field in entries.items()}
+
+
+def _written(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows[[name for name in rows if not name.startswith("_")]]
+
+
+def _save(content: Content, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if isinstance(content, bytes):
+        path.write_bytes(content)
+    elif not isinstance(content, Path):
         content.to_csv(path, index=False, lineterminator="\n")
+    elif content.is_dir():
+        shutil.copytree(content, path)
+    elif content.is_file():
+        shutil.copyfile(content, path)
+    else:
+        raise OrganizerError(f"{content} is missing, and the track's declaration names it.")
+
+
+def _load(folder: _Folder, draft: Path) -> Reference:
+    """The drafted labels. A problem names the source's line, since the draft is thrown away."""
+    try:
+        return load_reference(folder.track, draft / folder.path, complete=False)
+    except OrganizerError:
+        if "_line" not in folder.rows:
+            raise
+        cells = {name: column.to_numpy(object) for name, column in _written(folder.rows).items()}
+        findings = _AtSource(folder.rows)
+        table = Table(folder.rows["_file"].iloc[0], cells, np.arange(len(folder.rows)), findings)
+        reference_of(folder.track, table, draft / folder.path, complete=False)
+        raise
+
+
+class _AtSource(Findings):
+    """Takes a row's position as its line, and reports the place that the row came from."""
+
+    def __init__(self, rows: pd.DataFrame) -> None:
+        super().__init__(secret=True)
+        self.places = rows[["_file", "_line"]]
+
+    def add(self, kind: str, fix: str, **details: Any) -> None:
+        if details.get("line") is not None:
+            file, line = self.places.iloc[details["line"]]
+            details |= {"file": file, "line": None if pd.isna(line) else int(line)}
+        super().add(kind, fix, **details)

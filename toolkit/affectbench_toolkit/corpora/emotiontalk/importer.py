@@ -7,10 +7,9 @@ import pandas as pd
 
 from affectbench.metrics.tokens import is_empty
 from affectbench.reading.table import fold, to_number
-from affectbench.tracks import emotiontalk_caption, emotiontalk_recognition
-from affectbench.tracks.emotiontalk_recognition import MEANINGS, MODALITIES, SEVEN
+from affectbench.targets.words import Vocabulary
 from affectbench_toolkit.corpora.emotiontalk import release
-from affectbench_toolkit.corpora.emotiontalk.release import CAPTIONS, TABLES, UTTERANCE, Fact
+from affectbench_toolkit.corpora.emotiontalk.release import CAPTIONS, SEVEN, TABLES, UTTERANCE, Fact
 from affectbench_toolkit.importers.declaration import PARTITION, Importer, Job, TrackRows
 from affectbench_toolkit.importers.files import find_files
 from affectbench_toolkit.importers.progress import with_progress
@@ -21,7 +20,7 @@ PUBLIC = (
     "so a leaderboard on them rests on trust."
 )
 _SESSIONS = {"G00001": "validation", "G00012": "validation", "G00003": "test", "G00015": "test"}
-_OPTIONAL = [f"{modality}_emotion" for modality in MODALITIES]
+_OPTIONAL = ["text_emotion", "audio_emotion", "video_emotion"]
 # Where two kinds of file disagree, the one that is easier to correct by hand counts.
 _READERS = {".csv": release.read_table, ".json": release.read_record, ".npz": release.read_archive}
 
@@ -69,7 +68,7 @@ def _checked(facts: pd.DataFrame, job: Job) -> pd.DataFrame:
     facts = facts[~odd & facts["id"].map(_partition).isin(job.partitions)]
 
     is_class, is_number = facts["field"].isin(TABLES.values()), facts["field"] == "sentiment"
-    classes = facts["value"][is_class].map(fold).map(MEANINGS).reindex(facts.index)
+    classes = facts["value"][is_class].map(fold).map(Vocabulary(SEVEN).names).reindex(facts.index)
     numbers = facts["value"][is_number].map(to_number).reindex(facts.index).astype(float)
     fix = f"Use one of: {', '.join(SEVEN)}."
     report.refuse(facts, is_class & classes.isna(), "An emotion is not one of the seven", fix)
@@ -118,7 +117,7 @@ def _recognition(rows: pd.DataFrame, report: Report) -> pd.DataFrame:
 def _captions(rows: pd.DataFrame, report: Report) -> pd.DataFrame:
     texts = rows[list(CAPTIONS)].fillna("").astype(object)
     rows = rows.assign(**texts.mask(texts.map(is_empty)))
-    for dimension in emotiontalk_caption.DIMENSIONS:
+    for dimension in dict.fromkeys(CAPTIONS.values()):
         lacks = rows[[key for key, of in CAPTIONS.items() if of == dimension]].isna().all(axis=1)
         rows = report.drop(rows, lacks, f"The utterance has no {dimension} caption")
     fewer = rows[list(CAPTIONS)].isna().any(axis=1)
@@ -144,11 +143,12 @@ def _read(job: Job) -> list[TrackRows]:
     found, lacks = [], []
     if rows["emotion"].notna().any() and rows["sentiment"].notna().any():
         labels = _recognition(rows, report)
-        found.append(TrackRows(emotiontalk_recognition.TRACK, labels, media=media))
+        found.append(TrackRows(job.track("emotiontalk-recognition"), labels, media=media))
     else:
         lacks.append("No recognition labels: they need mm_label.npz or the multimodal JSON files.")
     if rows[list(CAPTIONS)].notna().any(axis=None):
-        found.append(TrackRows(emotiontalk_caption.TRACK, _captions(rows, report), media=media))
+        captions = _captions(rows, report)
+        found.append(TrackRows(job.track("emotiontalk-caption"), captions, media=media))
     else:
         lacks.append("No captions: they need the audio JSON files, or an audio.csv with content.")
     if not found:

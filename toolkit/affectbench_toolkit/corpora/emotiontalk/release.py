@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from affectbench.problems import Findings
-from affectbench.reading.columns import Column, plain
+from affectbench.reading.columns import Column, media_stem, plain
 from affectbench.reading.delimited import read_delimited
-from affectbench.reading.columns import media_stem
 from affectbench.reading.sources import Source
 from affectbench.reading.text import read_text
-from affectbench.tracks.emotiontalk_recognition import SEVEN
 from affectbench_toolkit.importers.pickled import read_dictionaries
 
+SEVEN = ("neutral", "happy", "sad", "angry", "surprised", "disgusted", "fearful")
+"""In the order of the release's class numbers."""
 UTTERANCE = re.compile(r"(?P<dialogue>(?P<session>G\d{5})_\d+)_(?P<speaker>\d+)_\d+")
 TABLES = {
     "mm": "emotion",

@@ -3,4 +3,4 @@
 from affectbench_toolkit.corpora.declaration import Corpus
 from affectbench_toolkit.corpora.megc import str_importer, vqa_importer
 
-CORPUS = Corpus(importers=[str_importer.IMPORTER, vqa_importer.IMPORTER])
+CORPUS = Corpus(importers=[str_importer.IMPORTER, *vqa_importer.IMPORTERS])

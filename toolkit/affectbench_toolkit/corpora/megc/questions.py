@@ -7,9 +7,15 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from affectbench.tracks.megc_vqa import QUESTIONS
+from affectbench.catalogue import built_in
 from affectbench_toolkit.corpora.megc.sheets import COARSE, OTHERS
 
+QUESTIONS = {
+    name: target.reading.question
+    for name, target in built_in("megc-vqa").targets.items()
+    if target.reading
+}
+"""The questions from whose answers the coarse and the fine class are read."""
 # The names of the Facial Action Coding System (Ekman and Friesen, 1978).
 _UNITS = {
     **{1: "inner brow raiser", 2: "outer brow raiser", 4: "brow lowerer", 5: "upper lid raiser"},

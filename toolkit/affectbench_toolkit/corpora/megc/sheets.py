@@ -9,7 +9,6 @@ import pandas as pd
 
 from affectbench.reading.columns import Column, plain
 from affectbench.reading.table import Table, fold
-from affectbench.tracks.megc_str import DATASETS
 from affectbench_toolkit.importers.report import Report
 
 DATASET = Column("dataset", optional=True, aliases=("database", "corpus"))
@@ -31,7 +30,7 @@ ADJECTIVES = {
     **{"happy": "happiness", "angry": "anger", "disgusted": "disgust", "fearful": "fear"},
     **{"sad": "sadness", "surprised": "surprise", "other": OTHERS},
 }
-_DATASET_WORD = re.compile(r"(?<![a-z])(cas|samm)(?:me|lv)?(?![a-z])")
+_DATASET_WORD = re.compile(r"(?<![a-z])(cas|samm|smic)(?:me|meii|lv)?(?![a-z])")
 
 
 def _meanings(ctx: click.Context, param: click.Parameter, values: Sequence[str]) -> dict[str, str]:
@@ -42,37 +41,38 @@ def _meanings(ctx: click.Context, param: click.Parameter, values: Sequence[str])
     return {name: name for name in COARSE} | ADJECTIVES | stated
 
 
-OPTIONS = (
-    click.Option(
-        ["--dataset"],
-        type=click.Choice(list(DATASETS), case_sensitive=False),
-        help="The dataset of rows that state none. Default: the one in the file's or sheet's name.",
-    ),
-    click.Option(
-        ["--emotion", "meanings"],
-        metavar="WORD=CLASS",
-        multiple=True,
-        callback=_meanings,
-        help="The class that a word in a sheet stands for, such as tense=negative; repeatable.",
-    ),
-)
-
-
 def _dataset_in(text: str) -> str:
     named = set(_DATASET_WORD.findall(fold(text)))
     return named.pop() if len(named) == 1 else ""
 
 
+def dataset_name(text: str) -> str:
+    """`cas` for CASME II and CAS(ME)³ alike. A corpus that we do not know keeps its name."""
+    return _dataset_in(text) or plain(text)
+
+
+DATASET_OPTION = click.Option(
+    ["--dataset"],
+    metavar="NAME",
+    help="The dataset of rows that state none, such as cas or samm. Default: the one in the "
+    "file's or sheet's name.",
+)
+EMOTION_OPTION = click.Option(
+    ["--emotion", "meanings"],
+    metavar="WORD=CLASS",
+    multiple=True,
+    callback=_meanings,
+    help="The class that a word in a sheet stands for, such as tense=negative; repeatable.",
+)
+
+
 def datasets(table: Table, stated: str | None) -> np.ndarray:
     """Each row's dataset: its own, the option's, or that in the nearest name. Else empty."""
     names = map(_dataset_in, reversed(re.split(r"/|, sheet ", table.file)))
-    default = stated or next(filter(None, names), "")
+    default = dataset_name(stated or "") or next(filter(None, names), "")
     if DATASET.name not in table:
         return np.full(len(table), default, dtype=object)
-    found = table.map(DATASET.name, lambda text: _dataset_in(text) if text else default)
-    unknown = (found == "") & (table.text(DATASET.name) != "")
-    table.flag(unknown, "A dataset is unknown", "Write cas or samm.", DATASET.name)
-    return found
+    return table.map(DATASET.name, lambda text: dataset_name(text) or default)
 
 
 def require_datasets(rows: pd.DataFrame, report: Report) -> None:

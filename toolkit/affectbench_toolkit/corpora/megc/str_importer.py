@@ -1,7 +1,7 @@
 """MEGC spot-then-recognize: events from annotation sheets, placed in a list of videos."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,18 +9,19 @@ import click
 import numpy as np
 import pandas as pd
 
-from affectbench.reading.columns import Column
-from affectbench.reading.columns import media_stem
+from affectbench.kinds.ids import numbered_name
+from affectbench.kinds.intervals import overlapping
+from affectbench.reading.columns import Column, media_stem
 from affectbench.reading.sources import Source
-from affectbench.reading.table import Table
-from affectbench.tracks.megc_str import TRACK, overlapping, subject_name
+from affectbench.reading.table import Table, to_number
+from affectbench.track import Track
 from affectbench_toolkit.corpora.megc import sheets as megc
 from affectbench_toolkit.importers.declaration import Importer, Job, TrackRows
 from affectbench_toolkit.importers.files import find_files
-from affectbench_toolkit.importers.report import Report, rows_of
+from affectbench_toolkit.importers.report import Report, counted, rows_of
 from affectbench_toolkit.importers.sheets import SUFFIXES, read_sheets
 
-FRAME_RATES = {"cas": 30, "samm": 200}
+_TRACK = "megc-str"
 LONGEST_SECONDS = 1
 """Twice the half second that defines a micro-expression."""
 _VIDEO_KEY = ["dataset", "subject", "video"]
@@ -47,7 +48,7 @@ def _frames(table: Table, column: str) -> np.ndarray:
 
 
 def _videos(table: Table, dataset: str | None) -> pd.DataFrame:
-    subject = np.asarray(table.names("subject", subject_name), dtype=object)
+    subject = np.asarray(table.names("subject", numbered_name), dtype=object)
     names = table.names("video", lambda name: re.sub(r"(?i)\.(mp4|avi|mov|mkv)$", "", name))
     video = np.asarray(names, dtype=object)
     item = subject + "/" + video
@@ -138,7 +139,7 @@ def _joined(events: pd.DataFrame, report: Report) -> pd.DataFrame:
     emotions = framed[key].merge(pairs[[*key, "emotion_other"]], "left")["emotion_other"]
     framed = framed.assign(emotion=emotions.fillna("").to_numpy())
     if len(pairs):
-        report.notes.append(f"{len(pairs):,} events got their emotion from a second sheet.")
+        report.notes.append(f"Events whose emotion is from a second sheet: {len(pairs):,}.")
 
     others = others[~others.set_index(key).index.isin(framed.set_index(key).index)]
     surplus = others["_numbered"] & others["dataset"].isin(framed["dataset"])
@@ -154,7 +155,27 @@ def _joined(events: pd.DataFrame, report: Report) -> pd.DataFrame:
     return pd.concat([framed, others]).drop(columns=["_frames_only", "_name", "_numbered"])
 
 
-def _sound(events: pd.DataFrame, first_frame: int | None, report: Report) -> pd.DataFrame:
+def _frame_rates(
+    ctx: click.Context, param: click.Parameter, values: Sequence[str]
+) -> dict[str, float]:
+    """By dataset. The empty name stands for all."""
+    pairs = (value.rpartition("=") for value in values)
+    rates = {megc.dataset_name(name): to_number(rate.strip()) for name, _, rate in pairs}
+    if not all(0 < rate < 1e6 for rate in rates.values()):
+        raise click.BadParameter("write frames a second, such as 200 or cas=200.")
+    return {name: int(rate) if rate.is_integer() else rate for name, rate in rates.items()}
+
+
+def _with_rates(track: Track, stated: Mapping[str, float], held: Iterable[str]) -> dict[str, float]:
+    """Each dataset's frame rate, as far as it is known."""
+    names = dict.fromkeys([*track.datasets, *held])
+    rates = {name: stated.get(name) or stated.get("") or track.frame_rate(name) for name in names}
+    return {name: rate for name, rate in rates.items() if rate}
+
+
+def _sound(
+    events: pd.DataFrame, first_frame: int | None, rates: Mapping[str, float], report: Report
+) -> pd.DataFrame:
     # Unless frames are known to count from 0, a video's last may carry the number `frames`.
     events = events.assign(_last=events["frames"] - (first_frame == 0))
     missing = events[["onset", "offset"]].isna().any(axis=1)
@@ -163,11 +184,11 @@ def _sound(events: pd.DataFrame, first_frame: int | None, report: Report) -> pd.
     events = report.drop(events, backwards, "The offset is before the onset")
     late = events["onset"] > events["_last"]
     events = report.drop(events, late, "The onset is past the video's end")
-    seconds = (events["offset"] - events["onset"] + 1) / events["dataset"].map(FRAME_RATES)
+    seconds = (events["offset"] - events["onset"] + 1) / events["dataset"].map(rates)
     for reason, where in {
         "The offset is past the video's end": events["offset"] > events["_last"],
         "The onset is before the first frame": events["onset"] < (first_frame or 0),
-        f"The event lasts over {LONGEST_SECONDS} s": seconds > LONGEST_SECONDS,
+        f"The event lasts over {LONGEST_SECONDS} s; see --frame-rate": seconds > LONGEST_SECONDS,
     }.items():
         report.doubt(events, where, reason)
     return events
@@ -177,6 +198,7 @@ def _read(
     job: Job,
     videos: Sequence[Path],
     first_frame: int | None,
+    frame_rates: Mapping[str, float],
     dataset: str | None,
     meanings: Mapping[str, str],
 ) -> list[TrackRows]:
@@ -191,7 +213,11 @@ def _read(
         listed["dataset"] = events["dataset"].iloc[0]
     megc.require_datasets(listed, report)
     listed = report.once_each(listed, _VIDEO_KEY)
-    events = _sound(_joined(_placed(events, listed, report), report), first_frame, report)
+    track = job.track(_TRACK)
+    rates = _with_rates(track, frame_rates, listed["dataset"])
+    if unlisted := sorted(frame_rates.keys() - {"", *rates}):
+        raise click.UsageError(f"--frame-rate names {unlisted[0]}, which no listed video is of.")
+    events = _sound(_joined(_placed(events, listed, report), report), first_frame, rates, report)
     if events.empty:
         raise report.failure("No micro-expression is left in the listed videos.")
     named = megc.classes(events["emotion"], meanings, report)
@@ -199,21 +225,26 @@ def _read(
     report.doubt(events, named == "", reason)
     events = events.assign(emotion=named.map(megc.COARSE).fillna(megc.OTHERS))
     events = report.once_each(events, [*_VIDEO_KEY, "onset", "offset"])
-    report.doubt(events, overlapping(events, _VIDEO_KEY), "The event overlaps another")
+    video = events.groupby(_VIDEO_KEY).ngroup().to_numpy()
+    report.doubt(events, overlapping(events, video), "The event overlaps another")
     for name in sorted(set(listed["dataset"]) - set(events["dataset"])):
         cause = f"The list has {name} videos, but no sheet has an event in them."
         raise report.failure(f"{cause} Add that sheet, or take them off the list.")
     rows = listed[_VIDEO_KEY].merge(events[[*_VIDEO_KEY, "onset", "offset", "emotion"]], "left")
     rows = rows.astype({"onset": "Int64", "offset": "Int64"})
     quiet = rows["onset"].isna().sum()
-    report.notes.append(f"{len(events):,} events in {len(listed):,} videos; {quiet:,} have none.")
-    if first_frame is None:
+    size = f"{counted(len(events), 'event')} in {counted(len(listed), 'video')}"
+    report.notes.append(f"{size}. Videos without events: {quiet:,}.")
+    settings: dict[str, object] = {"frame_rate": rates} if frame_rates else {}
+    if first_frame is not None:
+        settings["first_frame"] = first_frame
+    elif track.settings["first_frame"] is None:
         report.notes.append("Participants need to know where frames count from: see --first-frame.")
-    return [TrackRows(TRACK, rows, {} if first_frame is None else {"first_frame": first_frame})]
+    return [TrackRows(track, rows, settings)]
 
 
 IMPORTER = Importer(
-    name="megc-str",
+    name=_TRACK,
     about="""Micro-expression events in long videos.
 
     SOURCE is a CSV file or an .xlsx workbook with the columns Subject, Filename, Onset, Offset,
@@ -235,6 +266,15 @@ IMPORTER = Importer(
             type=click.IntRange(0, 1),
             help="The number of a video's first frame in the sheets. The pages state it.",
         ),
-        *megc.OPTIONS,
+        click.Option(
+            ["--frame-rate", "frame_rates"],
+            metavar="[DATASET=]FPS",
+            multiple=True,
+            callback=_frame_rates,
+            help="The videos' frames a second, such as 200 for CASME II; repeatable. It is stored "
+            "as a setting. Default: the setting, which is 30 for cas and 200 for samm.",
+        ),
+        megc.DATASET_OPTION,
+        megc.EMOTION_OPTION,
     ],
 )

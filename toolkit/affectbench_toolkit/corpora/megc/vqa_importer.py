@@ -1,42 +1,51 @@
 """MEGC visual question answering: answered JSON Lines, or questions made from annotations."""
 
 from collections.abc import Mapping
+from functools import partial
 
 import click
 import numpy as np
 import pandas as pd
 
+from affectbench.catalogue import built_in
+from affectbench.kinds.ids import numbered_name
 from affectbench.metrics.tokens import is_empty
+from affectbench.reading import JSON_SUFFIXES
 from affectbench.reading.columns import Column, plain
 from affectbench.reading.jsonl import read_jsonl
 from affectbench.reading.sources import Source
 from affectbench.reading.table import Table
-from affectbench.tracks.megc_str import subject_name
-from affectbench.tracks.megc_vqa import QUESTIONS, TRACK, classes_named
+from affectbench.targets.answers import read_answers
+from affectbench.track import Track
 from affectbench_toolkit.corpora.megc import sheets as megc
 from affectbench_toolkit.corpora.megc.questions import action_units, questions, renumbered
 from affectbench_toolkit.importers.declaration import Importer, Job, TrackRows
 from affectbench_toolkit.importers.files import find_files
 from affectbench_toolkit.importers.leftovers import doubt_placeholders
-from affectbench_toolkit.importers.report import Report, rows_of
+from affectbench_toolkit.importers.report import Report, counted, rows_of
 from affectbench_toolkit.importers.sheets import SUFFIXES, read_sheets
 
-_JSON = (".jsonl", ".json")
+_SHORT, _LONG = ("megc-vqa", "megc2026-vqa"), "megc2026-lvqa"
 _WRITTEN = ["dataset", "video_id", "video", "question", "answer", "subject"]
-# Each alias is the training layout's name. JSON may hold a numeric column as a number.
+# Each alias is the training layout's name.
 _ANSWERED = (
-    Column("video_id", aliases=("id",), numeric=True),
+    Column("video_id", aliases=("id",), is_id=True),
     Column("video", aliases=("image_id",), is_id=True),
     Column("question"),
-    Column("answer"),
+    # Counts are JSON numbers.
+    Column("answer", is_id=True, separator=", "),
     megc.DATASET,
-    Column("subject", optional=True, numeric=True, is_id=True),
+    Column("subject", optional=True, is_id=True),
 )
 _UNITS = Column("action units", optional=True, aliases=("action unit", "au", "aus"))
 _ANNOTATED = (megc.DATASET, megc.SUBJECT, megc.VIDEO, megc.EMOTION, megc.TYPE, _UNITS)
 
 
-def _answered(table: Table, dataset: str | None, report: Report) -> pd.DataFrame:
+def _asks_for(track: Track, questions: pd.Series) -> bool:
+    return any(t.reading.asks(questions).any() for t in track.targets.values() if t.reading)
+
+
+def _answered(table: Table, track: Track, dataset: str | None, report: Report) -> pd.DataFrame:
     doubt_placeholders(table, _ANSWERED, report)
     names = {name: np.asarray(table.names(name), object) for name in _WRITTEN[1:4]}
     rows = rows_of(
@@ -45,25 +54,29 @@ def _answered(table: Table, dataset: str | None, report: Report) -> pd.DataFrame
         dataset=megc.datasets(table, dataset),
         **names,
         answer=table.text("answer"),
-        subject=table.map("subject", subject_name) if "subject" in table else "",
+        subject=table.map("subject", numbered_name) if "subject" in table else "",
     )
     unanswered = rows["answer"].map(is_empty)
     if unanswered.all():
         fix = "Give the file with the true answers, not the one handed out to participants."
         report.findings.add("No question is answered", fix, file=table.file)
     rows = report.drop(rows, unanswered, "The answer is empty")
-    for level in QUESTIONS:
-        asks, named = classes_named(rows["question"], list(rows["answer"]), level, TRACK.defaults)
-        reason = f"The answer to the {level} question does not name exactly one of its classes"
-        rows = report.drop(rows, asks & (named == ""), reason)
+    other = built_in(_SHORT[-1] if track.name == _LONG else _LONG)
+    if len(rows) and _asks_for(other, rows["question"]) and not _asks_for(track, rows["question"]):
+        fix = f"Use `affectbench import {other.name}`."
+        report.findings.add(f"The questions are those of {other.title}", fix, file=table.file)
+    for target in (target for target in track.targets.values() if target.reading and len(rows)):
+        _, unclear = read_answers(target, rows["question"], list(rows["answer"]))
+        fault = target.unclear[0].removesuffix(", and is wrong")
+        rows = report.drop(rows, unclear, f"The answer to the {target.name} question {fault}")
     return rows
 
 
 def _clips(table: Table, dataset: str | None, report: Report) -> pd.DataFrame:
-    subject = np.asarray(table.names("subject", subject_name), object)
+    subject = np.asarray(table.names("subject", numbered_name), object)
     # CAS names repeat across subjects; SAMM's already start with theirs.
     video = [
-        name if subject_name(name.split("_")[0]) == of else f"{of}_{name}"
+        name if numbered_name(name.split("_")[0]) == of else f"{of}_{name}"
         for of, name in zip(subject, table.names("video"), strict=True)
     ]
     rows = rows_of(
@@ -119,22 +132,28 @@ def _without_telling_order(rows: pd.DataFrame, keep_ids: bool, report: Report) -
 
 
 def _read(
-    job: Job, dataset: str | None, meanings: Mapping[str, str], keep_ids: bool
+    track_name: str,
+    job: Job,
+    dataset: str | None,
+    keep_ids: bool,
+    meanings: Mapping[str, str] | None = None,
 ) -> list[TrackRows]:
-    report, found, clips = job.report, [], []
-    for name, path in find_files(job.sources, *_JSON, *SUFFIXES).items():
+    """Without `meanings`, the track has no questions that a sheet could answer."""
+    track, report, found, clips = job.track(track_name), job.report, [], []
+    suffixes = (*JSON_SUFFIXES, *(SUFFIXES if meanings else ()))
+    for name, path in find_files(job.sources, *suffixes).items():
         source = Source.at(path, name)
-        if not source.base_name.endswith(_JSON):
+        if meanings and not source.base_name.endswith(JSON_SUFFIXES):
             tables = filter(len, read_sheets(source, _ANNOTATED, report))
             clips += [_clips(table, dataset, report) for table in tables]
         elif table := read_jsonl(source, _ANSWERED, report.findings):
-            found.append(_answered(table, dataset, report))
+            found.append(_answered(table, track, dataset, report))
     report.stop_on_problems()
     answered = bool(found)
-    if sum(map(len, clips)):
+    if meanings and sum(map(len, clips)):
         found.append(_asked(pd.concat(clips, ignore_index=True), meanings, report))
     if not sum(map(len, found)):
-        raise report.failure("Give answered JSON Lines, or annotation sheets with events.")
+        raise report.failure("No answered question or annotated clip is in the files.")
     rows = pd.concat(found, ignore_index=True)[[*_WRITTEN, "_file", "_line", "_item"]]
     megc.require_datasets(rows, report)
     rows = report.once_each(rows, ["dataset", "video_id"])
@@ -147,27 +166,36 @@ def _read(
     if answered:
         rows = _without_telling_order(rows, keep_ids, report)
     clip_count = len(rows.drop_duplicates(["dataset", "video"]))
-    report.notes.append(f"{len(rows):,} questions about {clip_count:,} clips.")
-    return [
-        TrackRows(TRACK, rows if (rows["subject"] != "").any() else rows.drop(columns="subject"))
-    ]
+    report.notes.append(f"{counted(len(rows), 'question')} about {counted(clip_count, 'clip')}.")
+    has_subjects = (rows["subject"] != "").any()
+    return [TrackRows(track, rows if has_subjects else rows.drop(columns="subject"))]
 
 
-IMPORTER = Importer(
-    name="megc-vqa",
-    about="""Questions and answers about micro-expression clips.
+_KEEP_IDS = click.Option(
+    ["--keep-ids"],
+    is_flag=True,
+    help="Keep the source's question ids, even if their order may give answers away.",
+)
+_OF_CLIPS = """{title}: questions about micro-expression clips.
 
-    SOURCE is answered JSON Lines in the test or the training layout; or a CSV file or .xlsx
-    workbook with the columns Subject, Filename, Emotion and optionally Action Units, which are
-    turned into questions; or a folder of such files.
-    """,
-    read=_read,
-    options=[
-        *megc.OPTIONS,
-        click.Option(
-            ["--keep-ids"],
-            is_flag=True,
-            help="Keep the source's question ids, even if their order may give answers away.",
-        ),
-    ],
+SOURCE is answered JSON Lines in the test or the training layout; or a CSV file or .xlsx workbook
+with the columns Subject, Filename, Emotion and optionally Action Units, which are turned into
+questions; or a folder of such files.
+"""
+IMPORTERS = (
+    *(
+        Importer(
+            name,
+            _OF_CLIPS.format(title=edition),
+            partial(_read, name),
+            [megc.DATASET_OPTION, megc.EMOTION_OPTION, _KEEP_IDS],
+        )
+        for name, edition in zip(_SHORT, ("MEGC2025", "MEGC2026"), strict=True)
+    ),
+    Importer(
+        _LONG,
+        "MEGC2026: questions about long videos.\n\nSOURCE is answered JSON Lines, or their folder.",
+        partial(_read, _LONG),
+        [megc.DATASET_OPTION, _KEEP_IDS],
+    ),
 )

@@ -11,12 +11,15 @@ import click
 import numpy as np
 import pandas as pd
 
-from affectbench.reading.columns import Column, plain
-from affectbench.reading.columns import media_stem
+from affectbench.kinds.frames import MAX_TIME
+from affectbench.reading.columns import Column, media_stem, plain
 from affectbench.reading.sources import Source
-from affectbench.tracks.frames import MAX_TIME
-from affectbench.tracks.msp_conversation import ATTRIBUTES, PART, TIME, TRACK
-from affectbench_toolkit.corpora.msp_conversation.parts import Part, read_part
+from affectbench_toolkit.corpora.msp_conversation.parts import (
+    ATTRIBUTES,
+    TRACK,
+    Part,
+    read_part,
+)
 from affectbench_toolkit.importers.declaration import PARTITION, Importer, Job, TrackRows
 from affectbench_toolkit.importers.files import Named, find_files
 from affectbench_toolkit.importers.progress import with_progress
@@ -175,8 +178,8 @@ def _read(job: Job, from_raters: bool) -> list[TrackRows]:
     names = pd.Categorical.from_codes(
         np.repeat(np.arange(len(frames)), list(map(len, frames.values()))), list(frames)
     )
-    rows.insert(0, PART, names)
-    rows.insert(len((PART, TIME, *ATTRIBUTES)), "group", names.map(conversation_of, na_action=None))
+    rows.insert(0, TRACK.id[0], names)
+    rows.insert(len((*TRACK.key, *ATTRIBUTES)), "group", names.map(conversation_of, na_action=None))
     rows = rows.astype({name: "Int64" for name in rows if name.endswith("_raters")})
     if partitions:
         rows[PARTITION] = names.map(partitions, na_action=None)
@@ -184,7 +187,7 @@ def _read(job: Job, from_raters: bool) -> list[TrackRows]:
         job.report.notes.append(
             "No partitions.txt. Speakers are unknown, so a split keeps conversations whole."
         )
-    return [TrackRows(TRACK, rows)]
+    return [TrackRows(job.track(TRACK.name), rows, split_by=["group"])]
 
 
 IMPORTER = Importer(
@@ -201,5 +204,4 @@ IMPORTER = Importer(
         )
     ],
     partitions=_PARTITIONS,
-    subject="group",
 )

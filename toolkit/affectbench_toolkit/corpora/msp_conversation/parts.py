@@ -7,23 +7,25 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from affectbench.catalogue import built_in
+from affectbench.kinds.frames import MAX_TIME, badly_spaced, timeline
 from affectbench.reading.columns import Column, plain
 from affectbench.reading.delimited import parse_delimited
 from affectbench.reading.header import find_header
 from affectbench.reading.sources import Source
 from affectbench.reading.text import read_text
-from affectbench.tracks.frames import MAX_TIME, badly_spaced, timeline
-from affectbench.tracks.msp_conversation import ATTRIBUTES, TIME
 from affectbench_toolkit.importers.carma import RATING, numbers, ratings_of, read_export
 from affectbench_toolkit.importers.files import Named
-from affectbench_toolkit.importers.fusion import Fusion, Ratings, agreement
+from affectbench_toolkit.importers.fusion import Fusion, Ratings, agreement, is_rater_column
 from affectbench_toolkit.importers.report import Report, rows_of
 
-_FUSED = (Column(TIME, numeric=True), Column("Mean", numeric=True))
-_NO_RATERS = {"", "unnamed0", "index", *map(plain, (TIME, "Start_Time", "End_Time", "Mean"))}
-_SCALE = (-100.0, 100.0)
-FUSION = Fusion(TIME, step=0.1, window=0.12, lag=3.0, usual_raters=6)
+TRACK = built_in("msp-conversation")
+assert TRACK.time
+ATTRIBUTES, TIMING, TIME = tuple(TRACK.targets), TRACK.time, TRACK.time.column
+_FUSION = Fusion(TIME, TIMING.step, window=0.12, lag=3.0, usual_raters=6)
 """As the corpus's authors fuse their raters."""
+_FUSED = (Column(TIME, numeric=True), Column("Mean", numeric=True))
+_SCALE = (-100.0, 100.0)
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ def _from_raters(part: Part, report: Report) -> pd.DataFrame | None:
         attribute: [one for file in part.files[attribute] if (one := _read_rater(*file, report))]
         for attribute in ATTRIBUTES
     }
-    return FUSION.fuse(part.name, ratings, part.duration, report)
+    return _FUSION.fuse(part.name, ratings, part.duration, report)
 
 
 def _read_trace(source: Source, report: Report) -> tuple[pd.DataFrame, np.ndarray] | None:
@@ -67,7 +69,8 @@ def _read_trace(source: Source, report: Report) -> tuple[pd.DataFrame, np.ndarra
     text = read_text(source, report.findings)
     header = find_header(text or "", _FUSED)
     others = header.names if header and header.known == len(_FUSED) else []
-    names = {plain(name): name for name in others if plain(name) not in _NO_RATERS}.values()
+    others = [name for name in others if is_rater_column(name) and plain(name) != plain(TIME)]
+    names = {plain(name): name for name in others}.values()
     columns = (*_FUSED, *(Column(name, numeric=True, optional=True) for name in names))
     if (table := parse_delimited(text, source.name, columns, report.findings)) is None:
         return None
@@ -77,7 +80,7 @@ def _read_trace(source: Source, report: Report) -> tuple[pd.DataFrame, np.ndarra
         return None
     rows = rows_of(table, time=times.round(3), mean=means).sort_values("time", kind="stable")
     rows = report.once_each(rows, ["time"])
-    uneven = badly_spaced(timeline(np.zeros(len(rows)), rows["time"].to_numpy()))
+    uneven = badly_spaced(timeline(np.zeros(len(rows)), rows["time"].to_numpy()), TIMING)
     fix = "A trace has a frame every 0.1 s; only its last may be off that grid."
     report.refuse(rows, uneven, "A frame does not follow the one before by 0.1 s", fix)
     raters = np.array([numbers(table, name)[rows.index] for name in names]).reshape(-1, len(rows))
@@ -105,7 +108,7 @@ def _from_traces(part: Part, report: Report) -> pd.DataFrame | None:
         means[attribute] = kept["mean"].to_numpy()
     if not len(common):
         return None
-    if part.duration and abs(common[-1] + FUSION.lag - part.duration) > 1:
+    if part.duration and abs(common[-1] + _FUSION.lag - part.duration) > 1:
         reason = "The trace does not end 3 s before the part does"
         report.doubted(reason, files[ATTRIBUTES[0]][0], item=part.name)
     raters = {attribute: of for attribute, (_, of) in traces.items()}

@@ -3,24 +3,22 @@
 import numpy as np
 import pandas as pd
 
-from affectbench.reading.columns import Column
-from affectbench.reading.columns import media_stem
+from affectbench.reading.columns import Column, media_stem
 from affectbench.reading.sources import Source
-from affectbench.reading.table import Table
-from affectbench.tracks import msp_podcast_attributes as attributes
-from affectbench.tracks import msp_podcast_categorical as categorical
-from affectbench.tracks.declaration import Track
+from affectbench.reading.table import Table, fold
+from affectbench.targets import ClassTarget
+from affectbench.track import Track
 from affectbench_toolkit.importers.declaration import PARTITION, Importer, Job, TrackRows
 from affectbench_toolkit.importers.files import find_files
 from affectbench_toolkit.importers.report import Report, rows_of
 from affectbench_toolkit.importers.sheets import SUFFIXES, read_sheets
 
 _LABELS = {
-    categorical.TRACK.name: [categorical.CLASS.name],
-    attributes.TRACK.name: list(attributes.ATTRIBUTES),
+    "msp-podcast-categorical": ["EmoClass"],
+    "msp-podcast-attributes": ["EmoAct", "EmoVal", "EmoDom"],
 }
 _COLUMNS = (
-    categorical.FILE_NAME,
+    Column("FileName", is_id=True),
     *(Column(name, optional=True) for names in _LABELS.values() for name in names),
     Column("SpkrID", optional=True, is_id=True),
     Column("Split_Set", optional=True),
@@ -35,7 +33,7 @@ _PARTITIONS = {
 }
 _SPLITS = {name: name for name in _PARTITIONS} | {"validation": "development"}
 # The corpus's marks for another emotion, and for raters who do not agree.
-_UNSCORED = {"o": "O", "x": "X"}
+_UNSCORED = ("o", "x")
 
 
 def _rows(table: Table, **labels: np.ndarray) -> pd.DataFrame:
@@ -81,11 +79,15 @@ def _labelled(table: Table, track: Track, report: Report) -> pd.DataFrame | None
     for line in table.lines[blank].tolist():
         report.dropped(f"The row has no label for {track.name}", table.file, line)
     table = table.take(~blank)
-    if track is attributes.TRACK:
-        return _rows(table, **attributes.read_values(table))
-    classes = table.choices(columns[0], categorical.MEANINGS | _UNSCORED)
-    reason = f"The class is not one of the eight, so the row is left out of {track.name}"
-    return report.drop(_rows(table, EmoClass=classes), np.isin(classes, ["O", "X"]), reason)
+    if isinstance(target := track.targets[columns[0]], ClassTarget):
+        # An organizer's own edition of the track may score these too.
+        marks = [mark for mark in _UNSCORED if target.vocabulary.code(mark) < 0]
+        unscored = np.isin(table.map(target.name, fold), marks)
+        reason = f"The class is not one of the eight, so the row is left out of {track.name}"
+        report.drop(_rows(table), unscored, reason)
+        table = table.take(~unscored)
+    labels = [target.read_truth(table) for target in track.targets.values()]
+    return _rows(table, **{name: np.asarray(cells[name]) for cells in labels for name in cells})
 
 
 def _grouped(rows: pd.DataFrame, track: Track, report: Report) -> pd.DataFrame:
@@ -109,7 +111,7 @@ def _read(job: Job) -> list[TrackRows]:
     ]
     if len({"Split_Set" in table for table in tables}) > 1:
         raise report.failure("Only some of the tables have Split_Set. Import them apart.")
-    for track in (categorical.TRACK, attributes.TRACK):
+    for track in map(job.track, _LABELS):
         parts = [
             rows for t in tables if (rows := _labelled(t, track, report)) is not None and len(rows)
         ]
