@@ -1,6 +1,7 @@
 """A reference folder and an entry to fill in, for tests of the scorer."""
 
 import json
+from textwrap import dedent
 
 import pytest
 import yaml
@@ -23,6 +24,13 @@ class Bench:
         (folder / "labels.csv").write_text(text, "utf-8")
         (folder / "settings.yaml").write_text(yaml.safe_dump(settings))
         return self
+
+    def declare(self, declaration, labels, entry=None, track="own", **settings):
+        """A track of one's own. Labels and entry are CSV text or DataFrames."""
+        as_text = lambda rows: rows if isinstance(rows, str) else rows.to_csv(index=False)  # noqa: E731
+        self.labels(track, as_text(labels), **settings)
+        (self.reference / track / "track.yaml").write_text(dedent(declaration), "utf-8")
+        return self if entry is None else self.put(f"{track}_pred.csv", as_text(entry))
 
     def put(self, name, content):
         path = self.entry / name

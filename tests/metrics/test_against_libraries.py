@@ -102,3 +102,27 @@ def test_tokens(text, tokens):
 def test_misuse_is_an_error_and_never_a_number(metric, truth, prediction):
     with pytest.raises(ValueError, match=r"\w"):
         metric(truth, prediction)
+
+
+@pytest.mark.parametrize("metric", [metrics.accuracy, metrics.uf1, metrics.uar])
+@pytest.mark.parametrize(
+    "pair",
+    [([1, np.nan, np.nan], [1, 2, 2]), ([1, 2], [1, np.inf]), (["a", np.nan], ["a", "b"]), (["a"], [None])],
+)
+def test_a_missing_class_raises(metric, pair):
+    with pytest.raises(ValueError, match="finite"):
+        metric(*pair)
+
+
+def test_bleu_and_meteor_worked_by_hand():
+    reference, candidate = "the brows go down and the lips press", "the brows go down and lips part"
+    # Of 7 words 6 match; of 6 bigrams 4; of 5 trigrams 3; of 4 four-grams 2. The reference has 8.
+    precision = (6 / 7 * 4 / 6 * 3 / 5 * 2 / 4) ** (1 / 4)
+    assert metrics.bleu(reference, candidate) == pytest.approx(np.exp(1 - 8 / 7) * precision)
+    # Two words count two orders of n-grams, and a word is clipped to how often a reference has it.
+    assert metrics.bleu("very sad", "very sad") == 1
+    assert metrics.bleu(["so so sad", "so"], "so so so") < 1e-50
+    # "smiling" matches by its stem: 3 of 4 words and 3 of 5, in 2 chunks.
+    mean = (3 / 4 * 3 / 5) / (0.9 * 3 / 4 + 0.1 * 3 / 5)
+    found = metrics.meteor("she smiles at him briefly", "she smiling very briefly")
+    assert found == pytest.approx(mean * (1 - 0.5 * (2 / 3) ** 3))

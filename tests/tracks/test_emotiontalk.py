@@ -1,9 +1,9 @@
 import pytest
-from affectbench.tracks.emotiontalk_caption import DIMENSIONS
 
 from affectbench import metrics
 from workbench import jsonl
 
+DIMENSIONS = ("speaker", "style", "emotion", "overall")
 LABELS = """id,emotion,sentiment,text_emotion
 u1,happy,1.2,fearful
 u2,sad,-0.4,sad

@@ -1,8 +1,10 @@
 import pytest
-from affectbench.tracks.megc_vqa import QUESTIONS, TRACK, answer_class
+from affectbench.catalogue import built_in
 
 from workbench import jsonl
 
+TRACK = built_in("megc-vqa")
+QUESTIONS = {level: TRACK.targets[level].reading.question for level in ("coarse", "fine")}
 LABELS = f"""dataset,video_id,video,question,answer
 cas,q1,c1,{QUESTIONS["coarse"]},negative
 cas,q2,c1,{QUESTIONS["fine"]},anger
@@ -72,3 +74,19 @@ def test_a_true_answer_without_a_class_is_the_organizers_error(enter):
     message = enter(TRUTH, LABELS.replace("anger", "tenseness")).fault()
     assert "line 3" in message
     assert "tenseness" not in message
+
+
+def test_labels_that_word_a_class_question_differently_are_the_organizers_error(enter):
+    message = enter(TRUTH, LABELS.replace("fine-grained expression", "fine")).fault()
+    assert f"No scored row asks '{QUESTIONS['fine']}'" in message
+
+
+def test_a_corpus_that_lacks_a_question_gets_no_score_that_needs_it(enter):
+    bench = enter(TRUTH, LABELS + f"SMIC,q1,c1,{QUESTIONS['coarse']},surprise\n")
+    bench.put("me_vqa_smic_test_pred.jsonl", jsonl([{"video_id": "q1", "answer": "Surprised"}]))
+    assert {key: value for key, value in bench.scores().items() if key.endswith("_smic")} == {
+        "vqa_uf1_coarse_smic": 1,
+        "vqa_uar_coarse_smic": 1,
+        "vqa_bleu_smic": 0,
+        "vqa_rouge1_smic": 0,
+    }
