@@ -188,6 +188,8 @@ class Condition:
     column: str
     comparison: str
     constant: str
+    is_bare: bool = field(default=False, compare=False, repr=False)
+    """The constant is a word without quotes, which might be meant as a column."""
 
     def holds(self, values: Any, constant: Any) -> Any:
         """Compare values with the constant, which the caller has put in their form."""
@@ -226,7 +228,8 @@ def parse_conditions(text: str) -> list[Condition]:
                 left, right, comparison = right, left, comparison.translate(_MIRRORED)
             if not isinstance(left, ast.Name):
                 raise ValueError(form)
-            found.append(Condition(quoted.get(left.id, left.id), comparison, constant(right)))
+            column = quoted.get(left.id, left.id)
+            found.append(Condition(column, comparison, constant(right), type(right) is ast.Name))
         return found
 
     return conditions(tree)

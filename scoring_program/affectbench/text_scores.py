@@ -1,14 +1,13 @@
 """Each item's score on the text metrics."""
 
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from affectbench.declarations.metrics import METRICS
-from affectbench.metrics.cider import cider_d
-from affectbench.metrics.overlap import bleu, meteor, rouge_1, rouge_l
+from affectbench.metrics.corpus import Corpus
+from affectbench.metrics.overlap import rouge_l
 from affectbench.metrics.synonyms import Thesaurus
 from affectbench.metrics.tokens import TOKENIZER, tokenize
 from affectbench.problems import Findings
@@ -17,7 +16,6 @@ from affectbench.reference import Reference
 from affectbench.selection import meets
 from affectbench.track import Score
 
-_Tokens = tuple[str, ...]
 
 
 class TextScores:
@@ -26,7 +24,8 @@ class TextScores:
     def __init__(self, reference: Reference, predictions: pd.DataFrame, findings: Findings) -> None:
         self._reference, self._predictions, self._findings = reference, predictions, findings
         self._found: dict[object, np.ndarray] = {}
-        self._tokens = cache(lambda text: tuple(tokenize(text)))
+        self._tokens: dict[object, list[list[str]]] = {}
+        self._of_grams: dict[object, dict[str, np.ndarray]] = {}
         self.provenance: dict[str, str] = {}
         """What else the scores depend on, for the signature."""
 
@@ -53,20 +52,25 @@ class TextScores:
             self._found[key] = values
         return self._found[key]
 
-    def _by_tokens(
-        self, metric: str, target: str, rows: np.ndarray
-    ) -> Sequence[float] | np.ndarray:
-        true = [tuple(map(self._tokens, texts)) for texts in self._reference.truth[target][rows]]
-        given = list(map(self._tokens, self._predictions[target][rows]))
-        if metric == "cider_d":
-            return cider_d(true, given)
-        functions: dict[str, Callable[[Sequence[_Tokens], _Tokens], float]]
-        functions = {"bleu": bleu, "rouge_1": rouge_1, "rouge_l": rouge_l, "meteor": meteor}
+    def _by_tokens(self, metric: str, target: str, rows: np.ndarray) -> Sequence[float] | np.ndarray:
+        key, prepared = (target, rows.tobytes()), self._reference.prepared
+        if (Corpus, *key) not in prepared:
+            true = [list(map(tokenize, texts)) for texts in self._reference.truth[target][rows]]
+            prepared[Corpus, *key] = true, Corpus(true)
+        true, corpus = prepared[Corpus, *key]
+        if key not in self._tokens:
+            self._tokens[key] = list(map(tokenize, self._predictions[target][rows]))
+        given = self._tokens[key]
+        if metric == "rouge_l":
+            return list(map(rouge_l, true, given))
         if metric == "meteor" and (thesaurus := self._thesaurus()):
             self.provenance["synonyms"] = thesaurus.fingerprint
-            functions[metric] = thesaurus.meteor
-        # Short answers repeat a lot.
-        return list(map(cache(functions[metric]), true, given))
+            return list(map(thesaurus.meteor, true, given))
+        if metric == "meteor":
+            return corpus.meteor(given)
+        if key not in self._of_grams:
+            self._of_grams[key] = corpus.gram_scores(given)
+        return self._of_grams[key][metric]
 
     def _thesaurus(self) -> Thesaurus | None:
         setup, prepared = self._reference.setup, self._reference.prepared

@@ -267,7 +267,10 @@ class Track:
     @property
     def libraries(self) -> list[str]:
         """What scoring imports and the stock image lacks, by the names that bundles pin."""
-        needs = {"bleu": "nltk", "meteor": "nltk", "rouge_1": "rouge-score", "rouge_l": "rapidfuzz"}
+        if self.own_files and any(target.type == "text" for target in self.answered):
+            # The organizer's function may call any of `affectbench.metrics`.
+            return ["nltk", "rapidfuzz", "rouge-score"]
+        needs = {"meteor": "nltk", "rouge_l": "rapidfuzz"}
         return sorted({needs[score.metric] for score in self.scores if score.metric in needs})
 
     @property

@@ -78,7 +78,7 @@ def test_the_sound_one_scores(bench):
         ("target: emotion", "target: emotion, where: speaker > 1", "needs numbers"),
         ("target: emotion", "target: emotion, where: speaker == emotion", "two columns"),
         ("target: emotion", "target: emotion, where: valence > 1 or valence < 0", "compare a col"),
-        ("target: emotion", "target: emotion, map: x > 1", "are not numbers"),
+        ("target: emotion", "target: emotion, map: x == 'hapy'", "Did you mean 'happy'?"),
         ("target: valence", "target: valence, map: y > 0", "line 10, scores.mse.map: write an exp"),
         ("metric: mse", "metric: auc", "auc needs a truth of 0 or 1"),
         ("metric: mse", "function: rules", "line 10, scores.mse.function: write the file and"),
@@ -95,7 +95,8 @@ def test_a_fault(bench, old, new, expected):
 
 
 @pytest.mark.parametrize(
-    "content", ["", "- a", "text", "a: " + "[" * 5000, "id: !!python/name:os.system", "id: 2025-13-01"]
+    "content",
+    ["", "- a", "text", "a: " + "[" * 5000, "id: !!python/name:os.system", "id: 2025-13-01"],
 )
 def test_a_file_that_is_no_declaration_exits_3(bench, cli, tmp_path, content):
     bench.declare(content, LABELS, ENTRY)

@@ -54,7 +54,9 @@ def test_where_and_per_apply_and_the_signature_follows_the_code(with_rules):
     bench = with_rules("def score(truth, prediction): return float(truth['id'][0])", declaration)
     before = bench.result()
     assert before.scores["own"] == 4.5
-    assert with_rules("def score(t, p): return 1", declaration).result().signature != before.signature
+    assert (
+        with_rules("def score(t, p): return 1", declaration).result().signature != before.signature
+    )
 
 
 @pytest.mark.parametrize(

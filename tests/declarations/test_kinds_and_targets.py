@@ -41,7 +41,10 @@ def test_an_entry_fills_every_cell_once_even_where_nothing_is_scored(bench, rows
 def test_a_loose_spelling_counts_only_if_it_fits_one_item(bench):
     labels = "video,frame,face\nv,01,0\nv,001,1\n"
     assert bench.declare(FRAMES, labels, labels).scores()["acc"] == 1
-    assert "not in the manifest" in bench.declare(FRAMES, labels, labels.replace("001", "1")).rejection()
+    assert (
+        "not in the manifest"
+        in bench.declare(FRAMES, labels, labels.replace("001", "1")).rejection()
+    )
 
 
 def test_a_table_of_items_may_be_longer_than_the_usual_limit(bench):
@@ -64,14 +67,23 @@ SETS = "id: [id]\ntargets: {{w: {{type: set{}}}}}\nscores: {{j: {{metric: jaccar
 
 
 def test_sets_in_any_case_and_order_and_empty(bench):
-    labels, entry = "id,w\na,Calm;at ease\nb,\nc,sad\n", "id,w\na, AT  EASE ;calm;calm;\nb,\nc,sad;low\n"
+    labels, entry = (
+        "id,w\na,Calm;at ease\nb,\nc,sad\n",
+        "id,w\na, AT  EASE ;calm;calm;\nb,\nc,sad;low\n",
+    )
     assert bench.declare(SETS.format(""), labels, entry).scores()["j"] == pytest.approx(2.5 / 3)
     assert bench.declare(SETS.format(", ignore: ['']"), labels, entry).scores()["j"] == 0.75
-    assert "another separator" in bench.put("own_pred.csv", entry.replace("sad;low", "sad|low")).warnings()
+    assert (
+        "another separator"
+        in bench.put("own_pred.csv", entry.replace("sad;low", "sad|low")).warnings()
+    )
 
 
 def test_a_closed_set_takes_its_classes_in_either_form_and_no_other_word(bench):
-    declaration, labels = SETS.format(", separator: ' ', classes: [anger, joy]"), "id,w\na,anger joy"
+    declaration, labels = (
+        SETS.format(", separator: ' ', classes: [anger, joy]"),
+        "id,w\na,anger joy",
+    )
     assert bench.declare(declaration, labels, "id,w\na,Joyful angry").scores()["j"] == 1
     assert "line 2, column w" in bench.put("own_pred.csv", "id,w\na,joy awe").rejection()
 
@@ -79,7 +91,9 @@ def test_a_closed_set_takes_its_classes_in_either_form_and_no_other_word(bench):
 def test_a_noun_and_its_adjective_stay_apart_where_both_are_classes(bench):
     declaration = FRAMES.replace("[0, 1, 2]", "[anger, angry]")
     labels = "video,frame,face\nv,1,anger\nv,2,angry"
-    assert bench.declare(declaration, labels, labels.replace("angry", "anger")).scores()["acc"] == 0.5
+    assert (
+        bench.declare(declaration, labels, labels.replace("angry", "anger")).scores()["acc"] == 0.5
+    )
 
 
 @pytest.mark.parametrize(
@@ -109,7 +123,9 @@ def test_several_rows_of_a_text_are_several_references(bench):
     """
     labels = "id,topic,why,mood\na,work,a long day,down\nb,work,good news,up\na,work,too much work,down\nc,home,rain,down"
     entry = "id,why,mood\na,too much noise,down\nb,good news,down\nc,sun,down"
-    cider = metrics.cider_d([["a long day", "too much work"], ["good news"]], ["too much noise", "good news"])
+    cider = metrics.cider_d(
+        [["a long day", "too much work"], ["good news"]], ["too much noise", "good news"]
+    )
     assert bench.declare(declaration, labels, entry).scores() == pytest.approx(
         {"overall": 5 / 9, "rouge": (2 / 3 + 1) / 3, "cider": cider.mean(), "acc": 2 / 3}
     )
@@ -146,7 +162,9 @@ def test_intervals_with_their_own_threshold_and_classes(bench):
           precision: {metric: spotting_precision, per: video}
           analysis: {metric: analysis_f1, iou: 0.3}
     """
-    labels = "video,camera,onset,offset,type\na,x,1,10,micro\na,x,21,30,macro\nb,y,,,\nc,y,1,10,blink"
+    labels = (
+        "video,camera,onset,offset,type\na,x,1,10,micro\na,x,21,30,macro\nb,y,,,\nc,y,1,10,blink"
+    )
     entry = "video,onset,offset,type\na,1,10,micro\na,21,23,micro\nb,1,5,macro\nc,1,9,macro"
     scores = bench.declare(declaration, labels, entry).scores()
     assert (scores["f1"], scores["f1_x"], scores["f1_y"]) == pytest.approx((4 / 7, 1 / 2, 2 / 3))
@@ -156,7 +174,11 @@ def test_intervals_with_their_own_threshold_and_classes(bench):
 
 
 def test_a_headline_that_is_an_error_leaves_overall_out(bench, cli, tmp_path):
-    bench.declare("id: [id]\ntargets: {v: {type: number}}\nscores: {e: {metric: rmse}}", "id,v\na,1\nb,1", "id,v\na,31\nb,41")
+    bench.declare(
+        "id: [id]\ntargets: {v: {type: number}}\nscores: {e: {metric: rmse}}",
+        "id,v\na,1\nb,1",
+        "id,v\na,31\nb,41",
+    )
     assert bench.scores() == pytest.approx({"e": 1250**0.5})
     run = cli("score", bench.entry, "--reference", bench.reference, "--output", tmp_path / "out")
     assert "35.3553" in run.stdout
@@ -172,7 +194,9 @@ def test_extends_overrides_a_built_in_tracks_keys(bench):
         settings: {analysis_classes: [negative]}
     """
     bench.declare(declaration, "dataset,subject,video,onset,offset,emotion\nsmic,01,v,1,9,negative")
-    result = bench.put("smic_pred.csv", "subject,video,onset,offset,emotion\n1,v,1,9,negative").result()
+    result = bench.put(
+        "smic_pred.csv", "subject,video,onset,offset,emotion\n1,v,1,9,negative"
+    ).result()
     assert result.scores["str_strs_smic"] == 1
     assert result.tracks["own"].reference.track.title == "Next year"
 
@@ -189,7 +213,9 @@ LONG_VIDEO = {
 
 def long_video(bench, answers):
     rows = pd.DataFrame(LONG_VIDEO.items(), columns=["question", "answer"])
-    bench.labels("megc2026-lvqa", rows.assign(dataset="samm", video="v", video_id=range(6)).to_csv())
+    bench.labels(
+        "megc2026-lvqa", rows.assign(dataset="samm", video="v", video_id=range(6)).to_csv()
+    )
     records = [{"video_id": at, "answer": answer} for at, answer in enumerate(answers)]
     return bench.put("me_lvqa_samm_test_pred.jsonl", jsonl(records))
 
@@ -200,7 +226,9 @@ def test_counts_sets_and_classes_are_read_out_of_answers(bench):
     assert {value for key, value in scores.items() if "mae" in key or "rmse" in key} == {0}
     assert {value for key, value in scores.items() if "mae" not in key and "rmse" not in key} == {1}
 
-    scores = long_video(bench, ["twenty-one", "2 or 3", "?a", "dimpler", "micro", "micro or macro"]).scores()
+    scores = long_video(
+        bench, ["twenty-one", "2 or 3", "?a", "dimpler", "micro", "micro or macro"]
+    ).scores()
     assert [scores[f"lvqa_mae_{name}"] for name in ("events", "micro", "macro")] == [14, 3, 0]
     assert (scores["lvqa_jaccard_units"], scores["lvqa_uar_type"]) == (0.5, 0.5)
     assert "micro question does not give one clear number" in bench.warnings()

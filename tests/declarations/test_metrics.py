@@ -46,7 +46,7 @@ def sample(seed, size=60):
     prediction[right] = truth[right]
     truth["flag"] = truth["flag"].round()
     truth["speaker"] = rng.choice([f"s{n}" for n in range(8)], size)
-    truth["room"] = truth["speaker"] + "-" + rng.choice(["a", "b"], size)
+    truth["room"] = truth["speaker"] + "-" + rng.choice(["a", "b"], size, p=[0.95, 0.05])
     truth["language"] = rng.choice(["en", "de", "zh"], size)
     truth["weight"] = rng.integers(0, 5, size)
     truth.loc[rng.random(size) < 0.1, "kind"] = "none"
@@ -142,7 +142,11 @@ SCOPES = [
 
 def expected(function, target, mapping, scope, truth, prediction):
     kept = truth.eval(scope["where"]) if "where" in scope else truth["id"].notna()
-    kept &= truth[target] != {"kind": "none", "level": -9}[target] if target in truth.columns[1:3] else True
+    kept &= (
+        truth[target] != {"kind": "none", "level": -9}[target]
+        if target in truth.columns[1:3]
+        else True
+    )
     x, y = (
         side[WORDS].to_numpy(bool) if target in ("tags", "words") else side[target].to_numpy()
         for side in (truth, prediction)
@@ -172,10 +176,9 @@ def test_the_cases_cover_every_metric_of_classes_numbers_labels_and_sets():
     assert {case[0] for case in CASES} == METRICS.keys() - others
 
 
-@pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("scope", SCOPES, ids=str)
-def test_scores_are_the_libraries(tmp_path, scope, seed):
-    truth, prediction = sample([seed, len(str(scope))])
+def test_scores_are_the_libraries(tmp_path, scope):
+    truth, prediction = sample(len(str(scope)))
     track = declared(tmp_path, every_case(scope))
     reference = affectbench.load(truth, track=track)
     scored = affectbench.scoring.score_rows(prediction[::-1], reference["own"]).scores
@@ -199,7 +202,9 @@ def test_a_replicate_is_the_score_of_the_groups_drawn(tmp_path, monkeypatch, sco
     truth, prediction = (side.loc[drawn].reset_index(drop=True) for side in (truth, prediction))
     # A room belongs to one speaker, so a speaker drawn twice has each room twice.
     truth = truth.assign(id=truth["id"] + "-" + copy, room=truth["room"] + copy)
-    again = affectbench.score(prediction.assign(id=truth["id"]), truth, track=track, intervals=False)
+    again = affectbench.score(
+        prediction.assign(id=truth["id"]), truth, track=track, intervals=False
+    )
     assert len(set(weights)) > 2
     for key, [value] in replicates.items():
         assert value == pytest.approx(again.scores[key], abs=1e-9), every_case(scope)[key]

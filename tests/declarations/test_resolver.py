@@ -43,12 +43,16 @@ def test_two_places_that_disagree_are_both_named(bench, tmp_path):
     (tmp_path / "competition.yaml").write_text(COMPETITION)
     message = bench.labels("megc-str", LABELS, protocol="strict").fault()
     assert "settings.yaml, line 1, protocol" in message
-    assert "competition.yaml, line 4, affectbench.settings.megc-str.protocol says otherwise" in message
+    assert (
+        "competition.yaml, line 4, affectbench.settings.megc-str.protocol says otherwise" in message
+    )
     assert bench.labels("megc-str", LABELS, protocol="strs-2024").scores()["str_spotting_f1"] == 1
 
 
 def test_a_key_twice_in_settings_names_both_lines(bench):
-    (bench.reference / "megc-str/settings.yaml").write_text("protocol: strict\n\nprotocol: strs-2024")
+    (bench.reference / "megc-str/settings.yaml").write_text(
+        "protocol: strict\n\nprotocol: strs-2024"
+    )
     assert "line 3, protocol: this key is on line 1 too" in bench.fault()
 
 
@@ -67,8 +71,12 @@ leaderboards:
 
 def test_the_signature_holds_what_changes_scores_and_no_more(bench):
     before = bench.result().signature
-    assert bench.labels("megc-str", LABELS, first_frame=1, frame_rate=25).result().signature == before
-    assert bench.labels("megc-str", LABELS, analysis_classes=["negative"]).result().signature != before
+    assert (
+        bench.labels("megc-str", LABELS, first_frame=1, frame_rate=25).result().signature == before
+    )
+    assert (
+        bench.labels("megc-str", LABELS, analysis_classes=["negative"]).result().signature != before
+    )
 
 
 def test_a_challenges_declaration_serves_its_labels_and_a_copy_must_agree(bench, tmp_path):
@@ -82,7 +90,9 @@ def test_a_challenges_declaration_serves_its_labels_and_a_copy_must_agree(bench,
     (bench.reference / "own/track.yaml").write_text("# A comment\n\n" + OWN)
     assert bench.scores()["mae"] == 2
     (tmp_path / "tracks/own.yaml").write_text(OWN.replace("metric: mae", "metric: mse"))
-    assert f"{tmp_path}/tracks/own.yaml and {bench.reference}/own/track.yaml disagree" in bench.fault()
+    assert (
+        f"{tmp_path}/tracks/own.yaml and {bench.reference}/own/track.yaml disagree" in bench.fault()
+    )
 
 
 @pytest.mark.parametrize("name", ["track.yml", "Track.yaml", "track.yaml.txt"])
@@ -104,7 +114,10 @@ phases: [{name: Development, tasks: [0]}, {name: Final round, tasks: [1]}]
     for phase, value in {"development": 2 / 3, "Final round": 1, "test": 1}.items():
         scores = affectbench.score(bench.entry, bundle, phase=phase).scores
         assert scores["str_spotting_f1"] == pytest.approx(value)
-    for phase, expected in {None: "Give one as --phase", "Final": "Did you mean 'Final round'"}.items():
+    for phase, expected in {
+        None: "Give one as --phase",
+        "Final": "Did you mean 'Final round'",
+    }.items():
         with pytest.raises(affectbench.OrganizerError, match=expected):
             affectbench.score(bench.entry, bundle, phase=phase)
     with pytest.raises(affectbench.OrganizerError, match="neither a folder nor a built bundle"):

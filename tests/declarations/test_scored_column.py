@@ -38,12 +38,16 @@ def test_withdrawn_items_count_nowhere_and_may_have_no_labels(bench, track):
 
 def test_one_row_withdraws_a_whole_recording_of_intervals(bench):
     head = "dataset,subject,video,onset,offset,emotion,scored\n"
-    bench.labels("megc-str", head + "cas,1,a,1,9,others,\ncas,1,b,1,9,others,no\ncas,1,b,21,29,others,yes")
+    bench.labels(
+        "megc-str", head + "cas,1,a,1,9,others,\ncas,1,b,1,9,others,no\ncas,1,b,21,29,others,yes"
+    )
     entry = "subject,video,onset,offset,emotion\n1,a,1,9,others\n1,b,50,59,others"
     assert bench.put("cas_pred.csv", entry).scores()["str_spotting_f1"] == 1
 
 
-@pytest.mark.parametrize(("value", "expected"), [("nope", "neither yes nor no"), ("no", "No row is")])
+@pytest.mark.parametrize(
+    ("value", "expected"), [("nope", "neither yes nor no"), ("no", "No row is")]
+)
 def test_a_faulty_column(bench, value, expected):
     bench.labels("msp-podcast-categorical", f"FileName,EmoClass,scored\na,N,{value}")
     assert expected in bench.put("a.csv", "FileName,EmoClass\na,N").fault()

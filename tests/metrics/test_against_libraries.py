@@ -14,7 +14,10 @@ from pycocoevalcap.cider.cider import Cider
 from rouge_score.rouge_scorer import RougeScorer
 from sklearn.metrics import accuracy_score, f1_score, recall_score
 
+from unittest import mock
+from nltk.stem.porter import PorterStemmer
 from affectbench import metrics
+from affectbench.metrics import corpus, overlap
 
 WORDS = st.sampled_from(["语", "速", "快", "smile", "smiles", "smiling", "30"])
 TEXT = st.lists(WORDS, min_size=1, max_size=14)
@@ -107,7 +110,12 @@ def test_misuse_is_an_error_and_never_a_number(metric, truth, prediction):
 @pytest.mark.parametrize("metric", [metrics.accuracy, metrics.uf1, metrics.uar])
 @pytest.mark.parametrize(
     "pair",
-    [([1, np.nan, np.nan], [1, 2, 2]), ([1, 2], [1, np.inf]), (["a", np.nan], ["a", "b"]), (["a"], [None])],
+    [
+        ([1, np.nan, np.nan], [1, 2, 2]),
+        ([1, 2], [1, np.inf]),
+        (["a", np.nan], ["a", "b"]),
+        (["a"], [None]),
+    ],
 )
 def test_a_missing_class_raises(metric, pair):
     with pytest.raises(ValueError, match="finite"):
@@ -126,3 +134,20 @@ def test_bleu_and_meteor_worked_by_hand():
     mean = (3 / 4 * 3 / 5) / (0.9 * 3 / 4 + 0.1 * 3 / 5)
     found = metrics.meteor("she smiles at him briefly", "she smiling very briefly")
     assert found == pytest.approx(mean * (1 - 0.5 * (2 / 3) ** 3))
+
+
+@given(st.lists(st.tuples(REFERENCES, CANDIDATE), min_size=1, max_size=5), st.sampled_from([9, 10**6]))
+def test_a_corpus_scores_as_the_libraries_do_one_text_at_a_time(items, at_once):
+    references, candidates = zip(*items, strict=True)
+    with mock.patch.object(corpus, "_TOKENS_AT_ONCE", at_once):
+        prepared = corpus.Corpus(references)
+        prepared.gram_scores([["another", "entry"]] * len(items))
+        found = prepared.gram_scores(candidates) | {"meteor": prepared.meteor(candidates)}
+    for metric in (metrics.bleu, metrics.rouge_1, metrics.meteor):
+        wanted = list(map(metric, references, candidates))
+        assert list(found[metric.__name__]) == pytest.approx(wanted, rel=1e-9, abs=1e-300)
+
+
+@given(st.text("aeisy019语é", min_size=1, max_size=4))
+def test_the_stem_is_nltks(token):
+    assert overlap.stem(token) == PorterStemmer().stem(token)

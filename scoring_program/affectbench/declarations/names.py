@@ -55,6 +55,8 @@ class Columns:
         found = []
         for condition in attempt(place, parse_conditions, place.text()) if place else ():
             column, constant = self.refer(condition.column, place), condition.constant
+            if condition.is_bare and plain(constant) in self.named:
+                place.fail(f"two columns cannot be compared. If {constant} is a value, quote it.")
             target = self.targets.get(column)
             is_ordered = condition.comparison not in ("==", "!=")
             is_number = bool(np.isfinite(to_number(constant)))

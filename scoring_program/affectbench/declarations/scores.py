@@ -188,10 +188,13 @@ def _of_targets(field: Field, targets: Sequence[Target], *, several: bool) -> di
         if mapped:
             rule["map"], types = map_of(mapped, target), {"class", "number"}
         if not types & set(metric.types):
-            hint = " With `map`, numbers serve as classes." * ("class" in metric.types)
+            hint = {
+                ("number", "class"): " With `map`, numbers serve as classes.",
+                ("class", "number"): " With `map: x`, ordered classes serve as numbers.",
+            }.get((target.type, metric.types[0]), "")
             field.at("metric").fail(
                 f"{name} does not score {target.name}, a target of type {target.type}. Use one of: "
-                f"{', '.join(_fitting(target.type))}.{hint * (target.type == 'number')}"
+                f"{', '.join(_fitting(target.type))}.{hint}"
             )
     names = [f"`{target.name}`" for target in targets]
     if len(targets) > 1:

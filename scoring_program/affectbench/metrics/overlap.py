@@ -4,7 +4,7 @@ The libraries are imported on first use: nltk takes seconds to load.
 """
 
 import warnings
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache, lru_cache
 from types import SimpleNamespace
 from typing import Any
@@ -58,10 +58,15 @@ def rouge_l(references: str | Sequence[Text], candidate: Text) -> float:
 
 
 @cache
-def _stemmer() -> SimpleNamespace:
+def _porter() -> Callable[[str], str]:
     from nltk.stem.porter import PorterStemmer
 
-    return SimpleNamespace(stem=lru_cache(maxsize=2**16)(PorterStemmer().stem))
+    return lru_cache(maxsize=2**16)(PorterStemmer().stem)
+
+
+def stem(token: str) -> str:
+    """nltk's Porter stem. It leaves short tokens and numbers alone, so Chinese needs no import."""
+    return token.lower() if len(token) <= 2 or token.isdigit() else _porter()(token)
 
 
 class _Thesaurus:
@@ -94,4 +99,4 @@ def meteor(
 
     truths, tokens = references_of(references), tokens_of(candidate)
     thesaurus = _Thesaurus(synonyms or {})
-    return float(meteor_score(truths, tokens, stemmer=_stemmer(), wordnet=thesaurus))
+    return float(meteor_score(truths, tokens, stemmer=SimpleNamespace(stem=stem), wordnet=thesaurus))

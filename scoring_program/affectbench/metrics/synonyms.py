@@ -7,9 +7,8 @@ are first replaced by the synonyms that the reference uses for them.
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cache
 
-from affectbench.metrics.overlap import meteor
+from affectbench.metrics.overlap import meteor, stem
 from affectbench.metrics.tokens import Text, references_of, tokenize, tokens_of
 
 Word = tuple[str, ...]
@@ -25,9 +24,6 @@ class Thesaurus:
     """
 
     def __init__(self, groups: Iterable[Iterable[str]]) -> None:
-        from nltk.stem.porter import PorterStemmer
-
-        self._stem = cache(PorterStemmer().stem)
         stemmed = ({self._stems(tokenize(word)) for word in group} - {()} for group in groups)
         self.groups = sorted({tuple(sorted(group)) for group in stemmed if len(group) > 1})
         self._meanings: dict[Word, set[int]] = defaultdict(set)
@@ -52,7 +48,7 @@ class Thesaurus:
         return max(scores)
 
     def _stems(self, tokens: Sequence[str]) -> Word:
-        return tuple(map(self._stem, tokens))
+        return tuple(map(stem, tokens))
 
     def _words(self, tokens: Sequence[str]) -> list[tuple[Word, Sequence[str]]]:
         """Stems and tokens of each word: the longest that the groups have, else one token."""
