@@ -17,7 +17,6 @@ from affectbench.selection import meets
 from affectbench.track import Score
 
 
-
 class TextScores:
     """Scores one entry's texts. `predictions` has the rows of the reference's truth."""
 
@@ -52,7 +51,9 @@ class TextScores:
             self._found[key] = values
         return self._found[key]
 
-    def _by_tokens(self, metric: str, target: str, rows: np.ndarray) -> Sequence[float] | np.ndarray:
+    def _by_tokens(
+        self, metric: str, target: str, rows: np.ndarray
+    ) -> Sequence[float] | np.ndarray:
         key, prepared = (target, rows.tobytes()), self._reference.prepared
         if (Corpus, *key) not in prepared:
             true = [list(map(tokenize, texts)) for texts in self._reference.truth[target][rows]]

@@ -2,20 +2,20 @@
 
 import warnings
 from types import SimpleNamespace
+from unittest import mock
 
 import audmetric
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from nltk.stem.porter import PorterStemmer
 from nltk.translate.bleu_score import sentence_bleu
 from nltk.translate.meteor_score import meteor_score
 from pycocoevalcap.cider.cider import Cider
 from rouge_score.rouge_scorer import RougeScorer
 from sklearn.metrics import accuracy_score, f1_score, recall_score
 
-from unittest import mock
-from nltk.stem.porter import PorterStemmer
 from affectbench import metrics
 from affectbench.metrics import corpus, overlap
 
@@ -93,7 +93,7 @@ def test_tokens(text, tokens):
     [
         (metrics.ccc, [1, 2], [1]),
         (metrics.ccc, [1, 2], [1, np.nan]),
-        (metrics.ccc, [[1], [2]], [1, 2]),
+        (metrics.ccc, [[1, 2], [2, 1]], [1, 2]),
         (metrics.uf1, [], []),
         (metrics.accuracy, ["sad"], [2]),
         (metrics.bleu, [], "text"),
@@ -136,7 +136,9 @@ def test_bleu_and_meteor_worked_by_hand():
     assert found == pytest.approx(mean * (1 - 0.5 * (2 / 3) ** 3))
 
 
-@given(st.lists(st.tuples(REFERENCES, CANDIDATE), min_size=1, max_size=5), st.sampled_from([9, 10**6]))
+@given(
+    st.lists(st.tuples(REFERENCES, CANDIDATE), min_size=1, max_size=5), st.sampled_from([9, 10**6])
+)
 def test_a_corpus_scores_as_the_libraries_do_one_text_at_a_time(items, at_once):
     references, candidates = zip(*items, strict=True)
     with mock.patch.object(corpus, "_TOKENS_AT_ONCE", at_once):

@@ -117,37 +117,54 @@ class Corpus:
 
     def gram_scores(self, candidates: Sequence[Tokens]) -> dict[str, np.ndarray]:
         """Each item's `bleu`, `rouge_1` and `cider_d`."""
-        given, items, texts = _Texts.of(candidates, dict(self._numbers)), len(candidates), len(self._item)
+        given, items, texts = (
+            _Texts.of(candidates, dict(self._numbers)),
+            len(candidates),
+            len(self._item),
+        )
         numbers = np.zeros(len(given.tokens), np.int32)
         clipped, cosines, scores = [], np.zeros(texts), {}
-        for extra, (known, (starts, item)) in enumerate(zip(self._counts(), given.grams(), strict=True)):
+        for extra, (known, (starts, item)) in enumerate(
+            zip(self._counts(), given.grams(), strict=True)
+        ):
             keys = _pair(numbers[starts], given.tokens[starts + extra])
             grams, inverse = np.unique(keys, return_inverse=True)
             found = _find(known.grams, grams)
             # An n-gram that no reference has gets a number of its own, and the highest rarity.
-            numbers[starts] = np.where(found < 0, len(known.grams) + np.arange(len(grams)), found)[inverse]
+            numbers[starts] = np.where(found < 0, len(known.grams) + np.arange(len(grams)), found)[
+                inverse
+            ]
             keys, count = np.unique(_pair(item, numbers[starts]), return_counts=True)
             rarity = np.append(known.rarity, np.log(items)).take(keys & 0xFFFFFFFF, mode="clip")
             in_cell = np.zeros(len(known.cells) + 1, np.int32)
             in_cell[_find(known.cells, keys)] = count
-            clipped.append(np.bincount(known.cells >> 32, np.minimum(in_cell[:-1], known.most), items))
+            clipped.append(
+                np.bincount(known.cells >> 32, np.minimum(in_cell[:-1], known.most), items)
+            )
 
             shared = np.minimum(in_cell[known.cell], known.count)
             if not extra:
                 lengths = self._texts.lengths + given.lengths[self._item]
-                scores["rouge_1"] = self._best(ratio(2 * np.bincount(known.text, shared, texts), lengths))
+                scores["rouge_1"] = self._best(
+                    ratio(2 * np.bincount(known.text, shared, texts), lengths)
+                )
             weights = known.rarity[known.cells & 0xFFFFFFFF][known.cell] ** 2 * known.count
             norms = np.bincount(keys >> 32, (count * rarity) ** 2, items)[self._item]
             norms = np.sqrt(norms * np.bincount(known.text, weights * known.count, texts))
             cosines += ratio(np.bincount(known.text, weights * shared, texts), norms)
-        bleu, cider = self._bleu(np.array(clipped), given.lengths), self._cider(cosines, given.lengths)
+        bleu, cider = (
+            self._bleu(np.array(clipped), given.lengths),
+            self._cider(cosines, given.lengths),
+        )
         return scores | {"bleu": bleu, "cider_d": cider}
 
     def _bleu(self, clipped: np.ndarray, lengths: np.ndarray) -> np.ndarray:
         extra = np.arange(_ORDERS)[:, None]
         # nltk stands the smallest float in for a precision of 0.
         precisions = np.maximum(ratio(clipped, np.maximum(lengths - extra, 1)), sys.float_info.min)
-        logs = ratio((np.log(precisions) * (extra < lengths)).sum(axis=0), np.minimum(lengths, _ORDERS))
+        logs = ratio(
+            (np.log(precisions) * (extra < lengths)).sum(axis=0), np.minimum(lengths, _ORDERS)
+        )
         true = self._texts.lengths
         closest = -self._best(-_pair(np.abs(true - lengths[self._item]), true)) & 0xFFFFFFFF
         brevity = np.exp(np.minimum(1 - ratio(closest, lengths), 0))
@@ -163,11 +180,15 @@ class Corpus:
         """Each item's METEOR, by exact and stem matches."""
         numbers = dict(self._numbers)
         given, stems = _Texts.of(candidates, numbers), dict[str, int]()
-        stem_of = np.array([stems.setdefault(stem(token), len(stems)) for token in numbers], np.int32)
+        stem_of = np.array(
+            [stems.setdefault(stem(token), len(stems)) for token in numbers], np.int32
+        )
         sizes = np.cumsum(self._texts.lengths + given.lengths[self._item])
         cuts = np.unique(np.searchsorted(sizes, np.arange(0, sizes[-1] + 1, _TOKENS_AT_ONCE)))
         blocks = (np.arange(start, end) for start, end in pairwise([*cuts, len(sizes)]))
-        found = [_meteor(given.take(self._item[at]), self._texts.take(at), stem_of) for at in blocks]
+        found = [
+            _meteor(given.take(self._item[at]), self._texts.take(at), stem_of) for at in blocks
+        ]
         return self._best(np.concatenate(found))
 
 

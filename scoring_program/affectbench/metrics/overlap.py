@@ -99,4 +99,6 @@ def meteor(
 
     truths, tokens = references_of(references), tokens_of(candidate)
     thesaurus = _Thesaurus(synonyms or {})
-    return float(meteor_score(truths, tokens, stemmer=SimpleNamespace(stem=stem), wordnet=thesaurus))
+    return float(
+        meteor_score(truths, tokens, stemmer=SimpleNamespace(stem=stem), wordnet=thesaurus)
+    )
