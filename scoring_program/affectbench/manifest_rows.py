@@ -38,6 +38,10 @@ def read_items(track: Track, table: Table) -> tuple[Table, pd.DataFrame, np.ndar
             columns[name] = table.names(name, numbered_name if name in track.numbered else str)
         else:
             columns[name] = table.categories(name)
+    for name in (column.name for column in track.optional_manifest_columns):
+        if name in table and (is_stated := table.text(name) != "").any():
+            table.only(name).take(is_stated).whole_numbers(name, 1, 2**31)
+            columns[name] = table.categories(name, numbered_name)
     raise_problems(table.findings)
     items = pd.DataFrame(columns, copy=False)
     if (order := _order(items, track.key)) is not None:
@@ -48,9 +52,9 @@ def read_items(track: Track, table: Table) -> tuple[Table, pd.DataFrame, np.ndar
     if track.has_one_row_an_item:
         fix = f"Keep one row for each {', '.join(track.key)}."
         table.flag(~first, "An item appears twice", fix)
-    elif track.public:
-        fix = f"Give all rows of one {', '.join(track.id)} the same {', '.join(track.public)}."
-        differ = ~first & changes(codes_of(items, track.public))
+    elif public := [name for name in items if name not in track.key]:
+        fix = f"Give all rows of one {', '.join(track.id)} the same {', '.join(public)}."
+        differ = ~first & changes(codes_of(items, public))
         table.flag(differ, "The rows of one item differ in a public column", fix)
     raise_problems(table.findings)
     return table, items, first

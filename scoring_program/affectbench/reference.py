@@ -92,7 +92,10 @@ class Reference:
     def fingerprint(self) -> str:
         """A short hash of the scored labels that ignores how their file was saved."""
         digest = hashlib.sha256()
+        unscored = [column.name for column in self.track.optional_manifest_columns]
         for name, column in self.labels.rows.items():
+            if name in unscored:
+                continue
             texts = []
             if column.dtype.kind == "f":
                 # Parsers may differ in a float's last bit, which single precision drops.
@@ -133,7 +136,8 @@ def load_manifest(track: Track, source: Path | pd.DataFrame) -> Manifest:
     """From a track's folder or a DataFrame. No label is read."""
     if isinstance(source, Path):
         source /= LABELS if (source / LABELS).exists() else MANIFEST
-    _, items, first = read_items(track, _read(source, track.manifest_columns))
+    columns = (*track.manifest_columns, *track.optional_manifest_columns)
+    _, items, first = read_items(track, _read(source, columns))
     return Manifest(track, items[first].reset_index(drop=True))
 
 
@@ -161,6 +165,7 @@ def load_reference(
 def label_header(track: Track) -> list[Column]:
     """The columns of `labels.csv`."""
     columns = [*track.manifest_columns, *track.label_columns, SCORED]
+    columns += track.optional_manifest_columns
     return columns + [GROUP] * (track.group is None and GROUP.name not in spellings(columns))
 
 

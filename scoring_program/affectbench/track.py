@@ -10,7 +10,7 @@ import pandas as pd
 
 from affectbench import limits
 from affectbench.expressions import Condition, Expression
-from affectbench.reading.columns import Column
+from affectbench.reading.columns import Column, plain
 from affectbench.settings import Setting, Settings
 from affectbench.targets import Target
 
@@ -19,6 +19,9 @@ DATASET = "dataset"
 ONSET = Column("onset", "The first frame, a whole number.", (100, 400, 700))
 OFFSET = Column("offset", "The last frame, inclusive; not before the onset.", (112, 460, 715))
 GROUP = Column("group", "Rows with one value are resampled together.", optional=True)
+TOTAL_FRAMES = Column(
+    "total_frames", "How many frames the whole recording has.", optional=True, is_id=True
+)
 SCORED = Column("scored", "`no` keeps an item in the manifest, and out of scores.", optional=True)
 
 
@@ -181,6 +184,13 @@ class Track:
             column = Column(time.column, self.columns.get(time.column, default), numeric=True)
             columns.insert(len(self.id), column)
         return tuple(columns)
+
+    @property
+    def optional_manifest_columns(self) -> tuple[Column, ...]:
+        """Columns that are public if `labels.csv` has them. They change no score."""
+        declared = (*self.id, *self.public, *self.hidden, *self.targets)
+        is_free = plain(TOTAL_FRAMES.name) not in map(plain, declared)
+        return (TOTAL_FRAMES,) if self.kind == "intervals" and is_free else ()
 
     @cached_property
     def label_columns(self) -> tuple[Column, ...]:

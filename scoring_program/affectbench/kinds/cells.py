@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from affectbench.kinds.text_warnings import warn_of_texts
 from affectbench.reading.table import Table
 from affectbench.targets.target import Arrays
 from affectbench.track import Track
@@ -27,4 +28,5 @@ def read_targets(table: Table, track: Track) -> Arrays:
         return cells
     for name, rows in empty.items():
         table.flag(rows, "An empty text scores 0", "Write words in it.", name, warning=True)
+        warn_of_texts(table, name, cells[name], track.language)
     return cells

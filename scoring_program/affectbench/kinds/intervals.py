@@ -7,6 +7,7 @@ import pandas as pd
 
 from affectbench.kinds.cells import read_targets
 from affectbench.kinds.ids import Tables, locate, rows_for
+from affectbench.kinds.interval_warnings import warn_of_recordings_left_out, warn_of_units
 from affectbench.metrics.spotting import match_intervals
 from affectbench.reading.table import Table
 from affectbench.settings import PUBLISHED
@@ -42,6 +43,9 @@ def check(track: Track, items: pd.DataFrame, tables: Tables) -> pd.DataFrame:
         events = table.take(rows)
         spotted = pd.DataFrame(read_intervals(events) | read_targets(events, track), index[rows])
         _warn_of_oddities(events, spotted)
+        if len(spotted) and not table.findings.problems:
+            warn_of_recordings_left_out(track, recordings, found, table)
+            warn_of_units(track, items, spotted, track.frame_rate(file.dataset), events)
         pieces.append(spotted)
     return pd.concat([piece for piece in pieces if len(piece)] or pieces[:1])
 

@@ -5,6 +5,7 @@ import pandas as pd
 
 from affectbench.kinds.cells import read_targets
 from affectbench.kinds.ids import Tables, locate, own_ids, report_missing, rows_for
+from affectbench.kinds.scale_warnings import warn_of_scale
 from affectbench.reading.table import Table
 from affectbench.targets.answers import read_answers
 from affectbench.targets.target import QUESTION, Arrays
@@ -42,7 +43,9 @@ def _check_file(track: Track, items: pd.DataFrame, table: Table) -> pd.DataFrame
         order = np.empty_like(positions)
         order[positions] = np.arange(len(positions))
         cells = {name: values[order] for name, values in cells.items()}
-    return pd.DataFrame(cells, items.index, copy=False)
+    predictions = pd.DataFrame(cells, items.index, copy=False)
+    warn_of_scale(track, predictions, table.file, table.findings)
+    return predictions
 
 
 def _read_answers(track: Track, questions: pd.Series, table: Table, cells: Arrays) -> Arrays:

@@ -6,12 +6,10 @@ import pandas as pd
 from affectbench.kinds import frames
 from affectbench.kinds.cells import read_targets
 from affectbench.kinds.ids import Tables, codes_of, locate, one, report_missing, rows_for
+from affectbench.kinds.scale_warnings import warn_of_scale
 from affectbench.problems import Findings
 from affectbench.reading.table import Table
-from affectbench.targets import NumberTarget
 from affectbench.track import Timing, Track
-
-_SMALL_SHARE = 0.1
 
 
 def read_times(table: Table, timing: Timing) -> np.ndarray:
@@ -80,7 +78,7 @@ def _check_file(track: Track, items: pd.DataFrame, tables: list[Table]) -> pd.Da
         return pd.DataFrame()
     rows = cells[0] if len(cells) == 1 else pd.concat(cells, join="inner")
     predictions = rows.take(alignment.row).set_axis(items.index)
-    _warn_of_scale(track, predictions, files, findings)
+    warn_of_scale(track, predictions, files, findings)
     return predictions
 
 
@@ -133,16 +131,3 @@ def _report_spare_rows(track: Track, tables: list[Table], alignment: frames.Alig
     ):
         for table, where in zip(tables, np.split(mask, ends), strict=True):
             table.flag(where, kind, fix, timing.column, warning=mask is alignment.tail)
-
-
-def _warn_of_scale(track: Track, predictions: pd.DataFrame, files: str, findings: Findings) -> None:
-    for target in track.answered:
-        if isinstance(target, NumberTarget) and target.bounded and target.name in predictions:
-            low, high = predictions[target.name].min(), predictions[target.name].max()
-            if low < high and max(-low, high) <= _SMALL_SHARE * max(-target.low, target.high):
-                fix = (
-                    f"They lie from {low:.3g} to {high:.3g}. Map them to "
-                    f"{target.low:g}..{target.high:g}: scores such as CCC punish a wrong scale."
-                )
-                kind = "The values look like another scale"
-                findings.add(kind, fix, file=files, column=target.name, warning=True)

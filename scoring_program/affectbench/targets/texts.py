@@ -39,6 +39,10 @@ class TextTarget(Target):
         kind = "A model's reasoning markup was removed from a text"
         fix = "Nothing, if the rest is the answer that you meant."
         table.flag(changed[codes], kind, fix, self.name, warning=True)
+        unfinished = changed & np.array([not text for text in texts], bool)
+        fix = "Let the model finish its answer: allow it more new tokens."
+        kind = "A text holds reasoning and no answer"
+        table.flag(unfinished[codes], kind, fix, self.name, warning=True)
         long = np.array([_is_longer(text, self.max_length) for text in texts], bool)
         kind = limits.exceeded("characters a text", self.max_length)
         table.flag(long[codes], kind, "Shorten it.", self.name)

@@ -9,13 +9,21 @@ from affectbench.metrics.tokens import tokenize
 from affectbench.targets.target import spelling
 
 _FAMILIES = """
-    admiration admiring, amusement amused, anger angry, annoyance annoyed, anxiety anxious,
-    boredom bored, calmness calm, confusion confused, contempt contemptuous, curiosity curious,
-    disappointment disappointed, disgust disgusted, embarrassment embarrassed,
-    excitement excited, fear fearful, frustration frustrated, gratitude grateful, guilt guilty,
-    happiness happy, joy joyful, nervousness nervous, neutrality neutral, optimism optimistic,
-    pessimism pessimistic, pride proud, relief relieved, remorse remorseful,
-    repression repressed, sadness sad, shame ashamed, surprise surprised, worry worried
+    admiration admiring, affection affectionate, amusement amused, anger angry, annoyance annoyed,
+    anticipation anticipatory, anxiety anxious, approval approving, awe awed, boredom bored,
+    calmness calm, confusion confused, contempt contemptuous, contentment contented,
+    curiosity curious, depression depressed, despair despairing, disappointment disappointed,
+    disapproval disapproving, disgust disgusted, distress distressed, doubt doubtful,
+    elation elated, embarrassment embarrassed, engagement engaged, enthusiasm enthusiastic,
+    envy envious, excitement excited, fear fearful, frustration frustrated, gratitude grateful,
+    grief grieving, guilt guilty, happiness happy, helplessness helpless, hope hopeful,
+    interest interested, irritation irritated, jealousy jealous, joy joyful, loneliness lonely,
+    love loving, negativity negative, nervousness nervous, neutrality neutral,
+    optimism optimistic, pessimism pessimistic, positivity positive, pride proud,
+    relaxation relaxed, relief relieved, remorse remorseful, repression repressed, sadness sad,
+    sarcasm sarcastic, satisfaction satisfied, shame ashamed, shock shocked, sleepiness sleepy,
+    sorrow sorrowful, stress stressed, surprise surprised, sympathy sympathetic, tension tense,
+    tiredness tired, trust trusting, worry worried
 """
 _PAIRS = [pair.split() for pair in _FAMILIES.split(",")]
 OTHER_FORM = {word: other for pair in _PAIRS for word, other in (pair, pair[::-1])}
