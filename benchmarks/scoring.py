@@ -1,22 +1,24 @@
-"""Whole-process time and peak memory of `affectbench score`, beside unchecked scripts.
+"""Whole-process time and peak memory of affectbench, beside unchecked scripts.
 
 Exits 1 if a target is missed. It imports nothing heavy, since a child's peak memory would
 include this process's own.
 """
 
+import argparse
 import json
 import math
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-HERE = Path(__file__).parent
-# The most that we may take, as a multiple of the other side's time.
-BESIDE = {"megc-str": 2.0, "msp-conversation": 1.5, "emotiontalk-caption": 0.6}
+HERE = Path(__file__).resolve().parent
+AFFECTBENCH = "-m", "affectbench_toolkit"
 TEN_TIMES, MEGABYTES = 12, 1_000
 WORST_SECONDS, REFUSAL_SECONDS = 300, 5
 ROUNDS, SECONDS_A_COMPARISON = 7, 20
@@ -51,7 +53,7 @@ def run(*arguments: object, status: int = 0) -> Run:
 def ours(folder: Path) -> tuple[object, ...]:
     """The arguments that score a workload, with checks, intervals and report."""
     places = "--reference", folder / "reference", "--output", folder / "output"
-    return "-m", "affectbench_toolkit", "score", next(folder.glob("entry*")), *places
+    return *AFFECTBENCH, "score", next(folder.glob("entry*")), *places
 
 
 def side_by_side(*sides: tuple[object, ...]) -> list[Run]:
@@ -69,48 +71,92 @@ def row(*cells: object, holds: bool) -> bool:
     return holds
 
 
-def beside_a_script(folder: Path) -> bool:
+def compared(work: str, mine: Run, beside: str, theirs: Run, limit: float) -> bool:
+    """A row with a ratio. We must stay within the memory limit too."""
+    ratio = mine.seconds / theirs.seconds
+    holds = ratio <= limit and mine.megabytes <= MEGABYTES
+    return row(work, mine, f"{beside}: {theirs}", f"{ratio:.2f}", limit, holds=holds)
+
+
+def beside_a_script(folder: Path, work: str, limit: float) -> bool:
     """Compare with the track's unchecked script, whose scores must be ours."""
-    track, limit = folder.name, BESIDE[folder.name]
-    is_import = track == "megc-str"
-    script = ("-c", "import pandas") if is_import else (HERE / "unchecked.py", track, folder)
-    mine, theirs = side_by_side(ours(folder), script)
+    mine, theirs = side_by_side(ours(folder), (HERE / "unchecked.py", folder.name, folder))
     scores = json.loads((folder / "output" / "scores.json").read_text())
-    for key, value in json.loads(theirs.output or "{}").items():
+    for key, value in json.loads(theirs.output).items():
         if not math.isclose(scores[key], value, abs_tol=1e-9):
             sys.exit(f"{key} is {scores[key]}, but the unchecked script gives {value}")
-    ratio = mine.seconds / theirs.seconds
-    other = f"{'import pandas' if is_import else 'unchecked script'}: {theirs}"
-    return row(track, mine, other, f"{ratio:.2f}", limit, holds=ratio <= limit)
+    return compared(work, mine, "unchecked script", theirs, limit)
 
 
-def at_ten_times(real: Path, large: Path) -> bool:
-    """Compare with the same track at its real size."""
-    small, big = side_by_side(ours(real), ours(large))
-    ratio = big.seconds / small.seconds
-    holds = ratio <= TEN_TIMES and big.megabytes <= MEGABYTES
-    cells = big, f"real size: {small}", f"{ratio:.2f}", f"{TEN_TIMES}, 1 GB"
-    return row(f"{real.name} × 10", *cells, holds=holds)
+def scripts(root: Path) -> Iterator[bool]:
+    """`score` beside what people would write themselves."""
+    mine, theirs = side_by_side(ours(root / "x1/megc-str"), ("-c", "import pandas"))
+    yield compared("megc-str, 244 events", mine, "import pandas", theirs, 1.6)
+    yield beside_a_script(root / "x1/msp-conversation", "msp-conversation, 326,000 rows", 1.0)
+    yield beside_a_script(root / "x1/emotiontalk-caption", "Captions, 1,929 utterances", 0.25)
+    yield beside_a_script(root / "x10/abaw-frames", "A million frames in 200 videos", 0.35)
+    loaded, library = json.loads(run(HERE / "in_memory.py").output)
+    cells = f"{loaded:.3f} s", f"scikit-learn: {library:.3f} s", f"{loaded / library:.2f}", 1.0
+    yield row("A loaded reference, 100,000 classes", *cells, holds=loaded <= library)
 
 
-def main(root: Path) -> bool:
+def tools(root: Path) -> Iterator[bool]:
+    """The organizer's commands beside `score`."""
+    traces, challenge = root / "x1/msp-conversation", root / "challenge"
+    if not challenge.exists():
+        run(*AFFECTBENCH, "init", challenge, "--track", traces.name)
+        shutil.copytree(traces / "reference", challenge / "data/development")
+    os.chdir(challenge)
+    commands = {"bundle": ("--track", traces.name), "audit": ()}
+    sides = ((*AFFECTBENCH, name, "--data", "data", *more) for name, more in commands.items())
+    scoring, *others = side_by_side(ours(traces), *sides)
+    os.chdir(root)
+    for name, mine in zip(commands, others, strict=True):
+        yield compared(f"`{name}`, msp-conversation", mine, "`score`", scoring, 4)
+
+    entries = sorted(root.glob("ranking/team*"))
+    places = "--reference", root / "ranking/phase", "--output", root / "ranking/output"
+    each = [run(*AFFECTBENCH, "score", entry, *places) for entry in entries]
+    one_by_one = Run(sum(r.seconds for r in each), max(r.megabytes for r in each), "")
+    ranking = run(*AFFECTBENCH, "rank", *entries, *places)
+    yield compared(
+        f"`rank`, {len(entries)} caption entries", ranking, "one by one", one_by_one, 0.4
+    )
+
+
+def growth(root: Path) -> Iterator[bool]:
+    """Each workload at ten times its usual size."""
+    for usual in sorted(root.glob("x1/*")):
+        small, big = side_by_side(ours(usual), ours(root / "x10" / usual.name))
+        yield compared(f"{usual.name} × 10", big, "usual size", small, TEN_TIMES)
+
+
+def extremes(root: Path) -> Iterator[bool]:
+    """Entries at the limits, and past them."""
+    for kind, seconds, status in (("worst", WORST_SECONDS, 0), ("refused", REFUSAL_SECONDS, 1)):
+        for folder in sorted(root.glob(f"{kind}/*")):
+            took = run(*ours(folder), status=status)
+            holds = took.seconds <= seconds and took.megabytes <= MEGABYTES
+            holds &= not status or "limit" in took.output
+            yield row(f"{kind.title()}: {folder.name}", took, "", "", f"{seconds} s", holds=holds)
+
+
+PARTS = {part.__name__: part for part in (scripts, tools, growth, extremes)}
+
+
+def main(root: Path, parts: list[str]) -> bool:
     """Print the table, and say whether every target holds."""
-    run(HERE / "workloads.py", root)
+    if not (root / "refused").exists():
+        run(HERE / "workloads.py", root)
     print("| Work | affectbench | Beside | Ratio | At most | Holds |\n" + "|---" * 6 + "|")
-    held = [beside_a_script(root / "x1" / track) for track in BESIDE]
-    held += [at_ten_times(real, root / "x10" / real.name) for real in sorted(root.glob("x1/*"))]
-    for folder in sorted(root.glob("worst/*")):
-        took = run(*ours(folder))
-        cells = took, "", "", f"{WORST_SECONDS} s"
-        held.append(row(f"Worst: {folder.name}", *cells, holds=took.seconds <= WORST_SECONDS))
-    for folder in sorted(root.glob("refused/*")):
-        took = run(*ours(folder), status=1)
-        quick = took.seconds <= REFUSAL_SECONDS and took.megabytes <= MEGABYTES
-        cells = took, "", "", f"{REFUSAL_SECONDS} s, 1 GB"
-        held.append(row(f"Refused: {folder.name}", *cells, holds=quick and "limit" in took.output))
+    held = [holds for name in parts or PARTS for holds in PARTS[name](root)]
     return all(held)
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", action="append", choices=PARTS, help="a part of the table")
+    parser.add_argument("--keep", type=Path, help="a folder that keeps the workloads")
+    arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        sys.exit(not main(Path(scratch)))
+        sys.exit(not main((arguments.keep or Path(scratch)).resolve(), arguments.only))

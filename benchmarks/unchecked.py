@@ -22,6 +22,30 @@ def msp_conversation(labels: Path, entry: Path) -> dict[str, float]:
     }
 
 
+def abaw_frames(labels: Path, entry: Path) -> dict[str, float]:
+    """pandas reads and merges; audmetric and scikit-learn score."""
+    from statistics import fmean
+
+    import audmetric
+    import pandas as pd
+    from sklearn.metrics import f1_score
+
+    rows = pd.read_csv(labels).merge(
+        pd.read_csv(entry / "abaw-frames_pred.csv"), on=["video", "frame"]
+    )
+
+    def pair(name: str, ignored: object) -> tuple[pd.Series, pd.Series]:
+        scored = rows[f"{name}_x"] != ignored
+        return rows[f"{name}_x"][scored], rows[f"{name}_y"][scored]
+
+    units = [name[:-2] for name in rows if name.startswith("AU") and name.endswith("_x")]
+    return {
+        "abaw_ccc": fmean(audmetric.concordance_cc(*pair(n, -5)) for n in ("valence", "arousal")),
+        "abaw_expression_f1": f1_score(*pair("expression", "-1"), average="macro"),
+        "abaw_units_f1": fmean(f1_score(*pair(name, -1)) for name in units),
+    }
+
+
 def emotiontalk_caption(labels: Path, entry: Path) -> dict[str, float]:
     """Plain loops over nltk, rouge-score and pycocoevalcap."""
     import csv
@@ -65,5 +89,9 @@ def emotiontalk_caption(labels: Path, entry: Path) -> dict[str, float]:
 
 if __name__ == "__main__":
     track, folder = sys.argv[1], Path(sys.argv[2])
-    script = {"msp-conversation": msp_conversation, "emotiontalk-caption": emotiontalk_caption}
+    script = {
+        "abaw-frames": abaw_frames,
+        "msp-conversation": msp_conversation,
+        "emotiontalk-caption": emotiontalk_caption,
+    }
     print(json.dumps(script[track](folder / "reference" / track / "labels.csv", folder / "entry")))

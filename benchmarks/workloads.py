@@ -11,13 +11,31 @@ import numpy as np
 import pandas as pd
 
 from affectbench import atomic, limits
+from affectbench.catalogue import FIRST_SEVEN, built_in
 from affectbench.entry_files import render
 from affectbench.track import Track
-from affectbench.tracks import all_tracks, emotiontalk_caption, megc_str, megc_vqa
 from affectbench_toolkit.demo import demo_labels, generator, write_labels
+from ranking import distinct, write_workload
 
 RNG = np.random.default_rng(0)
-STR_EVENTS = 244
+STR_EVENTS, VIDEOS = 244, 200
+STR, VQA, TRACES, CAPTIONS = map(
+    built_in, ("megc-str", "megc-vqa", "msp-conversation", "emotiontalk-caption")
+)
+# Declared tracks: how many items they usually have, and their scores.
+DECLARED = {
+    "items that are each their own group": (
+        100_000,
+        "{f1: {metric: macro_f1, target: mood}, ccc: {metric: ccc, target: level}}",
+    ),
+    "Spearman and AUC": (
+        10_000,
+        "{rho: {metric: spearman, target: level}, auc: {metric: auc, target: flag}}",
+    ),
+    "an own function": (10_000, "{median_error: {function: 'rules.py:median_error'}}"),
+}
+TARGETS = "{mood: {type: class, classes: [a, b, c]}, level: {type: number}, flag: {type: number}}"
+RULES = "def median_error(truth, given):\n    return (truth.level - given.level).abs().median()\n"
 
 
 def words(count: int, length: int, alphabet: str) -> list[str]:
@@ -26,22 +44,15 @@ def words(count: int, length: int, alphabet: str) -> list[str]:
     return [row.tobytes().decode("utf-32-le") for row in codes]
 
 
-def distinct(texts: pd.Series) -> pd.Series:
-    """The texts with five random Han characters each, so that no cache can help."""
-    return texts + words(len(texts), 5, "".join(map(chr, range(0x4E00, 0x5600))))
-
-
 def sized(track: Track, times: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Labels and predictions at a multiple of the real size."""
-    size = generator(track).REAL_SIZE * times
-    labels = demo_labels(track, size=size)
-    if track is megc_str.TRACK:
-        labels = demo_labels(track, size=2 * size)
+    size = generator(track).real_size * times
+    labels = demo_labels(track, size=2 * size if track is STR else size)
+    if track is STR:
         labels = labels[labels["onset"].notna().cumsum() <= STR_EVENTS * times]
     rows = generator(track).predict(labels, RNG, 0.6)
-    if track is emotiontalk_caption.TRACK:
-        labels["caption"] = distinct(labels["caption"])
-        rows = rows.assign(**{d: distinct(rows[d]) for d in emotiontalk_caption.DIMENSIONS})
+    if track is CAPTIONS:
+        return distinct(labels, ["caption"], RNG), distinct(rows, list(track.targets), RNG)
     return labels, rows
 
 
@@ -52,56 +63,107 @@ def write(folder: Path, track: Track, labels: pd.DataFrame, rows: pd.DataFrame) 
         atomic.write(folder / "entry" / name, content)
 
 
+def write_frames(folder: Path, frames: int) -> None:
+    """Two numbers, a class and twelve labels for each frame. A twentieth has no labels."""
+    track = built_in("abaw-frames")
+    video, frame = np.divmod(np.arange(frames), frames // VIDEOS)
+    ids = pd.DataFrame({"video": pd.Series(video).map("video{}".format), "frame": frame + 1})
+
+    def answers() -> pd.DataFrame:
+        numbers = {name: RNG.uniform(-1, 1, frames).round(4) for name in ("valence", "arousal")}
+        units = {name: RNG.random(frames) < 0.3 for name in track.targets["units"].names}
+        classes = np.array(track.targets["expression"].classes, object)[
+            RNG.integers(8, size=frames)
+        ]
+        return pd.DataFrame(
+            numbers | {"expression": classes} | {n: 1 * u for n, u in units.items()}
+        )
+
+    truth, guessed = answers(), answers()
+    guessed = guessed.where(pd.Series(RNG.random(frames) < 0.5), truth, axis=0)
+    unlabelled = RNG.random(frames) < 0.05
+    truth.loc[unlabelled, ["valence", "arousal"]] = -5
+    truth.loc[unlabelled, truth.columns[2:]] = -1
+    write(folder, track, ids.join(truth), ids.join(guessed))
+
+
+def write_declared(folder: Path, items: int, scores: str) -> None:
+    """The entry's rows are shuffled."""
+    level = RNG.normal(size=items)
+    ids = pd.Series(np.arange(items)).map("clip{}".format)
+    sides = (
+        pd.DataFrame({"id": ids, "mood": RNG.choice(list("abc"), items), "level": x.round(4)})
+        for x in (level, level + RNG.normal(size=items))
+    )
+    truth, rows = (side.assign(flag=(side["level"] > 0) * 1) for side in sides)
+    own = folder / "reference" / "own"
+    atomic.write(own / "track.yaml", f"id: [id]\ntargets: {TARGETS}\nscores: {scores}\n")
+    atomic.write(own / "rules.py", RULES)
+    atomic.write(own / "labels.csv", truth.to_csv(index=False))
+    atomic.write(
+        folder / "entry/own_pred.csv", rows.sample(frac=1, random_state=0).to_csv(index=False)
+    )
+
+
 def write_worst(folder: Path) -> None:
-    """The slowest entries that the limits allow."""
-    track = emotiontalk_caption.TRACK
-    labels, rows = sized(track, 1)
+    """The slowest and largest entries that the limits allow."""
+    labels, rows = sized(CAPTIONS, 1)
     # Han makes the most tokens; Latin words that never repeat make the most stemming.
     alphabets = {"Han": "".join(labels["caption"][:50]), "Latin": "abcdeilnorst    "}
     for name, alphabet in alphabets.items():
-        length = emotiontalk_caption.MAX_CAPTION_LENGTH
-        full = {d: words(len(rows), length, alphabet) for d in emotiontalk_caption.DIMENSIONS}
-        write(folder / f"every caption at full length, {name}", track, labels, rows.assign(**full))
+        full = {t.name: words(len(rows), t.max_length, alphabet) for t in CAPTIONS.answered}
+        write(
+            folder / f"every caption at full length, {name}", CAPTIONS, labels, rows.assign(**full)
+        )
 
-    labels, rows = sized(megc_vqa.TRACK, 1)
-    full_answers = words(len(rows), megc_vqa.MAX_ANSWER_LENGTH, "语速很快")
-    write(
-        folder / "every answer at full length",
-        megc_vqa.TRACK,
-        labels,
-        rows.assign(answer=full_answers),
-    )
+    labels, rows = sized(VQA, 1)
+    answers = words(len(rows), VQA.targets["answer"].max_length, "语速很快")
+    write(folder / "every answer at full length", VQA, labels, rows.assign(answer=answers))
 
-    labels, rows = sized(megc_str.TRACK, 1)
+    labels, rows = sized(STR, 1)
     video = rows[rows["subject"].eq(1) & rows["video"].eq("v1")]
-    crowd = video.sample(megc_str.TRACK.files[0].max_rows, replace=True, random_state=0)
+    crowd = video.sample(STR.files_for()[0].max_rows, replace=True, random_state=0)
     crowd["offset"] += RNG.integers(0, 8, len(crowd))
     crowded = pd.concat([crowd, rows[rows["dataset"] == "samm"]])
-    write(folder / f"{len(crowd):,} overlapping intervals", megc_str.TRACK, labels, crowded)
+    write(folder / f"{len(crowd):,} overlapping intervals", STR, labels, crowded)
+
+    labels, rows = sized(TRACES, 1)
+    notes = np.full(len(rows), "x" * 870, object)
+    notes[-1] = "🙂"
+    write(folder / "a 300 MB table with an emoji", TRACES, labels, rows.assign(note=notes))
 
 
 def write_refused(folder: Path) -> None:
     """Small zips that unpack to nearly the size limit, and pass another."""
-    track = all_tracks()["msp-conversation"]
-    header = ",".join(column.name for column in track.files[0].columns).encode() + b"\n"
+    [file] = TRACES.files_for()
+    header = ",".join(column.name for column in file.columns).encode() + b"\n"
     for name, filler in {
         "too many rows": b"p,0,1,1,1\n",
         "one endless line": b"0123456789",
     }.items():
-        write_labels(track, demo_labels(track), folder / name / "reference")
+        write_labels(TRACES, demo_labels(TRACES), folder / name / "reference")
         with (
             zipfile.ZipFile(folder / name / "entry.zip", "w", zipfile.ZIP_DEFLATED) as archive,
-            archive.open(track.files[0].name, "w") as stream,
+            archive.open(file.name, "w") as stream,
         ):
             stream.write(header)
             for _ in range(limits.UNZIPPED_BYTES // 1_000_000 - 1):
                 stream.write(filler * 100_000)
 
 
-if __name__ == "__main__":
-    root = Path(sys.argv[1])
-    for each in all_tracks().values():
-        for multiple in (1, 10):
-            write(root / f"x{multiple}" / each.name, each, *sized(each, multiple))
+def main(root: Path) -> None:
+    """Write them all."""
+    for times in (1, 10):
+        folder = root / f"x{times}"
+        for track in map(built_in, FIRST_SEVEN):
+            write(folder / track.name, track, *sized(track, times))
+        write_frames(folder / "abaw-frames", 100_000 * times)
+        for name, (items, scores) in DECLARED.items():
+            write_declared(folder / name, items * times, scores)
+    write_workload(CAPTIONS, root / "ranking")
     write_worst(root / "worst")
     write_refused(root / "refused")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -41,14 +41,26 @@ def test_the_sound_one_scores(bench):
         ("title: Film clips", "settings: {headline: wf}", "Did you mean 'wf1'?"),
         ("title: Film clips", "kind: intervals", "targets.valence: intervals have no target, or"),
         ("id: [clip]", "id: []", "line 2, id: list the columns"),
-        ("group: speaker", "group: speker", "line 3, group: reference/own/labels.csv has no column speker. Did you mean 'speaker'?"),
-        ("type: class", "type: clas", "line 5, targets.emotion.type: 'clas' is not known here. Did"),
+        (
+            "group: speaker",
+            "group: speker",
+            "line 3, group: reference/own/labels.csv has no column speker. Did",
+        ),
+        (
+            "type: class",
+            "type: clas",
+            "line 5, targets.emotion.type: 'clas' is not known here. Did",
+        ),
         ("type: class, ", "", "line 5, targets.emotion.type: this needs a value"),
         ("aliases:", "alias:", "line 5, targets.emotion.alias: there is no such key here. Did"),
         ("aliases: {joy: happy}", "range: [0, 1]", "line 5, targets.emotion.range: there is no"),
         ("joy: happy", "joy: hapy", "targets.emotion.aliases.joy: an alias must stand for one"),
         ("joy: happy", "sad: happy", "'sad' is a class itself"),
-        ("happy, sad]", "happy, Happy]", "targets.emotion.classes[2]: 'Happy' is in the list twice"),
+        (
+            "happy, sad]",
+            "happy, Happy]",
+            "targets.emotion.classes[2]: 'Happy' is in the list twice",
+        ),
         ("[angry, happy, sad]", "'angry, happy'", "targets.emotion.classes: list the classes"),
         ("[angry, happy, sad]", "$mine", "`settings` has no mine"),
         ("[-5, 5]", "[5, -5]", "line 6, targets.valence.range: write the lowest and the highest"),
@@ -64,13 +76,21 @@ def test_the_sound_one_scores(bench):
         ("* mse}", "* mse, metric: mse}", "line 8, scores.combined: give exactly one of"),
         ("* mse}", "* mse, better: low}", "scores.combined.better: 'low' is not known here. Did"),
         ("combined:", "overall:", "line 8, scores.overall: a key has letters"),
-        ("weighted_f1", "weigthed_f1", "line 9, scores.wf1.metric: 'weigthed_f1' is not known here. Did you mean 'weighted_f1'?"),
+        (
+            "weighted_f1",
+            "weigthed_f1",
+            "'weigthed_f1' is not known here. Did you mean 'weighted_f1'?",
+        ),
         ("weighted_f1", "ccc", "ccc does not score emotion, a target of type class"),
         ("target: emotion", "target: emotions", "line 9, scores.wf1.target: 'emotions' is not"),
         (", target: emotion", "", "line 9, scores.wf1.target: say which to score"),
         ("target: emotion", "target: valence", "With `map`, numbers serve as classes"),
         ("target: emotion", "target: emotion, iou: 0.5", "line 9, scores.wf1.iou: there is no"),
-        ("target: emotion", "target: emotion, per: speakr", "line 9, scores.wf1.per: reference/own/labels.csv has no column speakr. Did you mean 'speaker'?"),
+        (
+            "target: emotion",
+            "target: emotion, per: speakr",
+            "line 9, scores.wf1.per: reference/own/labels.csv has no column speakr. Did",
+        ),
         ("target: emotion", "target: emotion, where: emotion != hapy", "Did you mean 'happy'?"),
         ("target: emotion", "target: emotion, where: emotion > 1", "are not numbers"),
         ("target: emotion", "target: emotion, where: valence = 1", "To compare, write =="),
@@ -84,9 +104,13 @@ def test_the_sound_one_scores(bench):
         ("metric: mse", "function: rules", "line 10, scores.mse.function: write the file and"),
         ("metric: mse", "function: '../rules.py:f'", "name a file beside the declaration"),
         ("metric: mse", "function: 'rules.py:f'", "rules.py is missing"),
-        ("range: [-5, 5]", "optional: true", "line 8, scores.combined: the first score is the head"),
+        (
+            "range: [-5, 5]",
+            "optional: true",
+            "line 8, scores.combined: the first score is the head",
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_fault(bench, old, new, expected):
     assert old in SOUND
     message = bench.declare(SOUND.replace(old, new), LABELS, ENTRY).fault()

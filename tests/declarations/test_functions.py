@@ -62,7 +62,10 @@ def test_where_and_per_apply_and_the_signature_follows_the_code(with_rules):
 @pytest.mark.parametrize(
     ("code", "expected"),
     [
-        ("def score(t, p):\n print(t['note'][0])\n raise KeyError(t['note'][0])", "line 3: score stopped with KeyError"),
+        (
+            "def score(t, p):\n print(t['note'][0])\n raise KeyError(t['note'][0])",
+            "line 3: score stopped with KeyError",
+        ),
         ("def score(t, p):\n raise SystemExit(t['note'][0])", "line 2: score stopped"),
         ("def score(t, p): return t['note'][0]", "must return a float, not str"),
         ("def score(t, p): return float('nan')", "own did not come out as finite"),
@@ -70,7 +73,7 @@ def test_where_and_per_apply_and_the_signature_follows_the_code(with_rules):
         ("\ndef score(:", "line 2: loading it stopped with SyntaxError"),
         ("import absent_library", "ModuleNotFoundError (absent_library)"),
     ],
-)  # fmt: skip
+)
 def test_a_failure_is_the_organizers_and_quotes_no_label(with_rules, cli, tmp_path, code, expected):
     bench = with_rules(code)
     run = cli("score", bench.entry, "--reference", bench.reference, "--output", tmp_path / "out")

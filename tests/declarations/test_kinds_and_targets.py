@@ -121,7 +121,8 @@ def test_several_rows_of_a_text_are_several_references(bench):
           cider: {metric: cider_d, target: why, where: topic == 'work'}
           acc: {metric: accuracy, target: mood}
     """
-    labels = "id,topic,why,mood\na,work,a long day,down\nb,work,good news,up\na,work,too much work,down\nc,home,rain,down"
+    labels = "id,topic,why,mood\na,work,a long day,down\nb,work,good news,up\n"
+    labels += "a,work,too much work,down\nc,home,rain,down"
     entry = "id,why,mood\na,too much noise,down\nb,good news,down\nc,sun,down"
     cider = metrics.cider_d(
         [["a long day", "too much work"], ["good news"]], ["too much noise", "good news"]

@@ -107,7 +107,9 @@ def test_a_built_bundle_is_a_reference(bench, tmp_path):
     bench.labels("megc-str", LABELS, protocol="strs-2024")
     shutil.copytree(bench.reference, folder / "reference_data/test")
     (folder / "competition.yaml").write_text("""
-tasks: [{index: 0, reference_data: reference_data/dev/}, {index: 1, reference_data: reference_data/test/}]
+tasks:
+  - {index: 0, reference_data: reference_data/dev/}
+  - {index: 1, reference_data: reference_data/test/}
 phases: [{name: Development, tasks: [0]}, {name: Final round, tasks: [1]}]
 """)
     bundle = shutil.make_archive(tmp_path / "built", "zip", folder)
