@@ -7,6 +7,10 @@ import pytest
 pytestmark = pytest.mark.slow
 
 MARKUP = '=1+1 </script><img src=x> "a,b" 好'
+HAS_PLAYED = """(audio) => new Promise((done, failed) => {
+    audio.ontimeupdate = done;
+    setTimeout(() => (audio.currentTime ? done : failed)(), 5000);
+}).then(() => null)"""
 LEVELS = {"the": "5", "something": "3", "=1+1": "1"}
 
 
@@ -42,7 +46,7 @@ def test_judges_rate_reload_and_save_and_rank_merges_their_files(study, browser)
     tab.goto(address := (study.pages / "judge-1.html").as_uri())
     assert MARKUP in tab.locator(".text").all_inner_texts() and not tab.locator("img").count()
     tab.keyboard.press("p")
-    assert tab.evaluate("document.querySelector('audio').paused") is False
+    tab.locator("audio").evaluate(HAS_PLAYED)
 
     rate_by_keyboard(tab, 3)
     tab.keyboard.press("2")  # One key too many changes nothing.

@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from affectbench_toolkit.ranking.teams import as_cell, from_cells, tidy
+from affectbench_toolkit.cells import as_cell
+from affectbench_toolkit.ranking.teams import from_cells, tidy
 
 AWKWARD = [
     "<script>alert(1)",

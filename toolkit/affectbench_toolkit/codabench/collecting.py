@@ -11,10 +11,10 @@ from pathlib import Path
 from affectbench import atomic
 from affectbench.errors import OrganizerError
 from affectbench.problems import printable
+from affectbench_toolkit.cells import as_cell
 from affectbench_toolkit.codabench import site, teams
 from affectbench_toolkit.codabench.client import Client, SiteError
 from affectbench_toolkit.codabench.counting import ScoredEntry, fetch
-from affectbench_toolkit.ranking.teams import as_cell
 
 INDEX = "entries.csv"
 

@@ -1,41 +1,28 @@
 """`affectbench rank`."""
 
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from textwrap import indent
 
 import click
 
 from affectbench import Rejected, atomic
 from affectbench.comparison import CannotRank, ranked_scores
 from affectbench.phases import load_manifests
-from affectbench.problems import describe
-from affectbench.reference import LABELS, Reference
+from affectbench.reference import Manifest, Reference
 from affectbench.track import Score
 from affectbench_toolkit import options
-from affectbench_toolkit.judging.key import KEY_FILE
-from affectbench_toolkit.judging.returned import Returned, read_returned
-from affectbench_toolkit.ranking import earlier, files, summary
+from affectbench_toolkit.judging.returned import read_returned
+from affectbench_toolkit.ranking import earlier, files, invalid, summary
 from affectbench_toolkit.ranking import options as shared
-from affectbench_toolkit.ranking.boards import Board, make_boards
+from affectbench_toolkit.ranking.boards import make_boards
 from affectbench_toolkit.ranking.entries import Entry, list_entries
-from affectbench_toolkit.ranking.record import InputFile, Record, command_line, input_file
+from affectbench_toolkit.ranking.record import Record, command_line, input_files
 from affectbench_toolkit.ranking.references import challenge_title, load_tracks
-from affectbench_toolkit.ranking.scoring import (
-    Outcome,
-    check_one_entry_per_track,
-    score_entry,
-    without_other_tracks,
-)
+from affectbench_toolkit.ranking.scoring import Outcome, check_one_entry_per_track, score_entry
 from affectbench_toolkit.ranking.teams import tidy
-
-_NAME_THE_TRACK = (
-    "If the track had a competition of its own, rank it alone: give its bundle as --reference, or "
-    "--track {track}."
-)
 
 
 @click.command()
@@ -111,13 +98,13 @@ def command(
 
     outcomes = _score(entries, references, [returned.key.track] if returned else [])
     if tracks and any(outcome.problems for outcome in outcomes):
-        outcomes = without_other_tracks(outcomes, load_manifests(reference, phase=phase), tracks)
+        outcomes = _entered(outcomes, load_manifests(reference, phase=phase), references)
     _print_findings(outcomes)
     with _blaming_by():
         boards = make_boards(outcomes, references, scores, returned, resamples, seed)
     # A bundle, or --track, says which tracks the site checked. A folder does not.
     if reference.is_dir() and not tracks:
-        _check_no_winner_is_dropped(outcomes, boards, scores)
+        invalid.check_no_winner_is_dropped(outcomes, boards, scores)
     if not any(outcome.tracks for outcome in outcomes):
         hint = f" If {paths[0]} holds the entries, give {paths[0] / '*'}." * paths[0].is_dir()
         click.echo(f"No entry is valid, so nothing was written.{hint * (not paths[1:])}", err=True)
@@ -127,7 +114,7 @@ def command(
         title=tidy(title or challenge_title(references)),
         date=datetime.now(UTC).date(),
         command=command_line(click.get_current_context(), leave_out={"previous"}),
-        files=_input_files(reference, references, entries, returned),
+        files=input_files(reference, references, entries, returned),
         seed=seed,
     )
     results = files.Results(
@@ -176,62 +163,23 @@ def _score(
         return [score_entry(entry, references, rated) for entry in progress]
 
 
+def _entered(
+    outcomes: Sequence[Outcome], manifests: Mapping[str, Manifest], tracks: Collection[str]
+) -> list[Outcome]:
+    """An entry to other tracks is not invalid, and the page should not call it so."""
+    kept = []
+    for outcome in outcomes:
+        if outcome.problems and invalid.enters_only_other_tracks(outcome.entry, manifests, tracks):
+            click.echo(f"{outcome.entry.team} did not enter {' or '.join(tracks)}.", err=True)
+        else:
+            kept.append(outcome)
+    return kept
+
+
 def _print_findings(outcomes: Sequence[Outcome]) -> None:
     for outcome in outcomes:
         if outcome.problems:
-            lines = [describe([*outcome.problems, *outcome.warnings])]
-            lines += [
-                f"Hint: it is valid for {track} alone. {_NAME_THE_TRACK.format(track=track)}"
-                for track in outcome.valid_for
-            ]
-            reasons = indent("\n".join(lines), "  ")
-            click.echo(f"Invalid, so not ranked: {outcome.entry.team}\n{reasons}", err=True)
+            click.echo(invalid.why_invalid(outcome), err=True)
         elif outcome.warnings:
             kinds = "; ".join(dict.fromkeys(warning.kind for warning in outcome.warnings))
             click.echo(f"Warning for {outcome.entry.team}: {kinds}.", err=True)
-
-
-def _check_no_winner_is_dropped(
-    outcomes: Sequence[Outcome], boards: Sequence[Board], scores: Mapping[str, Score]
-) -> None:
-    """Stop if an entry that fails only on another track would beat a track's winner."""
-    winners = {
-        board.track: row.score for board in boards for row in board.standings if row.rank == 1
-    }
-    for outcome in (outcome for outcome in outcomes if not outcome.entry.baseline):
-        for track, values in outcome.valid_for.items():
-            score, team = scores[track], outcome.entry.team
-            if track in winners and score.key in values:
-                lead = values[score.key] - winners[track]
-                if (-lead if score.better == "lower" else lead) > 0:
-                    raise click.UsageError(
-                        f"{team} would win {track}, but its entry is invalid for another track, so "
-                        f"nothing was written. {_NAME_THE_TRACK.format(track=track)} If the entry "
-                        "should not count, say why with --exclude."
-                    )
-
-
-def _input_files(
-    path: Path,
-    references: Mapping[str, Reference],
-    entries: Sequence[Entry],
-    returned: Returned | None,
-) -> list[InputFile]:
-    if path.is_file():
-        found = [input_file("The bundle, with the labels", path)]
-    else:
-        found = [
-            input_file(f"Labels of {name}", loaded.labels.folder / LABELS)
-            for name, loaded in references.items()
-        ]
-    for entry in entries:
-        role = (
-            "Baseline" if entry.baseline else "Excluded entry of" if entry.exclusion else "Entry of"
-        )
-        found.append(input_file(f"{role} {entry.team}", entry.path))
-    indexes = dict.fromkeys(entry.index for entry in entries)
-    found += [input_file("The teams' names", index) for index in indexes if index]
-    if returned:
-        found.append(input_file("The judges' key", returned.folder / KEY_FILE))
-        found += [input_file("Ratings", file) for file in returned.files]
-    return found

@@ -12,7 +12,7 @@ from affectbench.errors import OrganizerError
 from affectbench.report import environment
 from affectbench_toolkit.judging.key import KEY_FILE, Answer, Key, read_key
 from affectbench_toolkit.judging.media import embed
-from affectbench_toolkit.judging.sample import Item, shuffled
+from affectbench_toolkit.judging.sample import Item, ItemId, shuffled
 from affectbench_toolkit.judging.scale import Scale
 
 # A spreadsheet takes no run of consonants for a number or a date.
@@ -45,7 +45,7 @@ def render(
     """Each judge's page by its file name. The items are in one order, the answers are not."""
     paths = sorted(set(media.values()))
     urls = embed(paths)
-    answers = defaultdict(dict[str, str])
+    answers: dict[tuple[ItemId, str], dict[str, str]] = defaultdict(dict)
     for answer in key.answers:
         answers[answer.item, answer.target][answer.code] = answer.text
 

@@ -12,8 +12,8 @@ from affectbench import atomic
 from affectbench.errors import OrganizerError
 from affectbench.problems import printable, suggestion
 from affectbench.reading.table import fold
+from affectbench_toolkit.ranking.hashes import sha256
 from affectbench_toolkit.ranking.index import INDEX, read_index
-from affectbench_toolkit.ranking.record import sha256
 from affectbench_toolkit.ranking.teams import team_name, tidy
 
 

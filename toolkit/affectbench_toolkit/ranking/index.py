@@ -8,9 +8,11 @@ from affectbench.errors import OrganizerError
 from affectbench.problems import Findings, describe
 from affectbench.reading.columns import Column
 from affectbench.reading.delimited import read_delimited
+from affectbench.reading.header import find_header
 from affectbench.reading.sources import Source
 from affectbench.reading.table import fold
-from affectbench_toolkit.ranking.teams import from_cell, tidy
+from affectbench_toolkit.cells import from_cell
+from affectbench_toolkit.ranking.teams import tidy
 
 INDEX = "entries.csv"
 _COLUMNS = tuple(map(Column, ("file", "team", "account", "sha256")))
@@ -27,11 +29,7 @@ class Collected:
 def read_index(folder: Path) -> dict[str, Collected]:
     """The collected entries by file name. Empty if `collect` did not write the folder."""
     path, findings = folder / INDEX, Findings()
-    # An entry's own table may have the same name.
-    if (
-        not path.is_file()
-        or b"sha256" not in Source.at(path).read(2**12).replace(b"\0", b"").lower()
-    ):
+    if not (path.is_file() and _is_index(path)):
         return {}
     table = read_delimited(Source.at(path, str(path)), _COLUMNS, findings)
     cells = [table.names(column.name) for column in _COLUMNS] if table is not None else []
@@ -44,3 +42,11 @@ def read_index(folder: Path) -> dict[str, Collected]:
         file: Collected(team if uses[fold(team)] == 1 else f"{team} ({account})", digest)
         for file, team, account, digest in zip(files, teams, accounts, hashes, strict=True)
     }
+
+
+def _is_index(path: Path) -> bool:
+    """An entry's own table may have the same name, and be large."""
+    # Column names are ASCII in every encoding.
+    start = Source.at(path).read(2**12).decode("ascii", "ignore").replace("\0", "")
+    header = find_header(start.replace("\r", "\n"), _COLUMNS)
+    return header is not None and header.known > 1

@@ -1,16 +1,19 @@
 """What a published result must state for anyone with the files to get the same table."""
 
-import hashlib
 import os
 import shlex
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
 import click
 
-from affectbench.reading import is_junk
+from affectbench.reference import LABELS, Reference
+from affectbench_toolkit.judging.key import KEY_FILE
+from affectbench_toolkit.judging.returned import Returned
+from affectbench_toolkit.ranking.entries import Entry
+from affectbench_toolkit.ranking.hashes import sha256
 
 
 @dataclass(frozen=True)
@@ -24,7 +27,7 @@ class InputFile:
 
 @dataclass(frozen=True)
 class Record:
-    """The making of a ranking."""
+    """When, how and from what a ranking was made."""
 
     title: str
     date: date
@@ -33,19 +36,25 @@ class Record:
     seed: int
 
 
-def input_file(about: str, path: Path) -> InputFile:
-    """The record's row for a file or folder."""
-    return InputFile(about, _quoted(_relative(path)), sha256(path))
-
-
-def sha256(path: Path) -> str:
-    """A file's hash. For a folder, the hash of what `sha256sum` prints for its sorted files."""
-    if not path.is_dir():
-        with path.open("rb") as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest()
-    names = sorted(file.relative_to(path).as_posix() for file in path.rglob("*") if file.is_file())
-    lines = "".join(f"{sha256(path / name)}  {name}\n" for name in names if not is_junk(name))
-    return hashlib.sha256(os.fsencode(lines)).hexdigest()
+def input_files(
+    reference: Path,
+    references: Mapping[str, Reference],
+    entries: Sequence[Entry],
+    returned: Returned | None,
+) -> list[InputFile]:
+    """The labels, the entries, their index and the ratings, each with its hash."""
+    files = [(f"Labels of {name}", r.labels.folder / LABELS) for name, r in references.items()]
+    if reference.is_file():
+        files = [("The bundle, with the labels", reference)]
+    for entry in entries:
+        role = "Excluded entry of" if entry.exclusion else "Entry of"
+        files.append((f"{'Baseline' if entry.baseline else role} {entry.team}", entry.path))
+    indexes = dict.fromkeys(entry.index for entry in entries)
+    files += [("The teams' names", index) for index in indexes if index]
+    if returned:
+        files.append(("The judges' key", returned.folder / KEY_FILE))
+        files += [("Ratings", file) for file in returned.files]
+    return [InputFile(about, _quoted(_relative(path)), sha256(path)) for about, path in files]
 
 
 def command_line(context: click.Context, leave_out: Collection[str]) -> str:

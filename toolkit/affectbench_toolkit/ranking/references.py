@@ -21,7 +21,8 @@ def load_tracks(
 ) -> dict[str, Reference]:
     """The named tracks of a phase, or all. `model_metrics` replaces that setting."""
     tracks: dict[Path, Track] = {}
-    for name in sorted(set(names), key=position) or [None]:
+    wanted: Sequence[str | None] = sorted(set(names), key=position)
+    for name in wanted or [None]:
         tracks |= phase_tracks(reference, phase=phase, track=name)
     if model_metrics is not None:
         if not any(MODEL_METRICS in track.settings for track in tracks.values()):

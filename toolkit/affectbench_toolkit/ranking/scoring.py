@@ -11,7 +11,7 @@ import pandas as pd
 from affectbench.entry import CheckedEntry, check_entry
 from affectbench.errors import Rejected
 from affectbench.problems import Finding, Findings
-from affectbench.reference import Manifest, Reference
+from affectbench.reference import Reference
 from affectbench.scoring import score_track
 from affectbench.statistics import Statistics
 from affectbench_toolkit.ranking.entries import Entry
@@ -82,17 +82,3 @@ def score_entry(
         kept = rows if name in rated else None
         tracks[name] = TrackResult(scored.statistics, scored.scores, scored.signature, kept)
     return Outcome(entry, tracks, (*checked.warnings, *findings.warnings))
-
-
-def without_other_tracks(
-    outcomes: Sequence[Outcome], manifests: Mapping[str, Manifest], tracks: Collection[str]
-) -> list[Outcome]:
-    """Less the entries that are valid for the whole phase, and enter none of `tracks`."""
-
-    def enters_only_others(entry: Entry) -> bool:
-        try:
-            return check_entry([entry.path], manifests).predictions.keys().isdisjoint(tracks)
-        except Rejected:
-            return False
-
-    return [o for o in outcomes if not (o.problems and enters_only_others(o.entry))]

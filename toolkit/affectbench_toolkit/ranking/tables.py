@@ -4,8 +4,8 @@ import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
 
+from affectbench_toolkit.cells import as_cell
 from affectbench_toolkit.ranking.boards import Board
-from affectbench_toolkit.ranking.teams import as_cell
 
 Row = list[str | float | None]
 

@@ -1,22 +1,15 @@
 """Team names: where they come from, and how they survive a spreadsheet."""
 
 import os
-import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
 from affectbench.reading.table import fold
+from affectbench_toolkit.cells import as_cell
 
 _JOINERS = "\u200c\u200d"
-_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-# What a spreadsheet would run, or turn into a number, date or truth value that reads otherwise.
-_ALTERED = re.compile(
-    rf"""[-=+@'].* | true | false | (?![1-9][0-9]{{0,10}}$)(?=.*\d)
-    ([-+\d\s.,:/%$€£¥()年月日] | (?<=\d)e(?=[-+]?\d) | {_MONTH} | [ap]m)+""",
-    re.IGNORECASE | re.VERBOSE,
-)
 
 
 def tidy(name: str) -> str:
@@ -30,16 +23,6 @@ def team_name(entry: Path) -> str:
     # Not `resolve`: a link's own name counts, but `.` needs its folder's.
     path = Path(os.path.abspath(entry))  # noqa: PTH100
     return tidy(path.name if path.is_dir() else path.stem) or repr(path.name)
-
-
-def as_cell(text: str) -> str:
-    """A CSV cell that a spreadsheet keeps as text: where needed, behind an apostrophe."""
-    return f"'{text}" if _ALTERED.fullmatch(unicodedata.normalize("NFKC", text)) else text
-
-
-def from_cell(cell: str) -> str:
-    """The text that `as_cell` put behind an apostrophe, or the cell as it is."""
-    return cell[1:] if as_cell(cell[1:]) == cell else cell
 
 
 def from_cells(cells: Iterable[str], teams: Iterable[str]) -> list[str]:
