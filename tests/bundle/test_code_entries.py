@@ -9,7 +9,7 @@ import zipfile
 import pytest
 
 from affectbench import codabench, score
-from affectbench.reference import load_manifests
+from affectbench.phases import load_manifests
 from affectbench_toolkit.bundle import contents
 from affectbench_toolkit.bundle.ingestion import shared_modules
 from affectbench_toolkit.dry_run import ranked
@@ -87,6 +87,9 @@ def test_a_model_is_scored_and_its_own_files_are_not_read(run, code, checkout, r
 
 @pytest.mark.parametrize("name", [FILE, "run 3.csv"])
 def test_predictions_beside_a_model_are_scored_as_they_are(run, predictions, name):
+    # The ids are spelled as the scorer accepts them, not as in the manifest.
+    header, rows = predictions.split("\n", 1)
+    predictions = f"{header}\n{rows.swapcase()}"
     assert run({"model.py": "1 / 0", name: predictions, "metadata": "x"})[0] == 0
 
 
@@ -114,6 +117,26 @@ def test_a_slow_model_is_rejected_though_it_wrote_its_files(run, code):
     exit_code, log = run(code | {"model.py": MODEL + "    __import__('time').sleep(60)"}, seconds=1)
     assert exit_code == 1
     assert "ran past the time limit" in log
+
+
+def test_a_model_that_leaves_a_thread_running_is_scored(run, code):
+    thread = "    __import__('threading').Timer(600, print).start()"
+    assert run(code | {"model.py": MODEL + thread}, seconds=300)[0] == 0
+
+
+def test_a_model_zipped_with_backslashes_runs(run, code):
+    assert (
+        run({f"mine\\{name}": content for name, content in code.items()} | {"mine\\": ""})[0] == 0
+    )
+
+
+def test_a_dry_run_keeps_both_ends_of_a_long_log(challenge, tmp_path):
+    challenge.edit("code_entries: false", "code_entries: true")
+    challenge.build("--track", MSP)
+    write(tmp_path, {"model.py": "def predict(*a): print('fir' + 'st', 'x' * 10**7, 'la' + 'st')"})
+    done = challenge.cli("dry-run", f"dist/{MSP}.zip", tmp_path / "model.py", "--worker", "later")
+    assert all(words in done.stderr for words in ("first x", "are left out", "x last"))
+    assert len(done.stderr) < 300_000
 
 
 def test_code_is_not_run_unless_allowed(run, tmp_path):

@@ -8,12 +8,11 @@ from affectbench import limits
 
 HEADER = "subject,video,onset,offset,emotion\n"
 GOOD = HEADER + "1,a,10,19,negative\n"
-ANSWERS = "me_vqa_samm_test_pred.jsonl"
+ANSWERS = "answers.jsonl"
 
 
 @pytest.fixture
 def bench(bench):
-    bench.labels("megc-vqa", "dataset,video_id,video,question,answer\nsamm,q,c,Is it?,yes")
     return bench.labels("megc-str", f"dataset,{HEADER}cas,1,a,10,19,negative")
 
 
@@ -50,13 +49,14 @@ def test_two_candidates_are_ambiguous_unless_they_are_equal(bench):
     ("name", "advice"),
     [
         ("cas_preds (1).csv", "nearest expected name is cas_pred.csv"),
-        ("me_vqa_samm_test_to_answer.jsonl", f"nearest expected name is {ANSWERS}"),
+        ("answer.jsonl", f"nearest expected name is {ANSWERS}"),
         ("cas_pred.xls", "as CSV"),
         ("inner.zip", "one plain zip"),
         ("samm_pred.csv", "does not ask for it"),
     ],
 )
-def test_an_unclaimed_file_is_named(bench, name, advice):
+def test_an_unclaimed_file_is_named(bench, answers, name, advice):
+    answers()
     for message in (bench.put(name, GOOD).rejection(), bench.put("cas_pred.csv", GOOD).warnings()):
         assert name in message
         assert advice in message
@@ -69,6 +69,25 @@ def test_paths_and_links_never_lead_outside(bench):
     link.external_attr = (stat.S_IFLNK | 0o777) << 16
     for name in ("../cas_pred.csv", "/cas_pred.csv", link):
         assert "outside" in zipped(bench, {name: GOOD}).rejection()
+
+
+@pytest.mark.parametrize(
+    ("other", "cause"),
+    [
+        ("cas_pred.csv/notes", "that of a folder"),
+        ("metadata/notes", "named metadata"),
+        ("affectbench_run/notes", "That name is ours"),
+        (".git/" + "语" * 90, "too long"),
+    ],
+)
+def test_what_the_worker_would_fail_on_is_rejected(bench, other, cause):
+    assert cause in zipped(bench, {"cas_pred.csv": GOOD, other: ""}).rejection()
+
+
+def test_a_zip_with_backslashes_is_read_as_the_worker_unpacks_it(bench):
+    bench.put("entry\\", "").put(".\\entry\\cas_pred.csv", GOOD).put("__MACOSX\\cas_pred.csv", "")
+    assert bench.scores()["str_spotting_f1"] == 1
+    assert "No track reads" not in bench.warnings()
 
 
 def test_unreadable_archives(bench):
@@ -104,7 +123,8 @@ def answer(text="yes", **more):
         ("characters a text", lambda: {ANSWERS: answer("\ufdfa" * 1_000)}),
     ],
 )
-def test_limits(bench, what, members):
+def test_limits(bench, answers, what, members):
+    answers()
     message = zipped(bench, members()).rejection()
     assert "limit" in message
     assert what in message

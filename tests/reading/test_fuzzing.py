@@ -9,7 +9,7 @@ import zipfile
 import pytest
 
 from affectbench import OrganizerError, Rejected
-from affectbench.catalogue import catalogue
+from affectbench.catalogue import FIRST_SEVEN, built_in
 from affectbench_toolkit.demo import demo_labels, write_entry, write_labels
 
 ROUNDS = int(os.environ.get("AFFECTBENCH_FUZZ_ROUNDS", "60"))
@@ -50,12 +50,12 @@ def damaged(content, rng):
 
 
 @pytest.mark.parametrize("target", ["entry", "zip", "labels"])
-@pytest.mark.parametrize("track", catalogue().values(), ids=list(catalogue()))
+@pytest.mark.parametrize("track", [built_in(name) for name in FIRST_SEVEN], ids=FIRST_SEVEN)
 def test_no_traceback(track, target, bench):
     labels = demo_labels(track, size=3)
     write_labels(track, labels, bench.reference)
     write_entry(track, labels, bench.entry)
-    path, allowed = bench.entry / track.files[0].name, (Rejected,)
+    path, allowed = bench.entry / track.files_for()[0].name, (Rejected,)
     if target == "labels":
         path, allowed = bench.reference / track.name / "labels.csv", (Rejected, OrganizerError)
     elif target == "zip":

@@ -7,7 +7,7 @@ import json
 import pandas as pd
 import pytest
 
-from affectbench.catalogue import catalogue
+from affectbench.catalogue import FIRST_SEVEN, built_in
 from affectbench_toolkit.demo import demo_labels, write_entry, write_labels
 from workbench import jsonl
 
@@ -82,18 +82,18 @@ JSON_LINES = {
 }
 
 
-@pytest.mark.parametrize("track", catalogue().values(), ids=list(catalogue()))
+@pytest.mark.parametrize("track", [built_in(name) for name in FIRST_SEVEN], ids=FIRST_SEVEN)
 def test_saved_forms_of_an_entry(track, bench):
     labels = demo_labels(track, size=6)
     write_labels(track, labels, bench.reference)
     write_entry(track, labels, bench.entry)
-    clean, file = bench.scores(), track.files[0]
+    clean, file = bench.scores(), track.files_for()[0]
     text = (bench.entry / file.name).read_text("utf-8")
     for name, save in (JSON_LINES if file.is_jsonl else TABLE).items():
         assert bench.put(file.name, save(text)).scores() == pytest.approx(clean, abs=1e-9), name
 
 
-@pytest.mark.parametrize("track", catalogue().values(), ids=list(catalogue()))
+@pytest.mark.parametrize("track", [built_in(name) for name in FIRST_SEVEN], ids=FIRST_SEVEN)
 def test_saved_forms_of_labels(track, bench):
     labels = demo_labels(track, size=6)
     write_labels(track, labels, bench.reference)
@@ -149,7 +149,7 @@ GOOD = '{"video_id": "q", "answer": "yes"}'
     [
         (
             f"\n\n{GOOD[:-1]}\n{GOOD}\n{{'a': 1}}",
-            "JSON (2 times)\n  me_vqa_samm_test_pred.jsonl, line 3",
+            "JSON (2 times)\n  answers.jsonl, line 3",
         ),
         ('[\n {\n "video_id": "q", "answer": "a"\n },\n {"video_id": "z"}]', "line 5"),
         ('["q", "yes"]', "not a JSON object"),
@@ -160,9 +160,8 @@ GOOD = '{"video_id": "q", "answer": "yes"}'
     ],
     ids=range(7),
 )
-def test_messages_about_json(bench, content, expected):
-    bench.labels("megc-vqa", "dataset,video_id,video,question,answer\nsamm,q,c,Is it?,yes")
-    assert expected in bench.put("me_vqa_samm_test_pred.jsonl", content).rejection()
+def test_messages_about_json(answers, content, expected):
+    assert expected in answers().put("answers.jsonl", content).rejection()
 
 
 @pytest.mark.parametrize(
@@ -176,11 +175,10 @@ def test_messages_about_json(bench, content, expected):
         ("It doesn’t move – naïve café", "cp1252"),
     ],
 )
-def test_legacy_encodings_with_little_to_go_on(bench, answer, encoding):
-    rows = "".join(f"samm,{n},c,Is it?,{answer}\n" for n in range(50))
-    bench.labels("megc-vqa", f"dataset,video_id,video,question,answer\n{rows}")
+def test_legacy_encodings_with_little_to_go_on(answers, answer, encoding):
+    bench = answers("".join(f"{n},{answer}\n" for n in range(50)))
     content = jsonl({"video_id": n, "answer": answer} for n in range(50)).encode(encoding)
-    assert bench.put("me_vqa_samm_test_pred.jsonl", content).scores()["vqa_rouge1"] == 1
+    assert bench.put("answers.jsonl", content).scores()["rouge"] == 1
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "gbk", "utf-16"])
