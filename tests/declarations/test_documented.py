@@ -1,0 +1,38 @@
+"""The reference has every key, and its examples work."""
+
+import re
+
+import pytest
+import yaml
+
+import affectbench
+from affectbench.catalogue import catalogue
+from affectbench.declarations import scores, targets, tracks
+from affectbench.declarations.metrics import METRICS
+from affectbench.resolver import named_track
+from affectbench_toolkit.demo import demo_labels, write_entry
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
+
+
+def test_every_key_metric_and_setting_is_explained(checkout):
+    page = (checkout / "docs/declarations.md").read_text("utf-8")
+    settings = {o.name for track in catalogue().values() for o in track.options if o.public}
+    names = {*tracks._KEYS, *targets._EVERY_KEY, *scores._EVERY_KEY, *METRICS, *settings}
+    own = {name for name in settings if name.endswith("_classes")}
+    assert [name for name in names - own if not re.search(rf"[`\s]{name}[`:]", page)] == []
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/declarations.md"])
+def test_every_declaration_shown_scores_its_demo_data(checkout, tmp_path, page):
+    shown = [text for text in blocks(checkout / page, "yaml") if "scores" in yaml.safe_load(text)]
+    assert shown
+    (tmp_path / "rules.py").write_text("\n".join(blocks(checkout / "docs/declarations.md", "python")))
+    for number, text in enumerate(shown):
+        (path := tmp_path / f"shown{number}.yaml").write_text(text, "utf-8")
+        track = named_track(path)
+        write_entry(track, labels := demo_labels(track), tmp_path / track.name, skill=1)
+        result = affectbench.score(tmp_path / track.name, labels, track=path, intervals=False)
+        assert result.scores[track.headline.key] == pytest.approx(1)
