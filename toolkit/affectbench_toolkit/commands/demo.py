@@ -4,28 +4,44 @@ from pathlib import Path
 
 import click
 
-from affectbench.catalogue import FIRST_SEVEN, built_in
+from affectbench.catalogue import FIRST_SEVEN
 from affectbench.reference import LABELS
-from affectbench.resolver import resolve
+from affectbench.resolver import COMPETITION, Challenge, named_track, resolve
 from affectbench_toolkit import options
 from affectbench_toolkit.demo import PHASES, demo_labels, write_entry, write_labels
 
 
 @click.command()
 @options.output
-def command(output: Path) -> None:
+@click.option(
+    "--track",
+    "names",
+    multiple=True,
+    help="A track's name or its YAML file; repeatable. By default, the challenge's tracks.",
+)
+def command(output: Path, names: tuple[str, ...]) -> None:
     """Write the synthetic labels and example entries of a challenge folder.
 
     They go to reference_data/ and starting_kit/examples/ in it. Real labels are never replaced.
     """
     data = output / "reference_data"
-    for track in map(built_in, FIRST_SEVEN):
+    challenge = Challenge(output) if (output / COMPETITION).is_file() else None
+    tracks = [named_track(name, challenge) for name in names or _tracks_of(challenge)]
+    for track in tracks:
         for folder in (data / phase / track.name for phase in PHASES):
-            is_demo = resolve(track.name, folder).settings["demo"]
-            if (folder / LABELS).exists() and not is_demo:
+            if (folder / LABELS).exists() and not resolve(track.name, folder, challenge).settings[
+                "demo"
+            ]:
                 raise click.UsageError(f"{folder} holds labels that are not marked as demo.")
-    for track in map(built_in, FIRST_SEVEN):
+    for track in tracks:
         for phase in PHASES:
             write_labels(track, demo_labels(track, phase), data / phase)
         write_entry(track, demo_labels(track), output / "starting_kit" / "examples" / track.name)
     click.echo(f"Wrote synthetic labels to {data}, and example entries for {PHASES[0]}.")
+
+
+def _tracks_of(challenge: Challenge | None) -> list[str]:
+    if not challenge:
+        return list(FIRST_SEVEN)
+    listed = [field.text() for field in challenge.root.at("affectbench", "tracks").items()]
+    return listed or list(dict.fromkeys([*FIRST_SEVEN, *challenge.declarations]))

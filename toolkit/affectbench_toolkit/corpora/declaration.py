@@ -1,8 +1,9 @@
 """What the toolkit knows about a corpus, beyond its tracks' declarations."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from affectbench_toolkit.corpora.demo_data import DemoData
 from affectbench_toolkit.importers.declaration import Importer
 
 
@@ -11,3 +12,5 @@ class Corpus:
     """All that is particular to one corpus. A track needs none of it."""
 
     importers: Sequence[Importer]
+    demo: Mapping[str, DemoData]
+    """By built-in track: synthetic data that looks like the corpus's."""

@@ -1,6 +1,9 @@
 """EmotionTalk: Chinese dialogues with emotions, sentiments and captions."""
 
 from affectbench_toolkit.corpora.declaration import Corpus
-from affectbench_toolkit.corpora.emotiontalk import importer
+from affectbench_toolkit.corpora.emotiontalk import demo_captions, demo_emotions, importer
 
-CORPUS = Corpus(importers=[importer.IMPORTER])
+CORPUS = Corpus(
+    importers=[importer.IMPORTER],
+    demo={"emotiontalk-recognition": demo_emotions.DEMO, "emotiontalk-caption": demo_captions.DEMO},
+)

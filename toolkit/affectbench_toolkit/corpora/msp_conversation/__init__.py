@@ -1,6 +1,6 @@
 """MSP-Conversation: time-continuous arousal, valence and dominance."""
 
 from affectbench_toolkit.corpora.declaration import Corpus
-from affectbench_toolkit.corpora.msp_conversation import importer
+from affectbench_toolkit.corpora.msp_conversation import demo, importer
 
-CORPUS = Corpus(importers=[importer.IMPORTER])
+CORPUS = Corpus(importers=[importer.IMPORTER], demo={"msp-conversation": demo.DEMO})

@@ -3,10 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from affectbench.catalogue import built_in
+from affectbench_toolkit.corpora.demo_data import DemoData
 
-QUESTIONS = {n: t.reading.question for n, t in built_in("megc-vqa").targets.items() if t.reading}
-DEMO_SIZE, REAL_SIZE = 36, 24
 # Each fine class with its coarse class and a typical action unit.
 _CLASSES = {
     "disgust": ("negative", "nose wrinkler"),
@@ -28,8 +26,8 @@ def labels(rng: np.random.Generator, size: int, first: int) -> pd.DataFrame:
         coarse, unit = _CLASSES[fine]
         asked = unit if rng.random() < 0.4 else _CLASSES[rng.choice(list(_CLASSES))][1]
         answers = {
-            QUESTIONS["coarse"]: coarse,
-            QUESTIONS["fine"]: fine,
+            "What is the coarse expression class?": coarse,
+            "What is the fine-grained expression class?": fine,
             "Which action unit moves?": unit,
             f"Does the face show the {asked}?": "yes" if asked == unit else "no",
             "Describe the movement and what it expresses.": (
@@ -45,3 +43,6 @@ def predict(labels: pd.DataFrame, rng: np.random.Generator, skill: float) -> pd.
     """The true answer, or another clip's answer to the same question."""
     other = labels.groupby("question")["answer"].transform(lambda a: rng.permutation(a.tolist()))
     return labels.assign(answer=labels["answer"].where(rng.random(len(labels)) < skill, other))
+
+
+DEMO = DemoData(labels, predict, size=36, real_size=24)

@@ -3,9 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from affectbench_toolkit.demo.guesses import guess
+from affectbench_toolkit.corpora.demo_data import DemoData, guess
 
-DEMO_SIZE = REAL_SIZE = 30
 _CLASSES = ("negative", "positive", "surprise", "others")
 # Events a video, and their mean length in frames: CAS is filmed at 30 fps and SAMM at 200.
 _STYLE = {"cas": (10.5, 13), "samm": (3.5, 75)}
@@ -46,3 +45,6 @@ def predict(labels: pd.DataFrame, rng: np.random.Generator, skill: float) -> pd.
         offset=events["offset"] + shift,
         emotion=guess(events["emotion"], _CLASSES, rng, skill),
     )
+
+
+DEMO = DemoData(labels, predict, size=30, real_size=30)

@@ -3,10 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from affectbench_toolkit.demo.guesses import guess
+from affectbench_toolkit.corpora.demo_data import DemoData, guess
 
 CLASSES = tuple("ASHUFDCN")
-DEMO_SIZE, REAL_SIZE = 240, 3200
 
 
 def recordings(size: int, first: int) -> pd.DataFrame:
@@ -24,3 +23,6 @@ def predict(labels: pd.DataFrame, rng: np.random.Generator, skill: float) -> pd.
     """The true class, or any."""
     classes = guess(labels["EmoClass"], list(CLASSES), rng, skill)
     return labels[["FileName"]].assign(EmoClass=classes)
+
+
+DEMO = DemoData(labels, predict, size=240, real_size=3200)

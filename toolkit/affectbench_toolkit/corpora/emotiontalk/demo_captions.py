@@ -3,11 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from affectbench.catalogue import built_in
-from affectbench_toolkit.demo.emotiontalk_recognition import utterances
+from affectbench_toolkit.corpora.demo_data import DemoData
+from affectbench_toolkit.corpora.emotiontalk.demo_emotions import utterances
 
-DIMENSIONS = tuple(built_in("emotiontalk-caption").targets)
-DEMO_SIZE, REAL_SIZE = 64, 1929
+DIMENSIONS = ("speaker", "style", "emotion", "overall")
 _PHRASES = {
     "speaker": (
         ("讲话的是个小伙子", "讲话的是个姑娘", "开口的是位老先生", "开口的是位中年妇女"),
@@ -48,3 +47,6 @@ def predict(labels: pd.DataFrame, rng: np.random.Generator, skill: float) -> pd.
     captions = first.pivot(index="id", columns="dimension", values="caption")[list(DIMENSIONS)]
     others = captions.to_numpy()[rng.permutation(len(captions))]
     return captions.where(rng.random(captions.shape) < skill, others).reset_index()
+
+
+DEMO = DemoData(labels, predict, size=64, real_size=1929)

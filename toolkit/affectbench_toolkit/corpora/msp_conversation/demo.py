@@ -3,11 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from affectbench.catalogue import built_in
+from affectbench_toolkit.corpora.demo_data import DemoData
 
-PART, TIME = built_in("msp-conversation").key
-ATTRIBUTES = tuple(built_in("msp-conversation").targets)
-DEMO_SIZE, REAL_SIZE = 32, 108
+PART, TIME = "Conversation_part", "Central_Time"
+ATTRIBUTES = ("Arousal", "Valence", "Dominance")
 _DEMO_FRAMES, _REAL_FRAMES = 80, 3019
 
 
@@ -22,7 +21,7 @@ def _wander(rng: np.random.Generator, parts: np.ndarray, times: np.ndarray) -> n
 
 def labels(rng: np.random.Generator, size: int, first: int) -> pd.DataFrame:
     """Parts of 8 s in the demo, and of five minutes from the real size on."""
-    length = _REAL_FRAMES if size >= REAL_SIZE else _DEMO_FRAMES
+    length = _REAL_FRAMES if size >= DEMO.real_size else _DEMO_FRAMES
     parts, times = np.repeat(np.arange(size), length), np.tile(np.arange(length) / 10, size)
     names = [f"DEMO-Conversation_{number + 1:04d}_1" for number in range(first, first + size)]
     traces = {a: (15 + _wander(rng, parts, times)).clip(-100, 100).round(4) for a in ATTRIBUTES}
@@ -37,3 +36,6 @@ def predict(labels: pd.DataFrame, rng: np.random.Generator, skill: float) -> pd.
         for name in ATTRIBUTES
     }
     return labels[[PART, TIME]].join(pd.DataFrame(blend).clip(-100, 100).round(4))
+
+
+DEMO = DemoData(labels, predict, size=32, real_size=108)

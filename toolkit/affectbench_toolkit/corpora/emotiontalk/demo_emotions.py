@@ -3,12 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from affectbench_toolkit.demo.guesses import guess
+from affectbench_toolkit.corpora.demo_data import DemoData, guess
 
 FOUR = ("neutral", "happy", "sad", "angry")
 SEVEN = (*FOUR, "surprised", "disgusted", "fearful")
 MODALITIES = ("text", "audio", "video")
-DEMO_SIZE, REAL_SIZE = 320, 1929
 _SHARES = (0.35, 0.17, 0.1, 0.18, 0.08, 0.06, 0.06)
 _SENTIMENT = dict(zip(SEVEN, (0, 1.1, -1.1, -1.3, 0.2, -1, -0.9), strict=True))
 
@@ -44,3 +43,6 @@ def predict(labels: pd.DataFrame, rng: np.random.Generator, skill: float) -> pd.
         emotion4=guess(among_four, FOUR, rng, skill),
         sentiment=guess(sign, ("positive", "negative"), rng, skill),
     )
+
+
+DEMO = DemoData(labels, predict, size=320, real_size=1929)

@@ -3,11 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from affectbench.catalogue import built_in
-from affectbench_toolkit.demo.msp_podcast_categorical import recordings
+from affectbench_toolkit.corpora.demo_data import DemoData
+from affectbench_toolkit.corpora.msp_podcast.demo_classes import recordings
 
-ATTRIBUTES, LOW, HIGH = tuple(built_in("msp-podcast-attributes").targets), 1, 7
-DEMO_SIZE, REAL_SIZE = 240, 3200
+ATTRIBUTES, LOW, HIGH = ("EmoAct", "EmoVal", "EmoDom"), 1, 7
 
 
 def _ratings(rng: np.random.Generator, size: int) -> np.ndarray:
@@ -23,3 +22,6 @@ def predict(labels: pd.DataFrame, rng: np.random.Generator, skill: float) -> pd.
     """The truth, blended with unrelated values."""
     blend = {c: skill * labels[c] + (1 - skill) * _ratings(rng, len(labels)) for c in ATTRIBUTES}
     return labels[["FileName"]].assign(**blend).round(3)
+
+
+DEMO = DemoData(labels, predict, size=240, real_size=3200)

@@ -1,0 +1,29 @@
+"""How to make up labels for a track, and the predictions of a simulated system."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+
+@dataclass(frozen=True)
+class DemoData:
+    """A size counts the videos, clips, parts or utterances of a phase."""
+
+    labels: Callable[[np.random.Generator, int, int], pd.DataFrame]
+    """Takes a size and the first item's number. Gives the rows of `labels.csv`."""
+    predict: Callable[[pd.DataFrame, np.random.Generator, float], pd.DataFrame]
+    """Takes labels and a skill, from guesswork (0) to the truth (1). Gives an entry's rows."""
+    size: int
+    real_size: int
+    """Of the corpus's test set, for benchmarks."""
+
+
+def guess(
+    truth: ArrayLike, classes: Sequence[str], rng: np.random.Generator, skill: float
+) -> np.ndarray:
+    """The truth with probability `skill`, else any of `classes`."""
+    true = np.asarray(truth, dtype=object)
+    return np.where(rng.random(len(true)) < skill, true, rng.choice(classes, len(true)))
