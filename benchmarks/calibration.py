@@ -52,7 +52,7 @@ def population(track: Track, test_sets: int, rng: np.random.Generator) -> Popula
     with tempfile.TemporaryDirectory() as scratch:
         phase, entry = Path(scratch, "phase"), Path(scratch, "entry")
         for _ in range(test_sets):
-            labels = generator.labels(rng, generator.DEMO_SIZE, 0)
+            labels = generator.labels(rng, generator.size, 0)
             demo.write_labels(track, labels, phase)
             reference, levels = load_reference(track, phase / track.name), []
             for skill in _LEVELS:

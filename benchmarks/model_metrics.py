@@ -23,8 +23,7 @@ from affectbench.tracks.emotiontalk_caption import DIMENSIONS, TRACK, references
 
 from affectbench.problems import Findings
 from affectbench.reference import load_reference
-from affectbench_toolkit.demo.emotiontalk_caption import REAL_SIZE
-from affectbench_toolkit.demo.emotiontalk_caption import labels as demo_labels
+from affectbench_toolkit.corpora.emotiontalk.demo_captions import DEMO
 
 REFERENCE_DIMENSIONS = [*DIMENSIONS, *["overall"] * 4]
 REFERENCE = "一位年轻女性语速很快，声音明亮，听起来非常高兴。"
@@ -49,7 +48,7 @@ def draw_texts(source: Path | None, utterances: int) -> np.ndarray:
     if source:
         pool = pd.read_csv(source).iloc[:, -1].dropna().str.replace(r"\[.*?\]", "", regex=True)
     else:
-        pool = demo_labels(rng, 3 * utterances, 1)["caption"]
+        pool = DEMO.labels(rng, 3 * utterances, 1)["caption"]
     distinct = pool[pool.str.contains("[一-鿿]")].str.strip().unique()
     texts = np.resize(rng.permutation(np.asarray(distinct, dtype=object)), count)
     click.echo(f"{len(set(texts)):,} distinct texts, {np.mean(list(map(len, texts))):.0f} long")
@@ -120,7 +119,7 @@ def speed(texts: Path | None, utterances: int, rounds: int) -> None:
 
 @main.command()
 @texts_option
-@click.option("--utterances", default=REAL_SIZE, show_default=True)
+@click.option("--utterances", default=DEMO.real_size, show_default=True)
 @click.option("--metrics", default="bertscore,spider,fense", show_default=True)
 @click.option("--layer", default=8, show_default=True, help="Lower is quicker, with as much data.")
 def memory(texts: Path | None, utterances: int, metrics: str, layer: int) -> None:

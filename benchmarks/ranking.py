@@ -43,7 +43,7 @@ def distinct(rows: pd.DataFrame, columns: list[str], rng: np.random.Generator) -
 def write_workload(track: Track, folder: Path) -> list[Path]:
     """The labels go to `phase`. Returns the entries."""
     rng, generator = np.random.default_rng(0), demo.generator(track)
-    labels = demo.demo_labels(track, size=generator.REAL_SIZE)
+    labels = demo.demo_labels(track, size=generator.real_size)
     texts = [
         target for target in track.answered if target.type == "text" and track.language == "zh"
     ]

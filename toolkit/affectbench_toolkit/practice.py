@@ -1,10 +1,7 @@
 """The kit's practice set: synthetic labels that no phase uses, and two simulated systems."""
 
-import numpy as np
 import yaml
 
-from affectbench import entry_files
-from affectbench.catalogue import FIRST_SEVEN
 from affectbench.declarations import Declaration, declare
 from affectbench.errors import OrganizerError
 from affectbench.reference import LABELS
@@ -14,24 +11,22 @@ from affectbench.yaml_file import parse_yaml
 from affectbench.zips import Files, under
 from affectbench_toolkit import demo
 
-_SEED = 7
 _SKILLS = {"weak": 0.35, "strong": 0.7}
 
 
 def practice_files(track: Track) -> Files:
     """By name in the kit's demo/. There are none if only the organizer's functions can score."""
-    if not (public := practice_track(track)) or track.name not in FIRST_SEVEN:
+    if not (public := practice_track(track)):
         return {}
-    generator, rng = demo.generator(public), np.random.default_rng(_SEED)
-    labels = generator.labels(rng, generator.DEMO_SIZE, 0)
+    labels = demo.demo_labels(public, "practice")
     reference = {
         LABELS: labels.to_csv(index=False, lineterminator="\n").encode(),
         TRACK: public.declaration,
         SETTINGS: b"# Synthetic labels for practice.\ndemo: true\n",
     }
     files = under(f"reference/{track.name}", reference)
-    for system, skill in _SKILLS.items():
-        entry = entry_files.render(public, generator.predict(labels, rng, skill))
+    for seed, (system, skill) in enumerate(_SKILLS.items()):
+        entry = demo.entry_files(public, labels, skill, seed)
         files |= under(f"{system}/{track.name}", entry)
     return files
 

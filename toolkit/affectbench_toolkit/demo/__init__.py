@@ -10,7 +10,6 @@ import yaml
 
 from affectbench import atomic
 from affectbench.catalogue import built_in
-from affectbench.declarations import BUILT_IN
 from affectbench.entry_files import render
 from affectbench.reference import LABELS
 from affectbench.resolver import SETTINGS, TRACK, find_challenge
@@ -56,33 +55,20 @@ def demo_labels(track: Track, phase: str = PHASES[0], size: int | None = None) -
     return data.labels(_rng(track.name, phase), size, first)
 
 
-def label_files(track: Track, rows: pd.DataFrame, *, declared: bool = False) -> dict[str, bytes]:
-    """A reference folder that is marked as synthetic, without the organizer's own functions.
-
-    It carries the declaration and the public settings, unless a challenge has `declared` them.
-    """
-    stated = {} if declared else track.public_settings
-    stated = {name: value for name, value in stated.items() if name not in ("format", "demo")}
-    settings = yaml.safe_dump(stated, allow_unicode=True, sort_keys=False) if stated else ""
-    files = {
-        SETTINGS: (_MARK + settings).encode(),
-        LABELS: rows.to_csv(index=False, lineterminator="\n").encode(),
-    }
-    is_built_in = track.name in BUILT_IN and track.declaration == built_in(track.name).declaration
-    return files if declared or is_built_in else {TRACK: track.declaration} | files
-
-
 def write_labels(track: Track, rows: pd.DataFrame, phase_folder: Path) -> None:
     """Write synthetic labels, marked as such, with all that scoring them needs."""
-    challenge = find_challenge(phase_folder)
-    declared = bool(challenge and track.name in challenge.declarations)
-    files = label_files(track, rows, declared=declared)
-    for name in () if declared else track.own_files:
-        path = track.folder / name
-        inside = {f"{name}/{n}": p for n, p in files_in(path).items()} if path.is_dir() else None
-        files |= {n: p.read_bytes() for n, p in (inside or {name: path}).items()}
-    for name, content in files.items():
-        atomic.write(phase_folder / track.name / name, content)
+    folder, challenge = phase_folder / track.name, find_challenge(phase_folder)
+    is_declared = bool(challenge and track.name in challenge.declarations)
+    stated = {} if is_declared else track.public_settings
+    stated = {name: value for name, value in stated.items() if name not in ("format", "demo")}
+    settings = yaml.safe_dump(stated, allow_unicode=True, sort_keys=False) if stated else ""
+    atomic.write(folder / SETTINGS, _MARK + settings)
+    if not (is_declared or track.is_built_in):
+        atomic.write(folder / TRACK, track.declaration)
+        for path in (track.folder / name for name in track.own_files):
+            for file in files_in(path).values() if path.is_dir() else [path]:
+                atomic.write(folder / file.relative_to(track.folder), file.read_bytes())
+    atomic.write(folder / LABELS, rows.to_csv(index=False, lineterminator="\n"))
 
 
 def entry_files(
