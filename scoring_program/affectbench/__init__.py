@@ -9,6 +9,7 @@ from affectbench.problems import Finding, Problem
 from affectbench.runs import compare
 from affectbench.scoring import Result, score, validate
 from affectbench.version import __version__
+from affectbench.writing import WrittenEntry, write_entry
 
 __all__ = [
     "Finding",
@@ -16,9 +17,11 @@ __all__ = [
     "Problem",
     "Rejected",
     "Result",
+    "WrittenEntry",
     "__version__",
     "compare",
     "load",
     "score",
     "validate",
+    "write_entry",
 ]

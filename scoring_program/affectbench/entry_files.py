@@ -11,14 +11,18 @@ from affectbench.targets import SetTarget
 from affectbench.track import DATASET, EntryFile, Track
 
 
-def render(track: Track, rows: pd.DataFrame) -> dict[str, bytes]:
-    """The track's files, by name, from rows with the manifest's and the entry's columns."""
+def render(track: Track, rows: pd.DataFrame, items: pd.DataFrame | None = None) -> dict[str, bytes]:
+    """The track's files, by name, from rows with the manifest's and the entry's columns.
+
+    With the manifest's `items`, a dataset without rows gets its file too.
+    """
     joined = {
         target.name: [_joined(cell, target.separator) for cell in rows[target.name]]
         for target in track.answered
         if isinstance(target, SetTarget) and target.name in rows
     }
-    return {file.name: _content(file, rows.assign(**joined)) for file in track.files_for(rows)}
+    files = track.files_for(rows if items is None else items)
+    return {file.name: _content(file, rows.assign(**joined)) for file in files}
 
 
 def _joined(words: str | Iterable[str], separator: str) -> str:

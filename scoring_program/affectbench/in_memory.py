@@ -26,12 +26,14 @@ def stacked(track: Track, frames: OfTrack) -> pd.DataFrame:
     """A reference's rows as one DataFrame."""
     if isinstance(frames, pd.DataFrame):
         return frames
-    if not track.datasets or not frames:
+    parts = frames.values() if isinstance(frames, Mapping) and track.datasets else ()
+    if not parts or not all(isinstance(part, pd.DataFrame) for part in parts):
         raise ValueError(f"give one DataFrame with the labels of {track.name}")
     return pd.concat([frame.assign(**{DATASET: name}) for name, frame in frames.items()])
 
 
-def _by_track(frames: Frames, manifests: Mapping[str, Manifest]) -> Mapping[str, OfTrack]:
+def by_track(frames: Frames, manifests: Mapping[str, Manifest]) -> Mapping[str, OfTrack]:
+    """An entry's part for each track. If it names no track, its columns tell."""
     if isinstance(frames, Mapping) and frames and frames.keys() <= manifests.keys():
         return frames
     if len(manifests) == 1:
@@ -49,11 +51,13 @@ def _by_track(frames: Frames, manifests: Mapping[str, Manifest]) -> Mapping[str,
     return dict.fromkeys(fitting, frames)
 
 
-def check_frames(frames: Frames, manifests: Mapping[str, Manifest]) -> CheckedEntry:
-    """Like `check_entry`, for an entry in memory."""
-    findings, predictions, entered = Findings(), {}, _by_track(frames, manifests)
+def check_frames(
+    frames: Frames, manifests: Mapping[str, Manifest], called: str = "the DataFrame"
+) -> CheckedEntry:
+    """Like `check_entry`, for an entry in memory. `called` is its name in messages."""
+    findings, predictions, entered = Findings(), {}, by_track(frames, manifests)
     for name, manifest in ((name, m) for name, m in manifests.items() if name in entered):
-        label = "the DataFrame" + f" of {name}" * (len(entered) > 1)
+        label = called + f" of {name}" * (len(entered) > 1)
         if tables := _tables(entered[name], label, manifest, findings):
             predictions[name] = CHECKS[manifest.track.kind](manifest.track, manifest.items, tables)
     if findings.problems:
@@ -71,16 +75,12 @@ def _tables(
         if given.keys() != set(due) or not all(isinstance(f, pd.DataFrame) for f in given.values()):
             datasets = f", or one for each of {', '.join(map(str, due))}" * bool(track.datasets)
             raise ValueError(f"give one DataFrame for {track.name}{datasets}")
-        read = (
-            (
-                file,
-                read_frame(
-                    given[str(file.dataset)], f"{label} {file.dataset}", file.columns, findings
-                ),
-            )
-            for file in files
-        )
-        return [(file, table) for file, table in read if table is not None]
+        tables = []
+        for file in files:
+            frame, name = given[str(file.dataset)], f"{label} for {file.dataset}"
+            if (table := read_frame(frame, name, file.columns, findings)) is not None:
+                tables.append((file, table))
+        return tables
     if not isinstance(frames, pd.DataFrame):
         raise TypeError(f"expected a path or a DataFrame, not {type(frames).__name__}")
     dataset = [Column(DATASET, optional=len(files) == 1)] if track.datasets else []

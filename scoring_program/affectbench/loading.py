@@ -1,5 +1,6 @@
 """Load a reference in any of the forms that the Python API takes."""
 
+import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 from os import PathLike
@@ -121,4 +122,7 @@ def _with_fold_warning(reference: Reference, *, in_memory: bool) -> Reference:
                     warning=True,
                     private=True,
                 )
+    # A training loop reads only the scores, so it would not see the result's warnings.
+    for warning in findings.warnings if in_memory else ():
+        warnings.warn(f"{warning.kind}. {warning.examples[0].fix}", stacklevel=1)
     return replace(reference, warnings=(*reference.warnings, *findings.warnings))

@@ -119,6 +119,7 @@ def test_an_interval_past_the_end_names_its_row():
     assert "2000 frames" in warning.examples[0].fix
 
 
+@pytest.mark.filterwarnings("ignore:The labels lack")
 def test_lengths_are_public_and_change_no_score():
     _, labels = spotting("cas", 30)
     plain, long = (

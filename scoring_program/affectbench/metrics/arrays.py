@@ -12,7 +12,9 @@ def as_array(values: Any) -> np.ndarray:
     if hasattr(values, "detach"):
         values = values.detach().cpu()
         values = values.double() if values.is_floating_point() else values
-    return np.asarray(values)
+    array = np.asarray(values)
+    # JAX's bf16 reaches numpy as a type that it cannot compute with.
+    return array.astype(float) if array.dtype.name == "bfloat16" else array
 
 
 def flat_pair(truth: Any, prediction: Any) -> tuple[np.ndarray, np.ndarray]:

@@ -11,8 +11,6 @@ from affectbench.problems import Findings
 from affectbench.reading.columns import Column, plain, spellings
 from affectbench.reading.table import Table
 
-_PLAIN = ("string", "integer", "floating", "boolean", "empty")
-
 
 def read_frame(
     frame: pd.DataFrame, name: str, columns: Sequence[Column], findings: Findings
@@ -46,10 +44,13 @@ def read_frame(
 
 def _cells(cells: pd.Series | pd.Index, column: Column, table: Table) -> np.ndarray:
     values = np.asarray(cells)
+    if column.numeric and values.dtype.kind in "biuf":
+        # A copy, so that a loaded reference stays as it is when the caller edits the DataFrame.
+        return values.astype(np.uint8) if values.dtype == bool else values.copy()
     if values.dtype.kind in "iuf":
-        return values if column.numeric else _as_text(values)
+        return _as_text(values)
     values = values.astype(object, copy=False)
-    if pd.api.types.infer_dtype(values) in _PLAIN:
+    if pd.api.types.infer_dtype(values, skipna=False) == "string":
         return values
     texts = [_text(value, column) for value in values]
     unfit = np.array([text is None for text in texts], bool)
@@ -64,7 +65,11 @@ def _as_text(numbers: np.ndarray) -> np.ndarray:
 
 
 def _text(value: object, column: Column) -> str | None:
+    if isinstance(value, str):
+        return value
     value = as_array(value).tolist() if hasattr(value, "shape") else value
     if isinstance(value, list | tuple | set | frozenset):
         return column.separator.join(map(str, value)) if column.separator else None
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
     return None if isinstance(value, dict) else "" if pd.isna(value) else str(value)
