@@ -9,6 +9,7 @@ import pandas as pd
 from affectbench.entry import CheckedEntry
 from affectbench.errors import Rejected
 from affectbench.kinds import CHECKS
+from affectbench.kinds.ids import locate, own_ids
 from affectbench.problems import Findings
 from affectbench.reading.columns import Column, plain
 from affectbench.reading.frame import read_frame
@@ -83,12 +84,17 @@ def _tables(
         return tables
     if not isinstance(frames, pd.DataFrame):
         raise TypeError(f"expected a path or a DataFrame, not {type(frames).__name__}")
-    dataset = [Column(DATASET, optional=len(files) == 1)] if track.datasets else []
+    known = manifest.items.drop_duplicates(list(track.id)) if len(files) > 1 else None
+    ids_tell = known is None or not known.duplicated(own_ids(track)).any()
+    dataset = [Column(DATASET, optional=ids_tell)] if track.datasets else []
     if (table := read_frame(frames, label, [*dataset, *files[0].columns], findings)) is None:
         return []
-    if not track.datasets or DATASET not in table:
+    if track.datasets and DATASET in table:
+        names = table.map(DATASET, fold)
+        fix = f"Use one of: {', '.join(map(str, due))}."
+        table.flag(~np.isin(names, due), "A dataset is not in the manifest", fix, DATASET)
+    elif known is None:
         return [(files[0], table)]
-    names = table.map(DATASET, fold)
-    fix = f"Use one of: {', '.join(map(str, due))}."
-    table.flag(~np.isin(names, due), "A dataset is not in the manifest", fix, DATASET)
+    else:
+        names = np.append(known[DATASET], "")[locate(table, track, known, track.item_name)]
     return [(file, table.take(names == file.dataset)) for file in files]

@@ -176,6 +176,17 @@ def test_folds_of_any_corpus_are_pooled_and_a_fold_that_lacks_a_class_warns():
     assert not any("lack" in warning.kind for warning in fold.public().warnings)
 
 
+def test_the_dataset_may_be_left_out_where_the_ids_tell_it():
+    other = EVENTS.assign(video="w")
+    entry = pd.concat([other, EVENTS])
+    result = affectbench.score(entry, {"cas": EVENTS, "samm": other}, track="megc-str")
+    assert result.scores["str_strs_cas"] == result.scores["str_strs_samm"] == 1
+    with pytest.raises(affectbench.Rejected, match="A video is not in the manifest"):
+        affectbench.score(entry.assign(video="x"), {"cas": EVENTS, "samm": other}, track="megc-str")
+    with pytest.raises(affectbench.Rejected, match="column dataset"):
+        affectbench.score(EVENTS, {"cas": EVENTS, "samm": EVENTS}, track="megc-str")
+
+
 def test_metrics_take_columns_and_refuse_probabilities():
     truth = np.array([[0], [1], [1]])
     assert metrics.uar(truth, [0, 1, 0]) == 0.75

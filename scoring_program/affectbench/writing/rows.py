@@ -60,8 +60,10 @@ def rows_of(
 def _find(ids: Named, track: Track, items: pd.DataFrame) -> pd.DataFrame:
     """The manifest's row for each id. Id columns may be left out where the others suffice."""
     names = [name for name in track.id if name in ids]
+    if not layouts.length_of(ids):
+        return items[:0][[*track.id, *track.public]]
     known = items.drop_duplicates(list(track.id)) if track.time else items
-    if len(ids[names[0]]) and len(names) < len(track.id) and known.duplicated(names).any():
+    if len(names) < len(track.id) and known.duplicated(names).any():
         raise ValueError(
             f"the manifest has some {'/'.join(names)} more than once, so give each "
             f"{track.item_name}'s ({', '.join(track.id)})"
