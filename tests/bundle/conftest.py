@@ -1,5 +1,4 @@
 import zipfile
-from pathlib import Path
 
 import pytest
 import yaml
@@ -59,10 +58,20 @@ class Challenge:
 
 
 @pytest.fixture
-def challenge(cli, tmp_path, monkeypatch):
+def challenge_for(cli, tmp_path, monkeypatch):
     """Its bundles get an empty file for each library, so that no network is needed."""
-    folder = tmp_path / "my challenge"
-    assert cli("init", folder).exit_code == 0
-    monkeypatch.chdir(folder)
+
+    def lay_out(*tracks):
+        folder = tmp_path / "my challenge"
+        result = cli("init", folder, *(f"--track={track}" for track in tracks))
+        assert result.exit_code == 0, result.output
+        monkeypatch.chdir(folder)
+        return Challenge(cli, folder)
+
     monkeypatch.setattr(wheels, "wheel_files", lambda names, say: {f"{n}.txt": b"" for n in names})
-    return Challenge(cli, Path(folder))
+    return lay_out
+
+
+@pytest.fixture
+def challenge(challenge_for):
+    return challenge_for()

@@ -2,12 +2,14 @@
 
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 import yaml
 
 from affectbench.catalogue import FIRST_SEVEN, catalogue
 from affectbench.errors import OrganizerError
+from affectbench.phases import load_manifests
 from affectbench_toolkit.bundle import wheels
 
 STR, MSP, CAPTION = "megc-str", "msp-conversation", "emotiontalk-caption"
@@ -103,7 +105,7 @@ def test_a_track_that_the_file_never_names_gets_its_bundle(challenge):
     )
     challenge.build("--track", MSP, "--track", "all")
     track, competition = catalogue()[MSP], challenge.built(MSP)
-    assert columns(competition) == [score.key for score in track.scores(track.defaults)]
+    assert columns(competition) == [score.key for score in track.scores]
     assert competition["pages"][1]["file"] == f"pages/{MSP}.md"
     assert competition["phases"][0]["max_submissions_per_day"] == 1
     assert columns(challenge.built("all")) == ["overall", "str_strs"]
@@ -112,9 +114,26 @@ def test_a_track_that_the_file_never_names_gets_its_bundle(challenge):
 def test_settings_from_both_places_reach_the_scorer(challenge):
     challenge.labels(STR, settings="first_frame: 1")
     challenge.edit("megc-str: {}", "megc-str: {protocol: strs-2024}")
-    assert "`rank` will not apply this" in challenge.build("--data", "data", "--track", STR)
+    challenge.build("--data", "data", "--track", STR)
     written = challenge.files(STR)[f"reference_data/development/{STR}/settings.yaml"]
     assert yaml.safe_load(written).items() >= {"first_frame": 1, "protocol": "strs-2024"}.items()
+
+
+def test_the_primary_column_is_the_headline_everywhere(challenge, tmp_path):
+    track, key = "emotiontalk-recognition", "rec_f1_emotion7"
+    boards = challenge.content["leaderboards"]
+    challenge.change(leaderboards=[b | {"primary_index": 4 * (b["key"] == track)} for b in boards])
+    challenge.build("--track", track, "--track", "all")
+    (board,) = challenge.built(track)["leaderboards"]
+    assert board["columns"][board["primary_index"]]["key"] == key
+    assert key in columns(challenge.built("all"))
+    assert b"ranked by **7-class macro F1**" in challenge.files(track)[f"pages/{track}.md"]
+    shutil.unpack_archive(f"dist/{track}.zip", tmp_path / "zip")
+    # Away from any competition.yaml, as on the worker and on a participant's machine.
+    for at, name in enumerate(["reference_data/final", "starting_kit/final"]):
+        folder = shutil.copytree(tmp_path / "zip" / name, tmp_path / str(at))
+        assert load_manifests(folder)[track].track.headline.key == key
+    assert load_manifests(Path("reference_data/final"))[track].track.headline.key == key
 
 
 def test_model_metrics_bring_columns_files_and_a_time_warning(challenge):
@@ -143,7 +162,7 @@ def test_media_go_to_code_entries_only(challenge):
     inputs = {
         name.split("/", 2)[2] for name in challenge.files(STR) if name.startswith("input_data")
     }
-    own = ("manifest.csv", "settings.yaml", "media/clip.avi")
+    own = ("manifest.csv", "track.yaml", "settings.yaml", "media/clip.avi")
     assert inputs == {"task.json", *(f"{STR}/{name}" for name in own)}
     assert challenge.built(STR)["phases"][0]["hide_prediction_output"] is True
 

@@ -77,7 +77,7 @@ def test_leaderboards_are_checked_against_the_tracks(challenge, old, new, words)
 
 
 def test_all_faults_of_form_come_in_one_run(challenge):
-    challenge.edit("sorting: desc", "sorting: asc")
+    challenge.edit("sorting: desc", "sorting: down")
     challenge.edit("terms: pages/terms.md", "")
     message = challenge.refuse()
     assert "sorting" in message
@@ -111,7 +111,8 @@ def test_a_track_without_labels_cannot_be_asked_for(challenge):
 def test_settings_stated_twice_must_agree(challenge):
     challenge.labels("megc-str", settings="protocol: strs-2024")
     challenge.edit("megc-str: {}", "megc-str: {protocol: strict}")
-    assert "settings.yaml says otherwise" in challenge.refuse("--data", "data")
+    message = challenge.refuse("--data", "data")
+    assert "settings.yaml, line 1" in message and "competition.yaml, line" in message
 
 
 def test_model_metrics_are_refused_on_the_stock_image(challenge):
@@ -129,4 +130,4 @@ def test_outside_a_challenge_folder_init_is_suggested(cli, tmp_path, monkeypatch
 
 def test_an_impossible_date_without_quotes_is_placed(challenge):
     line = challenge.edit('"2036-01-01 11:59:00"', "2036-02-30")
-    assert f"line {line}: day" in challenge.refuse()
+    assert f"line {line}, phases[0].end: day" in challenge.refuse()

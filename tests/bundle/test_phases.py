@@ -106,7 +106,7 @@ def test_items_in_two_phases_are_counted(challenge, final):
     late = pd.read_csv(final / "labels.csv")
     pd.concat([late, early.head(7)]).to_csv(final / "labels.csv", index=False)
     said = challenge.build(*BUILD)
-    assert f"7 of the {len(late) + 7} items in final are in development too" in said
+    assert f"7 of the {len(late) + 7} utterances in final are in development too" in said
 
 
 def test_code_entries_do_not_see_the_organizers_private_settings(challenge):
@@ -117,7 +117,7 @@ def test_code_entries_do_not_see_the_organizers_private_settings(challenge):
     files = challenge.files(track)
     holding = [name for name, content in files.items() if b"/home/lab" in content]
     assert holding == [f"reference_data/development/{track}/settings.yaml"]
-    assert yaml.safe_load(files[f"input_data/development/{track}/settings.yaml"])["demo"] is False
+    assert yaml.safe_load(files[f"input_data/development/{track}/settings.yaml"]) == {"format": 1}
 
 
 def test_a_kill_at_any_rename_mixes_no_old_and_new_zips(challenge, final):

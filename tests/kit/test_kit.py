@@ -60,13 +60,11 @@ def test_practice_labels_are_marked_as_demo_and_are_no_phases_labels(kit, checko
 
 
 @pytest.mark.parametrize("name", TRACKS)
-def test_a_tracks_kit_has_its_own_baseline_and_no_file_of_another_track(checkout, name):
+def test_a_tracks_kit_has_no_file_of_another_track(name):
     files = kit_files(plan_for(name))
-    listed = "\n".join([*files, files["README.md"].decode()])
-    others = [track for track in TRACKS.values() if track.name != name]
-    assert not [t.name for t in others if t.name in listed or t.module in listed]
-    own = (checkout / "starting_kit/baselines").glob(f"{TRACKS[name].module}*.py")
-    assert {"walkthrough.ipynb", WHEEL, *(f"baselines/{path.name}" for path in own)} < set(files)
+    listed = "\n".join([*files, files["README.md"].decode()]).replace("_", "-")
+    assert not [other for other in TRACKS if other != name and other in listed]
+    assert {"walkthrough.ipynb", WHEEL, "baselines/__main__.py"} < set(files)
 
 
 def test_the_check_uses_the_bundles_settings(tmp_path):
@@ -79,7 +77,7 @@ def test_the_check_uses_the_bundles_settings(tmp_path):
 def test_the_organizers_paths_stay_out_of_the_settings():
     plan = plan_for("emotiontalk-caption", settings={"bertscore_model": "/home/lab/bert"})
     settings = yaml.safe_load(kit_files(plan)["final/emotiontalk-caption/settings.yaml"])
-    assert settings == {"format": 1, "demo": False}
+    assert settings == {"format": 1}
 
 
 def test_the_organizers_own_files_are_carried_without_litter(checkout, tmp_path):

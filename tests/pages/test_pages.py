@@ -11,6 +11,7 @@ from affectbench import limits
 from affectbench.catalogue import FIRST_SEVEN, built_in
 from affectbench_toolkit.commands import gate
 from affectbench_toolkit.pages import render, render_pages, render_terms
+from affectbench_toolkit.pages.markdown import prose
 from plans import plan_for
 
 TRACKS = {name: built_in(name) for name in FIRST_SEVEN}
@@ -32,9 +33,9 @@ def track_page(name, **settings):
 @pytest.mark.parametrize("name", TRACKS)
 def test_a_tracks_page_states_its_declaration(name):
     track, page = TRACKS[name], own_pages(name)[name]
-    for file in track.files:
+    for file in track.files_for():
         assert f"`{file.name}`" in page and f"{file.max_rows:,}" in page
-        assert all(f"| `{c.name}` |" in page and c.about in page for c in file.columns)
+        assert all(f"`{c.name}`" in page and prose(c.about) in page for c in file.columns)
     assert f"`{track.headline.key}`" in page
     assert "Worked example" in page and "$$" in page
 
@@ -45,7 +46,9 @@ def test_a_tracks_bundle_names_no_other_track(name):
     text = "\n".join(pages.values())
     for other in TRACKS.values():
         if other.name != name:
-            assert not any(word in text for word in (other.title, other.name, other.files[0].name))
+            assert not any(
+                word in text for word in (other.title, other.name, other.files_for()[0].name)
+            )
     assert "not the official site" in pages["overview"]
     assert "DEMO." not in text and "Overall" not in text
     assert all("\n## " in pages[general] for general in ("data", "citations"))
@@ -72,12 +75,26 @@ def test_what_tracks_share_is_said_once():
     assert "## EmotionTalk" in headings and len(set(headings)) == len(headings)
 
 
-def test_every_limit_is_stated():
+def test_every_limit_on_entries_is_stated():
     text = "\n".join(own_pages(*TRACKS).values())
+    # A track's own page states the first two in a sentence. The last is not about entries.
+    elsewhere = ("TEXT_LENGTH", "WORDS", "BREAKDOWN_VALUES")
     for name, value in vars(limits).items():
-        if name.isupper():
+        if name.isupper() and name not in elsewhere:
             stated = f"{value // 10**6:,} MB" if name.endswith("BYTES") else f"{value:,}"
             assert f"| {stated} |" in text, name
+
+
+def test_a_tracks_pages_show_its_own_leaderboard_and_headline():
+    plan = plan_for("emotiontalk-recognition")
+    assert plan.primary_column["key"] == "rec_acc"
+    assert "ranked by **Mean accuracy**" in own_pages(plan.name)[plan.name]
+
+
+def test_the_conversation_page_warns_of_flat_lines_and_of_tuned_encoders():
+    page = " ".join(own_pages("msp-conversation")["msp-conversation"].replace(">", "").split())
+    assert "a flat line at each part's true mean scores high. `msp_ccc_per_part`" in page
+    assert "tuned on emotion data are against the rules" in page
 
 
 def test_dates_and_quotas_come_from_the_competition():
@@ -112,7 +129,9 @@ def test_spotting_settings_reach_the_page():
 def test_a_setting_that_differs_by_phase_is_pointed_out():
     plan = plan_for("megc-str", settings={"first_frame": 1})
     early = plan.phases[0].manifests["megc-str"]
-    changed = replace(early, settings={**early.settings, "first_frame": 0})
+    changed = replace(
+        early, track=replace(early.track, settings={**early.settings, "first_frame": 0})
+    )
     plan.phases[0].manifests["megc-str"] = changed
     assert "In the phase Development, `first_frame` is `0`" in render(plan, "pages/megc-str.md")
 

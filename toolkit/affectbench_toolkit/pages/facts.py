@@ -16,6 +16,7 @@ from affectbench.track import DATASET, EntryFile, Track
 from affectbench_toolkit.own_wheel import WHEEL
 from affectbench_toolkit.pages.released import PageTrack, module_of
 from affectbench_toolkit.plan import Plan
+from affectbench_toolkit.practice import practice_track
 
 _SAMPLE_ROWS = 3
 
@@ -33,6 +34,7 @@ def of_bundle(plan: Plan) -> dict[str, Any]:
         "count": _count,
         "placeholder": blind.placeholder(ascending=plan.primary_column["sorting"] == "asc"),
         "replica": any(track.is_built_in for track in tracks),
+        "practice": [track.name for track in tracks if practice_track(track)],
         "demo": plan.demo,
         "code_entries": plan.code_entries,
         "gate": plan.gate,
