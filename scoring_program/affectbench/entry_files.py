@@ -1,6 +1,7 @@
 """Write entry files: blank templates, constant examples, and a system's predictions."""
 
 import json
+import re
 from collections.abc import Iterable
 
 import numpy as np
@@ -9,6 +10,8 @@ import pandas as pd
 from affectbench.reference import Manifest
 from affectbench.targets import SetTarget
 from affectbench.track import DATASET, EntryFile, Track
+
+_NEEDS_QUOTES = re.compile(r'[",\r\n]')
 
 
 def render(track: Track, rows: pd.DataFrame, items: pd.DataFrame | None = None) -> dict[str, bytes]:
@@ -33,9 +36,27 @@ def _content(file: EntryFile, rows: pd.DataFrame) -> bytes:
     if file.dataset:
         rows = rows[rows[DATASET] == file.dataset].drop(columns=DATASET)
     if not file.is_jsonl:
-        return str(rows.to_csv(index=False, lineterminator="\n")).encode()
+        return to_csv(rows)
     records = rows.to_dict("records")
     return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records).encode()
+
+
+def to_csv(rows: pd.DataFrame) -> bytes:
+    """As pandas writes it without the index, but faster: each distinct value is formatted once."""
+    columns = []
+    for name, column in rows.items():
+        codes, values = pd.factorize(column)
+        texts = map(str, np.asarray(values))
+        # A missing value has the code -1.
+        cells = np.array(
+            [*(texts if column.dtype.kind in "fiub" else map(_quoted, texts)), ""], object
+        )
+        columns.append([_quoted(str(name)), *cells[codes].tolist()])
+    return "\n".join([*map(",".join, zip(*columns, strict=True)), ""]).encode()
+
+
+def _quoted(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
 def _filled(manifest: Manifest, *, examples: bool) -> dict[str, bytes]:

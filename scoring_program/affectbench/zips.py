@@ -10,6 +10,9 @@ Files = dict[str, bytes | Path]
 """Contents by name in the zip. A path stays on disk until it is written."""
 
 _COMPRESSED = (".zip", ".png", ".jpg", ".jpeg", ".mp4", ".mkv", ".webm", ".mp3", ".flac", ".ogg")
+# On tables this is about four times as fast as the default level, for zips about a fifth larger.
+_LEVEL = 1
+_STREAMED_BYTES = 100_000_000
 
 
 def under(folder: str, files: Mapping[str, bytes | Path]) -> Files:
@@ -25,8 +28,9 @@ def write(target: Path | IO[bytes], files: Mapping[str, bytes | Path]) -> None:
             member.create_system, member.external_attr = 3, 0o100644 << 16
             if not name.lower().endswith(_COMPRESSED):
                 member.compress_type = zipfile.ZIP_DEFLATED
-            if isinstance(content, bytes):
-                archive.writestr(member, content)
+            if isinstance(content, bytes) or content.stat().st_size < _STREAMED_BYTES:
+                data = content if isinstance(content, bytes) else content.read_bytes()
+                archive.writestr(member, data, compresslevel=_LEVEL)
                 continue
             # zipfile needs the size beforehand to write a file of over 2 GB.
             member.file_size = content.stat().st_size

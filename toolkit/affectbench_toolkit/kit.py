@@ -43,7 +43,7 @@ def manifest_files(manifest: Manifest, settings: Mapping[str, Any] | None = None
     """The public side of a track's reference folder, which is enough to check an entry."""
     settings = _kit_settings(manifest.track) if settings is None else settings
     return {
-        MANIFEST: manifest.items.to_csv(index=False, lineterminator="\n").encode(),
+        MANIFEST: entry_files.to_csv(manifest.items),
         TRACK: manifest.track.declaration,
         SETTINGS: yaml.safe_dump(settings, allow_unicode=True, sort_keys=False).encode(),
     }

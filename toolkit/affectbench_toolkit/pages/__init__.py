@@ -18,6 +18,7 @@ from jinja2 import (
     TemplateNotFound,
     TemplateSyntaxError,
 )
+from jinja2.bccache import Bucket, BytecodeCache
 from jinja2.environment import TemplateModule
 from jinja2.ext import Extension
 
@@ -104,9 +105,26 @@ class _CommentCheck(Extension):
         return source
 
 
+class _InMemory(BytecodeCache):
+    """Every bundle uses the same templates. Jinja compiles one again if its text has changed."""
+
+    def __init__(self) -> None:
+        self._stored: dict[str, bytes] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.bytecode_from_string(self._stored.get(bucket.key, b""))
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self._stored[bucket.key] = bucket.bytecode_to_string()
+
+
+_COMPILED = _InMemory()
+
+
 def _environment(plan: Plan) -> Environment:
     environment = Environment(
         loader=FileSystemLoader(plan.folder, encoding="utf-8-sig"),
+        bytecode_cache=_COMPILED,
         extensions=[_CommentCheck],
         undefined=StrictUndefined,
         trim_blocks=True,
