@@ -15,3 +15,10 @@ def test_order_time_and_permissions_do_not_change_the_bytes(tmp_path):
     with zipfile.ZipFile(other) as archive:
         assert archive.read("in/b.csv") == b"b" * 1000 and archive.read("ä.png") == b"a"
         assert archive.getinfo("in/b.csv").compress_size < 100
+
+
+def test_a_large_file_is_streamed_whole(tmp_path, monkeypatch):
+    monkeypatch.setattr(zips, "_STREAMED_BYTES", 10)
+    (tmp_path / "large").write_bytes(content := os.urandom(100_000))
+    zips.write(tmp_path / "a.zip", {"large.wav": tmp_path / "large"})
+    assert zipfile.Path(tmp_path / "a.zip", "large.wav").read_bytes() == content

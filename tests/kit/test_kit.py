@@ -5,12 +5,15 @@ import io
 import shutil
 import zipfile
 
+import numpy as np
+import pandas as pd
 import pytest
 import yaml
 
 import affectbench
 from affectbench.catalogue import FIRST_SEVEN, built_in
 from affectbench.entry import check_entry
+from affectbench.entry_files import to_csv
 from affectbench.phases import load_manifests
 from affectbench_toolkit.kit import kit_files
 from affectbench_toolkit.own_wheel import WHEEL, wheel
@@ -41,6 +44,20 @@ def test_the_manifests_are_the_servers_and_the_examples_fit_them(kit, checkout, 
         header = (kit / phase / name / "manifest.csv").read_text("utf-8").partition("\n")[0]
         assert header.split(",") == [column.name for column in manifest.track.manifest_columns]
     assert list(check_entry([kit / "examples" / phase], theirs).predictions) == list(TRACKS)
+
+
+def test_tables_are_written_as_pandas_writes_them():
+    rows = pd.DataFrame(
+        {
+            'a,"b"': ["007", 'say "hi"', "one,\ntwo", None, ""],
+            "float": [0.1 + 0.2, 1e22, np.nan, 3.0, 1e-7],
+            "single": np.array([0.1, 1, 0, 0.1, 2.5], np.float32),
+            "whole": [1, 2, 1, -4, 2**40],
+            "class": pd.Categorical(["喜", "sad", None, "sad", "喜"]),
+        }
+    )
+    for some in (rows, rows[:0]):
+        assert to_csv(some).decode() == some.to_csv(index=False, lineterminator="\n")
 
 
 def test_templates_come_under_the_challenges_own_names_too(kit):

@@ -24,19 +24,39 @@ from affectbench_toolkit.upgrade import BASELINES, baseline_files
 _SOURCE = "starting_kit"
 
 
-def kit_files(plan: Plan, warn: Callable[[str], None] = print) -> Files:
-    """The kit's files by name. The same plan gives the same bytes."""
-    files = _carried(plan, warn)
-    files["README.md"] = render(plan, f"{_SOURCE}/README.md").encode()
-    files[WHEEL] = wheel()
-    for folder, phase in plan.folders.items():
-        for name, manifest in () if phase.withheld else phase.manifests.items():
-            files |= under(f"{folder}/{name}", manifest_files(manifest))
-            files |= under(f"templates/{folder}/{name}", entry_files.template(manifest))
-            files |= under(f"examples/{folder}/{name}", entry_files.example(manifest))
-    for manifest in plan.tracks.values():
-        files |= under("demo", practice_files(manifest.track))
-    return dict(sorted(files.items()))
+class Kits:
+    """Makes the kits of one build. Its bundles share a track's files, which are made only once."""
+
+    def __init__(self, warn: Callable[[str], None] = print) -> None:
+        self._warn = warn
+        self._made: dict[tuple[str, str], Files] = {}
+
+    def files(self, plan: Plan) -> Files:
+        """The kit's files by name. The same plan gives the same bytes."""
+        files = _carried(plan, self._warn)
+        files["README.md"] = render(plan, f"{_SOURCE}/README.md").encode()
+        files[WHEEL] = wheel()
+        for folder, phase in plan.folders.items():
+            for name, manifest in () if phase.withheld else phase.manifests.items():
+                if (folder, name) not in self._made:
+                    self._made[folder, name] = _phase_files(f"{folder}/{name}", manifest)
+                files |= self._made[folder, name]
+        for manifest in plan.tracks.values():
+            files |= under("demo", practice_files(manifest.track))
+        return dict(sorted(files.items()))
+
+
+def kit_files(plan: Plan) -> Files:
+    """The files of one kit."""
+    return Kits().files(plan)
+
+
+def _phase_files(folder: str, manifest: Manifest) -> Files:
+    return {
+        **under(folder, manifest_files(manifest)),
+        **under(f"templates/{folder}", entry_files.template(manifest)),
+        **under(f"examples/{folder}", entry_files.example(manifest)),
+    }
 
 
 def manifest_files(manifest: Manifest, settings: Mapping[str, Any] | None = None) -> Files:

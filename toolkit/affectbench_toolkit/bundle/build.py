@@ -18,6 +18,7 @@ from affectbench_toolkit.bundle.labels import References, is_demo, load_labels
 from affectbench_toolkit.bundle.narrow import plan_for
 from affectbench_toolkit.bundle.schema import Competition, parse
 from affectbench_toolkit.bundle.track_checks import check_scoring, known_tracks
+from affectbench_toolkit.kit import Kits
 from affectbench_toolkit.leaks import Secrets
 from affectbench_toolkit.plan import Plan
 
@@ -33,12 +34,13 @@ def build(
     references = load_labels(config, competition, data)
     tracks = known_tracks(config, competition, references)
     plans = _plans(config, competition, tracks, references, only)
-    public = [contents.public_files(config, competition, plan, references) for plan in plans]
+    kits = Kits(config.notes.append)
+    public = [contents.public_files(config, competition, plan, references, kits) for plan in plans]
     hidden = [r for phase in references.values() for r in phase.values() if not is_demo(r)]
     if hidden:
         secrets = Secrets(hidden)
-        for files in public:
-            config.faults += secrets.leaks(_without_ours(files, folder))
+        for plan, files in zip(plans, public, strict=True):
+            config.faults += secrets.leaks(_to_search(plan, files))
         config.notes += secrets.unsearched
     config.stop_at_faults()
     for note in dict.fromkeys(config.notes):
@@ -121,12 +123,13 @@ def _note_missing_labels(
         config.notes.append(f"Left out because they have no labels: {', '.join(absent)}.")
 
 
-def _without_ours(files: Files, folder: Path) -> Files:
+def _to_search(plan: Plan, files: Files) -> Files:
     """Manifests, templates, examples and the like are made without a label, and not searched."""
     return {
         name: content
         for name, content in files.items()
+        if name != plan.competition["image"]
         if isinstance(content, Path)
         or not name.startswith(("starting_kit/", "input_data/"))
-        or ((folder / name).exists() and not name.startswith("starting_kit/examples/"))
+        or ((plan.folder / name).exists() and not name.startswith("starting_kit/examples/"))
     }

@@ -17,7 +17,7 @@ from affectbench_toolkit.bundle.labels import References
 from affectbench_toolkit.bundle.narrow import public_data_path
 from affectbench_toolkit.bundle.schema import Competition
 from affectbench_toolkit.folders import files_in
-from affectbench_toolkit.kit import kit_files, manifest_files
+from affectbench_toolkit.kit import Kits, manifest_files
 from affectbench_toolkit.logo import draw_logo
 from affectbench_toolkit.pages import render_pages, render_terms
 from affectbench_toolkit.plan import Plan
@@ -29,7 +29,11 @@ _PICTURE = re.compile(r"""(?:!\[[^\]]*\]\(\s*<?|<img\b[^>]*?\bsrc\s*=\s*["']?)([
 
 
 def public_files(
-    config: CompetitionFile, competition: Competition, plan: Plan, references: References
+    config: CompetitionFile,
+    competition: Competition,
+    plan: Plan,
+    references: References,
+    kits: Kits,
 ) -> Files:
     """All that comes from the organizer's folders and that a participant may get to see."""
     image, task = plan.competition["image"], competition.tasks[0]
@@ -38,7 +42,7 @@ def public_files(
         COMPETITION: _yaml(plan.competition),
         PurePosixPath(image).as_posix(): _logo(plan),
         **_pages(config, competition, plan),
-        **under("starting_kit", kit_files(plan, config.notes.append)),
+        **under("starting_kit", kits.files(plan)),
         **under("ingestion_program", ingestion_files(plan.folder / task.ingestion_program)),
         **under("ingestion_program", shared_modules()),
         **under(
