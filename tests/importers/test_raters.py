@@ -121,12 +121,23 @@ def test_lag_and_window(importing, raters):
 def test_ratings_on_another_scale_stop_the_import(importing, raters):
     options = long_table(importing.put).split()[2:]
     assert "--scale" in raters(*WHOLE, *options, code=3)
+    assert "--scale" in raters(*WHOLE, *options, "--clip", code=3)
+
+
+@pytest.mark.parametrize(("options", "last"), [((), 4), (("--clip",), 10)])
+def test_a_rating_that_overshoots_is_dropped_or_clipped(importing, raters, options, last):
+    lines = "".join(f"{second},{10.2 if second == 5 else second},1\n" for second in range(6))
+    importing.put("clip_ann.csv", "time,joy,fear\n" + lines)
+    raters(*WHOLE, *options)
+    assert traces(importing)["joy"][-1] == last
 
 
 def test_an_unknown_attribute_stops_and_a_missing_one_drops_the_recording(importing, raters):
     column_a_rater(importing.put)
     importing.put("joy/clip_2.csv", "time,a,b\n0,1,2\n1,2,\n")
-    assert "has no rater for fear" in raters(*WHOLE)
+    importing.put("fear/clip_2.csv", "")
+    said = raters(*WHOLE)
+    assert "has no rater for fear" in said and "has no ratings" in said
     importing.put("pride/clip_1.csv", "time,a,b\n0,1,2\n")
     assert "The rated attribute is not known" in raters(*WHOLE, "--overwrite", code=3)
 

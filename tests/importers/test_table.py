@@ -68,6 +68,7 @@ def test_the_output_scores_by_itself(importing, table, tmp_path):
             "clip,valence,emotion\n007,happy,2.5\n008,sad,-1\n009,angry,-10\n",
             "--rename valence=emotion --rename emotion=valence",
         ),
+        ("a.txt", "007;happy;2,5;\n008;sad;-1;\n009;angry;-10;", "--header clip,emotion,valence"),
         ("a.txt", "007 happy 2.5\n008 sad -1\n009 angry -10", "--header clip,emotion,valence"),
         ("a.csv", TABLE.replace("clip,emotion,", ""), "--header clip,emotion,valence --skip 1"),
         (
@@ -100,7 +101,7 @@ def test_the_output_scores_by_itself(importing, table, tmp_path):
             "",
         ),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_forms_of_one_table(importing, table, name, content, options):
     importing.put(name, content)

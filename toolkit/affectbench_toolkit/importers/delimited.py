@@ -52,10 +52,10 @@ def parse_headerless(
 
     def rows_that_fit(mark: str) -> int:
         split = (next(csv.reader([row], delimiter=mark, skipinitialspace=True)) for row in rows)
-        return sum(len(cells) == len(names) for cells in split)
+        return sum(len(cells) >= len(names) and not any(cells[len(names) :]) for cells in split)
 
     separator = max(_SEPARATORS, key=rows_that_fit)
-    if rows and not rows_that_fit(separator):
+    if 2 * rows_that_fit(separator) < len(rows):
         fix = f"Give every line these cells, in this order: {', '.join(names)}."
         report.findings.add("The rows have another number of cells than expected", fix, file=file)
         return None

@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import click
 import numpy as np
@@ -23,7 +23,7 @@ from affectbench.yaml_file import read_yaml
 from affectbench_toolkit.importers.declaration import TrackRows
 from affectbench_toolkit.importers.report import counted
 
-Content = pd.DataFrame | bytes | Path
+Content: TypeAlias = pd.DataFrame | bytes | Path
 Placed = Sequence[tuple[str, TrackRows, pd.DataFrame]]
 """Each phase with a track and its rows there."""
 

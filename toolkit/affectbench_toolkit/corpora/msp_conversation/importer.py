@@ -130,8 +130,8 @@ def _plan(job: Job, from_raters: bool) -> tuple[list[Part], dict[str, str]]:
         kinds = [_RATERS] if from_raters else [_TRACES, _RATERS]
         kind = next((k for k in kinds if len(of_part.get(k, ())) == len(ATTRIBUTES)), None)
         if kind is None or (stated and not partition):
-            held = max((of_part.get(k, {}) for k in kinds), key=len)
-            lacking = ", ".join(attribute for attribute in ATTRIBUTES if attribute not in held)
+            present = max((of_part.get(k, {}) for k in kinds), key=len)
+            lacking = ", ".join(attribute for attribute in ATTRIBUTES if attribute not in present)
             lack = "has no partition" if kind else f"has no files for {lacking}"
             for file in _all(of_part):
                 report.dropped(f"The part {lack}", file, item=name)
