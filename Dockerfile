@@ -1,5 +1,6 @@
 # syntax=docker/dockerfile:1
-# The worker image for model-based caption metrics, and for code entries that decode media.
+# The worker image for model-based caption metrics, and for code entries that decode media or run
+# pretrained encoders, whose weights come in the entry.
 # It holds libraries and public models only: the bundle brings the scoring program and the labels.
 # docs/model-metrics.md says how to build and use it.
 
@@ -25,7 +26,8 @@ import tomllib
 with open("/opt/pyproject.toml", "rb") as file:
     project = tomllib.load(file)["project"]
 extras = project["optional-dependencies"]
-needs = [*project["dependencies"], *extras["neural"], *extras["baselines"]]
+needs = [*project["dependencies"], *extras["neural"], *extras["baselines"], *extras["pretrained"]]
+needs = [need for need in needs if not need.startswith("affectbench")]
 subprocess.run(["pip", "install", *needs], check=True)
 END
 

@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 TRACKS := megc-str megc-vqa msp-conversation emotiontalk-recognition emotiontalk-caption
 EXAMPLES := $(addprefix starting_kit/examples/,$(TRACKS))
 
-.PHONY: all help bundle test test-slow neural test-neural lint benchmark demo-data clean
+.PHONY: all help bundle test test-slow neural pretrained test-neural lint benchmark demo-data clean
 
 all: bundle ## Install, build the bundles and dry-run the example entries
 	$(BIN)/affectbench pack $(EXAMPLES) --reference reference_data/development --output build/examples.zip
@@ -25,7 +25,9 @@ test-slow: $(VENV)/.dev ## Test the stock image, the kit, the notebook, the guid
 
 neural: $(VENV)/.neural ## Install the model-based metrics and their Chinese parser
 
-test-neural: $(VENV)/.dev $(VENV)/.neural ## Test the model-based metrics (downloads models)
+pretrained: $(VENV)/.pretrained ## Install what the baselines need for pretrained models
+
+test-neural: $(VENV)/.dev $(VENV)/.neural $(VENV)/.pretrained ## Test the model-based metrics and pretrained baselines (downloads models)
 	$(BIN)/python -m pip install --quiet bert-score
 	$(BIN)/pytest -q -m neural
 
@@ -50,6 +52,10 @@ $(VENV)/.core: pyproject.toml
 
 $(VENV)/.dev: $(VENV)/.core
 	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	@touch $@
+
+$(VENV)/.pretrained: $(VENV)/.core
+	$(BIN)/python -m pip install --quiet --editable ".[pretrained]"
 	@touch $@
 
 # spaCy's Chinese pipeline is on conda-forge and GitHub. PyPI's package of that name is not theirs.

@@ -1,8 +1,8 @@
-"""Baselines that read real media and write valid entries.
+"""Baselines that read real media and write valid entries, for any declared track.
 
-Each track has a module here, found by its name, with:
-
-- `train(corpus)`: the trained parameters, as arrays by name;
-- `predict(corpus, parameters)`: an entry's rows, with the manifest's and the entry's columns;
-- optionally `OPTIONS`: what `train --with NAME` may switch on, with a line about each.
+- `reading/` finds and decodes each row's recording or text.
+- `encoders/` turn one modality into features.
+- `heads/` learn one type of target from features.
+- `kinds/` put them together for items, traces and intervals.
+- `ask.py` needs no training: it asks a vision-language or chat model.
 """

@@ -1,5 +1,7 @@
-"""One command line for every baseline."""
+"""The command line."""
 
+from collections.abc import Callable
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -7,24 +9,75 @@ from typing import Any
 import click
 
 from affectbench import OrganizerError, Rejected
+from affectbench.catalogue import FIRST_SEVEN
 from affectbench.entry import check_entry
+from affectbench.phases import load_manifests, phase_tracks
 from affectbench.problems import describe
-from affectbench.reference import load_manifests
-from affectbench.tracks import all_tracks
+from affectbench.resolver import TRACK, current_challenge, named_track
 from affectbench_toolkit import options
 
+VISION_MODEL, CHAT_MODEL = "HuggingFaceTB/SmolVLM-Instruct", "Qwen/Qwen2.5-1.5B-Instruct"
+
 _LIBRARIES = ("cv2", "sklearn", "soundfile", "tqdm")
-_TRACKS = [name for name, t in all_tracks().items() if find_spec(f"baselines.{t.module}")]
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _NEW_FILE = click.Path(dir_okay=False, path_type=Path)
 
+_track = click.argument("name", metavar="TRACK")
 _trained = click.argument("trained", metavar="MODEL.npz...", nargs=-1, required=True, type=_FILE)
+_data = click.option(
+    "--data",
+    type=options.FOLDER,
+    required=True,
+    help="The training data: a folder with <track>/labels.csv and <track>/media/.",
+)
+_reference = click.option(
+    "--reference",
+    type=options.FOLDER,
+    required=True,
+    help="One phase's folder, with <track>/manifest.csv or <track>/labels.csv.",
+)
 _media = click.option(
     "--media",
     type=options.FOLDER,
     multiple=True,
     help="A folder with recordings, searched as well as <track>/media/. May be repeated.",
 )
+_features = click.option(
+    "--features",
+    "folders",
+    type=options.FOLDER,
+    multiple=True,
+    help="A folder with your own features, as <id>.npy. May be repeated.",
+)
+
+
+def _encoder_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The arguments of `encoders.choose`."""
+    for option in (
+        click.option(
+            "--feature-rate",
+            type=click.FloatRange(0, 100_000, min_open=True),
+            metavar="HZ",
+            help="For traces: how many rows of your features make a second.",
+        ),
+        _features,
+        click.option(
+            "--encoder",
+            "models",
+            metavar="NAME",
+            multiple=True,
+            help="A transformers model or its folder, for speech, text or images. May be repeated.",
+        ),
+        click.option(
+            "--with",
+            "modalities",
+            type=click.Choice(["audio", "image", "text", "video"]),
+            multiple=True,
+            help="Also use the built-in encoder of this modality. May be repeated.",
+        ),
+    ):
+        command = option(command)
+    return command
 
 
 class _Failure(click.ClickException):
@@ -51,7 +104,10 @@ class _Baselines(click.Group):
 
 @click.group(cls=_Baselines, context_settings={"help_option_names": ["-h", "--help"]})
 def main() -> None:
-    """Train a baseline, then write its predictions or pack it as a code entry."""
+    """Train a baseline, then write its predictions or pack it as a code entry.
+
+    A TRACK is the name of its folder in --data or --reference.
+    """
 
 
 def _require_suffix(output: Path, suffix: str) -> None:
@@ -59,66 +115,142 @@ def _require_suffix(output: Path, suffix: str) -> None:
         raise click.UsageError(f"--output must end in {suffix}.")
 
 
+def _declaration(name: str) -> Path | str:
+    """In a kit, a declared track's file lies in each phase's folder."""
+    files = (folder / name / TRACK for folder in sorted(Path().iterdir()))
+    return next(filter(Path.is_file, files), name)
+
+
+def _write_checked(files: dict[str, bytes], output: Path, reference: Path) -> None:
+    from baselines.running import write
+
+    written = write(files, output)
+    if warnings := check_entry(written, load_manifests(reference)).warnings:
+        click.echo(describe(warnings), err=True)
+    click.echo(f"Wrote a valid entry: {', '.join(map(str, written))}.")
+
+
 @main.command()
-@click.argument("name", metavar="TRACK", type=click.Choice(_TRACKS))
-@click.option(
-    "--data",
-    type=options.FOLDER,
-    required=True,
-    help="The training data: a folder with <track>/labels.csv and <track>/media/.",
-)
+@_track
+@_data
 @click.option(
     "--validation",
     type=options.FOLDER,
     help="Another such folder, to tune on. Without it, tuning cross-validates on --data.",
 )
 @_media
-@click.option("--with", "chosen", metavar="OPTION", multiple=True, help="Switch on an option.")
+@_encoder_options
 @click.option("--output", type=_NEW_FILE, required=True, help="The .npz file to write.")
 def train(
     name: str,
     data: Path,
     validation: Path | None,
     media: tuple[Path, ...],
-    chosen: tuple[str, ...],
     output: Path,
+    **choice: Any,
 ) -> None:
-    """Train TRACK's baseline."""
-    from baselines import parameters
-    from baselines.corpus import training_corpus
-    from baselines.running import baseline
+    """Train a baseline for TRACK."""
+    from baselines import encoders, model_file, running
+    from baselines.data import training_data
 
     _require_suffix(output, ".npz")
-    track = all_tracks()[name]
-    known = getattr(baseline(track), "OPTIONS", {})
-    if unknown := [option for option in chosen if option not in known]:
-        offered = "".join(f"\n  {option}: {about}" for option, about in known.items()) or " none."
-        raise click.UsageError(f"{name} has no option {unknown[0]!r}. Options:{offered}")
-    corpus = training_corpus(track, data, validation, media, chosen)
+    training = training_data(name, data, validation, media)
     # Fail now, not after hours of training, if the folder cannot be made.
     output.parent.mkdir(parents=True, exist_ok=True)
-    parameters.save(output, track, baseline(track).train(corpus))
+    parameters = running.train(training, encoders.choose(training, **choice))
+    model_file.save(output, training.track.name, parameters)
     click.echo(f"Wrote {output}.")
 
 
 @main.command()
 @_trained
-@options.reference
+@_reference
 @_media
+@_features
 @options.output
 def predict(
-    trained: tuple[Path, ...], reference: Path, media: tuple[Path, ...], output: Path
+    trained: tuple[Path, ...],
+    reference: Path,
+    media: tuple[Path, ...],
+    folders: tuple[Path, ...],
+    output: Path,
 ) -> None:
     """Predict the items of a phase's manifests, and check the files as the server will."""
-    from baselines import parameters
-    from baselines.running import write_predictions
+    from baselines import model_file, running
 
-    written = []
-    for track, learned in parameters.load_each(trained).values():
-        written += write_predictions(track, learned, reference, output, media)
-    if warnings := check_entry(written, load_manifests(reference)).warnings:
-        click.echo(describe(warnings), err=True)
-    click.echo(f"Wrote a valid entry: {', '.join(map(str, written))}.")
+    files: dict[str, bytes] = {}
+    for path in model_file.by_track(trained).values():
+        files |= running.predict(path, reference, media, folders)
+    _write_checked(files, output, reference)
+
+
+@main.command("cross-validate")
+@_track
+@_data
+@click.option(
+    "--folds",
+    default="5",
+    metavar="N|COLUMN",
+    show_default=True,
+    help="So many folds of whole groups, or a column of labels.csv with a fold for each value.",
+)
+@_media
+@_encoder_options
+@options.output
+def cross_validate(
+    name: str, data: Path, folds: str, media: tuple[Path, ...], output: Path, **choice: Any
+) -> None:
+    """Predict each fold of TRACK from the others. Score the result against --data."""
+    from baselines import encoders, running
+    from baselines.data import labels_in, media_of
+
+    reference = labels_in(data, name, None if folds.isdecimal() else folds)
+    output.mkdir(parents=True, exist_ok=True)
+    files = running.cross_validate(
+        reference,
+        int(folds) if folds.isdecimal() else folds,
+        media_of([reference.labels.folder], media),
+        partial(encoders.choose, **choice),
+    )
+    _write_checked(files, output, data)
+
+
+@main.command()
+@_track
+@_reference
+@_media
+@click.option(
+    "--model",
+    metavar="NAME",
+    help=f"A transformers vision-language or chat model, or its folder. By default {VISION_MODEL} "
+    f"for a track with video or images, else {CHAT_MODEL}.",
+)
+@click.option("--prompt", type=_FILE, help="A prompt file. By default, one of baselines/prompts/.")
+@click.option(
+    "--max-tokens",
+    type=click.IntRange(1),
+    default=96,
+    show_default=True,
+    help="The longest reply.",
+)
+@options.output
+def ask(
+    name: str,
+    reference: Path,
+    media: tuple[Path, ...],
+    model: str | None,
+    prompt: Path | None,
+    max_tokens: int,
+    output: Path,
+) -> None:
+    """Let a model answer TRACK's questions or write its captions. A stopped run resumes."""
+    from baselines.ask import ask, shows_faces
+    from baselines.data import data_to_predict
+
+    data = data_to_predict(name, reference, media)
+    model = model or (VISION_MODEL if shows_faces(data) else CHAT_MODEL)
+    output.mkdir(parents=True, exist_ok=True)
+    _write_checked(ask(data, model, prompt, max_tokens), output, reference)
 
 
 @main.command("code-entry")
@@ -133,7 +265,7 @@ def code_entry(trained: tuple[Path, ...], output: Path) -> None:
 
 
 @main.command()
-@click.argument("names", metavar="[TRACK]...", nargs=-1, type=click.Choice(_TRACKS))
+@click.argument("names", metavar="[TRACK]...", nargs=-1)
 @click.option(
     "--labels",
     type=options.FOLDER,
@@ -141,8 +273,16 @@ def code_entry(trained: tuple[Path, ...], output: Path) -> None:
 )
 @options.output
 def demo(names: tuple[str, ...], labels: Path | None, output: Path) -> None:
-    """Write synthetic labels and media with a planted signal, to train/ and test/."""
+    """Write synthetic labels and media with a planted signal, to train/ and test/.
+
+    TRACK is a built-in track, one of this kit or of --labels, or a declaration's file.
+    """
     from affectbench_toolkit.demo_media import write_demo
 
-    for name in write_demo([all_tracks()[name] for name in names or _TRACKS], output, labels):
+    known = {track.name: track for track in phase_tracks(labels).values()} if labels else {}
+    tracks = [
+        known.get(name) or named_track(_declaration(name), current_challenge())
+        for name in names or known or FIRST_SEVEN
+    ]
+    for name in write_demo(tracks, output, labels):
         click.echo(f"Wrote synthetic labels and media for {name} to {output}.")

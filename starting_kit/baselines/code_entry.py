@@ -1,41 +1,60 @@
-"""Pack trained baselines as a code entry."""
+"""Pack trained baselines as a code entry, which runs with no connection."""
 
-import zipfile
+import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 import affectbench
-from affectbench import atomic
-from affectbench.tracks import all_tracks
-from affectbench_toolkit import entry_files, per_track
-from baselines import parameters
-from baselines.running import baseline
+from affectbench import atomic, zips
+from affectbench.neural.locating import files_in
+from affectbench_toolkit import recordings
+from baselines import encoders, hub, model_file
+from baselines.console import InputError
+from baselines.encoders.arrays import Arrays
+from baselines.encoders.pretrained import Pretrained
 
 _HERE = Path(__file__).parent
-_MODEL = "entry_model.py"
+_MODEL = _HERE / "entry_model.py"
 
 
-def _libraries() -> dict[str, Path]:
-    """What baselines import from affectbench, which a worker need not have installed."""
-    core, toolkit = Path(affectbench.__file__).parent, Path(entry_files.__file__).parent
-    files = {path.relative_to(core.parent).as_posix(): path for path in core.rglob("*.py")}
-    for path in (toolkit / "__init__.py", Path(entry_files.__file__), Path(per_track.__file__)):
-        files[f"{toolkit.name}/{path.name}"] = path
+def _code() -> zips.Files:
+    """This package, and what it imports from affectbench, which a worker may lack."""
+    files: zips.Files = {"model.py": _MODEL}
+    for package in (_HERE, Path(affectbench.__file__).parent):
+        for path in {*package.rglob("*.py"), *package.rglob("*.yaml")} - {_MODEL}:
+            files[path.relative_to(package.parent).as_posix()] = path
+    shared = Path(recordings.__file__)
+    for path in (shared, shared.with_name("__init__.py")):
+        files[f"{shared.parent.name}/{path.name}"] = path
     return files
 
 
+def _copy_model(track: str, path: Path, folder: Path) -> None:
+    """Write the model file to `folder`, with its pretrained encoders' weights beside it."""
+    parameters = model_file.load(path)[1]
+    for at, encoder in enumerate(encoders.restore(parameters["encoders"], path.parent)):
+        if isinstance(encoder, Arrays):
+            raise InputError(
+                f"{path} was trained with --features, and the server has no such arrays. "
+                "Enter its predictions, or train with --encoder."
+            )
+        if isinstance(encoder, Pretrained):
+            # Tracks that use one model share its folder.
+            weights = folder / f"encoder-{encoder.network.model.signature[-12:]}"
+            with hub.using(encoder.name):
+                encoder.network.save(weights)
+            signature = hub.locate(str(weights)).signature
+            described = {"kind": encoder.kind, "folder": weights.name, "signature": signature}
+            parameters["encoders"][str(at)] = described
+    model_file.save(folder / f"{track}.npz", track, parameters)
+
+
 def write_code_entry(trained: Sequence[Path], output: Path) -> list[str]:
-    """Write `model.py`, the parameters and the code that they need. Returns the tracks."""
-    files, tracks = {"model.py": _HERE / _MODEL, **_libraries()}, []
-    for path, (track, _) in parameters.load_each(trained).items():
-        baseline(track)
-        tracks.append(track.name)
-        files[f"{track.name}.npz"] = path
-    unused = {f"{track.module}.py" for name, track in all_tracks().items() if name not in tracks}
-    for path in _HERE.glob("*.py"):
-        if path.name not in {*unused, _MODEL}:
-            files[f"baselines/{path.name}"] = path
-    with atomic.replacing(output) as draft, zipfile.ZipFile(draft, "w") as archive:
-        for name, path in sorted(files.items()):
-            archive.writestr(zipfile.ZipInfo(name), path.read_bytes(), zipfile.ZIP_DEFLATED)
-    return tracks
+    """Write `model.py`, the models and the code that they need. Returns the tracks."""
+    models = model_file.by_track(trained)
+    with tempfile.TemporaryDirectory() as name, atomic.replacing(output) as draft:
+        for track, path in models.items():
+            _copy_model(track, path, Path(name))
+        copies = {path.relative_to(name).as_posix(): path for path in files_in(Path(name))}
+        zips.write(draft, _code() | copies)
+    return list(models)

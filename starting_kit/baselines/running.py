@@ -1,31 +1,75 @@
-"""Find a track's baseline, and turn its predictions into entry files."""
+"""Train a model, predict with it, and cross-validate."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
-from types import ModuleType
+
+import numpy as np
+import pandas as pd
 
 from affectbench import atomic
-from affectbench.tracks.declaration import Track
-from affectbench_toolkit.entry_files import render
-from affectbench_toolkit.per_track import track_module
-from baselines.console import InputError
-from baselines.corpus import corpus_to_predict
-from baselines.parameters import Parameters
+from affectbench.entry_files import render
+from affectbench.reference import Reference
+from baselines import encoders, model_file
+from baselines.console import InputError, note
+from baselines.data import Data, data_to_predict, folds_of, training_rows
+from baselines.encoders.encoder import Encoder
+from baselines.kinds import method_for
+from baselines.model_file import Parameters
+from baselines.reading.folders import Media
 
 
-def baseline(track: Track) -> ModuleType:
-    """The track's module in this package."""
-    if (module := track_module("baselines", track)) is None:
-        raise InputError(f"This kit has no baseline for {track.name}.")
-    return module
+def train(data: Data, chosen: Sequence[Encoder]) -> Parameters:
+    """All that a model file holds."""
+    learned = method_for(data, chosen).train(data, chosen)
+    return {"encoders": encoders.describe(chosen), "learned": learned}
 
 
-def write_predictions(
-    track: Track, parameters: Parameters, reference: Path, output: Path, media: Sequence[Path] = ()
-) -> list[Path]:
-    """Predict a phase's items and write the track's files. Returns their paths."""
-    rows = baseline(track).predict(corpus_to_predict(track, reference, media), parameters)
-    files = {output / name: content for name, content in render(track, rows).items()}
-    for path, content in files.items():
-        atomic.write(path, content)
-    return list(files)
+def predict(
+    trained: Path, reference: Path, media: Sequence[Path] = (), features: Sequence[Path] = ()
+) -> dict[str, bytes]:
+    """The entry's files for one phase, from a model file."""
+    name, parameters = model_file.load(trained)
+    data = data_to_predict(name, reference, media)
+    chosen = encoders.restore(parameters["encoders"], trained.parent, features)
+    return render(data.track, method_for(data, chosen).predict(data, chosen, parameters["learned"]))
+
+
+def write(files: dict[str, bytes], output: Path) -> list[Path]:
+    """Write an entry's files, and return their paths."""
+    for name, content in files.items():
+        atomic.write(output / name, content)
+    return [output / name for name in files]
+
+
+def _outer_folds(reference: Reference, folds: int | str) -> np.ndarray:
+    """The fold of each scored item."""
+    if isinstance(folds, int):
+        return folds_of(reference.groups, max(folds, 1)) + 1
+    column = reference.truth.get(folds)
+    if column is None or (column.isna() | (column == "")).any():
+        raise InputError(f"--folds: give each item one value of {folds} in labels.csv.")
+    if (column.groupby(reference.groups).nunique() > 1).any():
+        note(f"Warning: {folds} splits a group, such as a speaker. That flatters the scores.")
+    return column.to_numpy(str)
+
+
+def cross_validate(
+    reference: Reference, folds: int | str, media: Media, choose: Callable[[Data], list[Encoder]]
+) -> dict[str, bytes]:
+    """An entry in which each fold is predicted by a model tuned and fitted on the others."""
+    fold, items = _outer_folds(reference, folds), reference.manifest.items
+    if len(names := np.unique(fold)) < 2:
+        raise InputError("Cross-validation needs at least two folds, and so two groups.")
+    whole = Data(reference.track, items, media)
+    chosen, pieces = choose(whole), []
+    method = method_for(whole, chosen)
+    # Items that are not scored have no fold, but an entry must answer them.
+    of_item = pd.Series(fold, reference.truth.index).reindex(items.index, fill_value=names[0])
+    for number, name in enumerate(names, 1):
+        note(f"Holding out fold {name} ({number} of {len(names)}).")
+        inner = np.full(len(fold), np.nan)
+        inner[fold != name] = folds_of(reference.groups[fold != name])
+        learned = method.train(replace(whole, rows=training_rows(reference, inner)), chosen)
+        pieces.append(method.predict(replace(whole, rows=items[of_item == name]), chosen, learned))
+    return render(reference.track, pd.concat(pieces))

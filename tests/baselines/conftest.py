@@ -1,9 +1,27 @@
+import numpy as np
+import pandas as pd
 import pytest
+import yaml
 from click.testing import CliRunner
 
-from affectbench.tracks import all_tracks
+from affectbench.catalogue import built_in
 from affectbench_toolkit.demo_media import write_set
 from baselines.cli import main
+
+
+@pytest.fixture(scope="module", autouse=True)
+def own_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("AFFECTBENCH_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture
+def here(tmp_path, monkeypatch):
+    """An empty working folder, with an empty cache."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("AFFECTBENCH_CACHE", str(tmp_path / "cache"))
+    return tmp_path
 
 
 @pytest.fixture(scope="session")
@@ -19,14 +37,32 @@ def baselines():
 
 
 @pytest.fixture
-def small(baselines, tmp_path, monkeypatch):
-    """Writes a track's train/ and test/ in the working folder, and trains model.npz."""
-    monkeypatch.chdir(tmp_path)
+def small(baselines, here):
+    """Writes a built-in track's train/ and test/ in the working folder, and trains model.npz."""
 
     def make(name, size, *options):
         for phase in ("train", "test"):
-            write_set(all_tracks()[name], tmp_path, phase, size)
+            write_set(built_in(name), here, phase, size)
         baselines("train", name, "--data", "train", "--output", "model.npz", *options)
-        return tmp_path / "test" / name
+        return here / "test" / name
 
     return make
+
+
+@pytest.fixture
+def declared(here):
+    """Writes `<phase>/own/` with a declaration and labels, and returns that folder."""
+
+    def write(phase, declaration, **columns):
+        folder = here / phase / "own"
+        (folder / "media").mkdir(parents=True, exist_ok=True)
+        (folder / "track.yaml").write_text(yaml.safe_dump(declaration, sort_keys=False))
+        pd.DataFrame(columns).to_csv(folder / "labels.csv", index=False)
+        return folder
+
+    return write
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)

@@ -7,14 +7,25 @@ import soundfile
 from scipy.signal import resample_poly
 
 from affectbench_toolkit.demo_media.voices import RATE, voice, write_wav
-from baselines import acoustics
-from baselines.acoustics import DESCRIPTORS, FRAME_RATE, descriptors, utterance_features
+from affectbench_toolkit.recordings import Recording
 from baselines.console import InputError
-from baselines.media import Media
+from baselines.encoders import acoustics
+from baselines.encoders.acoustics import DESCRIPTORS, FRAME_RATE, Acoustics
+from baselines.reading.audio import Sound
+from baselines.reading.folders import Media
+from baselines.reading.parts import find_sounds
 
 PITCH, LOUDNESS = DESCRIPTORS.index("pitch"), DESCRIPTORS.index("loudness")
 MSP = "msp-conversation"
 PREDICT = "predict", "model.npz", "--reference", "test", "--output"
+
+
+def descriptors(*stretch):
+    return acoustics.descriptors(Sound(*stretch))
+
+
+def utterance_features(media, names):
+    return Acoustics().summaries(find_sounds(media, [Recording("", "", name) for name in names]))
 
 
 def buzz(seconds=1, **traits):
@@ -92,10 +103,19 @@ def test_files_are_found_by_name_through_links_and_litter(tmp_path):
     (tmp_path / "media").mkdir()
     (tmp_path / "media/link").symlink_to(tmp_path / "corpus")
     (tmp_path / "corpus/loop").symlink_to(tmp_path / "media")
-    assert len(utterance_features(Media([tmp_path / "media"]), ["a_1", "x/A_1.wav"])) == 2
+    for name in ("a_1", "x/A_1.wav"):
+        assert len(utterance_features(Media([tmp_path / "media"]), [name])) == 1
     write_wav(tmp_path / "media/a_1.wav", buzz())
     with pytest.raises(InputError, match="Several recordings could be a_1"):
         utterance_features(Media([tmp_path / "media"]), ["a_1"])
+
+
+def test_ids_that_are_paths_tell_files_of_one_name_apart(tmp_path):
+    names = ["ann/1.wav", "bob\\1.wav"]
+    for path in (paths := [tmp_path / "ann/1.wav", tmp_path / "bob/1.wav"]):
+        write_wav(path, buzz())
+    found = find_sounds(Media([tmp_path]), [Recording("", "", name) for name in names])
+    assert [sound.path for sound in found] == paths
 
 
 def test_the_tail_gets_no_rows_and_may_be_absent_but_a_short_file_is_refused(small, baselines):
@@ -112,7 +132,8 @@ def test_the_tail_gets_no_rows_and_may_be_absent_but_a_short_file_is_refused(sma
     assert "whose frames go on to 7.9 s" in baselines(*PREDICT, "short", exits=2)
 
 
-def test_parts_are_cut_from_a_whole_conversation(small, baselines):
+@pytest.mark.parametrize("name", ["conversation_parts.txt", "test2_conversation_parts.txt"])
+def test_parts_are_cut_from_a_whole_conversation(name, small, baselines):
     folder = small(MSP, 2)
     baselines(*PREDICT, "by_part")
     second = max(folder.glob("media/*.wav"))
@@ -122,7 +143,7 @@ def test_parts_are_cut_from_a_whole_conversation(small, baselines):
     second.unlink()
     assert second.stem in baselines(*PREDICT, "whole", exits=2)
 
-    times = folder / "media/conversation_parts.txt"
+    times = folder / "media" / name
     times.write_text(f"part;start;end\r\n{conversation}_0;100;105\r\n\r\n{second.stem};105;115,9")
     baselines(*PREDICT, "whole")
     whole, by_part = (pd.read_csv(f"{e}/msp_conversation_pred.csv") for e in ("whole", "by_part"))

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import affectbench
-from affectbench.tracks import all_tracks
+from affectbench.catalogue import built_in
 from affectbench_toolkit.demo_media import write_set
 
 TRACK = "emotiontalk-recognition"
@@ -19,7 +19,7 @@ PREDICT = "predict", "model.npz", "--reference", "test", "--output"
 def trained(baselines, tmp_path_factory):
     root = tmp_path_factory.mktemp("trained")
     for phase, size in {"train": 60, "test": 20}.items():
-        write_set(all_tracks()[TRACK], root, phase, size)
+        write_set(built_in(TRACK), root, phase, size)
     baselines("train", TRACK, "--data", root / "train", "--output", root / "model.npz")
     baselines(
         "predict", root / "model.npz", "--reference", root / "test", "--output", root / "clean"
@@ -51,7 +51,7 @@ def test_the_releases_transcripts_are_read_but_no_label_is(saved, folder, baseli
         {
             "name": "G1/G1_1/" + texts["name"],
             "emotion": "fearful",
-            "chinese": texts["chinese"].str.replace("(?<=^.)", "[over/]", regex=True),
+            "chinese": texts["text"].str.replace("(?<=^.)", "[over/]", regex=True),
         }
     )
     release[::-1].to_csv("corpus/text/Transcription.CSV", index=False, **saved)
@@ -62,9 +62,9 @@ def test_the_releases_transcripts_are_read_but_no_label_is(saved, folder, baseli
 @pytest.mark.parametrize(
     ("change", "says"),
     [
-        (lambda rows: rows[1:], "has no row for DEMO"),
-        (lambda rows: pd.concat([rows, rows[:1].assign(chinese="别的")]), "a second text"),
-        (lambda rows: rows.rename(columns={"chinese": "words"}), "A column is missing"),
+        (lambda rows: rows[1:], "has no row for"),
+        (lambda rows: pd.concat([rows, rows[:1].assign(text="别的")]), "a second text"),
+        (lambda rows: rows.rename(columns={"text": "words"}), "A column is missing"),
     ],
 )
 def test_faulty_transcripts_are_explained(change, says, folder, baselines):
@@ -76,7 +76,7 @@ def test_faulty_transcripts_are_explained(change, says, folder, baselines):
 
 def test_fusion_hears_what_the_text_does_not_say(folder, baselines):
     for path in Path().glob("*/*/media/transcription.csv"):
-        pd.read_csv(path).assign(chinese="你好").to_csv(path, index=False)
+        pd.read_csv(path).assign(text="你好").to_csv(path, index=False)
     accuracy = []
     for options in ([], ["--with", "audio"]):
         baselines(*TRAIN, "--output", "model.npz", *options)
@@ -84,15 +84,15 @@ def test_fusion_hears_what_the_text_does_not_say(folder, baselines):
         accuracy.append(affectbench.score("entry", "test").scores["rec_acc_emotion7"])
     assert accuracy[1] > accuracy[0] + 0.1
     assert "audio_emotion7" in entry("entry")
-    next(folder.glob("media/*/*.wav")).unlink()
-    assert "no WAV file for 1 of 20 items" in baselines(*PREDICT, "entry", exits=2)
+    next(folder.glob("media/*.wav")).unlink()
+    assert "no audio file for 1 of 20 items" in baselines(*PREDICT, "entry", exits=2)
 
 
 @pytest.mark.parametrize(
     ("arguments", "says"),
     [
         ((*TRAIN, "--validation", "train", "--output", "m.npz"), "share items"),
-        ((*TRAIN, "--with", "video", "--output", "m.npz"), "audio: Fuse"),
+        ((*TRAIN, "--with", "sound", "--output", "m.npz"), "'audio'"),
         ((*TRAIN, "--output", "m.pkl"), "must end in .npz"),
         ((*TRAIN, "--output", "model.npz/m.npz"), "model.npz"),
         (("train", TRACK, "--data", ".", "--output", "m.npz"), "Give test or train."),
@@ -121,10 +121,10 @@ class Touches:
 def test_loading_parameters_runs_no_code(folder, baselines):
     with np.load("model.npz", allow_pickle=False) as stored:
         arrays = dict(stored)
-    np.savez("model.npz", **arrays | {"parameters/terms/idf": np.array([Touches()])})
+    np.savez("model.npz", **arrays | {"parameters/encoders/0/idf": np.array([Touches()])})
     assert "is damaged" in baselines(*PREDICT, "entry", exits=2)
     assert not Path("touched").exists()
-    np.savez("model.npz", **arrays | {"format": 2})
+    np.savez("model.npz", **arrays | {"format": 3})
     assert "later release" in baselines(*PREDICT, "entry", exits=2)
 
 
@@ -135,7 +135,7 @@ def test_a_code_entry_is_reproducible_and_holds_no_predictions(folder, baselines
     with zipfile.ZipFile("a.zip") as archive:
         names = archive.namelist()
     assert sorted(name for name in names if "/" not in name) == [f"{TRACK}.npz", "model.py"]
-    assert all(name.endswith(".py") for name in names if "/" in name)
+    assert all(name.endswith((".py", ".yaml")) for name in names if "/" in name)
 
 
 def test_the_demo_is_seeded_follows_given_labels_and_replaces_only_itself(folder, baselines):

@@ -6,66 +6,35 @@ import tomllib
 import zipfile
 from importlib import metadata
 
-import numpy as np
 import pandas as pd
 import pytest
 import yaml
 
 import affectbench
-from affectbench.reference import load_manifests
-from affectbench.tracks import all_tracks
-from affectbench_toolkit import entry_files
-from affectbench_toolkit.bundle import wheels
-from affectbench_toolkit.demo import PHASES, generator
+from affectbench.catalogue import FIRST_SEVEN, built_in, catalogue
+from affectbench.guesses import constant
+from affectbench.phases import load_manifests, load_references
+from affectbench.scoring import score_rows
+from affectbench_toolkit.demo import PHASES
 from affectbench_toolkit.demo_media import write_set
-from affectbench_toolkit.per_track import track_module
 
 pytestmark = pytest.mark.slow
 
-TRACKS = {
-    name: track
-    for name, track in all_tracks().items()
-    if track_module("baselines", track) and track_module("affectbench_toolkit.demo_media", track)
-}
+TRACKS = {name: built_in(name) for name in FIRST_SEVEN}
 
 
-def constant_entries(track, folder):
-    """Entries that answer alike whatever the media: each of the commonest training answers."""
-    items = load_manifests(folder / "test")[track.name].items
-    labels = pd.read_csv(folder / "train" / track.name / "labels.csv")
-    truth = generator(track).predict(labels, np.random.default_rng(0), 1)
-    columns = [c.name for c in track.files[0].columns if not c.optional and c.name not in items]
-    for rank in range(3):
-        answers = {}
-        for column in columns:
-            common = truth[column].value_counts().index
-            answers[column] = pd.Series(common[rank % len(common)], items.index)
-            if "question" in items:
-                usual = truth.groupby("question")[column].agg(lambda given: given.mode()[0])
-                answers[column] = items["question"].astype(str).map(usual).fillna(common[0])
-        if "onset" in answers:
-            answers["offset"] = answers["onset"] + 12
-        entry = folder / f"constant{rank}"
-        entry.mkdir()
-        for name, content in entry_files.render(track, items.assign(**answers)).items():
-            (entry / name).write_bytes(content)
-        yield entry
-
-
-@pytest.mark.parametrize("name", TRACKS)
-def test_a_baseline_beats_constant_answers_on_held_out_demo_media(name, baselines, tmp_path):
-    model, test, key = tmp_path / "model.npz", tmp_path / "test", TRACKS[name].headline.key
-    baselines("demo", name, "--output", tmp_path)
-    seen, unseen = (load_manifests(tmp_path / phase)[name].items for phase in ("train", "test"))
-    assert pd.merge(seen, unseen, on=list(TRACKS[name].key)).empty
-    assert "100%" in baselines("train", name, "--data", tmp_path / "train", "--output", model)
-    baselines("predict", model, "--reference", test, "--output", tmp_path / "entry")
-    result = affectbench.score(tmp_path / "entry", test)
-    constants = constant_entries(TRACKS[name], tmp_path)
-    best = max(affectbench.score(entry, test).scores[key] for entry in constants)
-    print(f"{name}: {result.scores[key]:.4f}, best constant {best:.4f}")
+@pytest.mark.parametrize("name", catalogue())
+def test_every_track_has_a_baseline_that_beats_a_constant_answer(name, baselines, here):
+    baselines("demo", name, "--output", ".")
+    reference, seen = load_references(here / "test")[name], load_manifests(here / "train")[name]
+    assert pd.merge(seen.items, reference.manifest.items, on=list(seen.track.key)).empty
+    assert "100%" in baselines("train", name, "--data", "train", "--output", "model.npz")
+    baselines("predict", "model.npz", "--reference", "test", "--output", "entry")
+    result, headline = affectbench.score("entry", "test", intervals=False), seen.track.headline
+    ours, flat = result.scores[headline.key], score_rows(constant(reference), reference).scores
+    print(f"{name}: {ours:.4f}, constant {flat[headline.key]:.4f}")
     assert result.demo
-    assert result.scores[key] > best + 0.1
+    assert (ours - flat[headline.key]) * (1 if headline.better == "higher" else -1) > 0.1
 
 
 def modules_outside_the_extra(checkout):
@@ -106,8 +75,7 @@ def test_a_code_entry_needs_only_the_extra_and_scores_as_its_predictions_do(
     monkeypatch.chdir(tmp_path / "challenge")
     folder = tmp_path / "challenge"
     for name, track in TRACKS.items():
-        size = max(1, track_module("affectbench_toolkit.demo_media", track).SIZES[1] // 12)
-        write_set(track, tmp_path, "train", size)
+        write_set(track, tmp_path, "train", 6 if track.kind == "items" else 2)
         baselines("train", name, "--data", tmp_path / "train", "--output", f"{name}.npz")
     for phase in PHASES:
         shutil.copytree(tmp_path / "train", folder / "data" / phase)
@@ -131,7 +99,7 @@ def test_a_code_entry_needs_only_the_extra_and_scores_as_its_predictions_do(
     source = folder / "competition.yaml"
     source.write_text(source.read_text().replace("code_entries: false", "code_entries: true"))
     # A dry run uses the libraries that are installed, so the bundle can do without wheels.
-    monkeypatch.setattr(wheels, "wheel_files", lambda names, say: {})
+    monkeypatch.setattr("affectbench_toolkit.bundle.wheels.wheel_files", lambda names, say: {})
     built = cli("bundle", "--track", "all", "--data", "data")
     assert built.exit_code == 0, built.output
     dry = cli("dry-run", "dist/all.zip", "code.zip", "--worker", "later")

@@ -12,7 +12,6 @@ import pandas as pd
 import pytest
 
 import affectbench
-from affectbench_toolkit.bundle import wheels
 
 pytestmark = pytest.mark.slow
 
@@ -100,7 +99,7 @@ def test_a_released_code_entry_runs_on_a_new_bundle(released, cli, tmp_path, mon
         shutil.copytree(released / "test", Path("data", phase))
     source = Path("competition.yaml")
     source.write_text(source.read_text().replace("code_entries: false", "code_entries: true"))
-    monkeypatch.setattr(wheels, "wheel_files", lambda names, say: {})
+    monkeypatch.setattr("affectbench_toolkit.bundle.wheels.wheel_files", lambda names, say: {})
     built = cli("bundle", "--track", "all", "--data", "data")
     assert built.exit_code == 0, built.output
     dry = cli("dry-run", "dist/all.zip", released / "code.zip")

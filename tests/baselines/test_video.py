@@ -4,13 +4,28 @@ import pandas as pd
 import pytest
 from matplotlib.cbook import get_sample_data
 
-from affectbench_toolkit.demo_media.faces import film, shifts, write_frames, write_video
-from baselines import megc_str
+from affectbench.resolver import named_track
+from affectbench_toolkit.demo_media.faces import film, shifts, swell, write_frames, write_video
+from affectbench_toolkit.recordings import Recording
 from baselines.console import InputError
-from baselines.corpus import Corpus
-from baselines.face_motion import REGIONS, activity, find_face, motion_series
-from baselines.media import Media
-from baselines.videos import find_videos, frames
+from baselines.data import Data
+from baselines.encoders.face_motion import REGIONS, activity, motion_series
+from baselines.kinds import motion_peaks
+from baselines.reading.faces import face_crops, find_face
+from baselines.reading.folders import VIDEO, Media
+from baselines.reading.recordings import find
+from baselines.reading.videos import Video
+
+RAISED_BROWS = np.eye(8)[0]
+
+
+def find_videos(media, items):
+    paths = [*media.frame_folders, *media.files(VIDEO)]
+    return find(media, [Recording(*item) for item in items], paths, "video file")
+
+
+def frames(path, stride=1):
+    return Video(path).frames(stride)
 
 
 def grey(folder, names):
@@ -80,8 +95,26 @@ def test_a_copied_frame_is_refused(copy, tmp_path):
         list(frames(grey(tmp_path, {"1.png": 1, "2.png": 2, copy: 2, "3.png": 3})))
 
 
+@pytest.mark.parametrize("length", [2, 9])
+def test_key_frames_are_the_first_the_middle_and_the_last_in_rgb(length, tmp_path):
+    reds = [np.full((16, 16, 3), (0, 0, 20 * n + 60), np.uint8) for n in range(length)]
+    write_frames(tmp_path / "folder", reds)
+    writer = cv2.VideoWriter(str(tmp_path / "a.avi"), cv2.VideoWriter.fourcc(*"MJPG"), 30, (16, 16))
+    list(map(writer.write, reds))
+    writer.release()
+    expected = [20 * n + 60 for n in (0, (length - 1) // 2, length - 1)]
+    for name in ("folder", "a.avi"):
+        found = [frame[8, 8, 0] for frame in Video(tmp_path / name).key_frames(3)]
+        assert found == pytest.approx(expected, abs=5)
+
+
+def test_where_the_labels_number_the_frames_lost_ones_keep_their_places(tmp_path):
+    video = Video(grey(tmp_path, {"003.png": 3, "007.png": 7, "008.png": 8}), first=1)
+    assert [frame[0, 0] for frame in video.frames()] == [3, 3, 3, 3, 3, 3, 7, 8]
+
+
 def test_unreadable_videos_and_frames_are_named(tmp_path):
-    write_video(tmp_path / "whole.avi", film(np.random.default_rng(0), 200, [], 30), 30)
+    write_video(tmp_path / "whole.avi", film(np.random.default_rng(0), np.zeros((200, 8)), 30), 30)
     assert len(list(frames(tmp_path / "whole.avi", 4))) == 50
     content = (tmp_path / "whole.avi").read_bytes()
     (tmp_path / "cut.avi").write_bytes(content[: len(content) // 2])
@@ -102,9 +135,11 @@ def test_a_photographed_face_is_found_and_its_brows_outweigh_its_head():
     rows, columns = find_face(frame)
     assert abs(columns.start - 650) < 20
     assert abs(rows.start - 100) < 20
+    [crop] = face_crops([np.dstack([frame] * 3)])
+    assert crop.shape[0] == pytest.approx(1.3 * (rows.stop - rows.start), abs=2)
     place = np.indices(frame.shape[::-1]).T.astype(np.float32)
     size = rows.stop - rows.start
-    place[rows, columns.start : columns.start + size] -= shifts("surprise", size)
+    place[rows, columns.start : columns.start + size] -= shifts(size)[0]
     raised = cv2.remap(frame, place, None, cv2.INTER_LINEAR)
     turned = np.roll(frame, 4, axis=1)
     series, found = motion_series([turned, frame, raised], 1, 10)
@@ -117,16 +152,18 @@ def test_a_photographed_face_is_found_and_its_brows_outweigh_its_head():
 @pytest.mark.parametrize(("dataset", "fps", "half"), [("cas", 30, 6), ("samm", 200, 37)])
 def test_the_spotter_reports_peak_and_half_event_in_the_labels_frames(dataset, fps, half, tmp_path):
     apex = fps * 3 // 4
-    twitch = [(apex - half, apex + half, "surprise")]
-    write_frames(tmp_path / "1/v", film(np.random.default_rng(0), fps * 3 // 2, twitch, fps))
-    write_frames(tmp_path / "1/short", film(np.random.default_rng(0), 2, [], fps))
+    twitch = swell(fps * 3 // 2, apex - half, apex + half, RAISED_BROWS)
+    write_frames(tmp_path / "1/v", film(np.random.default_rng(0), twitch, fps))
+    write_frames(tmp_path / "1/short", film(np.random.default_rng(0), twitch[:2], fps))
     items = pd.DataFrame({"dataset": dataset, "subject": "1", "video": ["v", "short"]})
-    always = {"classes": np.array(["surprise"]), "bias": np.zeros(1)}
-    model = {"emotion": always | {"weights": np.zeros((1, 2 * len(REGIONS)))}}
+    linear = {"weights": np.zeros((1, 2 * len(REGIONS))), "bias": [0], "bands": [0]}
+    always = {"names": ["surprise"], "shares": [1], "linear": {"0": linear}}
+    model = {"half_event": 0.185, "heads": {"emotion": always}}
 
     def spotted(first_frame):
-        settings = {"first_frame": first_frame, "analysis_classes": ["surprise"]}
-        rows = megc_str.predict(Corpus(items, settings, Media([tmp_path])), model)
+        track = named_track("megc-str", settings={"first_frame": first_frame})
+        rows = motion_peaks.predict(Data(track, items, Media([tmp_path])), [], model)
+        assert list(rows["video"]) == ["v", "short"]
         return rows[["onset", "offset"]].dropna().to_numpy(int)
 
     [[onset, offset]] = from_zero = spotted(0)

@@ -6,7 +6,6 @@ second_hand: >-
   It is shaped like the multi-task track of the ABAW competitions, and was not tried on their files.
 item_name: frame
 modalities: [image]
-recording: "{video}/{frame}"
 id: [video, frame]
 numbered: [frame]
 columns:

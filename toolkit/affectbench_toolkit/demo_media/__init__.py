@@ -1,11 +1,4 @@
-"""Seeded synthetic media with a planted signal, for the baselines. It needs their extra.
-
-A track may have a module here with:
-
-- `SIZES`: how many videos, clips, parts or utterances the training and the test set have;
-- `write(labels, folder, rng)`: fills `folder` with media that express the rows of `labels.csv`;
-- optionally `labels(rng, size, first)`, where the track's demo labels would need too much media.
-"""
+"""Seeded synthetic media with a planted signal, for the baselines. It needs their extra."""
 
 import shutil
 import tempfile
@@ -17,14 +10,56 @@ import click
 import numpy as np
 import pandas as pd
 
+from affectbench.phases import phase_tracks
 from affectbench.reference import LABELS, load_reference
-from affectbench.tracks.declaration import Track
-from affectbench_toolkit.demo import generator, write_labels
-from affectbench_toolkit.per_track import track_module
+from affectbench.targets import ClassTarget
+from affectbench.track import DATASET, Track
+from affectbench_toolkit.demo import demo_labels, write_labels
+from affectbench_toolkit.demo_media.media import sentence, write_media
+from affectbench_toolkit.demo_media.traits import TRAITS, planted
+from affectbench_toolkit.recordings import USUAL_FRAME_RATE, text_column
 
 SETS = ("train", "test")
 _MARK = "SYNTHETIC"
 _NOTICE = "These media were generated from synthetic labels. They show and record no person.\n"
+_EVENTS = 4
+
+
+def _usual_size(track: Track, name: str) -> int:
+    """How many recordings a set has: few where each has many rows."""
+    if track.kind == "intervals":
+        return 6
+    return (24 if track.unit != track.key else 200) * (2 if name == SETS[0] else 1)
+
+
+def _with_short_videos(
+    track: Track, labels: pd.DataFrame, rng: np.random.Generator
+) -> pd.DataFrame:
+    """The same recordings, with a few events in some six seconds. Real ones last minutes."""
+    items = labels.drop_duplicates(list(track.id))
+    rows = items.loc[items.index.repeat(_EVENTS)]
+    datasets = rows[DATASET] if track.datasets else [None] * len(rows)
+    rates = np.array([track.frame_rate(dataset) or USUAL_FRAME_RATE for dataset in datasets])
+    onsets = rng.uniform(1.1, 1.6, (len(items), _EVENTS)).cumsum(axis=1).ravel() - 0.5
+    offsets = onsets + rng.uniform(0.3, 0.48, len(rows))
+    columns = {"onset": (onsets * rates).astype(int), "offset": (offsets * rates).astype(int)}
+    for target in track.targets.values():
+        assert isinstance(target, ClassTarget)
+        columns[target.truth] = rng.permutation(np.resize(target.classes, len(rows)))
+    return rows.assign(**columns)
+
+
+def _with_telling_texts(
+    track: Track, labels: pd.DataFrame, rng: np.random.Generator
+) -> pd.DataFrame:
+    """Where the text is a column of the manifest, the signal goes there."""
+    if not (column := text_column(track, labels)):
+        return labels
+    truth, key = load_reference(track, labels).truth, list(track.id)
+    traits = planted(track, truth) + rng.normal(0, 0.1, (len(truth), TRAITS))
+    texts = dict(zip(map(tuple, truth[key].to_numpy()), map(sentence, traits), strict=True))
+    ids = map(tuple, labels[key].astype(str).to_numpy())
+    return labels.assign(**{column: [texts.get(item, "It is not scored.") for item in ids]})
 
 
 def write_set(
@@ -35,43 +70,37 @@ def write_set(
     labels: pd.DataFrame | None = None,
 ) -> None:
     """Replace `output/<name>/<track>/` with labels and media. The `SETS` share no item."""
-    module = track_module(__name__, track)
-    assert module, f"{track.name} has no demo media"
     rng = np.random.default_rng(zlib.crc32(f"{track.name} {name}".encode()))
     if labels is None:
-        make = getattr(module, "labels", generator(track).labels)
-        # Numbered past the demo phases, whose labels may serve as the test set.
-        labels = make(rng, size or module.SIZES[SETS.index(name)], 3000 * (SETS.index(name) + 1))
+        labels = demo_labels(track, name, size or _usual_size(track, name))
+        labels = _with_short_videos(track, labels, rng) if track.kind == "intervals" else labels
     target = output / name / track.name
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=target.parent, prefix=".") as draft:
-        write_labels(track, labels, Path(draft))
+        write_labels(track, _with_telling_texts(track, labels, rng), Path(draft))
         folder = Path(draft) / track.name
         (folder / "media").mkdir()
         (folder / _MARK).write_text(_NOTICE, encoding="utf-8")
-        module.write(load_reference(track, folder).labels.rows, folder / "media", rng)
+        write_media(load_reference(track, folder), folder / "media", rng)
         if target.exists():
             shutil.rmtree(target)
         folder.rename(target)
 
 
 def write_demo(tracks: Sequence[Track], output: Path, labels: Path | None = None) -> Iterator[str]:
-    """Write both sets of each track that has demo media, and yield its name when it is done.
+    """Write both sets of each track, and yield its name when it is done.
 
     `labels`, a phase's folder of demo labels, replaces the test set's own.
     """
-    tracks = [track for track in tracks if track_module(__name__, track)]
-    if not tracks:
-        raise click.UsageError("There are no demo media for that track.")
     given = {}
     for track in tracks:
         for folder in (output / name / track.name for name in SETS):
             if folder.exists() and not (folder / _MARK).exists():
                 raise click.UsageError(f"{folder} exists, and is not a demo to be replaced.")
-        if labels:
-            if not load_reference(track, labels / track.name).manifest.settings["demo"]:
-                raise click.UsageError(f"{labels / track.name} is not marked as demo labels.")
-            given[track.name] = pd.read_csv(labels / track.name / LABELS, dtype=str)
+        for folder, found in phase_tracks(labels, track=track.name).items() if labels else ():
+            if not found.settings["demo"]:
+                raise click.UsageError(f"{folder} is not marked as demo labels.")
+            given[track.name] = pd.read_csv(folder / LABELS, dtype=str, keep_default_na=False)
     for track in tracks:
         write_set(track, output, SETS[0])
         write_set(track, output, SETS[1], labels=given.get(track.name))

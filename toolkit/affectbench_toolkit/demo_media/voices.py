@@ -7,6 +7,7 @@ import soundfile
 from numpy.typing import ArrayLike
 
 RATE = 16_000
+_TONES = (1200, 2000, 3000, 4300, 6000)
 
 
 def voice(
@@ -34,6 +35,19 @@ def voice(
     buzz = np.sin(phase) / (1 - 2 * decay * np.cos(phase) + decay**2) * np.sqrt(2 - 2 * decay**2)
     beat = 0.6 + 0.4 * np.sin(2 * np.pi * (syllables * times + rng.random()))
     return (10 ** (level / 20) * beat * buzz + rng.normal(0, 0.001, len(times))).clip(-1, 1)
+
+
+def speech(rng: np.random.Generator, seconds: float, course: np.ndarray) -> np.ndarray:
+    """A voice with these rows of traits: its loudness, pitch and brightness, and five overtones."""
+    loud, high, bright, *levels = course.clip(-1.5, 1.5).T
+    samples = voice(
+        rng, seconds, decibels=8 * loud - 28, octaves=high / 2, brightness=0.4 + bright / 6
+    )
+    times = np.arange(len(samples)) / RATE
+    for hertz, level in zip(_TONES, levels, strict=True):
+        decibels = np.interp(times, np.linspace(0, seconds, len(level)), 10 * level - 44)
+        samples += 10 ** (decibels / 20) * np.sin(2 * np.pi * hertz * times)
+    return samples
 
 
 def write_wav(path: Path, samples: np.ndarray, rate: int = RATE) -> None:

@@ -1,0 +1,131 @@
+"""Answer questions or write captions with a vision-language or chat model, with no training."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from string import Template
+from typing import Any
+
+import numpy as np
+
+from affectbench.entry_files import render
+from affectbench.problems import Findings
+from affectbench.reading.sources import Source
+from affectbench.reading.text import read_text
+from affectbench.targets import ClassTarget, Target
+from affectbench.targets.target import QUESTION
+from baselines import hub
+from baselines.console import InputError, note
+from baselines.data import Data
+from baselines.encoders.cache import cached, code_hash
+from baselines.reading.faces import face_crops
+from baselines.reading.inputs import main_modality, videos
+from baselines.reading.transcripts import find_texts
+from baselines.reading.videos import Video
+
+_HERE = Path(__file__).parent
+_VISUAL = {"video", "image"}
+_FRAMES = "The images are the first, the middle and the last frame of a clip."
+_LANGUAGES = {"en": "English", "zh": "Chinese"}
+_HINTS = {"number": "Answer with one number.", "set": "List the names, with commas between them."}
+
+
+@dataclass(frozen=True)
+class _Shown:
+    """A prompt that comes with a recording's frames."""
+
+    path: Path
+    prompt: str
+
+
+def _frames(shown: _Shown) -> list[np.ndarray]:
+    video = Video(shown.path)
+    count = 1 if video.frame_count() == 1 else 3
+    return list(face_crops(video.key_frames(count)))
+
+
+def _hints(data: Data, target: Target) -> np.ndarray:
+    """For each row, the form that the scorer expects its answer in."""
+    hints = np.full(len(data.rows), "" if QUESTION in data.rows else target.about, object)
+    for read in data.track.targets.values():
+        if read.reading and read.reading.source == target.name:
+            hint = _HINTS.get(read.type, "")
+            if isinstance(read, ClassTarget):
+                hint = f"Answer with one of: {', '.join(read.classes)}."
+            hints[read.reading.asks(data.rows[QUESTION])] = hint
+    return hints
+
+
+def _prompts(data: Data, target: Target, file: Path, media: Sequence[str]) -> list[str]:
+    """The prompt file, filled in for each row."""
+    template = Template(read_text(Source.at(file), Findings()) or "")
+    language = data.track.language or "en"
+    rows = data.rows.astype(str).assign(
+        media=media,
+        hint=_hints(data, target),
+        target=target.name,
+        language=_LANGUAGES.get(language, f"the language with the code '{language}'"),
+    )
+    if not template.template.strip():
+        raise InputError(f"{file} holds no prompt. Write one, and save it as text.")
+    if not template.is_valid() or not set(template.get_identifiers()) <= set(rows):
+        known = ", ".join(f"${name}" for name in rows)
+        raise InputError(f"{file} has an unknown $name. Use {known}, and $$ for a dollar sign.")
+    return [template.substitute(row).strip() for row in rows.to_dict("records")]
+
+
+def _replies(chat: Any, name: str, asked: Sequence[_Shown | str], tokens: int) -> list[str]:
+    def compute(new: Sequence[_Shown | str]) -> Iterator[np.ndarray]:
+        for at in range(0, len(new), chat.BATCH):
+            batch = new[at : at + chat.BATCH]
+            pairs = [(a, []) if isinstance(a, str) else (a.prompt, _frames(a)) for a in batch]
+            with hub.using(name):
+                yield from (np.array([reply]) for reply in chat.reply(pairs, tokens))
+
+    def length(one: _Shown | str) -> int:
+        return len(one if isinstance(one, str) else one.prompt)
+
+    recipe = chat.model.signature, str(tokens), code_hash(__file__, _HERE / "chat.py")
+    return [str(reply[0]) for reply in cached(name, recipe, asked, compute, length)]
+
+
+def shows_faces(data: Data) -> bool:
+    """Whether the track has video or images."""
+    return bool(_VISUAL & set(data.track.modalities or [main_modality(data)]))
+
+
+def ask(data: Data, name: str, prompt: Path | None, tokens: int) -> dict[str, bytes]:
+    """The entry's files, with the model's replies as they came."""
+    track, columns = data.track, {}
+    targets = [target for target in track.answered if not target.optional]
+    if track.kind != "items" or any(target.type != "text" for target in targets):
+        raise InputError(f"`ask` writes texts, and {track.name} takes other values. Use `train`.")
+    prompt = prompt or _HERE / "prompts" / (
+        "question.txt" if QUESTION in data.rows else "caption.txt"
+    )
+    with hub.using(name):
+        from baselines.chat import Chat
+
+        chat = Chat(hub.locate(name))
+    paths, media = [], [""] * len(data.rows)
+    if chat.sees and shows_faces(data):
+        found = videos(data)
+        told = [_FRAMES * (video.frame_count() != 1) for video in found]
+        paths = [found[at].path for at in data.recording_of_row]
+        media = [told[at] for at in data.recording_of_row]
+    modalities = track.modalities or [main_modality(data)]
+    if "text" in modalities:
+        pairs = zip(media, find_texts(data), strict=True)
+        media = [f'{frames} The speaker says: "{text}"'.strip() for frames, text in pairs]
+    if "audio" in modalities or (shows_faces(data) and not paths):
+        given = [
+            "the prompt",
+            *["the frames"] * bool(paths),
+            *["the text"] * ("text" in modalities),
+        ]
+        note(f"{name} cannot take all of this track's media. It gets only {' and '.join(given)}.")
+    for target in targets:
+        prompts = _prompts(data, target, prompt, media)
+        asked = list(map(_Shown, paths, prompts)) if paths else prompts
+        columns[target.name] = _replies(chat, name, asked, tokens)
+    return render(track, data.rows.assign(**columns))

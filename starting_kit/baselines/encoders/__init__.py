@@ -1,0 +1,69 @@
+"""Encoders turn one modality into features. Each modality has one that needs no download."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from baselines.console import InputError
+from baselines.data import Data
+from baselines.encoders.acoustics import Acoustics
+from baselines.encoders.arrays import Arrays
+from baselines.encoders.encoder import Encoder
+from baselines.encoders.face_motion import FaceMotion
+from baselines.encoders.gradients import Gradients
+from baselines.encoders.pretrained import Pretrained, pretrained
+from baselines.encoders.tfidf import Tfidf
+from baselines.model_file import Parameters
+from baselines.reading.inputs import main_modality
+
+_BUILT_IN: tuple[type[Encoder], ...] = (Acoustics, FaceMotion, Gradients, Tfidf)
+_BUILDERS: dict[str, Callable[..., Encoder]] = {kind.kind: kind for kind in (*_BUILT_IN, Arrays)}
+
+
+def choose(
+    data: Data,
+    modalities: Sequence[str] = (),
+    models: Sequence[str] = (),
+    folders: Sequence[Path] = (),
+    feature_rate: float | None = None,
+) -> list[Encoder]:
+    """The built-in encoders of `modalities`, pretrained `models`, and the arrays in `folders`.
+
+    Without models and arrays, the built-in encoder of the track's main modality comes first.
+    """
+    built_in = {kind.modality: kind for kind in _BUILT_IN}
+    default = [] if models or folders else [main_modality(data)]
+    return [
+        *(built_in[modality]() for modality in dict.fromkeys([*default, *modalities])),
+        *map(pretrained, dict.fromkeys(models)),
+        *(Arrays(folder, feature_rate or 0) for folder in folders),
+    ]
+
+
+def describe(encoders: Sequence[Encoder]) -> Parameters:
+    """What a model file says about its encoders."""
+    return {str(at): {"kind": e.kind, **e.parameters()} for at, e in enumerate(encoders)}
+
+
+def _pretrained(beside: Path, name: str = "", folder: str = "", signature: str = "") -> Encoder:
+    if name:
+        return pretrained(name)
+    # The folder may have moved along with the model file.
+    places = beside.resolve() / folder, beside.resolve() / Path(folder).name
+    return pretrained(str(next(filter(Path.is_dir, places), places[0])), signature)
+
+
+def restore(described: Parameters, beside: Path, folders: Sequence[Path] = ()) -> list[Encoder]:
+    """The encoders of a model file that lies in `beside`. `folders` replace those of its arrays."""
+    encoders = []
+    for at in range(len(described)):
+        arguments = dict(described[str(at)])
+        if (kind := str(arguments.pop("kind"))) == Pretrained.kind:
+            encoders.append(_pretrained(beside, **{k: str(v) for k, v in arguments.items()}))
+        else:
+            encoders.append(_BUILDERS[kind](**arguments))
+    arrays = [encoder for encoder in encoders if isinstance(encoder, Arrays)]
+    if folders and arrays and len(folders) != len(arrays):
+        raise InputError(f"The model was trained with --features {len(arrays)} times. Do likewise.")
+    for encoder, folder in zip(arrays, folders, strict=False):
+        encoder.folder = folder
+    return encoders

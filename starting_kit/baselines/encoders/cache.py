@@ -1,0 +1,74 @@
+"""Keep features on disk, so that a second run costs seconds and a killed one resumes."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import astuple
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from affectbench import atomic
+from affectbench.neural.cache import VARIABLE, own_folder
+from affectbench.neural.locating import file_hash, folder_hash
+from baselines.console import InputError, note, progress
+
+Compute = Callable[[Sequence[Any]], Iterable[np.ndarray]]
+"""Gives an array for each input, in their order."""
+
+
+def _hash(content: object) -> str:
+    return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:32]
+
+
+def code_hash(*files: str | Path) -> str:
+    """A hash of source files. In a recipe, it makes your changes to them take effect."""
+    return _hash([file_hash(Path(file)) for file in files])
+
+
+def _content(given: Any) -> str:
+    """A hash of a text, or of a recording: its bytes and other fields, but not its name."""
+    if isinstance(given, str):
+        return _hash(given)
+    path, *fields = astuple(given)
+    return _hash([folder_hash(path) if path.is_dir() else file_hash(path), *fields])
+
+
+def _is_whole(path: Path) -> bool:
+    try:
+        np.load(path, mmap_mode="r", allow_pickle=False)
+    except (OSError, ValueError, EOFError):
+        return False
+    return True
+
+
+def cached(
+    name: str,
+    recipe: Sequence[str],
+    inputs: Sequence[Any],
+    compute: Compute,
+    size: Callable[[Any], float],
+) -> Iterator[np.ndarray]:
+    """An array for each input. Those not yet stored are computed first, smallest `size` first.
+
+    `recipe` tells this computation from all others. `name` is shown with the progress.
+    """
+    if not (root := own_folder()):
+        raise InputError(f"Features cannot be cached. Set {VARIABLE} to a folder you can write to.")
+    folder = root / "features" / _hash(recipe)
+    # Sizes come first: they open each file, and say what is wrong with one.
+    sizes = list(map(size, inputs))
+    paths = [folder / f"{_content(given)}.npy" for given in inputs]
+    first = {path: at for at, path in reversed(list(enumerate(paths)))}
+    missing = sorted(
+        (at for path, at in first.items() if not _is_whole(path)), key=sizes.__getitem__
+    )
+    if 0 < len(missing) < len(first):
+        note(f"{name}: {len(first) - len(missing):,} of {len(first):,} are in the cache.")
+    if missing:
+        arrays = compute([inputs[at] for at in missing])
+        for at, array in zip(progress(missing, name), arrays, strict=True):
+            with atomic.replacing(paths[at]) as draft, draft.open("wb") as file:
+                np.save(file, array)
+    return (np.load(path, allow_pickle=False) for path in paths)

@@ -1,0 +1,39 @@
+"""Find a transformers model by name or folder, and explain why one cannot be used."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+
+from affectbench.neural.locating import Model, folder_hash, on_hub
+from baselines.console import InputError
+
+
+@contextmanager
+def using(name: str) -> Iterator[None]:
+    """Turn any failure to load or run the model into an `InputError` that names it."""
+    if missing := [library for library in ("torch", "transformers") if not find_spec(library)]:
+        raise InputError(
+            f"'{name}' needs {' and '.join(missing)}. "
+            "Install affectbench with its `pretrained` extra, as the README shows."
+        )
+    try:
+        yield
+    except InputError:
+        raise
+    # Model libraries raise all kinds.
+    except Exception as error:
+        cause = str(error).strip().partition("\n")[0][:300].rstrip(".") or type(error).__name__
+        raise InputError(
+            f"The model '{name}' cannot be used: {cause}. Name a transformers model that this "
+            "machine can download or has downloaded, or its folder."
+        ) from None
+
+
+def locate(name: str) -> Model:
+    """The folder of that name, if there is one; else the hub's `name` or `name@revision`."""
+    if (folder := Path(name)).is_dir():
+        return Model(str(folder.resolve()), None, f"folder@{folder_hash(folder)}")
+    if folder.is_absolute() or name.startswith("."):
+        raise FileNotFoundError("there is no such folder")
+    return on_hub(name)

@@ -1,0 +1,1 @@
+"""Find the recordings and transcripts of a track's rows, and decode them."""

@@ -1,0 +1,70 @@
+"""Find each recording's sound: a file of its own, or its part of a whole conversation's file."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from affectbench.problems import Findings
+from affectbench.reading.columns import media_stem
+from affectbench.reading.sources import Source
+from affectbench.reading.table import to_number
+from affectbench.reading.text import read_text
+from affectbench_toolkit.recordings import Recording
+from baselines.console import InputError
+from baselines.reading.audio import Sound
+from baselines.reading.folders import AUDIO, Media
+from baselines.reading.recordings import candidates, find
+
+_PARTS_FILE = "conversation_parts.txt"
+_SLACK_SECONDS = 1
+
+
+def _conversation(part: str) -> str:
+    return part.rpartition("_")[0]
+
+
+def _part_times(media: Media) -> dict[str, tuple[float, float]]:
+    """Each part's start and end, from every file whose name ends in `conversation_parts.txt`."""
+    times = {}
+    for path in (path for path in media.files([".txt"]) if path.name.lower().endswith(_PARTS_FILE)):
+        text = read_text(Source.at(path), Findings()) or ""
+        separator = next((mark for mark in ";\t" if mark in text), ",")
+        for number, line in enumerate(text.split("\n"), 1):
+            name, *cells = (cell.strip(' \t"') for cell in line.rstrip(";, \t").split(separator))
+            span = list(map(to_number, cells))
+            if len(span) == 2 and 0 <= span[0] < span[1]:
+                times[media_stem(name)] = span[0], span[1]
+            # A line without a digit is blank or a header.
+            elif any(map(str.isdigit, line)):
+                raise InputError(f"{path}, line {number}: write part;start;end, in seconds.")
+    return times
+
+
+def find_sounds(media: Media, recordings: Sequence[Recording]) -> list[Sound]:
+    """The sound of each recording."""
+    files = media.files(AUDIO)
+    own = candidates(media, recordings, files)
+    if all(own) or not (times := _part_times(media)):
+        return list(map(Sound, find(media, recordings, files, "audio file")))
+    parts = [media_stem(recording.name) for recording in recordings]
+    wholes = candidates(media, [Recording("", "", _conversation(part)) for part in parts], files)
+    found = [a or b * (part in times) for part, a, b in zip(parts, own, wholes, strict=True)]
+    what = f"audio file (nor a conversation's and a line in {_PARTS_FILE})"
+    sounds = list(map(Sound, media.one_each(list(map(str, recordings)), found, what)))
+    return [
+        sound if is_own else _cut(sound, part, times)
+        for sound, is_own, part in zip(sounds, own, parts, strict=True)
+    ]
+
+
+def _cut(whole: Sound, part: str, times: dict[str, tuple[float, float]]) -> Sound:
+    """The times count from the podcast's start, and the file from the conversation's."""
+    spans = np.array(
+        [times[other] for other in times if _conversation(other) == _conversation(part)]
+    )
+    if abs(whole.seconds() - np.ptp(spans)) > _SLACK_SECONDS:
+        raise InputError(
+            f"{whole.path} lasts {whole.seconds():.1f} s, but its parts span {np.ptp(spans):.1f} s "
+            f"in {_PARTS_FILE}. Cut it into a file for each part, named after the part."
+        )
+    return Sound(whole.path, *(float(time - spans.min()) for time in times[part]))

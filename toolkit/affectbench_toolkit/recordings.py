@@ -1,0 +1,85 @@
+"""Which recording or text each row is about. The baselines and their demo media share this."""
+
+from dataclasses import dataclass, field
+from string import Formatter
+
+import numpy as np
+import pandas as pd
+
+from affectbench.metrics.tokens import tokenize
+from affectbench.targets.target import QUESTION
+from affectbench.track import DATASET, Track
+
+USUAL_FRAME_RATE = 30
+_TEXT_NAMES = ("text", "transcript", "utterance", "sentence", "tweet")
+_FEWEST_WORDS = 3
+
+
+@dataclass(frozen=True)
+class Recording:
+    """Its dataset and its subject may be empty."""
+
+    dataset: str
+    subject: str
+    """The id column before the one that names it, which may be a folder or begin a file's name."""
+    name: str
+    rows: np.ndarray = field(default_factory=lambda: np.array([], int), compare=False)
+    """The positions of its rows."""
+    stated_rate: float | None = None
+    """The setting `frame_rate`."""
+
+    def __str__(self) -> str:
+        return "/".join(filter(None, (self.dataset, self.subject, self.name)))
+
+    @property
+    def flat_name(self) -> str:
+        """Its name in a table of transcripts."""
+        return "_".join(filter(None, (self.subject, self.name)))
+
+    @property
+    def frame_rate(self) -> float:
+        """The stated rate, or a usual one. That is enough to follow a video by frame numbers."""
+        return self.stated_rate or USUAL_FRAME_RATE
+
+
+def _naming_columns(track: Track) -> list[str]:
+    return [name for _, name, _, _ in Formatter().parse(track.recording or "") if name]
+
+
+def frame_column(track: Track, rows: pd.DataFrame) -> str | None:
+    """The last id column, if the items are numbered frames: its name begins with `frame`."""
+    *others, last = track.id
+    if track.kind != "items" or not others or not last.casefold().startswith("frame"):
+        return None
+    # A frame that names a file of its own is an item like any other.
+    if last in _naming_columns(track):
+        return None
+    return last if all(str(number).isdecimal() for number in rows[last].unique()) else None
+
+
+def text_column(track: Track, rows: pd.DataFrame) -> str | None:
+    """The public column with a usual name for a text, or else the first that holds sentences."""
+    public = [name for name in track.public if name != QUESTION]
+    named = [name for name in public if name.casefold() in _TEXT_NAMES]
+
+    def holds_sentences(name: str) -> bool:
+        some = rows[name].iloc[:1000].astype(str)
+        is_prose = (some.str.contains(" ") | ~some.map(str.isascii)).mean() > 0.5
+        return bool(is_prose and some.map(tokenize).map(len).mean() >= _FEWEST_WORDS)
+
+    return next(iter(named), None) or next(filter(holds_sentences, public), None)
+
+
+def recordings_of(track: Track, rows: pd.DataFrame) -> list[Recording]:
+    """The distinct recordings, named by the declaration's `recording` or else by their id."""
+    by_dataset, frame = [DATASET] * bool(track.datasets), frame_column(track, rows)
+    naming = _naming_columns(track) or [c for c in track.id if c not in (*by_dataset, frame)]
+    columns, found = list(dict.fromkeys([*by_dataset, *naming])), []
+    groups = rows.groupby(columns, observed=True, sort=False).indices
+    for key, positions in sorted(groups.items(), key=lambda group: group[1][0]):
+        values = dict(zip(columns, key if len(columns) > 1 else [key], strict=True))
+        dataset = values[DATASET] if by_dataset else ""
+        parts = [track.recording.format_map(values)] if track.recording else map(values.get, naming)
+        *_, subject, name = "", *map(str, parts)
+        found.append(Recording(dataset, subject, name, positions, track.frame_rate(dataset)))
+    return found
