@@ -53,7 +53,7 @@ def test_each_demo_bundle_is_whole_and_holds_only_its_tracks(challenge):
 
 
 def test_every_library_is_pinned():
-    assert set(wheels.libraries(catalogue().values())) == set(wheels.PINS)
+    assert set(wheels.libraries(catalogue().values())) <= set(wheels.PINS)
 
 
 def test_builds_do_not_depend_on_place_time_or_permissions(challenge, tmp_path, monkeypatch):

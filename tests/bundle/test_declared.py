@@ -101,7 +101,8 @@ def test_an_error_ranks_ascending_and_a_function_stays_with_the_labels(
     challenge.edit("blind: []", "blind: [Final]")
     challenge.build()
     sorting = {"error": "asc", "agreement": "desc", "bias": "asc", "both": "asc"}
-    assert board_of(challenge, "stress") == board_of(challenge, "all") == ("error", sorting)
+    assert board_of(challenge, "stress") == ("error", sorting)
+    assert board_of(challenge, "all") == ("error", {"error": "asc"})
     files = challenge.files("stress")
     assert json.loads(files["reference_data/final/blind.json"]) == {"error": 999_999}
     assert [name for name, text in files.items() if b"# SECRET" in text or text == b"2.71828"] == [

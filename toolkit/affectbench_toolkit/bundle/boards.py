@@ -103,9 +103,9 @@ def board_for(
     main = [score for score in scores.values() if not (score.optional or score.partial)]
     due = [OVERALL] if name == ALL and OVERALL.key in scores else []
     due += [track.headline for track in tracks]
-    if stated and (name != ALL or len(tracks) > 1):
+    if stated or name == ALL:
         due += [score for score in main if models_of([score]) and not score.breakdown]
-    elif len(tracks) == 1:
+    else:
         due += _default_columns(tracks[0], [score for score in main if score != OVERALL])
 
     columns = sorted(stated.columns, key=lambda column: column.index) if stated else []
