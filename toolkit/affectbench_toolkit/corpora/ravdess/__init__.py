@@ -3,4 +3,4 @@
 from affectbench_toolkit.corpora.declaration import Corpus
 from affectbench_toolkit.corpora.ravdess import importer
 
-CORPUS = Corpus(importers=[importer.IMPORTER])
+CORPUS = Corpus(importers=[importer.IMPORTER], demo={})
