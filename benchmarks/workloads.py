@@ -83,7 +83,8 @@ def write_frames(folder: Path, frames: int) -> None:
     guessed = guessed.where(pd.Series(RNG.random(frames) < 0.5), truth, axis=0)
     unlabelled = RNG.random(frames) < 0.05
     truth.loc[unlabelled, ["valence", "arousal"]] = -5
-    truth.loc[unlabelled, truth.columns[2:]] = -1
+    truth.loc[unlabelled, truth.columns[3:]] = -1
+    truth.loc[unlabelled, "expression"] = "-1"
     write(folder, track, ids.join(truth), ids.join(guessed))
 
 
