@@ -19,10 +19,10 @@ Subject,Filename,Onset,Apex,Offset,Type,Estimated Emotion
 2,a1,50,52,60,micro,Other
 """
 LABELS = [
-    ["cas", "1", "a1", "10", "20", "positive"],
-    ["cas", "1", "a1", "200", "210", "negative"],
-    ["cas", "1", "b1", "", "", ""],
-    ["cas", "2", "a1", "50", "60", "others"],
+    ["cas", "1", "a1", "10", "20", "positive", "500"],
+    ["cas", "1", "a1", "200", "210", "negative", "500"],
+    ["cas", "1", "b1", "", "", "", "500"],
+    ["cas", "2", "a1", "50", "60", "others", "300"],
 ]
 
 

@@ -76,6 +76,34 @@ def test_joystick_raters_are_fused(importing, shared):
     assert ccc(expected, labels["Valence"].astype(float)) > 0.999
 
 
+def test_a_table_of_joystick_raters_is_fused_for_a_declared_track(importing, shared):
+    source = shared / "data" / "ceap360vr" / "raw_P1-P8.csv"
+    track = shared / "cases" / "declared-traces" / "reference" / "ceap" / "track.yaml"
+    names = "VideoID=video ParticipantID=rater TimeStamp=time X_Value=valence Y_Value=arousal"
+    options = [f"--rename={pair}" for pair in names.split()]
+    options += ["--track", track, "--lag", 1, "--clip", "--phase", "final"]
+    importing.run("raters", *options, sources=[source])
+    raw, labels, expected = pd.read_csv(source), importing.labels("final", "ceap"), []
+    for video, frames in labels.groupby("video", sort=False):
+        times = frames["time"].astype(float) + 1
+        raters = raw[raw["VideoID"] == video].groupby("ParticipantID")
+        traces = [np.interp(times, r["TimeStamp"], r["X_Value"].clip(-1, 1)) for _, r in raters]
+        expected += list(np.mean(traces, axis=0))
+    assert ccc(expected, labels["valence"].astype(float)) > 0.999
+
+
+def test_imported_cases_give_their_scores(cli, shared, tmp_path):
+    for case in sorted(shared.glob("cases/declared-*")):
+        (folder,) = (case / "reference").iterdir()
+        options = ("--track", folder / "track.yaml", "--phase", case.name, "--output", tmp_path)
+        assert cli("import", "table", folder / "labels.csv", *options).exit_code == 0
+        expected = json.loads((case / "expected.json").read_text())["scores"]
+        scores = affectbench.score(
+            case / "submission", tmp_path / case.name, intervals=False
+        ).scores
+        assert {key: scores[key] for key in expected} == pytest.approx(expected, abs=1e-6)
+
+
 def test_the_spotting_sample(importing, shared):
     sheet = shared / "data" / "strs-sample" / "gt.csv"
     videos = importing.put(

@@ -1,11 +1,13 @@
 """`import table`, on made-up files in the shapes that real corpora have."""
 
 import json
+import shlex
 
 import openpyxl
 import pytest
 
 import affectbench
+from affectbench import atomic
 
 WHOLE = ("--phase", "final")
 CLIPS = """
@@ -205,6 +207,15 @@ def test_partitions_in_file_names_may_share_ids(importing, table):
     assert [path.name for path in (importing.output / "final/meld").iterdir()] == ["labels.csv"]
 
 
+def test_texts_go_beside_the_labels_and_hold_none(importing, table):
+    importing.put("a.csv", 'clip,Utterance,emotion,valence\n1,"Oh, no",sad,0\n')
+    table(*WHOLE, "--text", "Emotion", code=2)
+    table(*WHOLE, "--text", "utterance")
+    texts = importing.labels("final", "clips", "media/transcription.csv")
+    assert texts.to_dict("list") == {"name": ["1"], "text": ["Oh, no"]}
+    assert rows(importing) == [["1", "sad", "0"]]
+
+
 def test_partitions_with_other_names_are_listed_and_can_be_chosen(importing, table):
     for number in (1, 2):
         importing.put(
@@ -222,25 +233,6 @@ def test_a_column_of_partitions(importing, table):
     assert rows(importing, "open") == [["2", "sad", "0"]]
     table(*WHOLE, "--set", "split=")
     assert len(rows(importing)) == 3
-
-
-UNITS = "AU1,AU2,AU4,AU6,AU7,AU10,AU12,AU15,AU23,AU24,AU25,AU26"
-
-
-def test_frames_under_a_header_that_is_too_short(importing, table):
-    lines = f"v1/00001.jpg,-5,-5,-1{',-1' * 12}\nv1/00002.jpg,0.5,0.1,4{',1' * 12}\n"
-    importing.put(
-        "validation_set_annotations.txt", "image,valence,arousal,expression,aus\n" + lines
-    )
-    options = f"--header image,valence,arousal,expression,{UNITS} --skip 1"
-    table(*options.split(), "--extract", "image={video}/{frame}.jpg", track="abaw-frames")
-    assert rows(importing, "development", "abaw-frames")[1][:5] == [
-        "v1",
-        "00002",
-        "0.5",
-        "0.1",
-        "4",
-    ]
 
 
 def test_a_file_for_each_video_with_a_row_for_each_frame(importing, table):
@@ -286,3 +278,26 @@ def test_the_dataset_may_be_in_the_files_name(importing, table):
         importing.put(name, "subject,video,onset,offset,emotion\n1,a,5,9,negative\n1,b,,,\n")
     table(*WHOLE, track="megc-str")
     assert [row[0] for row in rows(importing, track="megc-str")] == ["cas", "cas", "samm", "samm"]
+
+
+def test_the_manuals_commands_for_the_catalogue_run(cli, checkout, tmp_path, monkeypatch):
+    meld = "Utterance,Speaker,Emotion,Sentiment,Dialogue_ID,Utterance_ID\nHi,A,joy,positive,0,0\n"
+    abaw = f"image,valence,arousal,expression,aus\nv1/00001.jpg,0.5,-5,4{',1' * 12}\n"
+    files = {
+        "MELD/test_sent_emo.csv": meld,
+        "goemotions/test.tsv": '"""Oh"", no"\t3,10\tab1\nFine\t27\tab2\n',
+        **{f"test-labels/test{n}-label.csv": "name,discrete,valence\ns,sad,-1" for n in (1, 2)},
+        "validation_set_annotations.txt": abaw,
+    }
+    for name, text in files.items():
+        atomic.write(tmp_path / name, text)
+    monkeypatch.chdir(tmp_path)
+    page = (checkout / "docs/importing.md").read_text("utf-8")
+    block = page.split("as they are published")[1].split("```")[1].replace("\\\n", "")
+    for line in block.splitlines()[1:]:
+        result = cli(*shlex.split(line)[1:])
+        assert result.exit_code == 0, result.output
+    written = {path.parent.name: path.read_text() for path in tmp_path.glob("data/*/*/labels.csv")}
+    assert written.keys() == {"meld", "goemotions", "mer2023", "abaw-frames"}
+    assert "\nab1,0,0,0,1,0,0,0,0,0,0,1,0," in written["goemotions"]
+    assert "\nv1,00001,0.5,-5,4,1," in written["abaw-frames"]

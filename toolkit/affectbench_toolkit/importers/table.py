@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import click
 import numpy as np
 import pandas as pd
 
-from affectbench.reading.columns import Column
+from affectbench.kinds.ids import own_ids
+from affectbench.reading.columns import Column, plain, spellings
 from affectbench.reading.table import Table, to_number
 from affectbench.reference import label_header
 from affectbench.resolver import named_track
@@ -16,6 +18,8 @@ from affectbench.track import Track
 from affectbench_toolkit.importers import any_corpus, cells, layout, partitions
 from affectbench_toolkit.importers.declaration import PARTITION, Importer, Job, TrackRows
 from affectbench_toolkit.importers.report import Report, rows_of
+
+_TEXT = "_text"
 
 
 def _with_decimal_point(text: str) -> str:
@@ -43,33 +47,54 @@ def _rows(
     }
     rows = rows_of(table, columns[track.id[-1]], **(any_corpus.subject_of(table) | columns))
     rows = rows[[*columns, *(name for name in rows if name not in columns)]]
-    return rows.assign(**{PARTITION: table.cells[PARTITION]}) if PARTITION in table else rows
+    return rows.assign(**{name: table.cells[name] for name in (PARTITION, _TEXT) if name in table})
+
+
+def _transcripts(track: Track, rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """Each item's text under its recording's name, as the baselines read it."""
+    names = track.recordings(rows)
+    if track.recording is None and len(ids := own_ids(track)) > 1:
+        names = list(rows[ids[-2]] + "_" + rows[ids[-1]])
+    table = pd.DataFrame({"name": names, "text": rows[_TEXT].to_numpy()})
+    return {"transcription.csv": table.drop_duplicates()}
 
 
 def _read(
-    job: Job, track: str, keep: Sequence[str], class_numbers: int | None, **options: Any
+    job: Job,
+    track: str,
+    keep: Sequence[str],
+    text: str | None,
+    class_numbers: int | None,
+    **options: Any,
 ) -> list[TrackRows]:
     declared, report = named_track(track, job.challenge), job.report
     written = [*label_header(declared), *(Column(name) for name in keep)]
+    # A column that is also written keeps its spelling there.
+    spoken = spellings(written).get(plain(text), Column(text)) if text else None
+    asked = [*written, spoken] if spoken else written
     of_targets = {c.name: c for target in declared.answered for c in cells.source_columns(target)}
     columns = [
         # As text, numbers stay as they are written.
         replace(column, numeric=False, is_id=column.name in declared.id)
-        for column in ({column.name: column for column in written} | of_targets).values()
+        for column in ({column.name: column for column in asked} | of_targets).values()
     ]
     columns = any_corpus.with_usual_columns(declared, columns)
     reader, chosen = layout.Layout(**options), partitions.Partitions(job, written)
     reader.check(columns)
-    pieces = [
-        _rows(chosen.rows(table, file), declared, written, class_numbers, report)
-        for file, path in chosen.files()
-        for table in reader.read(file, path, columns, report)
-    ]
+    if text and plain(text) in spellings(of_targets.values()):
+        raise click.UsageError(f"--text would show {text} to participants, and it is a label.")
+    pieces = []
+    for file, path in chosen.files():
+        for table in reader.read(file, path, columns, report):
+            texts = {_TEXT: table.text(spoken.name)} if spoken and spoken.name in table else {}
+            table = chosen.rows(replace(table, cells=table.cells | texts), file)
+            pieces.append(_rows(table, declared, written, class_numbers, report))
     rows = any_corpus.joined(pieces, chosen, report)
     rows = rows.fillna({name: "" for name in rows if any(name not in piece for piece in pieces)})
     if declared.has_one_row_an_item:
         rows = report.once_each(rows, [*declared.key, *[PARTITION] * (PARTITION in rows)])
-    return [any_corpus.track_rows(declared, track, rows)]
+    labels = any_corpus.track_rows(declared, track, rows)
+    return [replace(labels, media=partial(_transcripts, declared)) if _TEXT in rows else labels]
 
 
 IMPORTER = Importer(
@@ -87,6 +112,11 @@ IMPORTER = Importer(
             ["--class-numbers"],
             type=click.IntRange(0, 1),
             help="The labels are numbers that count the declared classes from 0, or from 1.",
+        ),
+        click.Option(
+            ["--text"],
+            metavar="COLUMN",
+            help="Write this column to media/transcription.csv, for baselines and code entries.",
         ),
         click.Option(
             ["--keep"],

@@ -14,7 +14,7 @@ from affectbench.kinds.intervals import overlapping
 from affectbench.reading.columns import Column, media_stem
 from affectbench.reading.sources import Source
 from affectbench.reading.table import Table, to_number
-from affectbench.track import Track
+from affectbench.track import TOTAL_FRAMES, Track
 from affectbench_toolkit.corpora.megc import sheets as megc
 from affectbench_toolkit.importers.declaration import Importer, Job, TrackRows
 from affectbench_toolkit.importers.files import find_files
@@ -232,6 +232,10 @@ def _read(
         raise report.failure(f"{cause} Add that sheet, or take them off the list.")
     rows = listed[_VIDEO_KEY].merge(events[[*_VIDEO_KEY, "onset", "offset", "emotion"]], "left")
     rows = rows.astype({"onset": "Int64", "offset": "Int64"})
+    if listed["frames"].notna().any():
+        lengths = listed.rename(columns={"frames": TOTAL_FRAMES.name})
+        rows = rows.merge(lengths[[*_VIDEO_KEY, TOTAL_FRAMES.name]], "left")
+        rows = rows.astype({TOTAL_FRAMES.name: "Int64"})
     quiet = rows["onset"].isna().sum()
     size = f"{counted(len(events), 'event')} in {counted(len(listed), 'video')}"
     report.notes.append(f"{size}. Videos without events: {quiet:,}.")
