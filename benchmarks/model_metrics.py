@@ -19,12 +19,16 @@ import click
 import numpy as np
 import pandas as pd
 import yaml
-from affectbench.tracks.emotiontalk_caption import DIMENSIONS, TRACK, references
 
+import affectbench
+from affectbench.catalogue import built_in
 from affectbench.problems import Findings
-from affectbench.reference import load_reference
-from affectbench_toolkit.corpora.emotiontalk.demo_captions import DEMO
+from affectbench.reference import Reference
+from affectbench.text_scores import TextScores
+from affectbench_toolkit.demo import demo_labels
 
+TRACK = built_in("emotiontalk-caption")
+DIMENSIONS, REAL_SIZE = list(TRACK.targets), 1929
 REFERENCE_DIMENSIONS = [*DIMENSIONS, *["overall"] * 4]
 REFERENCE = "一位年轻女性语速很快，声音明亮，听起来非常高兴。"
 EXAMPLES = {
@@ -48,7 +52,7 @@ def draw_texts(source: Path | None, utterances: int) -> np.ndarray:
     if source:
         pool = pd.read_csv(source).iloc[:, -1].dropna().str.replace(r"\[.*?\]", "", regex=True)
     else:
-        pool = DEMO.labels(rng, 3 * utterances, 1)["caption"]
+        pool = demo_labels(TRACK, size=3 * utterances)["caption"]
     distinct = pool[pool.str.contains("[一-鿿]")].str.strip().unique()
     texts = np.resize(rng.permutation(np.asarray(distinct, dtype=object)), count)
     click.echo(f"{len(set(texts)):,} distinct texts, {np.mean(list(map(len, texts))):.0f} long")
@@ -69,8 +73,14 @@ def lay_out(root: Path, texts: np.ndarray, **settings: object) -> pd.DataFrame:
     pd.DataFrame(rows).to_csv(folder / "labels.csv", index=False)
     (folder / "settings.yaml").write_text(yaml.safe_dump(settings))
     entry = pd.DataFrame(texts[:, :4], columns=DIMENSIONS).assign(id=ids)
-    entry.to_json(root / TRACK.files[0].name, orient="records", lines=True)
+    entry.to_json(root / TRACK.file, orient="records", lines=True)
     return entry
+
+
+def item_scores(reference: Reference, entry: pd.DataFrame, names: list[str]) -> np.ndarray:
+    """By score, by dimension and by utterance."""
+    texts, scores = TextScores(reference, entry, Findings()), {s.key: s for s in reference.scores}
+    return np.array([[texts.of(scores[f"cap_{name}"], d) for d in DIMENSIONS] for name in names])
 
 
 def timed(run: Callable[[], np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
@@ -89,18 +99,18 @@ def main() -> None:
 @click.option("--utterances", default=200, show_default=True)
 @click.option("--rounds", default=2, show_default=True, help="The two take turns this often.")
 def speed(texts: Path | None, utterances: int, rounds: int) -> None:
-    """BERTScore against bert-score. Ours includes the metrics that need no model."""
+    """BERTScore against bert-score."""
     from bert_score import BERTScorer
 
     with tempfile.TemporaryDirectory() as root:
         entry = lay_out(Path(root), draw_texts(texts, utterances), model_metrics="bertscore")
-        labels = load_reference(TRACK, Path(root, "reference", TRACK.name)).labels
-        model, layer = labels.settings["bertscore_model"], labels.settings["bertscore_layer"]
+        reference = affectbench.load(Path(root, "reference"))[TRACK.name]
+        model, layer = TRACK.settings["bertscore_model"], TRACK.settings["bertscore_layer"]
         original = BERTScorer(model_type=model, num_layers=layer)
         captions = [caption for name in DIMENSIONS for caption in entry[name]]
-        truths = [truth for name in DIMENSIONS for truth in references(labels, name)]
+        truths = [list(truth) for name in DIMENSIONS for truth in reference.truth[name]]
         runs = {
-            "affectbench": lambda: TRACK.reduce(entry, labels, Findings()).sums["bertscore"].T,
+            "affectbench": lambda: item_scores(reference, entry, ["bertscore"])[0],
             "bert-score": lambda: original.score(captions, truths)[2].numpy(),
         }
         cold = timed(runs["affectbench"])[1]
@@ -119,7 +129,7 @@ def speed(texts: Path | None, utterances: int, rounds: int) -> None:
 
 @main.command()
 @texts_option
-@click.option("--utterances", default=DEMO.real_size, show_default=True)
+@click.option("--utterances", default=REAL_SIZE, show_default=True)
 @click.option("--metrics", default="bertscore,spider,fense", show_default=True)
 @click.option("--layer", default=8, show_default=True, help="Lower is quicker, with as much data.")
 def memory(texts: Path | None, utterances: int, metrics: str, layer: int) -> None:
@@ -127,7 +137,7 @@ def memory(texts: Path | None, utterances: int, metrics: str, layer: int) -> Non
     with tempfile.TemporaryDirectory() as name:
         root = Path(name)
         lay_out(root, draw_texts(texts, utterances), model_metrics=metrics, bertscore_layer=layer)
-        command = [sys.executable, "-m", "affectbench_toolkit", "score", TRACK.files[0].name]
+        command = [sys.executable, "-m", "affectbench_toolkit", "score", TRACK.file]
         start = time.perf_counter()
         subprocess.run([*command, "--reference=reference", "--output=out"], cwd=root, check=True)
         used = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -148,10 +158,10 @@ def examples() -> None:
     texts[: len(EXAMPLES)] = [[caption] * 4 + [REFERENCE] * 8 for caption in EXAMPLES.values()]
     with tempfile.TemporaryDirectory() as root:
         entry = lay_out(Path(root), texts, model_metrics="bertscore,spider,fense")
-        labels = load_reference(TRACK, Path(root, "reference", TRACK.name)).labels
-        sums = TRACK.reduce(entry, labels, Findings()).sums
-    names = ["bleu4", "rouge_l", "meteor", "cider_d", "spice", "spider", "fense", "bertscore"]
-    table = pd.DataFrame({name: sums[name][: len(EXAMPLES), 0] for name in names}, list(EXAMPLES))
+        reference = affectbench.load(Path(root, "reference"))[TRACK.name]
+        names = ["bleu4", "rouge_l", "meteor", "cider_d", "spice", "spider", "fense", "bertscore"]
+        values = item_scores(reference, entry, names)
+    table = pd.DataFrame(values[:, 0, : len(EXAMPLES)].T, list(EXAMPLES), names)
     click.echo(table.to_string(float_format="{:.2f}".format))
 
 

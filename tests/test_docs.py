@@ -14,17 +14,41 @@ def test_the_api_examples_run(checkout, monkeypatch):
     assert result.failed == 0
 
 
-def test_every_track_file_and_limit_is_documented(checkout):
-    tracks, entries = (
-        (checkout / f"docs/{n}.md").read_text("utf-8") for n in ("tracks", "entries")
-    )
+def test_every_track_is_documented(checkout):
+    page = (checkout / "docs/tracks.md").read_text("utf-8")
     for track in catalogue().values():
-        assert f"`{track.name}`" in tracks
-        assert f"`{track.headline.key}`" in tracks
-        assert all(f"{file.max_rows:,}" in entries for file in track.files)
-    for name, limit in vars(limits).items():
-        if name.isupper():
-            assert (f"{limit // 10**6} MB" if "BYTES" in name else f"{limit:,}") in entries, name
+        assert f"`{track.name}`" in page
+        assert f"`{track.headline.key}`" in page
+
+
+def test_each_limit_is_documented_in_its_own_row(checkout):
+    rows = {
+        "UNZIPPED_BYTES": "An entry, unzipped",
+        "FILES": "Files",
+        "FOLDER_DEPTH": "Nested folders",
+        "ROWS": "Rows of a trace, or of labels",
+        "USUAL_ROWS": "Rows of other tracks, or twice the manifest's if that is more",
+        "JSON_RECORDS": "The same, for a track whose file is JSON Lines",
+        "COLUMNS": "Columns",
+        "CELLS": "Cells",
+        "LINE_LENGTH": "Bytes in a line, or characters in a JSON record",
+        "JSON_BYTES": "A JSON file",
+        "JSON_DEPTH": "Levels of JSON",
+        "WORKBOOK_BYTES": "A workbook, unzipped",
+        "WORKBOOK_CELLS": "Cells in a workbook",
+        "WORKBOOK_CHARACTERS": "Characters in a workbook",
+        "TABLE_MEMORY_BYTES": "A file plus its texts in memory",
+        "TEXT_LENGTH": "Characters in a text, unless the track sets fewer",
+        "WORDS": "Words in a set",
+        "BREAKDOWN_VALUES": "Values of a breakdown",
+    }
+    section = (checkout / "docs/entries.md").read_text("utf-8").partition("## Limits")[2]
+    stated = dict(re.findall(r"^\| (.+) \| (\d.*) \|$", section.partition("\n## ")[0], re.M))
+    assert stated == {
+        rows[name]: f"{limit // 10**6} MB" if name.endswith("BYTES") else f"{limit:,}"
+        for name, limit in vars(limits).items()
+        if name.isupper()
+    }
 
 
 def test_links_lead_somewhere(checkout):

@@ -6,7 +6,7 @@ import sys
 import tempfile
 import traceback
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -16,7 +16,7 @@ from affectbench.outputs import DETAILS, REPORT, SCORES, record, reporting_failu
 from affectbench.phases import load_references
 from affectbench.problems import Findings, describe, printable
 from affectbench.reading.prediction_files import FAILURE, MODEL, RUN
-from affectbench.reading.sources import RESERVED
+from affectbench.reading.sources import RESERVED, list_sources
 from affectbench.report import failure_page
 from affectbench.scoring import Result, score
 
@@ -79,9 +79,10 @@ def _judge(results: Path, reference: Path, judge: Callable[[Path, Path], _Outcom
     run = results / RUN
     if run.is_symlink() or run.is_file():
         raise _rejection("reserved")
-    if os.path.lexists(run / FAILURE):
+    if (run / FAILURE).is_symlink() or (run / FAILURE).is_file():
         raise _rejection(**_read_failure(run / FAILURE))
-    if run.is_dir():
+    # A zip may bring an empty folder of that name.
+    if run.is_dir() and list_sources([run], ExitStack(), Findings()):
         return judge(run, reference)
     try:
         return judge(results, reference)

@@ -1,12 +1,17 @@
 import json
 from itertools import count
+from unittest import mock
 
 import pandas as pd
 import pytest
 import yaml
 
 import affectbench
-from affectbench.tracks.emotiontalk_caption import DIMENSIONS, TRACK
+from affectbench.catalogue import built_in
+from affectbench.neural import captions
+
+TRACK = built_in("emotiontalk-caption")
+DIMENSIONS = list(TRACK.targets)
 
 
 @pytest.fixture(autouse=True)
@@ -19,7 +24,7 @@ class Task:
     """A reference folder and an entry. Utterance `u<n>` has pair n in every dimension."""
 
     def __init__(self, root, pairs, settings):
-        self.root, self.reference, self.entry = root, root / "reference", root / TRACK.files[0].name
+        self.root, self.reference, self.entry = root, root / "reference", root / TRACK.file
         self.folder = self.reference / TRACK.name
         self.folder.mkdir(parents=True)
         rows = [
@@ -40,8 +45,21 @@ class Task:
     def score(self):
         return affectbench.score(self.entry, self.reference)
 
+    def values(self):
+        """What each model gave, by utterance and dimension."""
+        found, real = {}, captions.model_scores
+
+        def recorded(*arguments):
+            scores, provenance = real(*arguments)
+            found.update(scores)
+            return scores, provenance
+
+        with mock.patch.object(captions, "model_scores", recorded):
+            self.score()
+        return found
+
     def items(self, metric):
-        return self.score().tracks[TRACK.name].tally.sums[metric][:, 0]
+        return self.values()[metric][:, 0]
 
 
 @pytest.fixture

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from affectbench.tracks.caption_models import METRICS
-from affectbench.tracks.emotiontalk_caption import DIMENSIONS, TRACK
+from affectbench.catalogue import built_in
+from affectbench.neural.settings import METRICS
 
 pytestmark = pytest.mark.neural
 
+TRACK = built_in("emotiontalk-caption")
 RATE = 48_000
 PAIRS = [("语速很快", ["语速很慢", "声音低沉而沙哑"]), ("a calm voice", ["情绪平静"]), ("", ["好"])]
 
@@ -128,6 +129,6 @@ def test_one_command_scores_the_example_on_all_seven(cli, checkout, tmp_path):
     assert run.exit_code == 0, run.output
     scores = json.loads((output / "scores.json").read_text())
     for metric in ("bleu4", "rouge_l", "meteor", "spider", "fense", "bertscore", "clapscore"):
-        mean = np.mean([scores[f"cap_{metric}_{name}"] for name in DIMENSIONS])
+        mean = np.mean([scores[f"cap_{metric}_{name}"] for name in TRACK.targets])
         assert scores[f"cap_{metric}"] == pytest.approx(mean) != 0
     assert "SPIDEr (adapted)" in (output / "detailed_results.html").read_text("utf-8")

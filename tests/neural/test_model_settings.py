@@ -11,15 +11,18 @@ import affectbench
 from affectbench import OrganizerError
 from affectbench.neural.locating import folder_hash
 from affectbench.neural.recordings import find_recordings
-from affectbench.settings import parse_settings
-from affectbench.tracks.caption_models import METRICS
-from affectbench.tracks.emotiontalk_caption import TRACK
+from affectbench.neural.settings import METRICS, Setup, reference_files
+from affectbench.resolver import resolve
 
 PAIRS = [("语速很快", ["语速很慢"])]
 
 
+def track(**stated):
+    return resolve("emotiontalk-caption", settings=stated)
+
+
 def settings(**stated):
-    return parse_settings(TRACK, stated, "settings")
+    return track(**stated).settings
 
 
 def touch(folder, *names):
@@ -50,16 +53,17 @@ def test_bad_settings(stated, message):
 
 
 def test_columns_fit_the_platform_and_mark_adaptations():
-    scores = TRACK.all_scores(settings(model_metrics=list(METRICS)))
-    assert scores[0] == TRACK.headline
+    scores = track(model_metrics=list(METRICS)).all_scores()
+    assert scores[0] == track().headline
     assert max(len(text) for s in scores for text in (s.key, s.title)) <= 36
     adapted = {s.key.split("_")[1] for s in scores if "(adapted)" in s.title}
     assert adapted == {"spider", "spice", "fense"}
 
 
-def test_only_model_metrics_need_another_image():
-    assert TRACK.worker_needs(settings(synonyms="words.txt"), 1929).stock_image
-    needs = TRACK.worker_needs(settings(model_metrics=["bertscore"]), 1929)
+def test_only_model_metrics_need_another_image(task):
+    made = task(PAIRS), task(PAIRS * 600, model_metrics=["bertscore"])
+    plain, needs = (affectbench.load(m.reference)[m.folder.name].worker_needs for m in made)
+    assert plain.stock_image
     assert not needs.stock_image and "bertscore" in needs.reason and needs.seconds > 600
 
 
@@ -68,7 +72,7 @@ def test_reference_files_are_those_that_scoring_reads(tmp_path):
     stated = {"synonyms": "words.txt", "bertscore_model": "models/bert", "clap_model": "clap"}
 
     def files(*metrics):
-        return TRACK.reference_files(settings(model_metrics=list(metrics), **stated), tmp_path)
+        return reference_files(metrics, Setup(settings(**stated), tmp_path))
 
     assert files() == ["words.txt"]
     assert files("bertscore", "fense") == ["models/bert", "words.txt"]
@@ -101,7 +105,7 @@ def test_nothing_else_imports_a_model_library(task):
     plain, with_models = task(PAIRS), task(PAIRS, model_metrics=list(METRICS))
     code = (
         "import sys, affectbench as a; a.score(*sys.argv[1:3]); a.validate(*sys.argv[3:]);"
-        "print([m for m in sys.modules if m.startswith(('torch', 'spacy', 'affectbench.neural'))])"
+        "print([m for m in sys.modules if m.startswith(('torch', 'spacy', 'transformers'))])"
     )
     paths = [plain.entry, plain.reference, with_models.entry, with_models.reference]
     assert subprocess.check_output([sys.executable, "-c", code, *paths]).strip() == b"[]"
@@ -134,4 +138,4 @@ def test_the_image_holds_the_default_models(checkout):
     arguments = re.findall(r"^ARG (\w+)=(.*)", (checkout / "Dockerfile").read_text(), re.M)
     named = {key for metric in METRICS.values() for key in metric.models} - {"spice_parser"}
     baked = {name.lower(): value or None for name, value in arguments if name.lower() in named}
-    assert baked == {key: TRACK.defaults[key] for key in named}
+    assert baked == {key: settings()[key] for key in named}

@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from affectbench.tracks.emotiontalk_caption import TRACK
+from affectbench.catalogue import built_in
 
 pytestmark = pytest.mark.neural
 
-BERT, ENCODER = TRACK.defaults["bertscore_model"], TRACK.defaults["fense_model"]
+TRACK = built_in("emotiontalk-caption")
+BERT, ENCODER = TRACK.settings["bertscore_model"], TRACK.settings["fense_model"]
 HAPPY = "一位年轻女性语速很快，声音明亮，听起来非常高兴。"
 PAIRS = [
     ("年轻的女子说得很急，显得十分开心。", [HAPPY, "她很开心。"]),
@@ -139,25 +140,24 @@ def test_spider_is_the_mean_of_its_halves(task):
     # 3 of the caption's 4 tuples are among the references' 6.
     pairs = [("语速较快，音调平稳。", ["语速较快，音调低沉。", "语气并不愤怒。"]), (HAPPY, [HAPPY])]
     made = task(pairs, model_metrics=["spider"])
-    assert made.items("spice") == pytest.approx([0.6, 1])
+    assert made.items("spider") == pytest.approx([0.6, 1])
     scores = made.score().scores
     assert scores["cap_spider"] == pytest.approx((scores["cap_cider_d"] + 0.8) / 2)
 
 
 def test_an_item_does_not_depend_on_its_batch(task):
-    together = task([*PAIRS, LONG], model_metrics=ALL).score().tracks[TRACK.name].tally.sums
+    together = task([*PAIRS, LONG], model_metrics=ALL).values()
     for at, pair in enumerate(PAIRS):
-        alone = task([pair], model_metrics=ALL).score().tracks[TRACK.name].tally.sums
-        for metric in ("bertscore", "spice", "fense"):
+        alone = task([pair], model_metrics=ALL).values()
+        for metric in ("bertscore", "spider", "fense"):
             assert alone[metric][0] == pytest.approx(together[metric][at], abs=1e-6)
 
 
 def test_empty_and_odd_captions(task):
     captions = ["", None, "。。。", "[CLS]", "好\ud800", "好\0\u200b", "好 " * 900]
-    result = task([(caption, [HAPPY]) for caption in captions], model_metrics=ALL).score()
-    sums = result.tracks[TRACK.name].tally.sums
-    assert not any(sums[metric][:3].any() for metric in sums.keys() - {"utterances"})
-    assert (sums["bertscore"][4:] > 0).all()
+    values = task([(caption, [HAPPY]) for caption in captions], model_metrics=ALL).values()
+    assert not any(values[metric][:3].any() for metric in ALL)
+    assert (values["bertscore"][4:] > 0).all()
 
 
 def test_cut_texts_are_reported(task):

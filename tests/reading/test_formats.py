@@ -188,6 +188,7 @@ def test_a_cut_character_is_named_by_its_line():
     lines = [f"{at},语速很快".encode() for at in range(9)]
     lines[4] = lines[4][:-1]
     assert "line 6" in read("a.csv", b"\n".join([b"id,text", *lines]), Column("text"))[1]
+    assert "null character\n  a.csv, line 3" in read("a.csv", "id\n1\n2\0", Column("id"))[1]
 
 
 @pytest.mark.parametrize(

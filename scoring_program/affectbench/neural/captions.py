@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Mapping, Sequence
-from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -56,14 +55,25 @@ def model_scores(
 
 def _load(name: str, setup: Setup) -> Scorer:
     try:
-        scorer: Scorer = import_module(f"{__package__}.{name}").load(setup)
+        # Each needs other heavy libraries, so only the one that is asked for is imported.
+        match name:
+            case "bertscore":
+                from affectbench.neural.bertscore import load
+            case "spider":
+                from affectbench.neural.spider import load
+            case "fense":
+                from affectbench.neural.fense import load
+            case "clapscore":
+                from affectbench.neural.clapscore import load
+            case _:
+                from affectbench.neural.clap_text import load
+        return load(setup)
     except (ImportError, OSError) as error:
         raise OrganizerError(
             f"model_metrics asks for {name}, which cannot run here ({error}). Install the neural "
             'extra: pip install ".[neural]" in affectbench\'s folder. On Codabench, set '
             "docker_image to an image built from its Dockerfile."
         ) from None
-    return scorer
 
 
 def _score(

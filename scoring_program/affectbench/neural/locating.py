@@ -10,6 +10,7 @@ from pathlib import Path
 
 from affectbench.errors import OrganizerError
 from affectbench.neural.settings import Setup
+from affectbench.reading import is_junk
 
 
 @dataclass(frozen=True)
@@ -61,11 +62,11 @@ def on_hub(name: str) -> Model:
 
 
 def files_in(folder: Path) -> list[Path]:
-    """The files under a folder, through links too, without hidden ones."""
+    """The files under a folder, through links too, without junk."""
     files = []
     for parent, children, names in os.walk(folder, followlinks=True):
-        children[:] = [name for name in children if not name.startswith((".", "__"))]
-        files += [Path(parent, name) for name in names if not name.startswith(".")]
+        children[:] = [name for name in children if not is_junk(name)]
+        files += [Path(parent, name) for name in names if not is_junk(name)]
     return sorted(filter(Path.is_file, files), key=Path.as_posix)
 
 

@@ -48,8 +48,11 @@ def read_utf8(
         content = _recode(content, bad, source.name, findings, limit)
     if content is None:
         return None
-    if b"\0" in content:
-        findings.add(*_NOT_TEXT, file=source.name)
+    if (null := content.find(b"\0")) >= 0:
+        line = content.count(b"\n", 0, null) + 1
+        # UTF-16 and binary files have them from the start.
+        fault = _NOT_TEXT if line == 1 else ("A line holds a null character", "Remove it.")
+        findings.add(*fault, file=source.name, line=line)
         return None
     if b"\r" in content:
         # Python's csv module on Windows writes \r\r\n unless told otherwise.
