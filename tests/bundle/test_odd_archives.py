@@ -1,9 +1,15 @@
 """An archive that `validate` accepts gets the same scores from the bundle, under both workers."""
 
+import os
 import random
+import runpy
 import stat
+import subprocess
+import sys
 import warnings
 import zipfile
+from types import SimpleNamespace
+from unittest import mock
 
 import pytest
 
@@ -11,7 +17,8 @@ import affectbench
 from affectbench_toolkit.dry_run import WORKERS, submit, unpack
 
 TRACK, FILE = "msp-podcast-categorical", "msp_podcast_categorical_pred.csv"
-ROUNDS = 40
+EXAMPLE = f"starting_kit/examples/{TRACK}/{FILE}"
+ROUNDS = int(os.environ.get("AFFECTBENCH_FUZZ_ROUNDS", "40"))
 FOLDERS = ["", "", "entry/", "entry\\", "./", ".\\", "a//b/", "a\\b/", "C:\\me\\", "语/", "x/../"]
 FOLDERS += ["metadata/", "affectbench_run/", "a/affectbench_run/", "/", ".hidden\\", "a/" * 20]
 NAMES = [FILE, FILE, FILE.upper(), "run 3.txt", f"{FILE} ", f"{FILE}.tsv"]
@@ -19,6 +26,7 @@ OTHERS = ["model.py", "model.py", "entry/", "entry\\", "entry", "a", "metadata",
 OTHERS += ["metadata/", "metadata/x", "Metadata/x", "affectbench_run", "affectbench_run/", "."]
 OTHERS += ["affectbench_run/failure.json", "affectbench_run/.x", "n" * 300, "__MACOSX/._a", FILE]
 OTHERS += [".git/" + "语" * 90, "train.csv", "notes.md", "entry\\model.py", "a\\b"]
+OTHERS += ["affectbench_run/failure.json/", "affectbench_run\\"]
 
 
 def archive_of(rng, predictions, path):
@@ -47,19 +55,40 @@ def stage(challenge, tmp_path):
     return unpack(challenge.folder / "dist" / f"{TRACK}.zip", None, tmp_path / "bundle")
 
 
-@pytest.mark.slow
-def test_validate_accepts_nothing_that_the_bundle_rejects(stage, checkout, tmp_path):
-    reference = stage.folder / stage.task["reference_data"]
-    example = checkout / "starting_kit/examples" / TRACK / FILE
-    expected, accepted = affectbench.score(example, reference).scores, 0
-    for seed in range(ROUNDS):
-        names = archive_of(random.Random(seed), example.read_text(), tmp_path / "entry.zip")
+def in_this_process(command, stdout, **options):
+    """Runs a program of the bundle without the time that Python takes to start."""
+    with mock.patch.multiple(sys, argv=command[1:], path=list(sys.path)):
         try:
-            affectbench.validate(tmp_path / "entry.zip", reference)
+            runpy.run_path(command[1], run_name="__main__")
+        except SystemExit as stop:
+            return SimpleNamespace(returncode=stop.code)
+    return SimpleNamespace(returncode=0)
+
+
+def check_archives(stage, example, seeds, folder):
+    """How many of them `validate` accepts."""
+    reference, entry = stage.folder / stage.task["reference_data"], folder / "entry.zip"
+    loaded, accepted = affectbench.load(reference), 0
+    expected = affectbench.score(example, loaded, intervals=False).scores
+    for seed in seeds:
+        names = archive_of(random.Random(seed), example.read_text(), entry)
+        try:
+            affectbench.validate(entry, loaded)
         except affectbench.Rejected:
             continue
         accepted += 1
         for worker in WORKERS:
-            outcome = submit(stage, tmp_path / "entry.zip", worker, tmp_path / f"{seed}{worker}")
-            assert outcome.scores == expected, (names, worker, outcome.scoring_log)
+            outcome = submit(stage, entry, worker, folder / f"{seed} {worker}")
+            assert outcome.scores == expected, (seed, names, worker)
+    return accepted
+
+
+def test_validate_accepts_nothing_that_the_bundle_rejects(stage, checkout, tmp_path, monkeypatch):
+    monkeypatch.setattr(subprocess, "run", in_this_process)
+    accepted = check_archives(stage, checkout / EXAMPLE, range(ROUNDS), tmp_path)
     assert ROUNDS / 4 < accepted < ROUNDS
+
+
+@pytest.mark.slow
+def test_the_same_with_the_programs_in_processes_of_their_own(stage, checkout, tmp_path):
+    assert check_archives(stage, checkout / EXAMPLE, range(1_000, 1_006), tmp_path)

@@ -287,6 +287,17 @@ def test_a_good_systems_predictions_pass(references):
         assert search(references[track], {"a.csv": csv(rows)}) == ([], []), track
 
 
+def test_ids_that_differ_only_in_their_folder(tmp_path):
+    rows = TURNS.assign(
+        image=TURNS["dialogue"].map("v{}/".format) + TURNS["turn"].map("{}.jpg".format)
+    )
+    declaration = {"id": ["image"], "targets": CLASS, "scores": ACCURACY}
+    (tmp_path / "frames.yaml").write_text(yaml.safe_dump(declaration))
+    (reference,) = affectbench.load(rows, track=tmp_path / "frames.yaml").values()
+    copy = rows.assign(image="cropped/" + rows["image"])[["image", "emotion"]][50:70]
+    assert len(search(reference, {"a.csv": csv(copy)})[0]) == 1
+
+
 def test_no_pickle_is_run(references, tmp_path):
     content = f"cos\nmkdir\n(V{tmp_path / 'ran'}\ntR.".encode()
     header = saved(lambda s: np.save(s, np.array([None]))).partition(b"\n")[0] + b"\n"
@@ -298,7 +309,16 @@ def test_what_cannot_be_searched_is_listed(references):
     files = {"a.parquet": b"PAR1\0", "b.zip": b"PK\3\4", "c.pdf": b"%PDF-1.4", "d.png": b"d"}
     files |= {f"media/{at}.wav": bytes([at]) for at in range(9)}
     files["e.zip"] = saved(lambda s: zips.write(s, {"weights.h5": b"\x89HDF\0"}))
+    files["f.npy"] = saved(lambda s: np.save(s, np.zeros((99, 99))))
     messages, notes = search(references["clips"], files)
     assert not messages
-    for name in ("a.parquet", "b.zip", "c.pdf", "d.png", "media/ (9 files)", "e.zip/weights.h5"):
+    for name in (
+        "a.parquet",
+        "b.zip",
+        "c.pdf",
+        "d.png",
+        "f.npy",
+        "media/ (9 files)",
+        "e.zip/weights.h5",
+    ):
         assert name in "\n".join(notes)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from affectbench.reading import path_parts
 from affectbench.reading.columns import media_stem
 from affectbench.reading.table import fold, to_number
 
@@ -17,10 +18,12 @@ WORD = re.compile(r"[^\W_]+")
 _BLANKS = ("", "nan", "none", "null", "na", "n a")
 
 
-def id_form(value: object) -> str:
-    """One form for an id, whatever its case, folder, suffix or leading zeros."""
-    name = media_stem(str(value).strip())
-    return whole[1] if (whole := _WHOLE.fullmatch(name)) else name
+def id_form(value: object, folders: int = 0) -> str:
+    """One form for an id, whatever its case, suffix or leading zeros. It keeps so many folders."""
+    text = str(value).strip()
+    name = media_stem(text)
+    name = whole[1] if (whole := _WHOLE.fullmatch(name)) else name
+    return "/".join([*path_parts(text.casefold())[-1 - folders : -1], name]) if folders else name
 
 
 def _label_form(value: object) -> str:
@@ -40,6 +43,7 @@ class Cells:
     def __init__(self, values: Sequence[Any] | np.ndarray) -> None:
         is_array = isinstance(values, np.ndarray)
         self.values = np.asarray(values) if is_array else np.fromiter(values, object, len(values))
+        self._ids: dict[int, tuple[np.ndarray, list[str]]] = {}
 
     def __len__(self) -> int:
         return len(self.values)
@@ -57,12 +61,15 @@ class Cells:
         codes, distinct = pd.factorize(self.values, use_na_sentinel=False)
         return codes, distinct.tolist()
 
-    @cached_property
-    def ids(self) -> tuple[np.ndarray, list[str]]:
-        """A code for each cell, and the id of each code."""
-        if self.values.dtype.kind == "f" and (self.values % 1 > 0).any():
-            return np.zeros(len(self), int), [""]
-        return self._distinct[0], list(map(id_form, self._distinct[1]))
+    def ids(self, folders: int) -> tuple[np.ndarray, list[str]]:
+        """A code for each cell, and the `id_form` of each code."""
+        if folders not in self._ids:
+            if self.values.dtype.kind == "f" and (self.numbers % 1 > 0).any():
+                self._ids[folders] = np.zeros(len(self), int), [""]
+            else:
+                codes, distinct = self._distinct
+                self._ids[folders] = codes, [id_form(value, folders) for value in distinct]
+        return self._ids[folders]
 
     @cached_property
     def labels(self) -> np.ndarray:

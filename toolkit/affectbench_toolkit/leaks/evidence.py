@@ -6,10 +6,11 @@ Evidence is counted in bits: 20 bits is a coincidence of one in a million.
 import numpy as np
 import pandas as pd
 
+FEWEST_ROWS = 3
 _SHARE = 0.95
 """A system's predictions are right too, but not for nearly every item."""
 _BITS_WITHOUT_NAMES = 40
-_DIFFERENCES = 200
+_DIFFERENCES, _MANY_ROWS, _HALF = 200, 30, 0.501
 
 
 def _nearly_all(right: np.ndarray, truth: np.ndarray) -> bool:
@@ -19,12 +20,20 @@ def _nearly_all(right: np.ndarray, truth: np.ndarray) -> bool:
     return constant_errors > 0 and errors <= min((1 - _SHARE) * len(truth), constant_errors / 5)
 
 
+def _excuse_bits(right: np.ndarray) -> float:
+    """The evidence that is lost by being free to pick which rows are wrong."""
+    errors = np.count_nonzero(~right)
+    return float(errors * np.log2(np.e * len(right) / max(errors, 1)))
+
+
 def equal_bits(values: np.ndarray, truth: np.ndarray, shares: np.ndarray) -> float:
     """The evidence that the values are the labels. `shares` says how common each label is."""
     right = values == truth
-    if len(right) < 3 or right.mean() < _SHARE or not _nearly_all(right, truth):
+    if len(right) < FEWEST_ROWS or right.mean() < _SHARE or not _nearly_all(right, truth):
         return 0.0
-    return float(-np.log2(shares[right]).sum())
+    # Neighbouring frames share their label, so in a longer table a run counts once.
+    counted = right & ((np.roll(truth, 1) != truth) | (len(truth) < _MANY_ROWS))
+    return float(-np.log2(shares[counted]).sum() - _excuse_bits(right))
 
 
 def determines(given: np.ndarray, told: np.ndarray, groups: np.ndarray) -> bool:
@@ -46,7 +55,7 @@ def determines(given: np.ndarray, told: np.ndarray, groups: np.ndarray) -> bool:
     # The first row of each value only sets the code, and proves nothing.
     proofs = counts[usual] - 1
     bits = proofs @ -np.log2(np.bincount(told)[pairs[usual] % size] / len(told))
-    bits -= np.count_nonzero(~right) * np.log2(np.e / (1 - _SHARE))
+    bits -= _excuse_bits(right)
     is_mostly_proved = np.count_nonzero(proofs == 0) <= 0.1 * len(given)
     return bool(_nearly_all(right, told) and is_mostly_proved and bits >= _BITS_WITHOUT_NAMES)
 
@@ -54,16 +63,12 @@ def determines(given: np.ndarray, told: np.ndarray, groups: np.ndarray) -> bool:
 def rounded_bits(values: np.ndarray, truth: np.ndarray, everything: np.ndarray) -> float:
     """Like `equal_bits`, for numbers that may be rounded. `everything` is all labels, sorted."""
     errors = np.abs(values - truth)
-    if np.mean(errors < 1) < _SHARE:
+    if np.mean(errors <= _HALF) < _SHARE:
         return 0.0
     digits = next((n for n in range(6) if np.allclose(values, values.round(n), 1e-6, 1e-9)), 5)
-    step = 10.0**-digits
-    # Cut off or rounded, a value is less than one step away.
-    if np.mean(errors < step) < _SHARE:
-        return 0.0
-    reach = step * (0.501 if np.mean(errors < 0.501 * step) >= _SHARE else 0.999)
+    reach = _HALF * 10.0**-digits
     near = np.searchsorted(everything, values + reach) - np.searchsorted(everything, values - reach)
-    told = np.where(errors < reach, values, truth.round(digits) + step / 2)
+    told = np.where(errors <= reach, values, truth.round(digits))
     return equal_bits(values, told, np.maximum(near, 1) / len(everything))
 
 
@@ -82,6 +87,8 @@ def correlates(values: np.ndarray, truth: np.ndarray, least: float = _SHARE) -> 
 
 
 def _correlation(first: np.ndarray, second: np.ndarray) -> float:
-    if len(first) < 3 or any(np.ptp(x) <= 1e-9 * np.abs(x).max() for x in (first, second)):
+    if len(first) < FEWEST_ROWS or any(
+        np.ptp(x) <= 1e-9 * np.abs(x).max() for x in (first, second)
+    ):
         return 0.0
     return float(np.corrcoef(first, second)[0, 1])

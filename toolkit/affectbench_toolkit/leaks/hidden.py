@@ -11,6 +11,7 @@ from affectbench.reference import LABELS, Reference
 from affectbench.track import DATASET, OFFSET, ONSET
 from affectbench_toolkit.leaks import evidence
 from affectbench_toolkit.leaks.cells import Cells
+from affectbench_toolkit.leaks.evidence import FEWEST_ROWS
 from affectbench_toolkit.leaks.matching import Key, Pairs
 
 _SAMPLE = 2_000
@@ -34,6 +35,7 @@ class HiddenLabels:
         self._item_count = len(reference.manifest.items)
         self._items = reference.manifest.items.iloc[self.truth.index]
         self._groups = groups.loc[self.truth.index].to_numpy()
+        self._sorted: dict[str, np.ndarray] = {}
         self._shares: dict[str, np.ndarray] = {}
 
     @cached_property
@@ -94,7 +96,7 @@ class HiddenLabels:
             if len(order) > _SAMPLE:
                 order = order[np.linspace(0, len(order) - 1, _SAMPLE).astype(int)]
             rows, true_rows = rows[order], true_rows[order]
-            if len(rows) < 3 or (key := (rows.tobytes(), true_rows.tobytes())) in tried:
+            if len(rows) < FEWEST_ROWS or (key := (rows.tobytes(), true_rows.tobytes())) in tried:
                 continue
             tried.add(key)
             repeated = None if pd.Index(rows).is_unique else rows
@@ -126,7 +128,7 @@ class HiddenLabels:
             # One row of the table is evidence once, however many items it fits.
             kept = np.flatnonzero(filled)
             kept = kept[~pd.Index(rows[kept]).duplicated()] if rows is not None else kept
-            if len(kept) < 3:
+            if len(kept) < FEWEST_ROWS:
                 continue
             values, truth, at = values[kept], truth[kept], true_rows[kept]
             if is_number:
@@ -139,9 +141,9 @@ class HiddenLabels:
 
     def _tell_numbers(self, values: np.ndarray, truth: np.ndarray, name: str) -> bool:
         kind, everything = self._columns[name]
-        if name not in self._shares:
-            self._shares[name] = np.sort(everything[np.isfinite(everything)])
-        if evidence.rounded_bits(values, truth, self._shares[name]) >= _BITS_BY_NUMBERS:
+        if name not in self._sorted:
+            self._sorted[name] = np.sort(everything[np.isfinite(everything)])
+        if evidence.rounded_bits(values, truth, self._sorted[name]) >= _BITS_BY_NUMBERS:
             return True
         # Anybody's first event in a video comes before their second.
         return evidence.correlates(values, truth, 0.999 if kind == "frame" else 0.95)
@@ -177,11 +179,13 @@ class HiddenLabels:
         events = onsets + 1j * offsets
         chance = len(events) / (np.ptp(onsets) + 1) / len(np.unique(offsets - onsets))
         ends = np.concatenate([onsets, offsets])
-        numbers = [c.numbers for c in table if np.isin(c.numbers, ends).sum() >= 3]
+        numbers = [c.numbers for c in table if np.isin(c.numbers, ends).sum() >= FEWEST_ROWS]
         for first, last in permutations(numbers, 2):
             pairs = np.unique((first + 1j * last)[first < last])
             found = np.isin(pairs, events).sum()
-            if found >= max(3, 0.3 * min(len(pairs), len(events)), 10 * chance * len(pairs)):
+            if found >= max(
+                FEWEST_ROWS, 0.3 * min(len(pairs), len(events)), 10 * chance * len(pairs)
+            ):
                 return True
         return False
 

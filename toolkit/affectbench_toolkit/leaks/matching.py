@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from affectbench_toolkit.leaks.cells import Cells, id_form
+from affectbench_toolkit.leaks.evidence import FEWEST_ROWS
 
 Pairs = tuple[np.ndarray, np.ndarray]
 """Positions in the table, and positions in the labels."""
 
-_CANDIDATES, _COMBINATIONS, _REPEATS = 4, 16, 4
+_CANDIDATES, _COMBINATIONS, _REPEATS, _MOST_FOLDERS = 4, 16, 4, 3
 
 
 class Key:
@@ -23,10 +24,17 @@ class Key:
         self.is_sequence, self.times = is_sequence, times
         self.names: list[dict[str, int]] = []
         combined = np.zeros(len(columns[0]), np.int64)
+        self._folders: list[int] = []
         self._steps: list[pd.Index] = []
         for column in columns:
             codes, distinct = pd.factorize(column)
-            merged, forms = pd.factorize(np.array(list(map(id_form, distinct)), object))
+            # In `video/0001.jpg`, the folder is part of the id.
+            for folders in range(_MOST_FOLDERS + 1):
+                forms = np.array([id_form(name, folders) for name in distinct.tolist()], object)
+                merged, forms = pd.factorize(forms)
+                if len(forms) > 0.9 * len(distinct):
+                    break
+            self._folders.append(folders)
             self.names.append({form: at for at, form in enumerate(forms.tolist()) if form})
             combined, seen = pd.factorize(combined * len(columns[0]) + merged[codes])
             self._steps.append(pd.Index(seen))
@@ -36,8 +44,8 @@ class Key:
     def pairings(self, table: Sequence[Cells]) -> Iterator[Pairs]:
         """Each way in which the table's rows could stand for rows of the labels."""
         candidates = []
-        for names in self.names:
-            if not (found := self._naming(table, names)):
+        for names, folders in zip(self.names, self._folders, strict=True):
+            if not (found := self._naming([cells.ids(folders) for cells in table], names)):
                 return
             candidates.append(found)
         choices = (c for c in product(*candidates) if len({at for at, _ in c}) == len(c))
@@ -47,19 +55,19 @@ class Key:
                 asked = np.where((groups < 0) | (codes < 0), -1, groups * len(self.groups) + codes)
                 groups = step.get_indexer(asked)
             rows = np.flatnonzero(groups >= 0)
-            if len(rows) >= 3:
+            if len(rows) >= FEWEST_ROWS:
                 pair = self._in_sequence if self.is_sequence else self._by_item
                 yield from ((rows[a], b) for a, b in pair(groups[rows], rows, table))
 
     def _naming(
-        self, table: Sequence[Cells], names: dict[str, int]
+        self, columns: list[tuple[np.ndarray, list[str]]], names: dict[str, int]
     ) -> list[tuple[int, np.ndarray]]:
         """The columns that hold most of these names, each with the name's number for each row."""
-        counts = [len(names.keys() & cells.ids[1]) for cells in table]
+        counts = [len(names.keys() & forms) for _, forms in columns]
         # Of columns with equally many, the one with the fewest other values fits best.
-        order = sorted(range(len(table)), key=lambda at: (-counts[at], len(table[at].ids[1])))
+        order = sorted(range(len(columns)), key=lambda at: (-counts[at], len(columns[at][1])))
         return [
-            (at, np.array([names.get(name, -1) for name in table[at].ids[1]])[table[at].ids[0]])
+            (at, np.array([names.get(name, -1) for name in columns[at][1]])[columns[at][0]])
             for at in order[: _CANDIDATES if self.is_numeric else 2]
             if counts[at]
         ]

@@ -30,7 +30,7 @@ _DEPTH = 5
 _COMPRESSIONS = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 _PICKLE_STARTS = tuple(bytes([0x80, protocol]) for protocol in range(2, 6))
 _WIDE_MARKS = (b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff")
-MEDIA = "audio, video or pictures"
+UNKNOWN_LAYOUT = "damaged, encrypted or of an unknown layout"
 
 
 @dataclass(frozen=True)
@@ -55,14 +55,14 @@ def documents(source: Source, depth: int = _DEPTH) -> Iterator[Document]:
     """All that can be read in a file."""
     kind = mimetypes.guess_type(source.name)[0] or ""
     if kind.startswith(("audio/", "video/", "image/")) and "svg" not in kind:
-        yield Document(source.name, unread=MEDIA)
+        yield Document(source.name, unread="audio, video or pictures")
     elif not depth:
         yield Document(source.name, unread="archives nested too deeply")
     else:
         try:
             yield from _opened(source, depth - 1)
         except Exception:  # Each library fails in its own ways on a damaged file.
-            yield Document(source.name, unread="damaged, encrypted or of an unknown layout")
+            yield Document(source.name, unread=UNKNOWN_LAYOUT)
 
 
 def _opened(source: Source, depth: int) -> Iterator[Document]:
@@ -135,9 +135,11 @@ def _document(name: str, content: bytes) -> Document:
         return Document(name, content, unread="in a format that is not read")
     text = read_text(in_memory(name, content), Findings()) or content.decode(errors="replace")
     if text.lstrip().startswith(("{", "[")):
-        for whole in (text, f"[{','.join(filter(str.strip, text.split(chr(10))))}]"):
-            with suppress(ValueError):
-                return Document(name, content, text, json.loads(whole))
+        with suppress(ValueError):
+            return Document(name, content, text, json.loads(text))
+        with suppress(ValueError):
+            lines = filter(str.strip, text.split("\n"))
+            return Document(name, content, text, list(map(json.loads, lines)))
     return Document(name, content, text)
 
 

@@ -93,12 +93,15 @@ def _delimited(text: str) -> Columns:
     return {}
 
 
-def in_data(value: Any, is_id: IsId, embedded: list[str | bytes]) -> list[Columns]:
-    """The tables in nested data. Texts of several lines and bytes go into `embedded`."""
+def in_data(value: Any, is_id: IsId, embedded: list[object]) -> list[Columns]:
+    """The tables in nested data. Longer texts, bytes and wide arrays go into `embedded`."""
 
     def walk(value: Any, name: str, column_lengths: set[int]) -> list[Columns]:
         if isinstance(value, np.ndarray):
             value = _unwrapped(value)
+        if isinstance(value, np.ndarray) and value.ndim > 1:
+            embedded.append(value)
+            return []
         if isinstance(value, dict):
             if len(value) <= _WIDEST and not any(is_id(k) or k.isdigit() for k in value):
                 return fields({f"{name}/{key}": inner for key, inner in value.items()})
@@ -174,7 +177,7 @@ def _are_rows(values: Any) -> bool:
 
 
 def _unwrapped(array: np.ndarray) -> Any:
-    """An array as a scalar, a column, or columns by name."""
+    """An array as a scalar, a column, or columns by name. A wide one stays as it is."""
     array = array.squeeze()
     if array.dtype.names:
         return {name: array[name] for name in array.dtype.names}
@@ -188,7 +191,7 @@ def _unwrapped(array: np.ndarray) -> Any:
     if array.ndim < 2:
         return array if array.ndim else _unwrapped_item(array.item())
     if array.ndim > 2 or min(array.shape) > _WIDEST or not array.size:
-        return None
+        return array
     columns = array.T if array.shape[0] >= array.shape[1] else array
     named = {f"column {at}": column for at, column in enumerate(columns)}
     # Probabilities tell the class by their largest.
@@ -211,6 +214,12 @@ def stack(tables: list[Columns]) -> Columns:
     """One table of all rows, blank where a table lacks a column."""
     names = list(dict.fromkeys(chain.from_iterable(tables)))[: 4 * _WIDEST]
     return {
-        name: list(chain.from_iterable(t[name] if name in t else [""] * length(t) for t in tables))
+        name: _joined([table[name] if name in table else [""] * length(table) for table in tables])
         for name in names
     }
+
+
+def _joined(pieces: list[Any]) -> Any:
+    if all(isinstance(piece, np.ndarray) for piece in pieces):
+        return np.concatenate(pieces)
+    return list(chain.from_iterable(pieces))
