@@ -44,11 +44,13 @@ def read_scores(
         if not fields[score.key].at("on_request").flag()
         or METRICS[str(score.metric)].model in settings.values[models.REQUEST.name]
     ]
-    titles = Counter(score.title for score in declared)
-    scores = {
-        s.key: s if titles[s.title] == 1 or fields[s.key].at("title") else replace(s, title=s.key)
-        for s in declared
-    }
+    for retitle in (_qualified_title, lambda score: score.key):
+        titles = Counter(score.title for score in declared)
+        declared = [
+            s if titles[s.title] == 1 or fields[s.key].at("title") else replace(s, title=retitle(s))
+            for s in declared
+        ]
+    scores = {score.key: score for score in declared}
     for score in [score for score in scores.values() if fields[score.key].at("each").flag()]:
         for name in score.targets:
             if (key := f"{score.key}_{name}") in scores:
@@ -65,6 +67,17 @@ def read_scores(
             )
     _link_formulas(scores, fields, warnings)
     return list(scores.values())
+
+
+def _qualified_title(score: Score) -> str:
+    """For a score whose default title another score has too."""
+    clauses = [
+        score.title,
+        score.iou != Score.iou and f"at IoU {score.iou:g}",
+        score.per and f"per {score.per}",
+        score.where and "on a subset",
+    ]
+    return " ".join(clause for clause in clauses if clause)
 
 
 def _score(key: str, field: Field, kind: str, columns: Columns, settings: SettingValues) -> Score:

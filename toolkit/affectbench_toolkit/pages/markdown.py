@@ -7,6 +7,7 @@ character references get past both steps.
 import re
 import shlex
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 _ACTIVE = re.compile(r"[&<>$`*_|\\\[\]~%]")
@@ -63,10 +64,10 @@ def codes(values: Iterable[object]) -> str:
     return ", ".join(map(code, values))
 
 
-def either(values: Iterable[object]) -> str:
-    """Like `codes`, with "or" before the last."""
+def _listed(word: str, values: Iterable[object]) -> str:
+    """Like `codes`, with `word` before the last."""
     names = list(map(code, values))
-    return " or ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    return f" {word} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def listing(value: str) -> str:
@@ -97,7 +98,8 @@ FILTERS: dict[str, Callable[[Any], str]] = {
     "text": text,
     "code": code,
     "codes": codes,
-    "either": either,
+    "each": partial(_listed, "and"),
+    "either": partial(_listed, "or"),
     "prose": prose,
     "paragraphs": paragraphs,
     "number": number,
