@@ -6,19 +6,20 @@ and one that is much better on some groups and much worse on the rest.
 """
 
 import sys
-import tempfile
+from bisect import bisect_left
 from dataclasses import dataclass, replace
-from pathlib import Path
+from functools import cache
 
 import numpy as np
+import pandas as pd
 
 from affectbench.catalogue import FIRST_SEVEN, built_in
-from affectbench.entry import check_entry
 from affectbench.estimates import estimates, p_value
+from affectbench.in_memory import check_frames
 from affectbench.problems import Findings
-from affectbench.reference import load_reference
-from affectbench.scoring import score_track
+from affectbench.reference import Reference, load_reference
 from affectbench.statistics import RESAMPLES, Groups, Statistics
+from affectbench.tally import tally
 from affectbench.track import Track
 from affectbench_toolkit import demo
 
@@ -28,79 +29,77 @@ _LEVELS = np.linspace(0, 1, 6)
 
 @dataclass(frozen=True)
 class Population:
-    """Each group's statistics at every level of skill: (levels, groups, statistics)."""
+    """Labels, and checked predictions for all of them at every level of skill."""
 
-    tables: np.ndarray
-    datasets: np.ndarray
-    like: Statistics
+    reference: Reference
+    predictions: list[pd.DataFrame]
 
-    def statistics(self, table: np.ndarray, groups: np.ndarray) -> Statistics:
-        """A test set made of some of a table's groups."""
-        rows = {name: np.flatnonzero(self.datasets[groups] == name) for name in self.like.datasets}
-        drawn = Groups(np.arange(len(groups)), len(groups), rows)
-        return replace(self.like, table=table[groups], groups=drawn)
-
-    def true_score(self, table: np.ndarray) -> float:
-        """The headline over all groups."""
-        whole = self.statistics(table, np.arange(len(table)))
-        return whole.scores()[whole.manifest.track.headline.key]
+    def statistics(self, levels: np.ndarray, weights: np.ndarray) -> Statistics:
+        """Those of a system with a level for each group. A group counts as often as its weight."""
+        reference = self.reference
+        of_item = pd.Series(levels[reference.groups], reference.truth.index)
+        parts = [
+            rows[of_item[rows.index].to_numpy() == n] for n, rows in enumerate(self.predictions)
+        ]
+        rows = pd.concat(parts).sort_index(kind="stable")
+        found, _ = tally(rows, reference, Findings(), keys=[reference.track.headline.key])
+        return replace(found, table=found.table * weights[:, None])
 
 
 def population(track: Track, test_sets: int, rng: np.random.Generator) -> Population:
-    """The groups of several demo test sets, each scored at every level."""
-    tables, datasets, generator = [], [], demo.generator(track)
-    with tempfile.TemporaryDirectory() as scratch:
-        phase, entry = Path(scratch, "phase"), Path(scratch, "entry")
-        for _ in range(test_sets):
-            labels = generator.labels(rng, generator.size, 0)
-            demo.write_labels(track, labels, phase)
-            reference, levels = load_reference(track, phase / track.name), []
-            for skill in _LEVELS:
-                demo.write_entry(track, labels, entry, skill, int(rng.integers(2**31)))
-                rows = check_entry([entry], {track.name: reference.manifest}).predictions
-                like = score_track(rows[track.name], reference, Findings()).statistics
-                levels.append(like.table)
-            tables.append(levels)
-            names = {row: name for name, at in like.datasets.items() for row in at}
-            datasets += [names[row] for row in sorted(names)]
-    return Population(np.concatenate(tables, axis=1), np.array(datasets), like)
+    """As many groups as so many demo test sets have."""
+    generator = demo.generator(track)
+    labels = generator.labels(rng, test_sets * generator.size, 0)
+    reference = load_reference(track, labels)
+    entries = (generator.predict(labels, rng, skill) for skill in _LEVELS)
+    checked = (check_frames(rows, {track.name: reference.manifest}) for rows in entries)
+    return Population(reference, [entry.predictions[track.name] for entry in checked])
+
+
+def true_score(system: Statistics) -> float:
+    """The headline over the whole population."""
+    return system.scores()[system.manifest.track.headline.key]
 
 
 def equal_systems(
     pool: Population, skill: float, uneven: bool, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
-    """The two systems' tables. Groups differ in difficulty and, if `uneven`, in weight."""
-    count = len(pool.datasets)
+) -> tuple[Statistics, Statistics]:
+    """The two systems. Groups differ in difficulty and, if `uneven`, in weight."""
+    count = pool.reference.group_count
     ease = rng.normal(0, 0.15, count)
-    size = np.ceil(rng.lognormal(0.5, 0.7, (count, 1))) if uneven else 1
+    weights = np.ceil(rng.lognormal(0.5, 0.7, count)) if uneven else np.ones(count)
 
-    def system(mean: float) -> np.ndarray:
+    def levels(mean: float) -> np.ndarray:
         own = (len(_LEVELS) - 1) * (mean + ease + rng.normal(0, 0.1, count))
-        level = np.clip(own + rng.random(count), 0, len(_LEVELS) - 1).astype(int)
-        return size * pool.tables[level, np.arange(count)]
+        return np.clip(own + rng.random(count), 0, len(_LEVELS) - 1).astype(int)
 
-    steady, weak, strong = system(skill), system(skill - 0.3), system(skill + 0.3)
-    turn, target = rng.permutation(count)[:, None], pool.true_score(steady)
-    mixes = (np.where(turn < cut, strong, weak) for cut in range(count + 1))
-    return steady, min(mixes, key=lambda mix: abs(pool.true_score(mix) - target))
+    steady = pool.statistics(levels(skill), weights)
+    weak, strong, turn = levels(skill - 0.3), levels(skill + 0.3), rng.permutation(count)
+    mixed = cache(lambda cut: pool.statistics(np.where(turn < cut, strong, weak), weights))
+    target = true_score(steady)
+    cut = bisect_left(range(count), target, 1, key=lambda cut: true_score(mixed(cut)))
+    return steady, min(mixed(cut - 1), mixed(cut), key=lambda mix: abs(true_score(mix) - target))
 
 
 def simulate(
-    pool: Population,
-    systems: tuple[np.ndarray, np.ndarray],
+    systems: tuple[Statistics, Statistics],
     groups: int,
     trials: int,
     rng: np.random.Generator,
     resamples: int = RESAMPLES,
 ) -> np.ndarray:
     """Percent covered and percent called different: by our method, then by plain percentiles."""
-    headline, truth = pool.like.manifest.track.headline, pool.true_score(systems[0])
-    strata = [np.flatnonzero(pool.datasets == name) for name in pool.like.datasets]
-    outcomes = []
+    steady = systems[0]
+    headline, truth = steady.manifest.track.headline, true_score(steady)
+    sizes = [round(groups * len(at) / len(steady.table)) for at in steady.datasets.values()]
+    rows = np.arange(sum(sizes))
+    datasets = dict(zip(steady.datasets, np.split(rows, np.cumsum(sizes)[:-1]), strict=True))
+    test_set, outcomes = Groups(rows, len(rows), datasets), []
     for trial in range(trials):
-        drawn = [rng.choice(at, round(groups * len(at) / len(pool.datasets))) for at in strata]
-        entries = [pool.statistics(table, np.concatenate(drawn)) for table in systems]
-        one, other = (of[headline.key] for of in estimates(entries, resamples, trial))
+        drawn = np.concatenate(list(map(rng.choice, steady.datasets.values(), sizes)))
+        entries = [replace(s, table=s.table[drawn], groups=test_set) for s in systems]
+        found = estimates(entries, resamples, trial, [headline.key])
+        one, other = (of[headline.key] for of in found)
         low, high = one.interval(headline.low, headline.high)
         plain = np.quantile([one.replicates, one.replicates - other.replicates], [0.025, 0.975], 1)
         outcomes.append(
@@ -122,8 +121,8 @@ def main(groups: int = 30, trials: int = 1000) -> None:
         rng = np.random.default_rng(0)
         pool = population(track, 15, rng)
         cases = [equal_systems(pool, s, uneven, rng) for s in SKILLS for uneven in (False, True)]
-        truths = [pool.true_score(steady) for steady, _ in cases]
-        rates = np.array([simulate(pool, systems, groups, trials, rng) for systems in cases])
+        truths = [true_score(steady) for steady, _ in cases]
+        rates = np.array([simulate(systems, groups, trials, rng) for systems in cases])
         cells = " | ".join(f"{min(of):.1f} to {max(of):.1f}%" for of in rates.T)
         print(f"| {track.name} | {min(truths):.2f} to {max(truths):.2f} | {cells} |", flush=True)
 

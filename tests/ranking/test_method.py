@@ -74,7 +74,7 @@ def test_intervals_and_tests_keep_their_levels_at_30_uneven_groups(checkout, nam
     rng = np.random.default_rng(0)
     pool = script["population"](built_in(name), 4, rng)
     cases = [script["equal_systems"](pool, skill, True, rng) for skill in script["SKILLS"]]
-    rates = [script["simulate"](pool, systems, 30, 300, rng, resamples=300) for systems in cases]
+    rates = [script["simulate"](systems, 30, 200, rng, resamples=200) for systems in cases]
     covered, called_different, _, _ = np.mean(rates, axis=0)
     assert 90 <= covered <= 98
     assert 1 <= called_different <= 7

@@ -76,7 +76,8 @@ def test_the_tables_compile_and_print_the_names(contest, engine):
     chinese = engine == "xelatex"
     names = [*AWKWARD, *[CHINESE] * chinese, "Long" * 20, *(f"t{n}" for n in range(30))]
     contest.labels(10, settings="demo: true")
-    contest.rank(*(contest.team(name, range(90 - at)) for at, name in enumerate(names)))
+    teams = [contest.team(name, range(90 - at)) for at, name in enumerate([*names, "out"])]
+    contest.rank(*teams, "--baseline", teams[2], "--exclude", r"out=50% of \par & [more]")
     fonts = r"\usepackage{xeCJK}" if chinese else r"\usepackage[T1]{fontenc}\usepackage{lmodern}"
     (contest.output / "paper.tex").write_text(
         rf"\documentclass{{article}}\usepackage{{booktabs,tabularx}}{fonts}"
@@ -90,4 +91,4 @@ def test_the_tables_compile_and_print_the_names(contest, engine):
     assert b"Overfull" not in log and b"too large" not in log
     printed = run("pdftotext", "-raw", "paper.pdf", "-").decode()
     assert [name for name in names if name not in printed] == ["Long" * 20]
-    assert "DEMO" in printed
+    assert "DEMO" in printed and r"50% of \par & [more]" in " ".join(printed.split())

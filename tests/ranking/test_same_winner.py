@@ -96,6 +96,12 @@ def test_a_bundle_as_the_reference_gives_its_boards_winner(contest, podcast, bui
     assert contest.rank(*podcast, "--phase", "semifinal").exit_code == 3
 
 
+def test_a_blind_phase_points_to_the_organizers_labels(contest, podcast, build):
+    bundle = build(ATTRIBUTES, lambda content: content["affectbench"].update(blind=["Final"]))
+    run = contest.rank(*podcast, "--reference", bundle)
+    assert (run.exit_code, f"data/final, with --track {ATTRIBUTES}." in run.stderr) == (3, True)
+
+
 def test_the_boards_primary_column_is_the_headline(contest, build):
     def rank_by_f1(content):
         keys = "rec_acc", "rec_f1_emotion7"

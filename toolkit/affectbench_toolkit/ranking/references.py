@@ -5,8 +5,10 @@ from pathlib import Path
 
 import click
 
+from affectbench import blind
 from affectbench.catalogue import position
 from affectbench.declarations import Declaration, declare
+from affectbench.errors import OrganizerError
 from affectbench.phases import phase_tracks, together
 from affectbench.reference import Reference, load_reference
 from affectbench.resolver import find_challenge
@@ -24,6 +26,12 @@ def load_tracks(
     wanted: Sequence[str | None] = sorted(set(names), key=position)
     for name in wanted or [None]:
         tracks |= phase_tracks(reference, phase=phase, track=name)
+    if any((folder.parent / blind.MARK).exists() for folder in tracks):
+        options = " ".join(f"--track {track.name}" for track in tracks.values())
+        raise OrganizerError(
+            f"the phase is blind, so {reference} has no labels for it. Give your own folder of "
+            f"labels instead, such as data/final, with {options}."
+        )
     if model_metrics is not None:
         if not any(MODEL_METRICS in track.settings for track in tracks.values()):
             message = f"no track in {reference} has any."
