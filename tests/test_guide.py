@@ -1,98 +1,188 @@
-"""Run the organizer's guide: its `sh` blocks in a shell, its `yaml` blocks as edits."""
+"""Follow the organizer's guide: run its `sh` blocks, and make the edits in its other blocks."""
 
+import io
 import json
 import os
 import re
 import subprocess
 import sys
+import tempfile
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 import yaml
 
-from affectbench.catalogue import catalogue
-from affectbench_toolkit.demo import demo_labels, write_entry
-from codabench.fake_site import TOKEN, FakeSite, board
+from affectbench import codabench
+from codabench.fake_site import TOKEN, FakeSite, unzipped, zipped
 
-TRACK = catalogue()["emotiontalk-recognition"]
-TEAMS = {"a": ("ada@example.org", "Owls", 0.9), "b": ("lab@example.edu", "Larks", 0.3)}
+CLASSES = ["angry", "happy", "neutral", "sad"]
+TEAMS = {
+    "a": ("ada@example.org", "A*STAR", 0.7),
+    "b": ("lab@example.edu", "Larks", 0.3),
+    "c": ("team@example.net", "Magpies", 1.0),
+}
 
 
-def write_corpus(folder):
-    """Synthetic labels in the full release's layout. Returns those of the test partition."""
-    folder.mkdir()
-    for session, phase in (("G00001", "development"), ("G00003", "final")):
-        labels = demo_labels(TRACK, phase, size=120)
-        labels["id"] = [f"{session}_{n // 3:02d}_0{n % 2}_{n:03d}" for n in range(len(labels))]
-        for row in labels.itertuples():
-            record = {"emotion_result": row.emotion, "Continuous label_result": row.sentiment}
-            (folder / f"{row.id}.json").write_text(json.dumps(record))
-    return labels
+def score_as_the_site(entry, reference):
+    with tempfile.TemporaryDirectory() as folder:
+        results, labels, output = (Path(folder, name) for name in ("res", "ref", "output"))
+        for target, content in ((results, entry), (labels, reference), (output, zipped({}))):
+            target.mkdir()
+            for name, file in unzipped(content).items():
+                (target / name).parent.mkdir(exist_ok=True)
+                (target / name).write_bytes(file)
+        failed = codabench.main(results, labels, output)
+        return None if failed else json.loads((output / "scores.json").read_text())
+
+
+class Story:
+    """The organizer's folder, and what the teams and the clock do between the guide's steps."""
+
+    def __init__(self, home, site):
+        self.home = self.folder = home
+        self.site = site
+        self.random = np.random.default_rng(0)
+        self.clips = pd.DataFrame(
+            {
+                "clip": [f"clip{number:03d}" for number in range(1, 201)],
+                "speaker": [f"s{number % 20:02d}" for number in range(200)],
+                "emotion": self.random.choice(CLASSES, 200),
+                "split": ["dev", "test"] * 100,
+            }
+        ).set_index("clip")
+
+    def entry(self, split, skill):
+        truth = self.clips.loc[self.clips["split"] == split, "emotion"]
+        guesses = truth.where(
+            self.random.random(len(truth)) < skill, self.random.choice(CLASSES, len(truth))
+        )
+        return zipped({"films_pred.csv": guesses.to_csv()})
+
+    def teams_enter(self, phase, split, day):
+        self.site.now = day
+        for account, (address, team, skill) in TEAMS.items():
+            self.site.participants[account]["email"] = address
+            self.site.submit(account, team, self.entry(split, skill), phase=phase)
+
+    def before(self, command):
+        self.site.now += timedelta(minutes=1)
+        if command.startswith("affectbench gate allow"):
+            self.teams_enter(1, "dev", datetime(2040, 2, 1, tzinfo=UTC))
+        elif command.startswith("affectbench gate run"):
+            self.teams_enter(2, "test", datetime(2040, 3, 20, tzinfo=UTC))
+        elif "--phase final" in command:
+            self.site.now = datetime(2040, 4, 1, tzinfo=UTC)
+            (self.home / "baseline.zip").write_bytes(self.entry("test", 0))
+
+    def run(self, script):
+        environment = os.environ | {
+            "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+            "CODABENCH_URL": self.site.url,
+            "CODABENCH_TOKEN": TOKEN,
+            "no_proxy": ",".join(filter(None, ["127.0.0.1", os.environ.get("no_proxy")])),
+        }
+        self.before(script)
+        shell = ["bash", "-ec", f"{script}\npwd"]
+        done = subprocess.run(
+            shell, cwd=self.folder, env=environment, capture_output=True, text=True, input=""
+        )
+        assert done.returncode == 0, f"{script}\n{done.stdout}\n{done.stderr}"
+        self.folder = Path(done.stdout.splitlines()[-1])
+        self.site.work()
+        return done.stdout + done.stderr
+
+    def edit(self, name, block):
+        if name == "clips.csv":
+            shown = pd.read_csv(io.StringIO(block), index_col="clip")
+            self.clips = shown.combine_first(self.clips)
+            self.clips.to_csv(self.home / name)
+        elif name == "competition.yaml":
+            content = yaml.safe_load((self.folder / name).read_bytes())
+            changes = yaml.safe_load(block)
+            for change in changes.pop("phases", []):
+                next(p for p in content["phases"] if p["name"] == change["name"]).update(change)
+            content["affectbench"] |= changes.pop("affectbench", {})
+            (self.folder / name).write_text(yaml.safe_dump(content | changes))
+        else:
+            (self.folder / name).write_text(block)
+
+    def follow(self, step):
+        printed = ""
+        for language, block in re.findall(r"^```(\w*)\n(.*?)^```", step, re.M | re.S):
+            if language == "sh":
+                printed += self.run(block)
+            else:
+                name, _, content = block.removeprefix("# ").partition("\n")
+                self.edit(name, content)
+        return printed
+
+    def board(self, phase):
+        return {
+            entry["fact_sheet_answers"]["team"]: float(score["score"])
+            for entry in self.site.entries.values()
+            if entry["on_leaderboard"] and entry["phase"] == phase
+            for score in entry["scores"]
+            if score["column_key"] == "f1"
+        }
+
+    def ranking(self, name):
+        return pd.read_csv(self.folder / name / "ranking.csv", index_col="team")
+
+    def kit_lists_final(self):
+        return any("final/" in name for name in unzipped(self.site.stored(1, "starting_kit")))
 
 
 @pytest.fixture
-def site():
+def story(tmp_path):
     site = FakeSite()
-    site.competition |= {
-        "title": "Emotion",
-        "whitelist_emails": [],
-        "leaderboards": board("rec_acc"),
-    }
-    yield site
+    site.worker = score_as_the_site
+    yield Story(tmp_path, site)
     site.close()
 
 
-def send_entries(site, labels, folder):
-    for account, (address, team, skill) in TEAMS.items():
-        write_entry(TRACK, labels, folder / team, skill)
-        site.participants[account]["email"] = address
-        site.submit(account, team, {f.name: f.read_bytes() for f in (folder / team).iterdir()})
-    site.submit("c", "Not registered", b"")
-
-
-def run_block(script, folder, site):
-    """What the commands print, and the folder that they leave the shell in."""
-    environment = os.environ | {
-        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
-        "CODABENCH_URL": site.url,
-        "CODABENCH_TOKEN": TOKEN,
-        "no_proxy": ",".join(filter(None, ["127.0.0.1", os.environ.get("no_proxy")])),
-    }
-    shell = ["bash", "-ec", f"{script}\npwd"]
-    done = subprocess.run(shell, cwd=folder, env=environment, capture_output=True, text=True)
-    assert done.returncode == 0, f"{script}\n{done.stdout}\n{done.stderr}"
-    return done.stdout, Path(done.stdout.splitlines()[-1])
-
-
-def edit(path, block):
-    content = yaml.safe_load(path.read_bytes())
-    for key, values in yaml.safe_load(block).items():
-        content[key] |= values
-    path.write_text(yaml.safe_dump(content))
-
-
 @pytest.mark.slow
-def test_the_guide_leads_from_a_corpus_to_the_results_table(checkout, site, tmp_path):
-    send_entries(site, write_corpus(tmp_path / "EmotionTalk"), tmp_path / "teams")
+def test_the_guide_leads_from_a_table_to_the_open_board(checkout, story):
     guide = (checkout / "docs" / "organizer-guide.md").read_text("utf-8")
-    folder, printed = tmp_path, ""
-    for language, block in re.findall(r"^```(\w*)\n(.*?)^```", guide, re.M | re.S):
-        if language == "yaml":
-            edit(folder / "competition.yaml", block)
-            continue
-        output, folder = run_block(block, folder, site)
-        printed += output
-        for entry in site.released:
-            site.finish(entry, "rec_acc")
+    steps = iter(re.split(r"^## \d+\. ", guide, flags=re.M)[1:])
+    site = story.site
 
-    assert "Finished" in printed and "DEMO" not in printed
-    assert site.files[site.bundle] == (folder / f"dist/{TRACK.name}.zip").read_bytes()
-    assert len(site.released) == len(TEAMS)
-    for results in ("results", "corrected"):
-        ranking = pd.read_csv(folder / results / "ranking.csv")
-        assert ranking[["team", "rank"]].to_numpy().tolist() == [["Owls", 1], ["Larks", 2]]
-    for name in re.findall(r"`(data/[\w./-]+)`", guide):
-        assert (folder / name).exists()
+    def follow_to(title):
+        printed = ""
+        for step in steps:
+            printed += story.follow(step)
+            if step.startswith(title):
+                return printed
+        raise AssertionError(f"The guide has no step '{title}'.")
+
+    printed = follow_to("Try it")
+    assert "Finished" in printed and "DEMO" in printed
+
+    assert "DEMO" not in follow_to("Let entries in")
+    assert site.competition["published"] and not story.kit_lists_final()
+    before = story.board(1)
+    assert len(before) == len(TEAMS)
+
+    follow_to("Correct a label")
+    assert story.board(1) == pytest.approx(story.ranking("interim")["score"].to_dict(), abs=1e-4)
+    assert story.board(1) != before and len(site.entries) == 2 * len(TEAMS)
+
+    follow_to("Move a deadline")
+    assert site.competition["phases"][0]["end"] == "2040-03-08T11:59:00Z"
+
+    follow_to("Rank")
+    assert story.kit_lists_final() and set(story.board(2).values()) == {-999_999}
+    assert not any("labels" in name for name in unzipped(site.stored(2, "reference_data")))
+    results = story.ranking("results")
+    assert results["rank"].fillna(0).to_dict() == {"A*STAR": 1, "Larks": 2, "baseline": 0}
+
+    follow_to("Open the board")
+    for team in ("A*STAR", "Larks"):
+        assert story.board(2)[team] == pytest.approx(results.loc[team, "score"], abs=1e-4)
+    assert len(site.entries) == 4 * len(TEAMS) and next(steps, None) is None
+    for name in re.findall(r"`((?:data|dist|pages)/[\w./-]*)`", guide):
+        assert (story.folder / name).exists()
     for name in re.findall(r"^\| `(ranking\.\w+)`", guide, re.M):
-        assert (folder / "results" / name).exists()
+        assert (story.folder / "results" / name).exists()

@@ -201,7 +201,7 @@ def test_who_would_be_locked_out_is_said_first(site, bundle, update, monkeypatch
 def test_entries_that_would_become_invalid_are_named(site, bundle, update):
     number = enter(site, "a", "sad")
     said = update(bundle.labels("development", LABELS + "u3,sad,-1\n"), "--rescore")
-    assert f"Entry {number} of 'A' in Development would become invalid" in said
+    assert f"in Development would become invalid: {number} of 'A'" in said
     assert "The board still shows its old score" in said
 
 
@@ -253,7 +253,12 @@ def test_another_challenges_bundle_is_refused(site, bundle, update, change, said
 def test_a_lost_reply_scores_nothing_twice(site, bundle, update):
     enter(site, "a", "sad")
     site.fail("re_run", DROP, after=True)
-    update(bundle.labels("development", CORRECTED), "--rescore", exit_code=3)
+    bundle.labels("development", CORRECTED).yaml["phases"][0]["max_submissions"] = 3
+    update(bundle, "--rescore", exit_code=3)
+    site.worker = None
+    said = update(bundle, "--rescore", "--dry-run")
+    assert "wait for entry 102 of 'A'" in said and "quota" not in said
+    site.worker = worker
     update(bundle, "--rescore")
     assert list(site.entries) == [101, 102] and board(site) == {"a": 0.5}
 

@@ -2,6 +2,7 @@
 
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
@@ -58,16 +59,33 @@ class PhaseEntries:
     def _is_current(self, entry: site.Entry) -> bool:
         if entry.is_unscored:
             return self._bundle.is_blind(self._phase.name)
+        return entry.on_leaderboard and self._is_since_change(entry)
+
+    def _is_since_change(self, entry: site.Entry) -> bool:
+        # Participants can set an entry's date, so one in the future proves nothing.
         return (
-            entry.on_leaderboard
-            and entry.id > self._last_outdated
+            entry.id > self._last_outdated
             and all(task.changed_at <= entry.created_when for task in self._phase.tasks)
             and entry.created_when <= self._client.clock + counting.CLOCK_STEP
         )
 
+    def _under_way(self) -> dict[str, int]:
+        """By account, a run that will bring the board up to date, such as an earlier update's."""
+        return {e.owner: e.id for e in self._entries if e.is_running and self._is_since_change(e)}
+
+    def lines(self) -> Iterator[str]:
+        """What `rescore` will do."""
+        under_way = self._under_way()
+        for found in self.due():
+            if run := under_way.get(found.entry.owner):
+                yield f"{self.name}: wait for entry {run} of '{found.team}'"
+            else:
+                yield f"{self.name}: run entry {found.entry.id} of '{found.team}' again"
+
     def invalid_entries(self, bundle_path: Path) -> Iterator[str]:
-        """A warning for each counting entry that the bundle rejects."""
+        """Warnings that name the counting entries which the bundle rejects, by cause."""
         manifests = load_manifests(bundle_path, phase=self._phase.name) if self._counting else {}
+        rejected = defaultdict(list)
         for found in self._counting:
             with tempfile.TemporaryDirectory() as folder:
                 path = Path(folder, "entry.zip")
@@ -77,17 +95,20 @@ class PhaseEntries:
                 except SiteError as error:
                     yield f"{_about(found)} could not be checked against the bundle. {error}"
                 except Rejected as rejection:
-                    yield (
-                        f"{_about(found)} in {self.name} would become invalid: "
-                        f"{rejection.problems[0].kind}. To withdraw an item, keep its row in "
-                        "labels.csv and set its column `scored` to no."
-                    )
+                    rejected[rejection.problems[0].kind].append(found)
+        for cause, group in rejected.items():
+            listed = ", ".join(f"{found.entry.id} of '{found.team}'" for found in group)
+            yield (
+                f"These entries in {self.name} would become invalid: {listed}. {cause}. To "
+                "withdraw an item, keep its row in labels.csv and set its column `scored` to no."
+            )
 
     def quota_warnings(self) -> Iterator[str]:
         """Whom one more run would lock out, and how to make room."""
         used = [entry for entry in self._entries if entry.status != site.FAILED]
         today = [entry for entry in used if entry.created_when.date() == self._client.clock.date()]
-        wanted, due = self._wanted, self.due()
+        wanted, under_way = self._wanted, self._under_way()
+        due = [found for found in self.due() if found.entry.owner not in under_way]
         for key, limit, entries, span in (
             ("max_submissions", wanted.max_submissions_per_person, used, "for good"),
             ("max_submissions_per_day", wanted.max_submissions_per_day, today, "until 00:00 UTC"),
@@ -128,7 +149,7 @@ class PhaseEntries:
         scored = {entry.id for entry in self._entries if entry.scores}
         for run, found in runs.items():
             if run in scored:
-                say(f"{self.name}: {_about(found)} was scored again, as entry {run}.")
+                say(f"{_about(found)} in {self.name} was scored again, as entry {run}.")
             else:
                 yield (
                     f"{_about(found)} failed when it was run again, as entry {run}: see its log "

@@ -45,11 +45,8 @@ class Update:
     def lines(self) -> list[str]:
         """What will be done, a line for each thing."""
         lines = [line for change in self.changes for line in change.lines]
-        for phase in self.phases.values() if self._rescore else ():
-            lines += [
-                f"{phase.name}: run entry {found.entry.id} of '{found.team}' again"
-                for found in phase.due()
-            ]
+        if self._rescore:
+            lines += [line for phase in self.phases.values() for line in phase.lines()]
         return lines
 
     def warnings(self, bundle_path: Path) -> list[str]:
