@@ -148,6 +148,8 @@ def main(root: Path, parts: list[str]) -> bool:
     """Print the table, and say whether every target holds."""
     if not (root / "refused").exists():
         run(HERE / "workloads.py", root)
+    # As pip does on installing. Otherwise an editable install may compile itself in every run.
+    run("-m", "compileall", HERE.parent / "scoring_program", HERE.parent / "toolkit")
     print("| Work | affectbench | Beside | Ratio | At most | Holds |\n" + "|---" * 6 + "|")
     held = [holds for name in parts or PARTS for holds in PARTS[name](root)]
     return all(held)

@@ -25,14 +25,16 @@ share, or beyond this share of the score's range."""
 
 def _usual(target: Target, column: Column, truth: pd.DataFrame) -> Any:
     """The most frequent label, or the mean of numbers. Ties do not depend on the rows' order."""
-    if column.name not in truth or not (values := truth[column.name]).notna().any():
+    if column.name not in truth or pd.isna((values := truth[column.name]).array).all():
         return frozenset() if target.type == "set" else column.examples[0]
     if isinstance(target, NumberTarget):
         return float(np.clip(values.mean(), target.low, target.high))
     if isinstance(target, LabelsTarget):
-        return float(values.mean() > 0.5)
+        return float(
+            np.count_nonzero(values.to_numpy() == 1) > np.count_nonzero(values.to_numpy() == 0)
+        )
     if isinstance(target, ClassTarget):
-        return target.classes[int(np.bincount(values.dropna().array.codes).argmax())]
+        return target.classes[int(np.bincount(values.array.codes.astype(int) + 1)[1:].argmax())]
     if isinstance(target, TextTarget):
         counts = Counter(chain.from_iterable(map(set, values.dropna())))
         return min(counts, key=lambda text: (-counts[text], text))[: target.max_length]
@@ -50,7 +52,8 @@ def _constants(reference: Reference) -> Arrays:
                 codes = np.full(count, target.vocabulary.code(value))
                 columns[column.name] = pd.Categorical.from_codes(codes, target.classes)
             else:
-                columns[column.name] = np.full(count, value, float if column.numeric else object)
+                one = np.full(1, value, float if column.numeric else object)
+                columns[column.name] = np.broadcast_to(one, count)
     return columns
 
 
@@ -58,7 +61,8 @@ def constant(reference: Reference) -> pd.DataFrame:
     """An entry's rows with one answer for every item. For intervals, that is to find none."""
     if reference.track.kind == "intervals":
         return perfect(reference)[:0]
-    return reference.manifest.items.assign(**_constants(reference))
+    columns = {name: values.copy() for name, values in _constants(reference).items()}
+    return reference.manifest.items.assign(**columns)
 
 
 def perfect(reference: Reference) -> pd.DataFrame:
@@ -69,7 +73,7 @@ def perfect(reference: Reference) -> pd.DataFrame:
         rows = events[[*reference.manifest.items, *INTERVAL, *track.targets]]
         classes = {t.name: t.columns[0].examples[0] for t in track.answered}
         return rows.fillna(classes).astype(dict.fromkeys(INTERVAL, np.int64))
-    columns = _constants(reference)
+    columns = {name: values.copy() for name, values in _constants(reference).items()}
     for target in track.answered:
         for name in (column.name for column in target.columns if column.name in truth):
             known = truth[name].dropna()

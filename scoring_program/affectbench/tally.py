@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 import pandas as pd
@@ -25,6 +25,7 @@ from affectbench.track import Score
 
 _MOST_SUMS = 10_000_000
 """A score whose table would be larger is recomputed for each resample instead."""
+_OVER_LABELS = ("macro_f1", "micro_f1", "weighted_f1")
 _OF_NUMBERS: dict[str, Callable[[np.ndarray, np.ndarray, Bins], Statistic]] = {
     "ccc": moment_statistic,
     "pearson": moment_statistic,
@@ -47,9 +48,8 @@ class _Rows:
     @cached_property
     def group_of_part(self) -> np.ndarray | None:
         """None unless every part lies within one group, so that no resample changes its score."""
-        found = np.zeros(self.parts.count, np.intp)
-        found[self.parts.of_row] = self.groups.of_row
-        return found if (found[self.parts.of_row] == self.groups.of_row).all() else None
+        found = self.parts.any_of(self.groups.of_row)
+        return found if (self.parts.spread(found) == self.groups.of_row).all() else None
 
 
 def tally(
@@ -123,19 +123,29 @@ class _Counter:
 
     def _rows(self, score: Score, target: Target | None) -> _Rows:
         targets = (target.name,) if target else score.targets if score.function else ()
-        key = "rows", self.groups.count, targets, score.where, score.per, score.breakdown
-        if key not in (prepared := self.reference.prepared):
-            truth = self.reference.truth
+        # These counts pass over the cells that are not scored, which saves copying the others.
+        if isinstance(target, LabelsTarget) and score.metric in _OVER_LABELS and not score.per:
+            targets = ()
+        truth, prepared = self.reference.truth, self.reference.prepared
+        if (key := ("rows", targets, score.where, score.per, score.breakdown)) not in prepared:
             covered = map(self.track.targets.get, targets or [""])
-            masks = [selected(self.track, truth, score, each) for each in covered]
-            mask = np.logical_and.reduce(masks)
-            at = slice(None) if mask.all() else np.flatnonzero(mask)
-            parts = Bins.single(int(mask.sum()))
-            if score.per and mask.any():
+            mask = reduce(np.logical_and, (selected(self.track, truth, score, t) for t in covered))
+            prepared[key] = slice(None) if mask.all() else mask
+        at = prepared[key]
+        shared = (
+            "bins",
+            key if isinstance(at, np.ndarray) else None,
+            score.per,
+            self.groups.count,
+        )
+        if shared not in prepared:
+            groups = Bins(self.groups.of_row[at], self.groups.count)
+            parts = groups if groups.count == 1 else Bins.single(len(groups.of_row))
+            if score.per and len(groups.of_row):
                 codes, used = pd.factorize(values_of(self.track, truth, score.per).array.codes[at])
                 parts = Bins(codes, len(used))
-            prepared[key] = _Rows(at, parts, Bins(self.groups.of_row[at], self.groups.count))
-        return prepared[key]
+            prepared[shared] = _Rows(at, parts, groups)
+        return prepared[shared]
 
     def _term(self, score: Score, target: Target | None) -> Term:
         rows, metric = self._rows(score, target), score.metric or FUNCTION
@@ -175,7 +185,15 @@ class _Counter:
 
     def _statistic(self, score: Score, target: Target | None, rows: _Rows) -> Statistic:
         is_rounded = score.metric == "quadratic_kappa"
-        key = id(rows), score.map, score.function, score.iou, score.classes, is_rounded
+        key = (
+            id(rows),
+            target and target.name,
+            score.map,
+            score.function,
+            score.iou,
+            score.classes,
+            is_rounded,
+        )
         known = self._statistics.setdefault(key, [])
         if not (fitting := [s for s in known if (score.metric or FUNCTION) in s.metrics]):
             known.append(self._count(score, target, rows))
@@ -193,7 +211,7 @@ class _Counter:
         if isinstance(target, TextTarget):
             return means({metric: self.texts.of(score, target.name)[rows.at]})
         sides = reference.truth, self.predictions
-        is_f1 = metric in ("macro_f1", "micro_f1", "weighted_f1")
+        is_f1 = metric in _OVER_LABELS
         if isinstance(target, LabelsTarget):
             true, given = ([side[n].to_numpy()[rows.at] for n in target.names] for side in sides)
             return (sets.label_statistic if is_f1 else sets.label_item_statistic)(true, given)

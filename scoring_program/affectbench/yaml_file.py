@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -51,10 +52,11 @@ class Field:
         """The value under these keys and list positions."""
         if not place:
             return self
-        inner = self._children().get(place[0])
+        inner = self._children.get(place[0])
         absent = Field(None, self.file, self.line, (*self.path, place[0]))
         return (absent if inner is None else inner).at(*place[1:])
 
+    @cached_property
     def _children(self) -> dict[str | int, "Field"]:
         found: list[tuple[str | int, yaml.Node, yaml.Node]] = []
         if isinstance(self.node, yaml.MappingNode):
@@ -75,7 +77,7 @@ class Field:
         """The values by key. With `known`, any other key is a fault."""
         if self and not self.is_mapping:
             self.fail("write `name: value` pairs, with a space after each colon.")
-        found = {str(key): field for key, field in self._children().items()}
+        found = {str(key): field for key, field in self._children.items()}
         for key, field in found.items():
             if known is not None and key not in known:
                 field.fail(f"there is no such key here.{near(key, known)}")
@@ -84,7 +86,7 @@ class Field:
     def items(self) -> list["Field"]:
         """The values of a list. A single value counts as a list of one."""
         if isinstance(self.node, yaml.SequenceNode):
-            return list(self._children().values())
+            return list(self._children.values())
         return [self] if self else []
 
     def text(self, default: str | None = None) -> str:
@@ -150,8 +152,9 @@ def parse_yaml(content: bytes, name: str) -> Field:
                 raise OrganizerError(f"{name} is past the limit of {_MOST_LEVELS} levels.")
         root = Field(yaml.compose(content, _LOADER), name, 1)
         _check(root, set())
+        # This applies the merge keys, and finds the tags that are not YAML's own.
         _ = root.value
-    except (yaml.YAMLError, RecursionError) as error:
+    except (yaml.YAMLError, RecursionError, ValueError, KeyError) as error:
         mark = getattr(error, "problem_mark", None)
         cause = printable(getattr(error, "problem", None) or error)
         raise OrganizerError(
@@ -174,9 +177,9 @@ def _check(field: Field, seen: set[int]) -> None:
     if field.node is None or id(field.node) in seen:
         return
     seen.add(id(field.node))
-    if isinstance(field.node, yaml.ScalarNode):
+    if field.node.tag.endswith((":timestamp", ":int", ":float")):
         try:
-            _ = field.node.tag.endswith(":merge") or field.value
+            _ = field.value
         except ValueError as error:
             field.fail(f"{printable(error)}. Fix: correct it, or put it in quotes.")
     lines: dict[str, int] = {}
@@ -186,5 +189,6 @@ def _check(field: Field, seen: set[int]) -> None:
             twice = Field(key, field.file, line, (*field.path, name))
             twice.fail(f"this key is on line {lines[name]} too. Fix: keep one.")
         lines[name] = line
-    for inner in field._children().values():
+    # Not through the cache, since merge keys have yet to be applied.
+    for inner in replace(field)._children.values():
         _check(inner, seen)

@@ -18,6 +18,8 @@ _MOST_SUGGESTED_FROM = 5_000
 
 def numbered_name(text: str) -> str:
     """`001`, `1` and `1.0` are one name; other names count in lower case."""
+    if text.isascii() and text.isdigit():
+        return text.lstrip("0") or "0"
     number = to_number(text)
     return str(int(number)) if number.is_integer() and abs(number) < 2**53 else text.casefold()
 

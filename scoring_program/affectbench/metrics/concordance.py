@@ -18,12 +18,10 @@ def _centred(values: np.ndarray, parts: Bins) -> tuple[np.ndarray, np.ndarray, f
     """
     if not len(values):
         return values, np.zeros(parts.count), 0.0
-    at = 0 if parts.count == 1 else parts.of_row
-    origin = np.zeros(parts.count)
-    origin[parts.of_row] = values
-    centred = values - origin[at]
+    origin = parts.any_of(values)
+    centred = values - parts.spread(origin)
     shift = ratio(parts.sum(centred), parts.sizes)
-    centred -= shift[at]
+    centred -= parts.spread(shift)
     unit = float(max(centred.max(), -centred.min()))
     centred /= unit or 1.0
     return centred, origin + shift, unit
@@ -36,7 +34,7 @@ def moment_statistic(truth: np.ndarray, prediction: np.ndarray, parts: Bins) -> 
     a, b, offset = ratio(x_unit, unit), ratio(y_unit, unit), ratio(x_mean - y_mean, unit)
 
     def sums(bins: Bins) -> np.ndarray:
-        products = (bins.sum(left * right) for left, right in ((x, x), (y, y), (x, y)))
+        products = (bins.dot(left, right) for left, right in ((x, x), (y, y), (x, y)))
         return np.stack([bins.sizes, bins.sum(x), bins.sum(y), *products], axis=-1)
 
     def moments(sums: np.ndarray) -> tuple[np.ndarray, ...]:

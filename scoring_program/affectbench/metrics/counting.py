@@ -34,15 +34,41 @@ class Bins:
     @cached_property
     def sizes(self) -> np.ndarray:
         """How many rows each bin has."""
-        return self.sum(np.ones(len(self.of_row), bool))
+        if self.weights is None and (starts := self._run_starts) is not None:
+            lengths = np.diff(starts, append=len(self.of_row))
+            return np.bincount(self.of_row[starts], lengths, self.count)
+        return np.bincount(self.of_row, self.weights, self.count).astype(float)
 
     def sum(self, values: np.ndarray) -> np.ndarray:
         """Each bin's sum of one value a row."""
         values = values if self.weights is None else values * self.weights
+        if self.count == 1:
+            return np.array(
+                [np.count_nonzero(values) if values.dtype == bool else values.sum()], float
+            )
         if (starts := self._run_starts) is None:
             return np.bincount(self.of_row, values, self.count).astype(float, copy=False)
-        runs = np.add.reduceat(values, starts, dtype=float)
+        runs = np.add.reduceat(values, starts, dtype=np.int32 if values.dtype == bool else float)
         return np.bincount(self.of_row[starts], runs, self.count)
+
+    def dot(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        """Each bin's sum of products."""
+        if self.count == 1 and self.weights is None:
+            return np.array([np.einsum("i,i", left, right)])
+        return self.sum(left * right)
+
+    def spread(self, of_bins: np.ndarray) -> np.ndarray:
+        """For each row, its bin's value."""
+        if self.count == 1:
+            return np.broadcast_to(of_bins, len(self.of_row))
+        return of_bins[self.of_row]
+
+    def any_of(self, values: np.ndarray) -> np.ndarray:
+        """For each bin, the value of one of its rows; 0 if it has none."""
+        found = np.zeros(self.count, values.dtype)
+        rows = slice(None) if self._run_starts is None else self._run_starts
+        found[self.of_row[rows]] = values[rows]
+        return found
 
     def tally(self, rows: np.ndarray | slice, codes: np.ndarray, width: int) -> np.ndarray:
         """How often each code from 0 to `width` occurs in each bin, given a code for each row."""

@@ -28,7 +28,7 @@ def spearman_statistic(truth: np.ndarray, prediction: np.ndarray, parts: Bins) -
 
     def scores(bins: Bins) -> np.ndarray:
         x, y = (ranks(bins) for ranks in rankers)
-        return np.clip(ratio(bins.sum(x * y), np.sqrt(bins.sum(x * x) * bins.sum(y * y))), -1, 1)
+        return np.clip(ratio(bins.dot(x, y), np.sqrt(bins.dot(x, x) * bins.dot(y, y))), -1, 1)
 
     return unsummed("spearman", scores)
 
@@ -40,6 +40,6 @@ def auc_statistic(truth: np.ndarray, prediction: np.ndarray, parts: Bins) -> Sta
     def scores(bins: Bins) -> np.ndarray:
         positives = bins.sum(truth)
         pairs = positives * (bins.sizes - positives)
-        return ratio(bins.sum(truth * ranks(bins)) + pairs / 2, pairs)
+        return ratio(bins.dot(truth, ranks(bins)) + pairs / 2, pairs)
 
     return unsummed("auc", scores)

@@ -1,5 +1,6 @@
 """A target that is one class out of a list."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +9,7 @@ import pandas as pd
 
 from affectbench.reading.columns import Column
 from affectbench.reading.table import Table, to_number
-from affectbench.targets.target import Arrays, Target, spread
+from affectbench.targets.target import Arrays, Target, spelling
 from affectbench.targets.words import Vocabulary
 
 _NO_CLASS, _UNKNOWN = -1, -2
@@ -45,7 +46,7 @@ class ClassTarget(Target):
         )
 
     def read(self, table: Table) -> Arrays:
-        codes = self._codes(table, self.name)
+        codes = self._codes(table, self.name, self._code)
         if self.by_sign:
             self._warn_of_signs(table, codes)
         if self.scored_classes != self.classes:
@@ -56,11 +57,17 @@ class ClassTarget(Target):
         return {self.name: self._categorical(codes)}
 
     def read_truth(self, table: Table) -> Arrays:
-        scored, cells = self._scored_cells(table, self.truth)
-        codes = spread(self._codes(cells, self.truth), scored, _NO_CLASS)
-        # An ignored class may stand under another of its names.
-        codes[np.isin(codes, list(map(self.vocabulary.code, self.ignore)))] = _NO_CLASS
-        return {self.name: self._categorical(codes)}
+        texts, classes = (
+            set(map(spelling, self.ignore)),
+            set(map(self.vocabulary.code, self.ignore)),
+        )
+
+        def code(text: str) -> int:
+            # An ignored class may stand under another of its names.
+            found = _NO_CLASS if spelling(text) in texts else self._code(text)
+            return _NO_CLASS if found in classes else found
+
+        return {self.name: self._categorical(self._codes(table, self.truth, code))}
 
     def read_answer(self, answer: str) -> tuple[Any, bool]:
         named = self.vocabulary.named_in(answer, self.reading.after if self.reading else None)
@@ -81,8 +88,8 @@ class ClassTarget(Target):
             return int(number > 0) if number else _NO_CLASS
         return _UNKNOWN
 
-    def _codes(self, table: Table, column: str) -> np.ndarray:
-        codes = table.map(column, self._code, np.int32)
+    def _codes(self, table: Table, column: str, code: Callable[[str], int]) -> np.ndarray:
+        codes = table.map(column, code, np.int32)
         fix = _SIGN_FIX.format(*self.classes) if self.by_sign else ""
         fix = fix or f"Use one of: {', '.join(self.classes)}."
         table.flag(codes == _UNKNOWN, "A label is not in the track's list", fix, column)

@@ -6,7 +6,7 @@ import numpy as np
 
 from affectbench.reading.columns import Column, plain
 from affectbench.reading.table import Table, fold, to_number
-from affectbench.targets.target import Arrays, Target, spread
+from affectbench.targets.target import Arrays, Target
 from affectbench.targets.words import OTHER_FORM
 
 _WORDS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
@@ -51,18 +51,23 @@ class LabelsTarget(Target):
     def read_truth(self, table: Table) -> Arrays:
         truth = {}
         for name in self.names:
-            scored, cells = self._scored_cells(table, name)
-            truth[name] = spread(_read(cells, name, None), scored, np.nan)
+            ignored = self._ignored(table, name)
+            truth[name] = _read(table, name, None, ignored)
+            truth[name][ignored] = np.nan
         return truth
 
 
-def _read(table: Table, column: str, threshold: float | None) -> np.ndarray:
+def _read(
+    table: Table, column: str, threshold: float | None, ignored: np.ndarray | bool = False
+) -> np.ndarray:
     values = table.cells[column]
     if values.dtype.kind not in "iufb":
         values = table.map(column, lambda text: _WORDS.get(fold(text), to_number(text)), float)
     if threshold is None:
         is_one = values == 1
-        table.flag(~(is_one | (values == 0)), "A value is not 0 or 1", "Write 0 or 1.", column)
+        table.flag(
+            ~(is_one | (values == 0) | ignored), "A value is not 0 or 1", "Write 0 or 1.", column
+        )
     else:
         is_one = values > threshold
         sound = (values >= 0) & (values <= 1)

@@ -3,6 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from typing import Any, ClassVar
 
 import numpy as np
@@ -92,7 +93,7 @@ class Target(ABC):
 
     def is_scored(self, truth: pd.DataFrame) -> np.ndarray:
         """Which rows of the truth have a scored cell."""
-        return np.logical_or.reduce([truth[c.name].notna().to_numpy() for c in self.columns])
+        return ~reduce(np.logical_and, (pd.isna(truth[c.name].array) for c in self.columns))
 
     def _ignored(self, table: Table, column: str) -> np.ndarray:
         """Which true cells are listed in `ignore`."""
@@ -100,8 +101,8 @@ class Target(ABC):
         if not self.ignore:
             return np.zeros(len(table), bool)
         if cells.dtype.kind in "iuf":
-            listed = np.isin(cells, [to_number(text) for text in self.ignore])
-            return listed | np.isnan(cells) if "" in self.ignore else listed
+            listed = (cells == to_number(text) if text else np.isnan(cells) for text in self.ignore)
+            return reduce(np.logical_or, listed)
         ignored = set(map(spelling, self.ignore))
         return table.map(column, lambda text: spelling(text) in ignored, bool)
 
