@@ -132,13 +132,15 @@ def test_a_workbook_with_a_sheet_of_notes(importing, table):
         (TABLE + "007,sad,2.5\n", "", "Rows for one item differ"),
         (TABLE + ",sad,2.5\n", "", "a.csv, line 5, column clip"),
         (TABLE.replace("emotion", "secret"), "", "--rename"),
+        (TABLE, "--set clip=", "column clip"),
+        (TABLE, "--rename clip=group", "column clip"),
         (TABLE, "--set group={actor}", "column actor"),
         (TABLE, "--extract clip=x{group}", "does not fit the pattern"),
         ("clip,emotion,valence\n1,0,0\n2,2,0\n", "", "--class-numbers"),
         ("clip,emotion,valence\n1,0,0\n2,2,0\n", "--class-numbers 1", "a.csv, line 2"),
         ("clip,emotion,valence\n", "", "No row is left"),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_a_fault_names_the_source_and_no_label(importing, table, content, options, message):
     importing.put("a.csv", content)

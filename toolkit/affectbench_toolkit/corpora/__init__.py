@@ -2,4 +2,10 @@
 
 from affectbench_toolkit.corpora import emotiontalk, megc, msp_conversation, msp_podcast, ravdess
 
-CORPORA = (emotiontalk.CORPUS, megc.CORPUS, msp_conversation.CORPUS, msp_podcast.CORPUS, ravdess.CORPUS)
+CORPORA = (
+    emotiontalk.CORPUS,
+    megc.CORPUS,
+    msp_conversation.CORPUS,
+    msp_podcast.CORPUS,
+    ravdess.CORPUS,
+)

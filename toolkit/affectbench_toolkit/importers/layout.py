@@ -21,10 +21,16 @@ from affectbench_toolkit.importers import sheets
 from affectbench_toolkit.importers.delimited import parse_headerless, parse_table
 from affectbench_toolkit.importers.leftovers import doubt_placeholders, without_totals
 from affectbench_toolkit.importers.report import Report
+from affectbench_toolkit.importers.templates import (
+    BUILT_IN_FIELDS,
+    extracted,
+    field_values,
+    fields_in,
+    filled_in,
+    is_template,
+)
 
 SUFFIXES = (*sheets.SUFFIXES, *TABLE_SUFFIXES)
-_FIELD = re.compile(r"\{([^{}:]+)(?::0(\d))?\}")
-_BUILT_IN_FIELDS = ("file", "folder", "row")
 _MISSING_FIX = (
     "If it has another name, add --rename OLD=NEW. To make it from other columns or the file's "
     "name, add --set or --extract. If the file has no header, add --header."
@@ -94,12 +100,12 @@ class Layout:
     @property
     def fields(self) -> list[str]:
         """The source's columns that `--set` and `--extract` read."""
-        return [*_fields_in(self.templates), *(name for name, _ in self.patterns)]
+        return [*fields_in(self.templates), *(name for name, _ in self.patterns)]
 
     @property
     def _made(self) -> list[str]:
         """The columns that `--set` and `--extract` make."""
-        return [*(name for name, _ in self.templates), *_fields_in(self.patterns)]
+        return [*(name for name, _ in self.templates), *fields_in(self.patterns)]
 
     def check(self, columns: Sequence[Column]) -> None:
         """Refuse an option that would make a column that nothing reads, or make one twice."""
@@ -115,7 +121,7 @@ class Layout:
         if len({known[plain(name)].name for name in made}) < len(made):
             raise click.UsageError("--rename, --set and --extract may make each column only once.")
         for _, template in (*self.templates, *self.patterns):
-            if re.search("[{}]", _FIELD.sub("", template)):
+            if not is_template(template):
                 raise click.UsageError(
                     f"{template!r} is no template. Write fields as {{name}}, or as {{name:05}} "
                     "to pad a number with zeros."
@@ -132,6 +138,8 @@ class Layout:
         for source in self._parse(Source.at(path, file), asked, report):
             cells = {name: source.cells[o.name] for name, o in origins.items() if o.name in source}
             table = replace(source, cells=cells | self._make(source, path, found, known))
+            if not _has_columns(table.cells, columns, table.file, report):
+                continue
             dropped = np.zeros(len(table), bool)
             for name, value in self.drops:
                 of, names = (table, known) if plain(name) in known else (source, found)
@@ -148,17 +156,19 @@ class Layout:
         self, table: Table, path: Path, columns: Sequence[Column], report: Report
     ) -> dict[str, np.ndarray]:
         """The templates' columns, for a file whose own columns they cannot name."""
-        for name in set(self.fields) - set(_BUILT_IN_FIELDS):
+        for name in set(self.fields) - set(BUILT_IN_FIELDS):
             report_missing(name, table.file, report)
         return self._make(table, path, spellings(map(Column, self.fields)), spellings(columns))
 
     def _make(
         self, source: Table, path: Path, found: Mapping[str, Column], known: Mapping[str, Column]
     ) -> dict[str, np.ndarray]:
-        values = {name: _field(found[plain(name)].name, source, path) for name in self.fields}
-        cells = {name: _filled(text, values, len(source)) for name, text in self.templates if text}
+        values = {name: field_values(found[plain(name)].name, source, path) for name in self.fields}
+        cells = {
+            name: filled_in(text, values, len(source)) for name, text in self.templates if text
+        }
         for name, pattern in self.patterns:
-            cells |= _extracted(pattern, replace(source, cells=values), name)
+            cells |= extracted(pattern, replace(source, cells=values), name)
         return {known[plain(name)].name: column for name, column in cells.items()}
 
     def _origins(self, columns: Sequence[Column]) -> dict[str, Column]:
@@ -169,7 +179,7 @@ class Layout:
         for column in columns:
             if old := next((old_names[s] for s in spellings([column]) if s in old_names), None):
                 origins[column.name] = replace(column, name=old, aliases=(), optional=False)
-            elif plain(column.name) not in taken or not column.optional:
+            elif plain(column.name) not in taken:
                 origins[column.name] = column
         return origins
 
@@ -179,7 +189,7 @@ class Layout:
         asked = {plain(column.name): column for column in origins}
         for name in names:
             column = spellings(asked.values()).get(plain(name), Column(name, optional=True))
-            optional = column.optional and name in _BUILT_IN_FIELDS
+            optional = column.optional and name in BUILT_IN_FIELDS
             asked[plain(column.name)] = replace(column, numeric=False, optional=optional)
         return list(asked.values())
 
@@ -187,9 +197,8 @@ class Layout:
         if source.base_name.endswith(JSON_SUFFIXES):
             loose = [replace(c, optional=True, is_id=True, list_field=None) for c in columns]
             table = read_jsonl(source, loose, report.findings, limits.ROWS)
-            return (
-                [table] if table and _has_columns(table.cells, columns, table.file, report) else []
-            )
+            is_whole = table and _has_columns(table.cells, columns, table.file, report)
+            return [table] if table and is_whole else []
         texts = {
             name: re.sub(r"(?m)^.*$", "", text, count=self.skip) if self.skip else text
             for name, text in sheets.sheet_texts(source, report.findings).items()
@@ -224,43 +233,3 @@ def _has_columns(
 
 def _is_same(value: str, cell: str) -> bool:
     return fold(value) == fold(cell) or to_number(value) == to_number(cell)
-
-
-def _fields_in(pairs: Pairs) -> list[str]:
-    return [match[1] for _, text in pairs for match in _FIELD.finditer(text)]
-
-
-def _field(name: str, table: Table, path: Path) -> np.ndarray:
-    """A column's text or, if the table has none of this name, a built-in field's."""
-    if name in table:
-        return table.text(name)
-    if name == "row":
-        return np.arange(1, len(table) + 1).astype(str).astype(object)
-    return np.full(len(table), path.stem if name == "file" else path.parent.name, dtype=object)
-
-
-def _filled(template: str, fields: Mapping[str, np.ndarray], rows: int) -> np.ndarray:
-    """The template's text for each row. It is empty where one of its fields is."""
-    filled, empty, end = np.full(rows, "", dtype=object), np.zeros(rows, bool), 0
-    for field in _FIELD.finditer(template):
-        values = fields[field[1]]
-        empty |= values == ""
-        if field[2]:
-            values = np.array([value.zfill(int(field[2])) for value in values], dtype=object)
-        filled, end = filled + template[end : field.start()] + values, field.end()
-    return np.where(empty, "", filled + template[end:])
-
-
-def _extracted(pattern: str, table: Table, column: str) -> dict[str, np.ndarray]:
-    """The pattern's fields in each cell. Where several readings fit, the first field is longest."""
-    pieces = _FIELD.split(pattern)
-    literals = (re.escape(text).replace(r"\*", ".*") for text in pieces[::3])
-    compiled, names = re.compile("(.+)".join(literals)), pieces[1::3]
-    codes, texts = table.distinct(column)
-    matches = [compiled.fullmatch(text) for text in texts]
-    unfit = np.array([match is None for match in matches], bool)[codes]
-    table.flag(unfit, "A cell does not fit the pattern of --extract", "Correct either.", column)
-    return {
-        name: np.array([match[at] if match else "" for match in matches], dtype=object)[codes]
-        for at, name in enumerate(names, 1)
-    }

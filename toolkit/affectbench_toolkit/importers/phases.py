@@ -53,7 +53,10 @@ def choose(importer: Importer, phases: Sequence[str], splits: Sequence[str], see
     if phases and not importer.partitions:
         raise click.UsageError(f"{importer.name} has no partitions. Give one --phase PHASE.")
     spelled = importer.partition_name or str.casefold
-    stated = {spelled(name): _phase(to) for name, to in _pairs(phases, "--phase").items()}
+    pairs = _pairs(phases, "--phase")
+    stated = {spelled(name): _phase(to) for name, to in pairs.items()}
+    if len(stated) < len(pairs):
+        raise click.UsageError("--phase names one partition twice: dev and val count as the same.")
     unknown = sorted(stated.keys() - importer.partitions.keys())
     if unknown and not importer.partition_name:
         known = ", ".join(importer.partitions)

@@ -16,7 +16,7 @@ from affectbench import atomic
 from affectbench.errors import OrganizerError
 from affectbench.problems import Findings
 from affectbench.reading.table import Table
-from affectbench.reference import LABELS, Reference, load_reference, reference_of
+from affectbench.reference import LABELS, Reference, label_header, load_reference, reference_of
 from affectbench.resolver import SETTINGS, TRACK, find_challenge, resolve
 from affectbench.track import Track
 from affectbench.yaml_file import read_yaml
@@ -75,7 +75,7 @@ def write(
 def _plan(phase: str, labels: TrackRows, rows: pd.DataFrame, output: Path) -> _Folder:
     track, path = labels.track, Path(phase, labels.track.name)
     folder, challenge = output / path, find_challenge(output / phase)
-    files: dict[str, Content] = {LABELS: _written(rows)}
+    files: dict[str, Content] = {LABELS: _written(rows, track)}
     files |= {f"media/{name}": table for name, table in labels.media(rows).items()}
     removed = []
     if not labels.declaration:
@@ -109,8 +109,9 @@ def _stated_settings(file: Path) -> dict[str, Any]:
     return {name: field.value for name, field in entries.items()}
 
 
-def _written(rows: pd.DataFrame) -> pd.DataFrame:
-    return rows[[name for name in rows if not name.startswith("_")]]
+def _written(rows: pd.DataFrame, track: Track) -> pd.DataFrame:
+    declared = {column.name for column in label_header(track)}
+    return rows[[name for name in rows if name in declared or not name.startswith("_")]]
 
 
 def _save(content: Content, path: Path) -> None:
@@ -134,7 +135,8 @@ def _load(folder: _Folder, draft: Path) -> Reference:
     except OrganizerError:
         if "_line" not in folder.rows:
             raise
-        cells = {name: column.to_numpy(object) for name, column in _written(folder.rows).items()}
+        written = _written(folder.rows, folder.track)
+        cells = {name: column.to_numpy(object) for name, column in written.items()}
         findings = _AtSource(folder.rows)
         table = Table(folder.rows["_file"].iloc[0], cells, np.arange(len(folder.rows)), findings)
         reference_of(folder.track, table, draft / folder.path, complete=False)
