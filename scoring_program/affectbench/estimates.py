@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cache
+from statistics import NormalDist
 
 import numpy as np
 
@@ -54,7 +55,7 @@ class Estimate:
             return self.value, self.value
         error, freedom = self.error()
         low, middle, high = np.quantile(self._finite, [0.025, 0.5, 0.975])
-        stretch = error / spread * _t_975(freedom) / _NORMAL_975
+        stretch = error / spread * t_quantile(0.975, freedom) / _NORMAL_975
         return (
             float(max(self.value - stretch * (middle - low), min(lowest, self.value))),
             float(min(self.value + stretch * (high - middle), max(highest, self.value))),
@@ -115,9 +116,10 @@ def t_tails(t: float, freedom: int) -> float:
 
 
 @cache
-def _t_975(freedom: int) -> float:
-    low, high = _NORMAL_975, 13.0
+def t_quantile(share: float, freedom: int) -> float:
+    """The value below which Student's t lies with this probability, from 0.5 to 0.975."""
+    low, high, tails = round(NormalDist().inv_cdf(share), 6), 13.0, 2 * (1 - share)
     while high - low > 1e-6:
         middle = (low + high) / 2
-        low, high = (middle, high) if t_tails(middle, freedom) > 0.05 else (low, middle)
+        low, high = (middle, high) if t_tails(middle, freedom) > tails else (low, middle)
     return high

@@ -59,11 +59,16 @@ def tally(
     *,
     intervals: bool = True,
     keys: Collection[str] | None = None,
+    text_scores: Callable[[Score, str], np.ndarray] | None = None,
 ) -> tuple[Statistics, dict[str, str]]:
-    """The statistics of every score, or of `keys`, and the further facts for the signature."""
+    """The statistics of every score, or of `keys`, and the further facts for the signature.
+
+    A caller that has each text's scores already gives them as `text_scores`, like `TextScores.of`.
+    """
     if ("groups", intervals) not in reference.prepared:
         reference.prepared["groups", intervals] = Groups.of(reference, resampled=intervals)
     counter = _Counter(predictions, reference, reference.prepared["groups", intervals], findings)
+    counter.text_scores = text_scores or counter.text_scores
     scores = _entered(reference, predictions, findings)
     terms = {
         key: counter.terms(score)
@@ -110,6 +115,7 @@ class _Counter:
         is_whole = self.track.kind == "intervals" or len(predictions) == len(reference.truth)
         self.predictions = predictions if is_whole else predictions.take(reference.truth.index)
         self.texts = TextScores(reference, self.predictions, findings)
+        self.text_scores: Callable[[Score, str], np.ndarray] = self.texts.of
         self.tables: list[np.ndarray] = []
         self._statistics: dict[Hashable, list[Statistic]] = {}
         self._columns: dict[Hashable, slice] = {}
@@ -209,7 +215,7 @@ class _Counter:
                 self._intervals[score.iou] = interval_counts(reference, self.predictions, score.iou)
             return interval_statistic(reference, score, self._intervals[score.iou][rows.at])
         if isinstance(target, TextTarget):
-            return means({metric: self.texts.of(score, target.name)[rows.at]})
+            return means({metric: self.text_scores(score, target.name)[rows.at]})
         sides = reference.truth, self.predictions
         is_f1 = metric in _OVER_LABELS
         if isinstance(target, LabelsTarget):

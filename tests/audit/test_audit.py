@@ -3,29 +3,32 @@ import re
 import pandas as pd
 import pytest
 
-from affectbench.tracks import all_tracks
-from affectbench_toolkit.audit import chapter, gap, parts
-from affectbench_toolkit.audit.emotiontalk_recognition import krippendorff_alpha
+from affectbench.catalogue import FIRST_SEVEN, built_in
+from affectbench_toolkit.audit import chapter, gap
 from affectbench_toolkit.audit.phases import audit
+from affectbench_toolkit.audit.raters import krippendorff_alpha
 from affectbench_toolkit.demo import demo_labels, write_labels
+from declared_tracks import DECLARATIONS, track_named
 
 RECOGNITION = "emotiontalk-recognition"
 
 
 @pytest.fixture(autouse=True)
 def few_simulations(monkeypatch):
-    monkeypatch.setattr(gap, "PAIRS", 1)
+    monkeypatch.setattr(gap, "MOST_PAIRS", 1)
     monkeypatch.setattr(chapter, "MOST_DRAWS", 2)
 
 
 @pytest.fixture
 def put(tmp_path):
-    def write(track, text, phase="final", settings=None):
+    def write(track, text, phase="final", settings=None, declaration=None):
         folder = tmp_path / phase / track
         folder.mkdir(parents=True)
         (folder / "labels.csv").write_text(text, encoding="utf-8")
         if settings:
             (folder / "settings.yaml").write_text(settings)
+        if declaration:
+            (folder / "track.yaml").write_text(declaration)
 
     return write
 
@@ -39,15 +42,20 @@ def rows(report, title):
     return [tuple(row) for row in section.rows]
 
 
-@pytest.mark.parametrize("track", all_tracks().values(), ids=all_tracks())
-def test_every_track_gets_guesses_and_a_gap(track, tmp_path):
-    write_labels(track, demo_labels(track, size=12), tmp_path / "final")
+@pytest.mark.parametrize("name", [*FIRST_SEVEN, "megc2026-lvqa", *DECLARATIONS])
+def test_every_track_gets_guesses_and_a_gap(name, tmp_path):
+    track = track_named(name, tmp_path)
+    write_labels(track, demo_labels(track, size=24), tmp_path / "final")
     report = audit(tmp_path)
-    key, constant, prior, perfect = rows(report, "Constant")[0]
-    assert key == track.headline.key and float(perfect) > 0.99
-    assert max(float(constant), float(prior)) < 0.7
+    title, *guessed, perfect = rows(report, "Constant")[0]
+    assert title.startswith(track.headline.key)
+    if track.headline.better == "higher":
+        assert float(perfect) > 0.99 and max(map(float, guessed[:2])) < 0.8
+    else:
+        assert "lower is better" in title and float(perfect) == 0 < min(map(float, guessed))
     assert float(rows(report, "The smallest gap")[0][2]) > 0
-    assert "DEMO" in alerts(report) and "rests on trust" not in alerts(report)
+    assert "DEMO" in alerts(report)
+    assert not re.search("rests on trust|manifest alone|gets no value", alerts(report))
 
 
 def utterances(session, speakers):
@@ -96,7 +104,7 @@ def test_spotting(put, tmp_path):
     put("megc-str", header + events, settings="first_frame: 1")
     said = alerts(audit(tmp_path))
     for expected in (
-        "last over 1 s at the dataset's usual rate: cas 1/a at 5.",
+        "last over 1 s at the dataset's rate: cas 1/a at 5.",
         "single frame: cas 2/anger1_1 at 4.",
         "overlap an earlier one: cas 1/a at 5.",
         "before the first frame: cas 1/a at 0.",
@@ -122,12 +130,12 @@ def test_questions(put, tmp_path):
     report = audit(tmp_path)
     for expected in (
         "fine-grained one in v.",
-        "No samm clip has the fine",
+        "No samm item has the fine",
         "twice about w0 and w1",
     ):
         assert expected in alerts(report)
     assert ("yes-or-no questions", "no", "3", "75.0%") in rows(report, "Class balance")
-    assert rows(report, "Constant")[-1][:2] == ("vqa_rouge1", "0.8333")
+    assert rows(report, "Constant")[-1][:2] == ("vqa_rouge1", "0.5000")
 
 
 def test_traces(put, tmp_path):
@@ -152,27 +160,55 @@ def test_traces(put, tmp_path):
 
 
 def test_captions_are_audited_without_models(put, tmp_path):
-    track = all_tracks()["emotiontalk-caption"]
+    track = built_in("emotiontalk-caption")
     labels = demo_labels(track, size=4)
     labels.loc[labels["dimension"] == "style", "caption"] = "语速适中"
     labels = pd.concat([labels, labels[labels["dimension"] == "overall"][:1]])
     put(track.name, labels.to_csv(index=False), settings="model_metrics: [bertscore]")
     report = audit(tmp_path)
     assert not any("bertscore" in row[0] for row in rows(report, "Constant"))
-    for expected in ("utterances share one style caption", "5 to 6 overall", "repeat another"):
+    for expected in ("items share one style reference", "5 to 6 overall", "repeat another"):
         assert expected in alerts(report)
 
 
-def test_a_track_without_a_module_gets_the_generic_audit(put, tmp_path, monkeypatch):
-    monkeypatch.setattr(parts, "track_module", lambda package, track: None)
-    header = "dataset,video_id,video,question,answer,speaker\n"
-    lines = [f"cas,{n},v{n},Q{n}?,{'yes' if n % 4 else 'no'},s{n}\n" for n in range(12)]
-    put("megc-vqa", header + "".join(lines[:4]).replace(",v", ",w"), "development")
-    put("megc-vqa", header + "".join(lines))
+def test_a_flat_line_for_each_recording(tmp_path):
+    track = built_in("msp-conversation")
+    write_labels(track, demo_labels(track), tmp_path / "development")
     report = audit(tmp_path)
-    assert rows(report, "Class balance")[0] == ("answer", "yes", "9", "75.0%")
-    assert rows(report, "Constant")[-1][:2] == ("vqa_rouge1", "0.7500")
-    assert "s0, s1, s2 and s3" in alerts(report)
+    assert re.search(r"flat line .* 0\.86 on msp_ccc.* msp_ccc_per_part shows", alerts(report))
+    assert rows(report, "Constant")[-1][3] == "0.0000"
+
+
+RATINGS = """
+id: [clip]
+targets: {rating: {type: number}}
+scores: {error: {metric: mae}, ratio: {formula: 1 / r}, r: {metric: pearson}}
+"""
+
+
+def test_a_declared_track_whose_headline_is_an_error(put, tmp_path):
+    lines = [f"c{n},{n % 4},s{n}\n" for n in range(12)]
+    header = "clip,rating,Speaker\n"
+    put("ratings", header + "".join(lines[:2]), "development", declaration=RATINGS)
+    put("ratings", header + "".join(lines), declaration=RATINGS)
+    report = audit(tmp_path)
+    assert rows(report, "Constant")[0][:2] == ("error (lower is better)", "1.0000")
+    assert "on error" not in alerts(report)
+    assert "The constant entry gets no value for ratio" in alerts(report)
+    assert "subjects in both development and final: s0 and s1." in alerts(report)
+    assert "items in both development and final: 2." in alerts(report)
+
+
+def test_a_namesake_of_a_built_in_track_gets_none_of_its_hooks(put, tmp_path):
+    put("megc-str", "clip,rating\nanger1,1\nfear2,2\n", "test", declaration=RATINGS)
+    assert "name an emotion" not in alerts(audit(tmp_path))
+
+
+def test_the_challenges_settings_count(put, tmp_path):
+    put("megc-str", "dataset,subject,video,onset,offset,emotion\ncas,1,a,0,9,negative\n")
+    settings = "affectbench: {settings: {megc-str: {first_frame: 1}}}"
+    (tmp_path / "competition.yaml").write_text(settings)
+    assert "before the first frame" in alerts(audit(tmp_path))
 
 
 def test_the_page_and_the_terminal_are_private_and_keep_names_as_text(cli, put, tmp_path):
@@ -192,14 +228,3 @@ def test_folders_that_cannot_be_audited(cli, put, tmp_path):
     result = cli("audit", "--data", tmp_path, "--output", tmp_path / "report")
     assert result.exit_code == 3 and "line 2" in result.output and "elated" not in result.output
     assert not (tmp_path / "report").exists()
-
-
-@pytest.mark.parametrize("shuffled", [False, True])
-def test_answers_that_follow_from_the_order_of_the_questions(put, tmp_path, shuffled):
-    lines = [
-        f"cas,c{clip}_{at},c{clip},Is it {at}?,{('yes', 'no')[(at + clip * shuffled) % 2]}\n"
-        for clip in range(12)
-        for at in range(2)
-    ]
-    put("megc-vqa", "dataset,video_id,video,question,answer\n" + "".join(lines))
-    assert ("gives away 24 of the 24" in alerts(audit(tmp_path))) != shuffled

@@ -1,48 +1,51 @@
-from functools import partial
-
 import numpy as np
 import pandas as pd
 import pytest
 
-from affectbench.statistics import estimates, p_value
-from affectbench.tracks import all_tracks
+from affectbench.catalogue import built_in
+from affectbench.estimates import estimates, p_value
+from affectbench.reference import load_reference
 from affectbench_toolkit.audit import guesses
 from affectbench_toolkit.audit.gap import blend, smallest_gap
-from affectbench_toolkit.audit.parts import load
+from affectbench_toolkit.audit.scorer import Entry
+from affectbench_toolkit.demo import demo_labels
 
 ITEMS, GROUPS = 600, 40
 
 
-@pytest.fixture(scope="module")
-def entry(tmp_path_factory):
+@pytest.fixture
+def entry():
     """Makes entries that are wholly right on some utterances and wholly wrong on the rest."""
-    folder = tmp_path_factory.mktemp("labels")
-    rows = {
-        "id": range(ITEMS),
-        "emotion": "sad",
-        "sentiment": -1,
-        "group": np.arange(ITEMS) % GROUPS,
-    }
-    pd.DataFrame(rows).to_csv(folder / "labels.csv", index=False)
-    labels = load(all_tracks()["emotiontalk-recognition"], folder)
-    right = guesses.truth(labels)
-    wrong = right.assign(emotion7="happy", emotion4="happy", sentiment="positive")
-    return partial(blend, guesses.scored(labels, right), [guesses.scored(labels, wrong)])
+    rows = {"id": range(ITEMS), "dialogue": np.arange(ITEMS) % GROUPS}
+    labels = pd.DataFrame(rows).assign(emotion="joy", sentiment="positive")
+    reference, rng = load_reference(built_in("meld"), labels), np.random.default_rng(0)
+    right = guesses.perfect(reference)
+    wrong = right.assign(emotion=right["emotion"].where(np.zeros(ITEMS, bool), "fear"))
+    sides = Entry.of(reference, right), Entry.of(reference, wrong)
+    return lambda units, skill: blend(*sides, np.arange(ITEMS) % units, skill, rng)
 
 
 @pytest.mark.parametrize("units", [ITEMS, GROUPS])
 def test_the_gap_is_the_textbook_one_for_two_proportions(entry, units):
-    simulate = partial(entry, np.arange(ITEMS) % units, np.random.default_rng(0))
-    score, gap = smallest_gap(simulate, 0.7)
+    score, gap = smallest_gap([entry(units, 0.7) for _ in range(20)], "meld_acc")
     assert score == pytest.approx(0.7, abs=0.03)
     assert gap == pytest.approx(2.8 * (2 * 0.7 * 0.3 / units) ** 0.5, rel=0.15)
 
 
 @pytest.mark.slow
 def test_the_ranking_finds_that_gap_four_times_in_five(entry):
-    simulate = partial(entry, np.arange(ITEMS), np.random.default_rng(0))
-    _, gap = smallest_gap(simulate, 0.7)
-    entries = [simulate(0.7 + side * gap) for _ in range(300) for side in (-0.5, 0.5)]
-    found = [of["rec_acc"] for of in estimates(entries, 200, keys={"rec_acc"})]
+    _, gap = smallest_gap([entry(ITEMS, 0.7) for _ in range(20)], "meld_acc")
+    entries = [entry(ITEMS, 0.7 + side * gap) for _ in range(300) for side in (-0.5, 0.5)]
+    found = [of["meld_acc"] for of in estimates([e.statistics(["meld_acc"]) for e in entries], 200)]
     power = np.mean([p_value(a, b) <= 0.05 for a, b in zip(found[::2], found[1::2], strict=True)])
     assert 0.72 < power < 0.88
+
+
+def test_a_blend_of_texts_scores_as_its_texts_do():
+    track, rng = built_in("megc-vqa"), np.random.default_rng(0)
+    reference = load_reference(track, demo_labels(track))
+    best = guesses.perfect(reference)
+    sides = (Entry.of(reference, rows) for rows in (best, guesses.prior(reference, best, rng)))
+    blended = blend(*sides, reference.groups, 0.5, rng)
+    anew = Entry.of(reference, blended.predictions).scores(["vqa_score"])
+    assert blended.scores(["vqa_score"]) == pytest.approx(anew) and 0.4 < anew["vqa_score"] < 0.9

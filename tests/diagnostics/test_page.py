@@ -4,8 +4,10 @@ import sys
 
 import pytest
 
-from affectbench.reference import load_manifests
-from affectbench_toolkit import diagnostics, entry_files
+from affectbench import entry_files, score
+from affectbench.phases import load_manifests
+from affectbench_toolkit import demo, diagnostics
+from declared_tracks import DECLARATIONS, track_named
 from workbench import Bench, jsonl
 
 
@@ -39,15 +41,38 @@ def test_constant_entries_can_be_diagnosed(phase, tmp_path):
     assert not re.search(r"\b(nan|inf)\b", page)
 
 
-def test_answers_stay_text_and_a_track_needs_no_module(tmp_path, monkeypatch):
-    labels = "dataset,video_id,video,question,answer\nsamm,<u>,v,Is it <em>?,<s>yes\n"
-    answers = jsonl([{"video_id": "<u>", "answer": "<script>no"}])
+@pytest.mark.parametrize("name", DECLARATIONS)
+def test_a_declared_track_gets_a_part_for_each_type_of_target(name, tmp_path):
+    track = track_named(name, tmp_path)
+    labels = demo.demo_labels(track, size=24)
+    demo.write_labels(track, labels, tmp_path / "phase")
+    demo.write_entry(track, labels, tmp_path / "entry")
+    page = diagnostics.page(score(tmp_path / "entry", tmp_path / "phase", intervals=False))
+    parts = {
+        "class": 'class="confusion',
+        "number": 'class="dots"',
+        "set": "each label",
+        "labels": "each label",
+        "text": "The worst texts",
+        "traces": "Traces, from the worst",
+        "intervals": "Timelines",
+    }
+    due = {parts.get(name) for name in (track.kind, *(t.type for t in track.targets.values()))}
+    assert {part for part in parts.values() if part in page} == due - {None}
+    assert not re.search(r"\b(nan|inf|None)\b", page)
+
+
+def test_answers_stay_text(tmp_path):
+    labels = (
+        "dataset,video_id,video,question,answer\nsamm,<u>,v,Is it <em>?,<s>yes\n"
+        "samm,1,v,What is the coarse expression class?,negative\n"
+        "samm,2,v,What is the fine-grained expression class?,fear\n"
+    )
+    answers = jsonl({"video_id": name, "answer": "<script>no"} for name in ("<u>", "1", "2"))
     bench = Bench(tmp_path).labels("megc-vqa", labels).put("me_vqa_samm_test_pred.jsonl", answers)
     page = diagnostics.page(bench.result())
     for tag in ("u", "em", "s", "script"):
         assert f"&lt;{tag}&gt;" in page and f"<{tag}>" not in page
-    monkeypatch.setattr(diagnostics, "track_module", lambda package, track: None)
-    assert "This track has none" in diagnostics.page(bench.result())
 
 
 def test_plain_scoring_loads_no_diagnostics(checkout, phase, tmp_path):

@@ -1,81 +1,172 @@
-"""Entries that look at no recording, and the perfect one, scored as any entry is."""
+"""Entries that look at no recording, and the perfect one.
 
-from pathlib import Path
-from tempfile import TemporaryDirectory
+Each is a DataFrame of predictions as the scorer holds them: a row for each row of the truth, or
+for intervals a row for each interval, indexed by its recording.
+"""
+
+from collections import Counter
+from dataclasses import replace
+from itertools import chain
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from affectbench.entry import check_entry
-from affectbench.problems import Findings
-from affectbench.reading.table import to_number
-from affectbench.scoring import ScoredTrack, score_track
-from affectbench_toolkit.audit.parts import Labelled, particular
-from affectbench_toolkit.entry_files import render
+from affectbench import guesses
+from affectbench.kinds.ids import codes_of
+from affectbench.kinds.intervals import INTERVAL
+from affectbench.kinds.traces import recording_of
+from affectbench.manifest_rows import changes
+from affectbench.reference import Labels, Reference
+from affectbench.targets import Target
+from affectbench.targets.answers import read_answers
+from affectbench.targets.target import QUESTION, Arrays
+from affectbench.track import DATASET, OFFSET, ONSET
+
+STRETCH_SECONDS = 10
+"""In a trace, a guess is right or wrong for this long."""
+FEW_TIMES = 5
+"""A question that is asked less often has no usual answer."""
+_MOST_TILES = 100_000
 
 
-def truth(labels: Labelled) -> pd.DataFrame | None:
-    """A perfect entry's rows. Without the track's help, that takes columns of the same names."""
-    track = labels.track
-    if own := particular(track, "truth"):
-        return own(labels)
-    columns = [column for column in track.files[0].columns if column.name in labels.stated]
-    required = {column.name for column in track.files[0].columns if not column.optional}
-    if not track.one_label_row or not required <= set(labels.stated):
-        return None
-    rows = labels.stated[list(dict.fromkeys(c.name for c in (*track.manifest_columns, *columns)))]
-    numbers = {
-        column.name: rows[column.name].map(to_number)
-        for column in columns
-        if column.numeric and rows[column.name].dtype.kind not in "iuf"
+def part_of(reference: Reference, rows: np.ndarray) -> Reference:
+    """As if only these rows of the truth were scored. Their positions must ascend."""
+    truth, labels = reference.truth.iloc[rows], reference.labels
+    kept = Labels(labels.rows[labels.rows.index.isin(truth.index)], labels.folder)
+    groups = pd.factorize(reference.groups[rows])[0]
+    return replace(reference, labels=kept, truth=truth, groups=groups, prepared={})
+
+
+def labelled_targets(reference: Reference) -> list[Target]:
+    """The targets that an entry fills in and these labels have."""
+    return [t for t in reference.track.answered if t.columns[0].name in reference.truth]
+
+
+def as_entry(reference: Reference, columns: Arrays) -> pd.DataFrame:
+    """The columns of the answered targets, with those that are read out of them."""
+    read = {
+        name: read_answers(target, reference.truth[QUESTION], columns[target.reading.source])[0]
+        for name, target in reference.track.targets.items()
+        if target.reading and target.reading.source in columns
     }
-    return rows.assign(**numbers)
+    return pd.DataFrame(columns | read, reference.truth.index, copy=False)
 
 
-def answer_columns(labels: Labelled, rows: pd.DataFrame) -> list[str]:
-    """The columns that a participant fills in."""
-    return [name for name in rows if name not in labels.reference.manifest.items]
+def perfect(reference: Reference) -> pd.DataFrame:
+    """The truth, with a constant answer where it is not scored."""
+    rows = guesses.perfect(reference)
+    if reference.track.kind == "intervals":
+        return rows[[*INTERVAL, *reference.track.targets]]
+    names = [column.name for target in labelled_targets(reference) for column in target.columns]
+    return as_entry(reference, {name: rows[name].values[reference.truth.index] for name in names})
 
 
-def _usual(values: pd.Series) -> object:
-    return values.mean() if values.dtype.kind in "iuf" else values.mode().iloc[0]
+def questions_of(reference: Reference, fewest: int = FEW_TIMES) -> np.ndarray:
+    """For each row, a number for its question. Those asked under `fewest` times share one."""
+    if QUESTION not in reference.truth:
+        return np.zeros(len(reference.truth), np.intp)
+    codes = codes_of(reference.truth, [QUESTION])
+    return np.asarray(pd.factorize(np.where(np.bincount(codes)[codes] < fewest, -1, codes))[0])
 
 
-def _guess(labels: Labelled, rows: pd.DataFrame, rng: np.random.Generator | None) -> pd.DataFrame:
-    alike = list(particular(labels.track, "ALIKE", ()))
-    strata = rows.groupby(alike, observed=True).indices.values() if alike else [slice(None)]
-    guesses = {}
-    for name in answer_columns(labels, rows):
-        numeric = rows[name].dtype.kind in "iuf"
-        guesses[name] = guess = np.empty(len(rows), float if numeric else object)
-        for at in strata:
-            pool = rows[name].iloc[at].dropna()
-            if pool.empty:  # Nothing is scored here, so any valid answer does.
-                guess[at] = next(
-                    c for c in labels.track.files[0].columns if c.name == name
-                ).examples[0]
-            else:
-                guess[at] = rng.choice(pool.to_numpy(), len(guess[at])) if rng else _usual(pool)
-    return rows.assign(**guesses)
+def members(bins: np.ndarray) -> list[np.ndarray]:
+    """The rows of each bin, which count from 0."""
+    return np.split(np.argsort(bins, kind="stable"), np.cumsum(np.bincount(bins))[:-1])
 
 
-def constant(labels: Labelled, perfect: pd.DataFrame) -> pd.DataFrame:
-    """The most frequent label of each column, or the mean of a numeric one."""
-    own = particular(labels.track, "constant")
-    return own(labels) if own else _guess(labels, perfect, None)
+def usual(reference: Reference, best: pd.DataFrame, bins: np.ndarray) -> pd.DataFrame:
+    """In each bin of rows, the most frequent label or the mean. `best` is the perfect entry."""
+    columns, rows_of = {}, members(bins)
+    for target in labelled_targets(reference):
+        for name in (column.name for column in target.columns):
+            true, is_scored = reference.truth[name].values, reference.truth[name].notna().to_numpy()
+            scored = (at[is_scored[at]] for at in rows_of)
+            values = [
+                _usual(target, true[at]) if len(at) else best[name].iloc[every[0]]
+                for at, every in zip(scored, rows_of, strict=True)
+            ]
+            dtype = object if target.type in ("set", "text") else best[name].dtype
+            columns[name] = pd.Series(values, dtype=dtype).values[bins]
+    return as_entry(reference, columns)
 
 
-def prior(labels: Labelled, perfect: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
-    """For each item, the label of an item drawn at random."""
-    own = particular(labels.track, "prior")
-    return own(labels, rng) if own else _guess(labels, perfect, rng)
+def _usual(target: Target, values: Any) -> object:
+    if target.type in ("number", "labels"):
+        return values.mean() if target.type == "number" else float(values.mean() > 0.5)
+    if target.type == "class":
+        return values.categories[np.bincount(values.codes).argmax()]
+    counts = Counter(chain.from_iterable(values) if target.type == "text" else values)
+    return counts.most_common(1)[0][0]
 
 
-def scored(labels: Labelled, rows: pd.DataFrame) -> ScoredTrack:
-    """Write the rows as an entry's files, check them and score them."""
-    track, manifest = labels.track, labels.reference.manifest
-    with TemporaryDirectory() as folder:
-        for name, content in render(track, rows).items():
-            Path(folder, name).write_bytes(content)
-        entry = check_entry([Path(folder)], {track.name: manifest})
-    return score_track(entry.predictions[track.name], labels.reference, Findings())
+def constant(reference: Reference, best: pd.DataFrame) -> pd.DataFrame:
+    """One answer for all rows, or for each question. For intervals, tiles of one length."""
+    if reference.track.kind != "intervals":
+        return usual(reference, best, questions_of(reference))
+    if best.empty:
+        return best
+    length = _lengths(best).groupby(_datasets(reference, best)).transform("median").round()
+    recordings = best.assign(length=length.to_numpy(), end=_ends(best)).groupby(level=0).first()
+    counts = (recordings["end"] // recordings["length"] + 1).clip(
+        1, _MOST_TILES // len(recordings) + 1
+    )
+    tiles = recordings.loc[recordings.index.repeat(counts.astype(int))]
+    onset = tiles.groupby(level=0).cumcount().to_numpy() * tiles["length"].to_numpy(int)
+    tiles = tiles.assign(onset=onset, offset=onset + tiles["length"].to_numpy(int) - 1)
+    averaged = {name for score in reference.scores for name in score.classes}
+    for name in reference.track.targets:
+        counted = best[name][best[name].isin(averaged)]
+        usual_class = (counted if len(counted) else best[name]).mode().iloc[0]
+        tiles[name] = pd.Categorical([usual_class] * len(tiles), dtype=best[name].dtype)
+    return tiles[list(best)]
+
+
+def prior(reference: Reference, best: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+    """For each row, the label of another, drawn at random. It has the rows of `best`."""
+    if reference.track.kind == "intervals":
+        drawn = best.iloc[_drawn(_datasets(reference, best), np.ones(len(best), bool), rng)]
+        onset = (rng.random(len(best)) * _ends(best)).astype(int)
+        offset = onset + _lengths(drawn).to_numpy() - 1
+        return drawn.assign(onset=onset, offset=offset).set_axis(best.index)
+    if reference.track.time:
+        stretch = stretches(reference)
+        shifts = rng.integers(len(best), size=stretch[-1] + 1)
+        return best.take((np.arange(len(best)) + shifts[stretch]) % len(best)).set_axis(best.index)
+    columns, questions = {}, questions_of(reference)
+    for target in labelled_targets(reference):
+        others = _drawn(questions, target.is_scored(reference.truth), rng)
+        columns |= {column.name: best[column.name].values[others] for column in target.columns}
+    return as_entry(reference, columns)
+
+
+def stretches(reference: Reference) -> np.ndarray:
+    """For each frame of the truth, the number of its stretch of time."""
+    track, truth = reference.track, reference.truth
+    assert track.time
+    seconds = truth[track.time.column].to_numpy()
+    return np.cumsum(changes(recording_of(track, truth)) | changes(seconds // STRETCH_SECONDS)) - 1
+
+
+def _drawn(bins: np.ndarray, eligible: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """For each row, an eligible row of its bin; itself, if there is none."""
+    drawn = np.arange(len(bins))
+    for rows in members(bins):
+        if eligible[rows].any():
+            drawn[rows] = rng.choice(rows[eligible[rows]], len(rows))
+    return drawn
+
+
+def _lengths(events: pd.DataFrame) -> pd.Series:
+    return events[OFFSET.name] - events[ONSET.name] + 1
+
+
+def _ends(events: pd.DataFrame) -> np.ndarray:
+    """The labels do not say how long a recording is, so it ends with its last event."""
+    return np.asarray(events[OFFSET.name].groupby(level=0).transform("max"))
+
+
+def _datasets(reference: Reference, events: pd.DataFrame) -> np.ndarray:
+    if not reference.track.datasets:
+        return np.zeros(len(events), np.intp)
+    return codes_of(reference.manifest.items, [DATASET])[events.index]

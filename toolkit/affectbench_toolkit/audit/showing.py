@@ -9,8 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from affectbench.report import environment
-from affectbench_toolkit.audit.parts import Section
-from affectbench_toolkit.audit.phases import Audit
+from affectbench_toolkit.audit.report import Audit, Section
 
 PRIVATE = "PRIVATE: this report describes hidden labels. Keep it among the organizers."
 
@@ -32,8 +31,9 @@ def _show_section(section: Section, console: Console) -> None:
         console.print(Padding(_text(section.about), (0, 0, 0, 2), expand=False))
     if section.rows:
         table = Table(box=box.SIMPLE_HEAD, show_edge=False)
-        for title in section.header:
-            table.add_column(_text(title), overflow="fold")
+        for at, title in enumerate(section.header):
+            is_text = at < section.text_columns
+            table.add_column(_text(title), justify="left" if is_text else "right", overflow="fold")
         for row in section.rows:
             table.add_row(*map(_text, row))
         console.print(Padding(table, (0, 0, 0, 1), expand=False))

@@ -9,13 +9,12 @@ import pandas as pd
 import yaml
 
 from affectbench import atomic
-from affectbench.catalogue import built_in
 from affectbench.entry_files import render
 from affectbench.reference import LABELS
 from affectbench.resolver import SETTINGS, TRACK, find_challenge
 from affectbench.track import Track
-from affectbench_toolkit.corpora import CORPORA
-from affectbench_toolkit.corpora.demo_data import DemoData
+from affectbench_toolkit import corpora
+from affectbench_toolkit.corpora.synthetic import DemoData
 from affectbench_toolkit.demo import labels, layout, system
 from affectbench_toolkit.folders import files_in
 
@@ -26,18 +25,10 @@ _MARK = "# Synthetic labels from `affectbench demo`. They describe no recording.
 
 def generator(track: Track) -> DemoData:
     """A corpus's own demo data, if it fits the track. Otherwise it follows from the declaration."""
-    for name, data in (pair for corpus in CORPORA for pair in corpus.demo.items()):
-        if name in (track.name, track.extends) and _needs(track) == _needs(built_in(name)):
-            return data
+    if data := corpora.demo_data(track):
+        return data
     size = layout.usual_size(track)
     return DemoData(partial(labels.make, track), partial(system.predict, track), size, 10 * size)
-
-
-def _needs(track: Track) -> tuple[object, ...]:
-    """All that a track asks of its labels."""
-    columns = (track.kind, track.id, track.public, track.unit, track.time, list(track.hidden))
-    rules = {(score.where, score.metric == "auc") for score in track.scores} - {((), False)}
-    return *columns, list(track.datasets), track.group, track.targets, rules
 
 
 def _rng(*seeds: object) -> np.random.Generator:

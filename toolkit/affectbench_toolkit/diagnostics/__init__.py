@@ -1,22 +1,35 @@
 """Where an entry fails. The page shows labels, so this package stays off the platform.
 
-A track may have a module here, named after it, with `diagnose(scored)`. That returns what the
-template of the same name shows, as `found`.
+Each module looks at one type of target or one kind of track. Its `diagnose` gives what the
+template of the same name shows as `found`, or nothing if the track has no such part.
 """
 
+from collections.abc import Callable
 from pathlib import Path
 
 from affectbench.report import environment
-from affectbench.scoring import Result
-from affectbench_toolkit.per_track import track_module
+from affectbench.scoring import Result, ScoredTrack
+from affectbench_toolkit.diagnostics import classes, intervals, labels, numbers, texts, traces
+
+_OF_TARGETS: dict[str, Callable[[ScoredTrack], object]] = {
+    "classes.html": classes.diagnose,
+    "numbers.html": numbers.diagnose,
+    "labels.html": labels.diagnose,
+    "texts.html": texts.diagnose,
+}
+_BY_KIND: dict[str, dict[str, Callable[[ScoredTrack], object]]] = {
+    "items": _OF_TARGETS,
+    "traces": _OF_TARGETS | {"traces.html": traces.diagnose},
+    "intervals": {"intervals.html": intervals.diagnose},
+}
 
 
 def page(result: Result) -> str:
     """The public page with each track's diagnostics added."""
     diagnosed = []
     for scored in result.tracks.values():
-        track = scored.reference.manifest.track
-        module = track_module(__name__, track)
-        diagnosed.append((track, module.diagnose(scored) if module else None))
+        track = scored.reference.track
+        parts = {name: diagnose(scored) for name, diagnose in _BY_KIND[track.kind].items()}
+        diagnosed.append((track, {name: found for name, found in parts.items() if found}))
     template = environment(Path(__file__).with_name("templates")).get_template("diagnostics.html")
-    return template.render(result=result, diagnosed=diagnosed)
+    return template.render(result=result, diagnosed=diagnosed, most_dots=numbers.MOST_DOTS)

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from affectbench_toolkit.corpora.demo_data import DemoData
 from affectbench_toolkit.corpora.emotiontalk.demo_emotions import utterances
+from affectbench_toolkit.corpora.synthetic import DemoData
 
 DIMENSIONS = ("speaker", "style", "emotion", "overall")
 _PHRASES = {

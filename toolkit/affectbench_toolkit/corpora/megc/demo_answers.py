@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from affectbench_toolkit.corpora.demo_data import DemoData
+from affectbench_toolkit.corpora.synthetic import DemoData
 
 # Each fine class with its coarse class and a typical action unit.
 _CLASSES = {

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from affectbench_toolkit.corpora.demo_data import DemoData, guess
+from affectbench_toolkit.corpora.synthetic import DemoData, guess
 
 _CLASSES = ("negative", "positive", "surprise", "others")
 # Events a video, and their mean length in frames: CAS is filmed at 30 fps and SAMM at 200.

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from affectbench_toolkit.corpora.demo_data import DemoData
 from affectbench_toolkit.corpora.msp_podcast.demo_classes import recordings
+from affectbench_toolkit.corpora.synthetic import DemoData
 
 ATTRIBUTES, LOW, HIGH = ("EmoAct", "EmoVal", "EmoDom"), 1, 7
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from affectbench_toolkit.corpora.demo_data import DemoData, guess
+from affectbench_toolkit.corpora.synthetic import DemoData, guess
 
 CLASSES = tuple("ASHUFDCN")
 

@@ -1,0 +1,106 @@
+"""What a participant sees of each item, as features: a column of 0 and 1 for each."""
+
+import re
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from affectbench.kinds.ids import codes_of
+from affectbench.metrics.tokens import tokenize
+from affectbench.reference import Reference
+from affectbench.targets.target import QUESTION
+
+_PIECE = re.compile(r"\d+|[^\W\d_]+")
+_FEWEST_GROUPS, _MOST_FEATURES = 3, 300
+_SLICES = (4, 16, 64)
+"""Order and time are cut into so many slices, coarse to fine."""
+_WORDS_OF_PROSE = 3
+
+Features = Sequence[Sequence[Hashable]]
+"""For each row, those that it has."""
+
+
+def indicators(features: Features, groups: np.ndarray, fewest: int = _FEWEST_GROUPS) -> np.ndarray:
+    """A column for each of the features that most groups have, if `fewest` groups have it."""
+    numbers: dict[Hashable, int] = {}
+    codes = np.array([numbers.setdefault(f, len(numbers)) for of in features for f in of], np.intp)
+    rows = np.repeat(np.arange(len(features)), [len(of) for of in features])
+    once_a_group = np.unique(groups[rows] * len(numbers) + codes) % max(len(numbers), 1)
+    spread = np.bincount(once_a_group, minlength=len(numbers))
+    kept = np.argsort(-spread, kind="stable")[: min(_MOST_FEATURES, (spread >= fewest).sum())]
+    column = np.full(len(numbers), len(kept))
+    column[kept] = np.arange(len(kept))
+    matrix = np.zeros((len(features), len(kept) + 1), np.float32)
+    matrix[rows, column[codes]] = 1
+    return matrix[:, :-1]
+
+
+def model_inputs(reference: Reference) -> list[str]:
+    """The public columns that hold the text which systems are meant to read."""
+    track, truth = reference.track, reference.truth
+    return [
+        name
+        for name in track.public
+        if "text" in track.modalities
+        and name != QUESTION
+        and np.mean([len(tokenize(text)) for text in truth[name].iloc[:200]]) >= _WORDS_OF_PROSE
+    ]
+
+
+def clues(reference: Reference) -> tuple[dict[str, np.ndarray], np.ndarray]:
+    """The features of each clue by its description, and those of all clues together."""
+    track, truth, groups = reference.track, reference.truth, reference.groups
+    found: dict[str, Features] = {}
+    for name in (*track.id, *track.public):
+        if name != QUESTION and name not in model_inputs(reference):
+            found[f"the column {name}"] = _of_names(truth[name])
+    if track.time:
+        time = truth[track.time.column]
+        found[f"the column {track.time.column}"] = _slices(time.rank(method="min").to_numpy() - 1)
+    units = pd.factorize(codes_of(truth, track.unit))[0]
+    places = pd.Series(units).groupby(units).cumcount().tolist()
+    order = _slices(np.arange(len(truth)))
+    if track.kind == "items":
+        order = [[*slices, place] for slices, place in zip(order, places, strict=True)]
+    found["the order of the rows"] = order
+    together = []
+    if QUESTION in truth:
+        questions = truth[QUESTION].tolist()
+        found[f"the column {QUESTION}"] = [
+            [*tokenize(own), ("own", own), *others]
+            for own, others in zip(questions, _of_unit(units, questions), strict=True)
+        ]
+        # What is asked may mean something else at each place.
+        together.append(
+            indicators(_of_unit(units, list(zip(places, questions, strict=True))), groups)
+        )
+    matrices = {name: indicators(features, groups) for name, features in found.items()}
+    return matrices, np.hstack([*matrices.values(), *together])
+
+
+def _of_names(column: pd.Series) -> Features:
+    """A name's runs of letters and of digits, alone and by their place from either end."""
+
+    def of_name(name: str) -> list[Hashable]:
+        pieces = _PIECE.findall(name.casefold())
+        words = [piece for piece in pieces if not piece.isdigit()]
+        placed = [*enumerate(pieces[:6]), *enumerate(pieces[-3:], -min(len(pieces), 3))]
+        return [(name,), *words, *placed]
+
+    known = {name: of_name(name) for name in column.unique()}
+    return [known[name] for name in column]
+
+
+def _slices(ranks: np.ndarray) -> list[list[Hashable]]:
+    """Negative numbers, so that none is taken for a place within a unit."""
+    numbers = [-(count + ranks * count // len(ranks)) for count in _SLICES]
+    return list(np.column_stack(numbers).astype(int).tolist())
+
+
+def _of_unit(units: np.ndarray, values: Sequence[Hashable]) -> list[list[Hashable]]:
+    """For each row, the values of all rows of its unit."""
+    found: dict[int, list[Hashable]] = {}
+    for unit, value in zip(units.tolist(), values, strict=True):
+        found.setdefault(unit, []).append(("any", value))
+    return [found[unit][:_MOST_FEATURES] for unit in units.tolist()]

@@ -1,0 +1,171 @@
+"""Try to beat a track from its manifest alone: ids, their order, and the other public columns."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from affectbench.errors import OrganizerError
+from affectbench.estimates import estimates, p_value
+from affectbench.kinds.ids import codes_of
+from affectbench.reference import Reference
+from affectbench.statistics import SEED
+from affectbench.track import Score
+from affectbench_toolkit.audit import guesses
+from affectbench_toolkit.audit.clues import clues, model_inputs
+from affectbench_toolkit.audit.learning import FOLDS, cross_validated
+from affectbench_toolkit.audit.report import Section
+from affectbench_toolkit.audit.scorer import Entry, audited_scores, is_better, progress, shown
+from affectbench_toolkit.sentences import listed
+
+_TITLE = "What the manifest alone predicts"
+_ALL = "all of these together"
+_FEWEST_ROWS, _MOST_ROWS, _MOST_FRAMES, _MOST_CHARACTERS = 20, 6_000, 2_000, 200_000
+_GAIN_IN_HEADLINE, _GAIN_IN_OTHERS, _LEVEL = 0.15, 0.3, 0.002
+"""A leak brings a score this share of the way from the better guess to the perfect entry's, and
+the paired test finds it at this level."""
+_RESAMPLES = 200
+
+
+def sample(reference: Reference) -> Reference:
+    """Few enough rows to be quick: evenly spaced frames, or whole units drawn at random."""
+    track, truth = reference.track, reference.truth
+    if track.time:
+        return guesses.part_of(reference, np.arange(0, len(truth), -(-len(truth) // _MOST_FRAMES)))
+    texts = [
+        truth[t.name].dropna() for t in guesses.labelled_targets(reference) if t.type == "text"
+    ]
+    characters = sum(len(text) for column in texts for of_item in column for text in of_item)
+    share = min(_MOST_ROWS / len(truth), _MOST_CHARACTERS / max(characters, 1))
+    if share >= 1:
+        return reference
+    units = pd.factorize(codes_of(truth, track.unit))[0]
+    rank = np.random.default_rng(SEED).permutation(units.max() + 1)
+    return guesses.part_of(reference, np.flatnonzero(rank[units] < share * len(rank)))
+
+
+@dataclass(frozen=True)
+class Leak:
+    """A score that the manifest raises well above the better of the constant and the prior."""
+
+    score: Score
+    guessed: float
+
+
+class Probe:
+    """Learns from each clue in a sample of the labels, as far as it is asked to."""
+
+    def __init__(self, whole: Reference) -> None:
+        self.reference = reference = sample(whole)
+        self.scores = audited_scores(reference)
+        self.keys = [score.key for score in self.scores]
+        best = guesses.perfect(reference)
+        self.best = Entry.of(reference, best)
+        self.constant = Entry.of(reference, guesses.constant(reference, best))
+        self.prior = Entry.of(
+            reference, guesses.prior(reference, best, np.random.default_rng(SEED))
+        )
+        self._clues, self._together = clues(reference)
+
+    def _learned(self, features: np.ndarray) -> Entry:
+        known = self.best.predictions, self.constant.predictions
+        return Entry.of(self.reference, cross_validated(self.reference, features, *known))
+
+    @cached_property
+    def together(self) -> Entry:
+        """The entry that uses every clue."""
+        return self._learned(self._together)
+
+    @cached_property
+    def by_clue(self) -> dict[str, Entry]:
+        """The entries that use one each. A clue that tells no rows apart is left out."""
+        useful = {name: x for name, x in self._clues.items() if (x != x[0]).any()}
+        return {name: self._learned(features) for name, features in useful.items()}
+
+    @cached_property
+    def leak(self) -> Leak | None:
+        """In the headline if there is one, or else in the first other score that has one."""
+        entries = self.together, self.constant, self.prior, self.best
+        learned, constant, prior, best = (entry.scores(self.keys) for entry in entries)
+        for score in self.scores:
+            key, needed = (
+                score.key,
+                _GAIN_IN_HEADLINE if score is self.scores[0] else _GAIN_IN_OTHERS,
+            )
+            is_prior = is_better(score, prior[key], constant[key])
+            guess, guessed = (
+                (self.prior, prior[key]) if is_prior else (self.constant, constant[key])
+            )
+            is_gain = is_better(score, learned[key], guessed)
+            if (
+                is_gain
+                and progress(learned[key], guessed, best[key]) >= needed
+                and self._differs(guess, key)
+            ):
+                return Leak(score, guessed)
+        return None
+
+    def _differs(self, guess: Entry, key: str) -> bool:
+        try:
+            pair = [entry.statistics([key]) for entry in (self.together, guess)]
+            one, other = estimates(pair, _RESAMPLES, keys={key})
+        except OrganizerError:
+            return False
+        return p_value(one[key], other[key]) < _LEVEL
+
+    def alerts(self) -> list[str]:
+        """The leak, with the clues that give at least half as much as the best one."""
+        if not (leak := self.leak):
+            return []
+        key = leak.score.key
+        learned, constant, best = (
+            e.scores([key])[key] for e in (self.together, self.constant, self.best)
+        )
+        values = {name: entry.scores([key])[key] for name, entry in self.by_clue.items()}
+        gains = {name: progress(value, leak.guessed, best) for name, value in values.items()}
+        telling = [
+            f"{name} ({values[name]:z.2f} alone)"
+            for name in sorted(gains, key=lambda name: -gains[name])
+            if gains[name] >= max(gains.values()) / 2 > 0
+        ]
+        return [
+            f"An entry made from the manifest alone scores {learned:z.2f} on {key}, and a constant "
+            f"{constant:z.2f}. What tells: {listed(telling or [_ALL])}. Rename, reorder or reword "
+            "what participants see. If related items are merely alike, give them one `group`."
+        ]
+
+
+def _can_probe(reference: Reference) -> bool:
+    is_enough = len(reference.truth) >= _FEWEST_ROWS and reference.group_count >= FOLDS
+    return is_enough and bool(audited_scores(reference))
+
+
+def public_side_warnings(reference: Reference) -> list[str]:
+    """The audit's alert, for `bundle` to repeat. It quotes no label. Demo labels get none."""
+    is_due = _can_probe(reference) and not reference.track.settings["demo"]
+    return Probe(reference).alerts() if is_due else []
+
+
+def public_side(reference: Reference) -> Section:
+    """The headline that each clue gives, beside the constant's."""
+    if not _can_probe(reference):
+        return Section(_TITLE, f"It takes {_FEWEST_ROWS} rows in {FOLDS} groups to find out.")
+    probe = Probe(reference)
+    keys = list(dict.fromkeys([probe.keys[0], *([probe.leak.score.key] if probe.leak else [])]))
+    entries = {
+        "nothing: the constant": probe.constant,
+        "nothing: a draw of the prior": probe.prior,
+        **probe.by_clue,
+        _ALL: probe.together,
+    }
+    rows = [(name, *map(shown, entry.scores(keys).values())) for name, entry in entries.items()]
+    about = (
+        "A simple model sees only what participants see, learns from the labels of four fifths of "
+        "the groups, and predicts the rest, five times over."
+    )
+    if (used := len(probe.reference.truth)) < len(reference.truth):
+        about += f" It uses a sample of {used:,} rows."
+    if inputs := model_inputs(reference):
+        about += f" It leaves out {listed(inputs)}, which systems are meant to read."
+    return Section(_TITLE, about, ("Predicted from", *keys), rows, probe.alerts())
