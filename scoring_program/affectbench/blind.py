@@ -6,7 +6,7 @@ from pathlib import Path
 from affectbench import atomic
 from affectbench.entry import CheckedEntry, check_entry
 from affectbench.outputs import REPORT, SCORES
-from affectbench.phases import load_manifests
+from affectbench.phases import has_demo_labels, load_manifests
 from affectbench.report import environment
 
 MARK = "blind.json"
@@ -35,5 +35,5 @@ def check(entry: Path, reference: Path) -> CheckedEntry:
 def record(entry: CheckedEntry, reference: Path, output: Path) -> None:
     """Write an accepted entry's report and placeholder score."""
     page = environment().get_template("accepted.html")
-    atomic.write(output / REPORT, page.render(tracks=entry.predictions, warnings=entry.warnings))
+    atomic.write(output / REPORT, page.render(entry=entry, demo=has_demo_labels(reference)))
     atomic.write(output / SCORES, (reference / MARK).read_bytes())

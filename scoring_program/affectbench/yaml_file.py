@@ -172,6 +172,16 @@ def from_python(value: object, name: str) -> Field:
         raise OrganizerError(f"{name}: give plain lists, dicts, strings and numbers.") from None
 
 
+class _WithoutAliases(yaml.SafeDumper):
+    def ignore_aliases(self, data: object) -> bool:
+        return True
+
+
+def dump_yaml(content: object) -> bytes:
+    """A file's bytes, with the keys in their order."""
+    return yaml.dump(content, Dumper=_WithoutAliases, allow_unicode=True, sort_keys=False).encode()
+
+
 def _check(field: Field, seen: set[int]) -> None:
     """Stop at a key that is there twice, or a value that PyYAML would fail on without a line."""
     if field.node is None or id(field.node) in seen:

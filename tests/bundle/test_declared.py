@@ -116,8 +116,8 @@ def test_an_error_ranks_ascending_and_a_function_stays_with_the_labels(
     shutil.unpack_archive("dist/stress.zip", tmp_path / "zip")
     kit = shutil.copytree(tmp_path / "zip/starting_kit", tmp_path / "kit")
     reference = shutil.copytree(tmp_path / "zip/reference_data/development", tmp_path / "ref")
-    entry = kit / "examples/development"
-    validate(entry, kit / "development")
+    entry = Path("starting_kit/examples/stress")
+    validate(kit / "examples/development", kit / "development")
     assert codabench.main(entry, reference, tmp_path / "output") == 0
     scores = json.loads((tmp_path / "output/scores.json").read_text())
     assert scores == score(entry, "reference_data/development").scores and scores["bias"] > 0
@@ -129,6 +129,10 @@ def test_a_function_that_would_fail_on_the_site_is_found_first(challenge_for, de
     rules = challenge.folder / "tracks/rules.py"
     rules.write_text(f"import httpx, json, sklearn\n{RULES}")
     assert "imports httpx, which the stock image may lack" in challenge.build("--track", "stress")
+    rules.write_text(
+        RULES.replace("weight * abs", 'float(prediction["stress"].nunique() - 1) ** -1 * abs')
+    )
+    assert "A constant entry to stress would fail" in challenge.build("--track", "stress")
     rules.write_text(RULES.replace("def bias", "def other"))
     assert "rules.py" in challenge.refuse("--track", "stress")
 
@@ -149,6 +153,14 @@ def test_traces_and_intervals_get_pages_and_logos_that_files_replace(challenge_f
     own = challenge.files("laughs")
     assert b"## Prizes" in own["pages/laughs.md"] and b"## What to send" in own["pages/laughs.md"]
     assert own["logos/laughs.png"] == Path("logos/laughs.png").read_bytes()
+
+
+def test_after_a_declaration_changes_the_way_to_new_demo_labels_is_named(challenge_for, declared):
+    challenge = challenge_for(declared / "arousal/track.yaml")
+    Path("tracks/arousal.yaml").write_text(AROUSAL.replace("arousal", "tension"))
+    assert "`affectbench demo --output .`" in challenge.refuse()
+    assert challenge.cli("demo", "--output", ".").exit_code == 0
+    challenge.build("--track", "arousal")
 
 
 def test_an_error_is_not_averaged_with_other_tracks(challenge_for, declared):

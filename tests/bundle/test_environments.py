@@ -9,6 +9,7 @@ import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+import pandas as pd
 import pytest
 
 from affectbench import score
@@ -61,7 +62,10 @@ def test_every_bundle_scores_on_the_stock_image(cli, checkout, stock_python, tmp
     assert (tmp_path / "again/all.zip").read_bytes() == (tmp_path / "dist/all.zip").read_bytes()
     bundles = sorted((tmp_path / "dist").iterdir())
     assert {bundle.stem for bundle in bundles} == {"all", *FIRST_SEVEN}
-    examples = checkout / "starting_kit/examples"
+    examples = shutil.copytree(checkout / "starting_kit/examples", tmp_path / "examples")
+    table = examples / "emotiontalk-recognition/emotiontalk_pred.csv"
+    pd.read_csv(table).to_excel(table.with_suffix(".xlsx"), index=False)
+    table.unlink()
 
     def run(bundle):
         stage = unpack(bundle, None, tmp_path / bundle.stem / "bundle")
@@ -96,9 +100,10 @@ def test_installed_outside_the_checkout(checkout, tmp_path, origin):
     assert where.startswith(str(packages))
 
     command, folder = python.with_name("affectbench"), tmp_path / "challenge"
-    call(command, "init", folder)
+    call(command, "init", folder, "--track", "megc-str", "--track", "meld")
     arguments = ("starting_kit/examples/megc-str", "--reference", "reference_data/development")
     assert "str_strs" in call(command, "score", *arguments, "--output", "out", cwd=folder)
-    call(command, "bundle", "--track", "megc-str", cwd=folder)
-    with zipfile.ZipFile(folder / "dist/megc-str.zip") as archive:
+    call(command, "bundle", "--track", "meld", cwd=folder)
+    with zipfile.ZipFile(folder / "dist/meld.zip") as archive:
+        assert b"What to send" in archive.read("pages/meld.md")
         assert "scoring_program/affectbench/templates/base.html" in archive.namelist()

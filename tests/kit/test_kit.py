@@ -89,6 +89,10 @@ def test_the_check_uses_the_bundles_settings(tmp_path):
     for path in (kit / "examples/final/megc-str").iterdir():
         path.write_text(path.read_text().replace("others", "joy"))
     assert affectbench.validate(kit / "examples/final", kit / "final") == ()
+    assert (
+        "analysis_classes=[joy]"
+        in affectbench.score(kit / "demo/weak", kit / "demo/reference").signature
+    )
 
 
 def test_the_organizers_paths_stay_out_of_the_settings():

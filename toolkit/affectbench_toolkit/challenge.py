@@ -18,7 +18,7 @@ from affectbench.track import Track
 from affectbench.yaml_file import read_yaml
 from affectbench_toolkit import demo
 from affectbench_toolkit.bundle.schema import TITLE_LENGTH
-from affectbench_toolkit.folders import PARTS, files_in, installed_challenge
+from affectbench_toolkit.folders import PARTS, files_in, installed_challenge, unfolded
 
 _IGNORED = """\
 # Licensed labels never belong in git, and bundles hold them.
@@ -39,15 +39,14 @@ def lay_out(folder: Path, tracks: Sequence[Track] = ()) -> None:
             "this copy of affectbench, such as a starting kit's, has no challenge folder. "
             "Install it from its repository."
         )
-    files = {part: original / part for part in PARTS if (original / part).is_file()}
-    files |= {f"{p}/{name}": path for p in PARTS for name, path in files_in(original / p).items()}
+    files = unfolded({part: original / part for part in PARTS})
     with tempfile.TemporaryDirectory() as name:
         draft = Path(name)
         for file, path in (_files_for(tracks, files) if tracks else files).items():
             atomic.write(draft / file, path.read_bytes())
         if tracks:
             atomic.write(draft / COMPETITION, _competition(draft, original, tracks))
-            _write_demo_labels(draft, tracks)
+            _write_tracks(draft, tracks)
         if not (folder / ".gitignore").exists():
             atomic.write(draft / ".gitignore", _IGNORED)
         _refuse_to_overwrite(folder, draft)
@@ -56,7 +55,7 @@ def lay_out(folder: Path, tracks: Sequence[Track] = ()) -> None:
 
 
 def _files_for(tracks: Sequence[Track], files: dict[str, Path]) -> dict[str, Path]:
-    """The general files, those of the catalogue's tracks among `tracks`, and the declarations."""
+    """The general files, those of the built-in ones among `tracks`, and those that others name."""
     built_in = {track.name for track in tracks if track.is_built_in}
     pages = "".join(
         files[p].read_text("utf-8") for n in built_in if (p := f"pages/{n}.md") in files
@@ -75,13 +74,11 @@ def _files_for(tracks: Sequence[Track], files: dict[str, Path]) -> dict[str, Pat
 
 
 def _own_files(track: Track) -> dict[str, Path]:
-    files = {}
-    for name in track.own_files:
-        if not (path := track.folder / name).exists():
+    paths = {name: track.folder / name for name in track.own_files}
+    for path in paths.values():
+        if not path.exists():
             raise OrganizerError(f"{path} is missing, and {track.name} declares it.")
-        inside = {f"{name}/{inner}": file for inner, file in files_in(path).items()}
-        files |= inside if path.is_dir() else {name: path}
-    return files
+    return unfolded(paths)
 
 
 def _competition(draft: Path, original: Path, tracks: Sequence[Track]) -> str:
@@ -109,15 +106,18 @@ def _scalar(text: str) -> str:
     return yaml.safe_dump([text], default_flow_style=True, allow_unicode=True, width=10**6)[1:-2]
 
 
-def _write_demo_labels(draft: Path, tracks: Sequence[Track]) -> None:
+def _write_tracks(draft: Path, tracks: Sequence[Track]) -> None:
+    """The declarations, and demo labels and an example entry for tracks that have none yet."""
     for track in (track for track in tracks if not track.is_built_in):
         atomic.write(draft / "tracks" / f"{track.name}.yaml", track.declaration)
-    for phase in demo.PHASES:
-        folder = draft / "reference_data" / phase
-        for track in (track for track in tracks if not (folder / track.name).exists()):
-            demo.write_labels(track, demo.demo_labels(track, phase), folder)
+    first = draft / "reference_data" / demo.PHASES[0]
+    for track in [track for track in tracks if not (first / track.name).exists()]:
+        labels = {phase: demo.demo_labels(track, phase) for phase in demo.PHASES}
+        for phase, rows in labels.items():
+            demo.write_labels(track, rows, first.with_name(phase))
+        demo.write_entry(track, labels[first.name], draft / "starting_kit/examples" / track.name)
     # Stops if two tracks cannot be in one phase.
-    together(load_reference(track, folder / track.name) for track in tracks)
+    together(load_reference(track, first / track.name) for track in tracks)
 
 
 def _refuse_to_overwrite(folder: Path, draft: Path) -> None:

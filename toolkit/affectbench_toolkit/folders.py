@@ -1,6 +1,7 @@
 """List a folder's files, and find the challenge folder that comes with the package."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 from affectbench.reading import is_junk
@@ -20,7 +21,7 @@ PARTS = (
 
 def files_in(folder: Path) -> dict[str, Path]:
     """The files by relative name, without junk. Links are followed: corpora are often linked."""
-    files = {}
+    files: dict[str, Path] = {}
     for parent, folders, names in os.walk(folder, followlinks=True):
         here = Path(parent).resolve()
         folders[:] = [
@@ -30,6 +31,15 @@ def files_in(folder: Path) -> dict[str, Path]:
         ]
         found = (Path(parent, name) for name in names if not is_junk(name))
         files |= {file.relative_to(folder).as_posix(): file for file in found if file.is_file()}
+    return files
+
+
+def unfolded(paths: Mapping[str, Path]) -> dict[str, Path]:
+    """The same files by name, with each folder replaced by the files in it."""
+    files: dict[str, Path] = {}
+    for name, path in paths.items():
+        inside = {f"{name}/{inner}": file for inner, file in files_in(path).items()}
+        files |= inside if path.is_dir() else {name: path}
     return files
 
 

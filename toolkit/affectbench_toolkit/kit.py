@@ -5,14 +5,13 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import PurePosixPath
 from typing import Any
 
-import yaml
-
 from affectbench import entry_files
 from affectbench.declarations import BUILT_IN
 from affectbench.declarations.metrics import models_of
 from affectbench.reference import MANIFEST, Manifest
 from affectbench.resolver import SETTINGS, TRACK, Challenge
 from affectbench.track import Track
+from affectbench.yaml_file import dump_yaml
 from affectbench.zips import Files, under
 from affectbench_toolkit.folders import files_in
 from affectbench_toolkit.own_wheel import WHEEL, wheel
@@ -42,7 +41,7 @@ class Kits:
                     self._made[folder, name] = _phase_files(f"{folder}/{name}", manifest)
                 files |= self._made[folder, name]
         for manifest in plan.tracks.values():
-            files |= under("demo", practice_files(manifest.track))
+            files |= under("demo", practice_files(manifest.track, _kit_settings(manifest.track)))
         return dict(sorted(files.items()))
 
 
@@ -65,7 +64,7 @@ def manifest_files(manifest: Manifest, settings: Mapping[str, Any] | None = None
     return {
         MANIFEST: entry_files.to_csv(manifest.items),
         TRACK: manifest.track.declaration,
-        SETTINGS: yaml.safe_dump(settings, allow_unicode=True, sort_keys=False).encode(),
+        SETTINGS: dump_yaml(dict(settings)),
     }
 
 

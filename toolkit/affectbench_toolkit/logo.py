@@ -3,6 +3,7 @@
 import io
 import math
 import zlib
+from collections.abc import Sequence
 
 from PIL import Image, ImageDraw
 
@@ -14,7 +15,7 @@ _ZOOM = 4
 _COLOURS = ("#1d5fb0", "#0f766e", "#7c3aad", "#b4413c", "#2f7d32", "#a8326e", "#3f4fa3", "#9a5b13")
 _WHITE, _YELLOW = "#ffffff", "#ffc857"
 
-Stroke = tuple[str, int, list[tuple[float, float]]]
+Stroke = tuple[str, int, Sequence[tuple[float, float]]]
 """A colour, a width and the points of a line. One point gives a dot."""
 
 

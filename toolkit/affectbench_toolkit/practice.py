@@ -6,23 +6,24 @@ from affectbench.declarations import Declaration, declare
 from affectbench.errors import OrganizerError
 from affectbench.reference import LABELS
 from affectbench.resolver import SETTINGS, TRACK
+from affectbench.settings import Settings
 from affectbench.track import Track
-from affectbench.yaml_file import parse_yaml
+from affectbench.yaml_file import dump_yaml, from_python, parse_yaml
 from affectbench.zips import Files, under
 from affectbench_toolkit import demo
 
 _SKILLS = {"weak": 0.35, "strong": 0.7}
 
 
-def practice_files(track: Track) -> Files:
+def practice_files(track: Track, settings: Settings) -> Files:
     """By name in the kit's demo/. There are none if only the organizer's functions can score."""
-    if not (public := practice_track(track)):
+    if not (public := practice_track(track, settings)):
         return {}
     labels = demo.demo_labels(public, "practice")
     reference = {
         LABELS: labels.to_csv(index=False, lineterminator="\n").encode(),
         TRACK: public.declaration,
-        SETTINGS: b"# Synthetic labels for practice.\ndemo: true\n",
+        SETTINGS: b"# Synthetic labels for practice.\n" + dump_yaml(public.stated_settings),
     }
     files = under(f"reference/{track.name}", reference)
     for seed, (system, skill) in enumerate(_SKILLS.items()):
@@ -31,8 +32,8 @@ def practice_files(track: Track) -> Files:
     return files
 
 
-def practice_track(track: Track) -> Track | None:
-    """The track with its default settings, less the scores that need the organizer's functions."""
+def practice_track(track: Track, settings: Settings) -> Track | None:
+    """The track with these settings, less the scores that need the organizer's functions."""
     content = track.declaration
     hidden = {score.key for score in track.scores if score.function}
     while more := {score.key for score in track.scores if hidden & {*score.parts}} - hidden:
@@ -40,13 +41,15 @@ def practice_track(track: Track) -> Track | None:
     if hidden:
         # Nodes keep each value as it is typed, so that a class called `no` stays one.
         root = yaml.compose(content, yaml.SafeLoader)
+        assert root
         root.value = [(key, value) for key, value in root.value if key.value != "files"]
         scores = next(value for key, value in root.value if key.value == "scores")
         scores.value = [(key, value) for key, value in scores.value if key.value not in hidden]
         content = yaml.serialize(root, allow_unicode=True).encode()
+    kept = {name: v for name, v in settings.items() if not (name == "headline" and v in hidden)}
+    fields = from_python(kept | {"demo": True}, SETTINGS).entries()
+    declaration = Declaration(content, parse_yaml(content, TRACK), track.folder)
     try:
-        return declare(
-            track.name, Declaration(content, parse_yaml(content, TRACK), track.folder), {}
-        )
+        return declare(track.name, declaration, {name: [field] for name, field in fields.items()})
     except OrganizerError:
         return None

@@ -14,7 +14,7 @@ from affectbench_toolkit.bundle import contents, wheels
 from affectbench_toolkit.bundle.boards import ALL, Scores, check_boards, has_overall
 from affectbench_toolkit.bundle.checks import check
 from affectbench_toolkit.bundle.competition_file import CompetitionFile
-from affectbench_toolkit.bundle.labels import References, is_demo, load_labels
+from affectbench_toolkit.bundle.labels import NEW_DEMO_LABELS, References, is_demo, load_labels
 from affectbench_toolkit.bundle.narrow import plan_for
 from affectbench_toolkit.bundle.schema import Competition, parse
 from affectbench_toolkit.bundle.track_checks import check_scoring, known_tracks
@@ -120,7 +120,9 @@ def _note_missing_labels(
             phases = ", ".join(lacking)
             config.notes.append(f"{name} has no labels for {phases}, so it is left out there.")
     if absent:
-        config.notes.append(f"Left out because they have no labels: {', '.join(absent)}.")
+        all_demo = all(is_demo(r) for found in references.values() for r in found.values())
+        hint = f" To try them, {NEW_DEMO_LABELS}." if all_demo else ""
+        config.notes.append(f"Left out because they have no labels: {', '.join(absent)}.{hint}")
 
 
 def _to_search(plan: Plan, files: Files) -> Files:

@@ -4,19 +4,18 @@ import re
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 
-import yaml
-
 import affectbench
 from affectbench import blind
 from affectbench.reference import LABELS, Manifest, Reference
 from affectbench.resolver import COMPETITION, SETTINGS, TRACK
+from affectbench.yaml_file import dump_yaml
 from affectbench.zips import Files, under
 from affectbench_toolkit.bundle.competition_file import CompetitionFile, Place
 from affectbench_toolkit.bundle.ingestion import shared_modules, task_file
 from affectbench_toolkit.bundle.labels import References
 from affectbench_toolkit.bundle.narrow import public_data_path
 from affectbench_toolkit.bundle.schema import Competition
-from affectbench_toolkit.folders import files_in
+from affectbench_toolkit.folders import files_in, unfolded
 from affectbench_toolkit.kit import Kits, manifest_files
 from affectbench_toolkit.logo import draw_logo
 from affectbench_toolkit.pages import render_pages, render_terms
@@ -39,7 +38,7 @@ def public_files(
     image, task = plan.competition["image"], competition.tasks[0]
     scoring = files_in(plan.folder / task.scoring_program)
     files: Files = {
-        COMPETITION: _yaml(plan.competition),
+        COMPETITION: dump_yaml(plan.competition),
         PurePosixPath(image).as_posix(): _logo(plan),
         **_pages(config, competition, plan),
         **under("starting_kit", kits.files(plan)),
@@ -54,7 +53,7 @@ def public_files(
         if stated.public_data and competition.folder_of(stated) in plan.folders:
             path = plan.folder / stated.public_data
             name = public_data_path(competition, stated).rstrip("/")
-            files |= under(name, files_in(path)) if path.is_dir() else {name: path}
+            files |= unfolded({name: path})
     for folder, phase in plan.folders.items() if plan.code_entries else ():
         inputs = _input_data(phase.manifests, phase.model_seconds)
         for track in phase.manifests:
@@ -87,28 +86,17 @@ def reference_files(plan: Plan, references: References) -> Files:
 
 def _label_files(reference: Reference) -> Files:
     """A track's labels, declaration and settings, and the other files that scoring reads."""
-    files: Files = {}
-    for name, path in reference.files.items():
-        files |= under(name, files_in(path)) if path.is_dir() else {name: path}
-    return files | {
+    return {
+        **unfolded(reference.files),
         LABELS: reference.labels.folder / LABELS,
         TRACK: reference.track.declaration,
-        SETTINGS: _yaml(reference.track.stated_settings),
+        SETTINGS: dump_yaml(reference.track.stated_settings),
     }
 
 
 def _logo(plan: Plan) -> bytes | Path:
     path = plan.folder / plan.competition["image"]
     return path if path.is_file() else draw_logo(next(iter(plan.tracks.values())).track)
-
-
-class _Dumper(yaml.SafeDumper):
-    def ignore_aliases(self, data: object) -> bool:
-        return True
-
-
-def _yaml(content: object) -> bytes:
-    return yaml.dump(content, Dumper=_Dumper, allow_unicode=True, sort_keys=False).encode()
 
 
 def _pages(config: CompetitionFile, competition: Competition, plan: Plan) -> Files:

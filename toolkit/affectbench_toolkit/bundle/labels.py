@@ -16,6 +16,7 @@ from affectbench_toolkit.folders import installed_challenge
 
 References = dict[str, dict[str, Reference]]
 """By phase folder, in the phases' order, then by track."""
+NEW_DEMO_LABELS = "`affectbench demo --output .` writes demo labels that fit"
 _ANY_LABELS = "[Ll][Aa][Bb][Ee][Ll]*"
 
 
@@ -68,15 +69,18 @@ def _load_phase(config: CompetitionFile, folder: Path) -> dict[str, Reference]:
         if not any(path.glob(_ANY_LABELS)):
             continue
         config.track_names.add(name)
+        is_copy = _is_copy_of_demo(config, path)
         try:
             track = resolve(name, path, config)
-            if _is_copy_of_demo(config, path):
+            if is_copy:
                 track = replace(track, settings={**track.settings, "demo": True})
             references[name] = load_reference(track, path)
             # Raises if a file that scoring needs is missing.
             _ = references[name].files
         except OrganizerError as error:
             config.faults.append(error.args[0])
+            if is_copy and name in config.declarations:
+                config.faults.append(f"If you have changed {name}, {NEW_DEMO_LABELS}.")
     return references
 
 

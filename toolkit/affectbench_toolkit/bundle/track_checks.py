@@ -69,12 +69,18 @@ def check_scoring(
 
 
 def _try_functions(config: CompetitionFile, reference: Reference, *, is_stock: bool) -> None:
-    """Run the organizer's functions once, and look at what they import."""
-    try:
-        score_rows(guesses.constant(reference), reference, intervals=False)
-    except OrganizerError as error:
-        return config.faults.append(error.args[0])
-    track = reference.track
+    """Run the organizer's functions on two entries, and look at what they import."""
+    track, failures = reference.track, {}
+    trials = {"perfect": guesses.perfect(reference), "constant": guesses.constant(reference)}
+    for name, rows in trials.items():
+        try:
+            score_rows(rows, reference, intervals=False)
+        except OrganizerError as error:
+            failures[name] = error.args[0]
+    if len(failures) == len(trials):
+        return config.faults.append(failures["perfect"])
+    for name, cause in failures.items():
+        config.notes.append(f"A {name} entry to {track.name} would fail on the site: {cause}")
     present = {PurePosixPath(name).parts[0].removesuffix(".py") for name in track.own_files}
     present |= {*sys.stdlib_module_names, *_ON_STOCK_IMAGE}
     for file in {score.function[0] for score in track.scores if score.function and is_stock}:

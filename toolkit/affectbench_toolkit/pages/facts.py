@@ -34,7 +34,7 @@ def of_bundle(plan: Plan) -> dict[str, Any]:
         "count": _count,
         "placeholder": blind.placeholder(ascending=plan.primary_column["sorting"] == "asc"),
         "replica": any(track.is_built_in for track in tracks),
-        "practice": [track.name for track in tracks if practice_track(track)],
+        "practice": [track.name for track in tracks if practice_track(track, {})],
         "demo": plan.demo,
         "code_entries": plan.code_entries,
         "gate": plan.gate,
