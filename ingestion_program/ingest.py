@@ -17,7 +17,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from affectbench.reading import path_parts
 from affectbench.reading.prediction_files import (
@@ -44,7 +44,7 @@ def main(entry: Path, inputs: Path, output: Path) -> None:
     models = [name for name in names if path_parts(name)[-1] == MODEL]
     if models and (inputs / TASK).is_file():
         task = json.loads((inputs / TASK).read_bytes())
-        files = [(name, partial(open, entry / name, "rb")) for name in names]
+        files = [(name, partial(_open, entry / name)) for name in names]
         found = [names[at] for places in find(_due(task, inputs), files) for at in places]
         if not found:
             return _run_code(entry, models, task, inputs, output)
@@ -69,6 +69,10 @@ def _copy(folder: Path, target: Path, rename: Callable[[str], str] = str) -> Non
         copy = target / rename(name)
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(folder / name, copy)
+
+
+def _open(path: Path) -> IO[bytes]:
+    return path.open("rb")
 
 
 def _with_slashes(name: str) -> str:

@@ -102,9 +102,8 @@ def parse_delimited(
         chunks = _parse(content, layout)
         if chunks is None:
             # Rows may be too wide only by empty cells at their ends.
-            content = re.sub(
-                re.escape(header.separator.encode()) + b"++$", b"", content, flags=re.M
-            )
+            mark = re.escape(header.separator)
+            content = re.sub(f"(?m)(?<!{mark}){mark}++$".encode(), b"", content)
             chunks = _parse(content, layout)
     except OverflowError:
         kind = limits.exceeded("bytes in memory", limits.TABLE_MEMORY_BYTES)

@@ -92,7 +92,7 @@ class _Fields:
             values[name] = _TWICE if name in values else value
         for name, columns in self._lists.items():
             if type(values.get(name)) is list and not any(c.name in values for c in columns):
-                values |= self._spread(values[name], name, columns)
+                values.update(self._spread(values[name], name, columns).items())
         for column in self.columns:
             self._cells[column.name].append(self._cell(values.get(column.name, _ABSENT), column))
 

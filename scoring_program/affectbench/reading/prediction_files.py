@@ -82,7 +82,9 @@ def find(due: Sequence[Expected], files: Sequence[tuple[str, Opener]]) -> list[l
                 and _has_columns(_first_rows(found, files[at][1]), expected, needs_item)
             ]
 
-        same_stem = [at for at, stem in enumerate(stems) if stem == _SUFFIXES.sub("", name)]
+        taken = {other.name.lower() for other in due} - {name}
+        stem = _SUFFIXES.sub("", name)
+        same_stem = [at for at in range(len(names)) if stems[at] == stem and names[at] not in taken]
         yield [at for at in same_stem if names[at] == name] + by_header(
             DELIMITED_SUFFIXES, has_model
         )

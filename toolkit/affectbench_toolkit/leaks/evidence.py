@@ -15,14 +15,14 @@ _DIFFERENCES, _MANY_ROWS, _HALF = 200, 30, 0.501
 
 def _nearly_all(right: np.ndarray, truth: np.ndarray) -> bool:
     """Also where one class is so common that a constant would be right nearly always."""
-    constant_errors = len(truth) - np.bincount(pd.factorize(truth)[0]).max()
-    errors = np.count_nonzero(~right)
+    constant_errors = len(truth) - int(np.bincount(pd.factorize(truth)[0]).max())
+    errors = int(np.count_nonzero(~right))
     return constant_errors > 0 and errors <= min((1 - _SHARE) * len(truth), constant_errors / 5)
 
 
 def _excuse_bits(right: np.ndarray) -> float:
     """The evidence that is lost by being free to pick which rows are wrong."""
-    errors = np.count_nonzero(~right)
+    errors = int(np.count_nonzero(~right))
     return float(errors * np.log2(np.e * len(right) / max(errors, 1)))
 
 
@@ -47,7 +47,7 @@ def determines(given: np.ndarray, told: np.ndarray, groups: np.ndarray) -> bool:
         return False
     changes = np.diff([given, told, groups], prepend=-1).any(axis=0)
     given, told = given[changes], told[changes]
-    size = len(changes)
+    size = len(groups)
     pairs, of_row, counts = np.unique(given * size + told, return_inverse=True, return_counts=True)
     by_count = np.argsort(-counts, kind="stable")
     usual = by_count[np.unique(pairs[by_count] // size, return_index=True)[1]]
