@@ -70,11 +70,12 @@ def _tables(
     frames: OfTrack, label: str, manifest: Manifest, findings: Findings
 ) -> list[tuple[EntryFile, Table]]:
     track, files = manifest.track, manifest.track.files_for(manifest.items)
-    due = [file.dataset for file in files]
+    due = track.datasets_in(manifest.items)
     if isinstance(frames, Mapping):
         given = {fold(str(name)): frame for name, frame in frames.items()}
-        if given.keys() != set(due) or not all(isinstance(f, pd.DataFrame) for f in given.values()):
-            datasets = f", or one for each of {', '.join(map(str, due))}" * bool(track.datasets)
+        are_frames = all(isinstance(frame, pd.DataFrame) for frame in given.values())
+        if not due or given.keys() != set(due) or not are_frames:
+            datasets = f", or one for each of {', '.join(due)}" * bool(track.datasets)
             raise ValueError(f"give one DataFrame for {track.name}{datasets}")
         tables = []
         for file in files:
@@ -91,7 +92,7 @@ def _tables(
         return []
     if track.datasets and DATASET in table:
         names = table.map(DATASET, fold)
-        fix = f"Use one of: {', '.join(map(str, due))}."
+        fix = f"Use one of: {', '.join(due)}."
         table.flag(~np.isin(names, due), "A dataset is not in the manifest", fix, DATASET)
     elif known is None:
         return [(files[0], table)]

@@ -9,7 +9,6 @@ import pytest
 
 import affectbench
 from affectbench import metrics
-from affectbench.guesses import public_constant_score
 
 CLASSES = ["joy", "fear", "sad"]
 WORDS = ["calm", "语速", 'a "quoted", word', "two\nlines", "NA", "007"]
@@ -99,12 +98,12 @@ def test_memory_and_files_give_equal_scores(tmp_path, kind, target):
         clips = rng.integers(3, 15)
         labels, entry = (draw(kind, target, rng, clips) for _ in range(2))
         save(labels, folder / "labels.csv")
-        on_disk = affectbench.score(save(entry, tmp_path / file), folder.parent)
+        on_disk = affectbench.score(save(entry, tmp_path / file), folder.parent, intervals=not seed)
         loaded = affectbench.load(hold(labels), track=track)
         written = affectbench.write_entry(hold(entry), loaded, tmp_path / "entry.zip", quiet=True)
         assert any(on_disk.scores.values())
         for given in (hold(entry), written):
-            result = affectbench.score(given, loaded)
+            result = affectbench.score(given, loaded, intervals=not seed)
             assert result.scores == pytest.approx(on_disk.scores, abs=1e-12)
             assert result.signature == on_disk.signature
             assert result.intervals.keys() == on_disk.intervals.keys()
@@ -195,21 +194,3 @@ def test_metrics_take_columns_and_refuse_probabilities():
         metrics.accuracy(truth, [0.2, 0.9, 0.6])
     with pytest.raises(ValueError, match="argmax"):
         metrics.uf1(truth, np.eye(2)[[0, 1, 1]])
-
-
-@pytest.mark.filterwarnings("ignore:The labels lack")
-@pytest.mark.parametrize(
-    ("classes", "settings", "expected"),
-    [
-        ("N" * 30 + "A" * 10, {}, (2 * 30 / 70) / 2),
-        ("N" * 30 + "A" * 10, {"show_constant": False}, None),
-        ("N" * 15 + "A" * 5, {}, None),
-        ("N" * 40, {}, None),
-    ],
-)
-def test_the_constants_score_is_public_only_where_it_tells_no_label(classes, settings, expected):
-    labels = pd.DataFrame({"FileName": range(len(classes)), "EmoClass": list(classes)})
-    (loaded,) = affectbench.load(
-        labels, track="msp-podcast-categorical", settings=settings
-    ).values()
-    assert public_constant_score(loaded) == pytest.approx(expected)

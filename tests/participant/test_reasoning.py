@@ -75,7 +75,7 @@ def test_a_box_keeps_its_sentence():
         "I think the answer is fear.",
         "analysis of the brows shows fear",
         "Here is my response:  fear",
-        "AU4 < AU7  and [laughs] x > y",
+        "AU4 < AU7  and [think] x > y",
         "a <b>bold</b> smile <3",
         r"\text{fear} costs $5",
         "The assistant's final thought | reason",
@@ -135,3 +135,7 @@ scores:
     entry = entry.rename(columns={"anger": "angry", "sad": "sadness"})
     scores = affectbench.score(entry, labels, track=track, intervals=False).scores
     assert scores == {"overall": 1, "a": 1, "b": 1, "c": 1}
+
+    entry = entry[["id", "one", "some"]].assign(each=[["angry"], ["Sadness"]])
+    entry.to_json(file := tmp_path / "mood_pred.jsonl", orient="records", lines=True)
+    assert affectbench.score(file, labels, track=track, intervals=False).scores == scores

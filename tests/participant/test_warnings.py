@@ -54,7 +54,12 @@ def test_wasted_answers():
 
 
 def test_sound_texts_get_none():
-    for text in (CAPTION, "一位用iPhone的青年说OK。", "語速很快，情緒激動。"):
+    for text in (
+        CAPTION,
+        "一位用iPhone的青年说OK。",
+        "語速很快，情緒激動。",
+        "[interrupted]语速快",
+    ):
         assert caption_warnings(text) == []
     for text in ("3", "A naïve “café…” smile — 50% & more", "It is fear (恐惧).", "AU4\nAU7"):
         assert answer_warnings(text) == []

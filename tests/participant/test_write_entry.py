@@ -63,6 +63,7 @@ CLASS_FORMS = {
     "a column of indices": (np.array([[1.0], [0], [2]]), {"ids": IDS, "classes": ORDER}),
     "names": (["Angry", "N", "sadness"], {"ids": pd.Series(IDS)}),
     "by id": (dict(zip(IDS, LOGITS, strict=True)), {"classes": {"EmoClass": ORDER}}),
+    "batches of one": (dict(zip(IDS, LOGITS[:, None], strict=True)), {"classes": ORDER}),
     "by column": ({"filename": IDS, "EmoClass": LOGITS}, {"classes": ORDER}),
     "by target and id": ({"EmoClass": {"a": 0, "b": 2, "c": 1}}, {"classes": ORDER}),
     "scores by name": (
@@ -209,7 +210,7 @@ def test_sets_of_any_words(write):
 def test_answers_find_their_dataset_and_lose_their_reasoning(write):
     questions = pd.DataFrame({"dataset": ["cas", "samm", "samm"], "video_id": list("abc")})
     questions = questions.assign(video="v", question="Why?")
-    answers = {"c": 3, "a": "<think>" + "hm " * 50_000 + "</think>fear", "b": None}
+    answers = {"c": 3, "a": ["<think>" + "hm " * 50_000 + "</think>fear"], "b": None}
     rows = write(answers, questions, "megc-vqa")
     assert dict(zip(rows["video_id"], rows["answer"], strict=True)) == {
         "a": "fear",

@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from affectbench.metrics.tokens import tokenize
 from affectbench.reading.table import Table
 
 _SAMPLE = 5_000
 """These faults come from a program, so in a longer entry a sample of the texts shows them."""
 _OWN_SHARE = 0.25
-"""A text is in another script if less than this share of its letters is in the track's."""
+"""A text is in another script if less than this share of its words is in the track's."""
 _LANGUAGES = {
     "Latin": "af ca cs cy da de en es et eu fi fr ha hr hu id ig it lt lv ms nl no pl pt ro rw sk "
     "sl so sq sv sw tl tr vi xh yo zu",
@@ -88,7 +89,7 @@ def _is_foreign(scripts: str, text: str) -> bool:
     if scripts == "Latin" and text.isascii():
         return False
     own, other = _letters(scripts)
-    if not (others := len(other.findall(text))):
+    if not other.search(text):
         return False
-    count = len(own.findall(text))
-    return count < _OWN_SHARE * (count + others)
+    words = [token for token in tokenize(text) if token[0].isalpha()]
+    return sum(bool(own.match(word)) for word in words) < _OWN_SHARE * len(words)

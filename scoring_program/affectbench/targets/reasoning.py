@@ -11,7 +11,7 @@ _ANSWER = r"(?:answer|final_answer|response|solution|conclusion|output)"
 # Each row is an opening mark and its closing one.
 _THOUGHT_MARKS = (
     (rf"<{_THOUGHT}>", rf"</{_THOUGHT}>"),  # DeepSeek, Qwen, GLM, Seed, EXAONE and most others
-    (r"\[THINK\]", r"\[/THINK\]"),  # Mistral
+    (r"(?-i:\[THINK\])", r"\[/THINK\]"),  # Mistral
     (r"◁think▷", r"◁/think▷"),  # Kimi-VL
     (r"<\|open\|>think<\|sep\|>", r"<\|close\|>think<\|sep\|>"),  # Kimi K3
     (r"<\|begin_of_thought\|>", r"<\|end_of_thought\|>"),  # OpenThoughts
@@ -55,12 +55,13 @@ _TURN_END = re.compile(
 _SPECIAL_TOKEN = re.compile(r"<[|｜][\w▁]{1,40}[|｜]>|<(?:s|bos|pad|unk)>")
 _LATEX_TEXT = re.compile(r"\\(?:text|textbf|mathrm|mathbf)\{([^{}]*)\}")
 _LATEX_BOX = re.compile(r"(?:\${1,2}|\\[\[(])? ?\\boxed\{([^{}]*)\}(?: ?(?:\${1,2}|\\[\])]))?")
-_SIGNS = ("<", "[", "◁", "\\boxed", "assistantfinal")
 
 
 def without_reasoning(text: str) -> str:
     """The answer alone. A text without markup comes back as it is."""
-    if not (any(sign in text for sign in _SIGNS) or text.startswith(("analysis", "Here"))):
+    # Most texts have no mark, and `in` finds that out far faster than a pattern.
+    has_sign = "<" in text or "[" in text or "◁" in text or "\\boxed" in text
+    if not (has_sign or "assistantfinal" in text or text.startswith(("analysis", "Here"))):
         return text
     turn = next((part for part in reversed(_TURN_START.split(text)) if part.strip()), "")
     turn = _GRANITE_THOUGHT.sub("", turn)

@@ -78,9 +78,11 @@ def _numbers(
 
 
 def _texts(target: Target, values: np.ndarray, notes: Notes) -> np.ndarray:
-    if any(isinstance(value, list | Mapping) for value in values):
+    # Decoding a batch of one gives a list of one text.
+    texts = [v[0] if isinstance(v, list) and list(map(type, v)) == [str] else v for v in values]
+    if any(isinstance(text, list | Mapping) for text in texts):
         raise ValueError(f"{target.name}: expected one text a row. Decode token ids first")
-    given = ["" if pd.isna(value) else str(value).strip() for value in values]
+    given = ["" if pd.isna(value) else str(value).strip() for value in texts]
     texts = list(map(without_reasoning, given))
     if count := sum(a != b for a, b in zip(given, texts, strict=True)):
         notes.say(
@@ -102,8 +104,7 @@ def _stated_order(target: Target, options: Options) -> Sequence[Any] | None:
 
 def _codes(target: Target, vocabulary: Vocabulary, values: Values, options: Options) -> np.ndarray:
     """For each of the model's classes, its position among the track's."""
-    is_named = isinstance(values, pd.DataFrame)
-    order = list(values.columns) if is_named else _stated_order(target, options)  # type: ignore[union-attr]
+    order = list(values) if isinstance(values, pd.DataFrame) else _stated_order(target, options)
     if order is None:
         raise ValueError(
             f"{target.name}: say which class each index or column stands for. If your model has "

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from os import PathLike, fspath
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ from affectbench.targets import ClassTarget, LabelsTarget
 from affectbench.track import Track
 from affectbench.writing.options import Notes
 
-Values = np.ndarray | pd.DataFrame
+Values: TypeAlias = np.ndarray | pd.DataFrame
 """One target's values, an item a row. A DataFrame has a column for each class."""
 Named = dict[str, Values]
 
@@ -34,7 +34,8 @@ def values_of(given: Any) -> Values:
     lengths = {len(cell) if isinstance(cell, list) else None for cell in cells}
     is_numeric = len(lengths) == 1 and not any(isinstance(cell, str) for cell in cells)
     if is_numeric and (array := np.array(cells)).dtype.kind in "biuf":
-        return array
+        # A model that is given one item returns a batch of one.
+        return array[:, 0] if array.ndim == 3 and array.shape[1] == 1 else array
     return np.fromiter(cells, object, len(cells))
 
 

@@ -115,8 +115,9 @@ def _of_recordings(
 
 def _of_recording(key: Any, value: Any, track: Track, options: Options, notes: Notes) -> Named:
     # A model that is given one recording returns a batch of one.
-    is_batch = track.time and len(shape := getattr(value, "shape", ())) > 1 and shape[0] == 1
-    if is_batch and (len(shape) == 3 or [t.type for t in track.answered] == ["number"]):
+    shape: tuple[int, ...] = getattr(value, "shape", ())
+    axes = 2 if [target.type for target in track.answered] == ["number"] else 3
+    if track.time and len(shape) >= axes and shape[0] == 1:
         value = value[0]
     try:
         return layouts.named(value, track, options.columns, notes)
