@@ -100,6 +100,7 @@ def test_the_kits_readme_and_notebook_run_for_any_track(kit_for, name):
     assert names["written"].path.is_file()
 
 
+@pytest.mark.slow
 def test_the_guide_leads_from_the_kit_to_an_accepted_entry(kit_for, cli):
     kit, guide = kit_for("msp-podcast-categorical"), CHECKOUT / "docs/participant-guide.md"
     install, *commands = "".join(blocks(guide, "sh")).splitlines()
