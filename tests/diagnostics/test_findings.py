@@ -177,7 +177,7 @@ def test_errors_are_the_scorers(example):
 
 def test_each_labels_f1_is_scikit_learns_and_skips_what_is_ignored():
     track = built_in("abaw-frames")
-    truth = demo.demo_labels(track, size=96)
+    truth = demo.demo_labels(track, size=240)
     entry = demo.generator(track).predict(truth, np.random.default_rng(0), 0.5)
     (table,) = labels.diagnose(affectbench.score(entry, truth, track=track.name).tracks[track.name])
     assert [label.f1 for label in table.labels] == sorted(label.f1 for label in table.labels)

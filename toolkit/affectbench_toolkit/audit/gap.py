@@ -62,7 +62,7 @@ def gaps(best: Entry, priors: Sequence[Entry], rng: np.random.Generator) -> Sect
     except OrganizerError:
         return Section(_TITLE, f"It is not known: {key} fails on simulated entries.")
     about = (
-        f"The true gap in {key} that the paired test of `rank` finds 4 times in 5, for a pair of "
+        f"The true gap in {key} that the ranking's paired test finds 4 times in 5, for a pair of "
         "simulated entries that each know a share of the answers and guess the rest."
     )
     return Section(_TITLE, about, header, rows_of_table)

@@ -132,7 +132,7 @@ class Probe:
         return [
             f"An entry made from the manifest alone scores {learned:z.2f} on {key}, and a constant "
             f"{constant:z.2f}. What tells: {listed(telling or [_ALL])}. Rename, reorder or reword "
-            "what participants see. If related items are merely alike, give them one `group`."
+            "what participants see. If related items are merely alike, declare a group for them."
         ]
 
 

@@ -58,7 +58,8 @@ def split(truth: np.ndarray, prediction: np.ndarray) -> Split:
 
 
 def _scatter(truth: np.ndarray, prediction: np.ndarray) -> Plot:
-    axis = Axis.around(min(truth.min(), prediction.min()), max(truth.max(), prediction.max()))
+    low, high = min(truth.min(), prediction.min()), max(truth.max(), prediction.max())
+    axis = Axis(low, high) if high - low > 1e-6 else Axis.around(low, high)
     shown = np.random.default_rng(SEED).choice(len(truth), min(len(truth), MOST_DOTS), False)
     ends = np.array([axis.low, axis.high])
     paths = {
