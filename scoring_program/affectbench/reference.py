@@ -26,7 +26,7 @@ from affectbench.reading.header import find_header
 from affectbench.reading.sources import Source
 from affectbench.reading.table import Table
 from affectbench.reading.text import read_text
-from affectbench.selection import mapped, selected, values_of
+from affectbench.selection import mapped, meets, selected, values_of
 from affectbench.settings import Settings
 from affectbench.track import DATASET, GROUP, SCORED, Score, Track
 from affectbench.yaml_file import near
@@ -271,6 +271,10 @@ def _has_labels(track: Track, truth: pd.DataFrame, score: Score, findings: Findi
     targets = [track.targets[name] for name in score.targets] if track.kind != "intervals" else []
     if any(column.name not in truth for target in targets for column in target.columns):
         return False
+    for condition in (c for c in score.where if c.comparison == "!=" and c.column in track.hidden):
+        if not meets(track, truth, [replace(condition, comparison="==")]).any():
+            kind = f"`{condition}` leaves out no row, so it may be misspelt"
+            findings.add(kind, "Compare it with the labels.", warning=True, private=True)
     for target in [*targets] if targets else [None]:
         rows = selected(track, truth, score, target)
         if not rows.any():

@@ -154,3 +154,12 @@ def test_two_tracks_of_a_phase_may_not_share_a_key_or_a_file(bench):
     other = SOUND.replace("combined", "c").replace("wf1", "f").replace("mse:", "e:")
     bench.declare("file: own_pred.csv\n" + other.replace("* mse", "* e"), LABELS, track="other")
     assert "both have the file own_pred.csv" in bench.fault()
+
+
+@pytest.mark.parametrize(
+    ("where", "expected"),
+    [("speaker != s3", "leaves out no row"), ("speaker == s3", "No item of this phase counts")],
+)
+def test_a_where_that_meets_every_row_or_none_draws_a_warning(bench, where, expected):
+    declaration = SOUND.replace("target: emotion", f"target: emotion, where: {where}")
+    assert expected in bench.declare(declaration, LABELS, ENTRY).warnings()
