@@ -5,6 +5,7 @@ from scipy import stats
 
 import affectbench
 
+pytestmark = pytest.mark.filterwarnings("ignore:The labels lack a class")
 TRACK = "emotiontalk-recognition"
 
 

@@ -85,6 +85,7 @@ def build(contest, monkeypatch):
     return built
 
 
+@pytest.mark.slow
 def test_a_bundle_as_the_reference_gives_its_boards_winner(contest, podcast, build, monkeypatch):
     contest.reference = build(ATTRIBUTES)
     monkeypatch.chdir(contest.folder)
@@ -96,12 +97,14 @@ def test_a_bundle_as_the_reference_gives_its_boards_winner(contest, podcast, bui
     assert contest.rank(*podcast, "--phase", "semifinal").exit_code == 3
 
 
+@pytest.mark.slow
 def test_a_blind_phase_points_to_the_organizers_labels(contest, podcast, build):
     bundle = build(ATTRIBUTES, lambda content: content["affectbench"].update(blind=["Final"]))
     run = contest.rank(*podcast, "--reference", bundle)
     assert (run.exit_code, f"data/final, with --track {ATTRIBUTES}." in run.stderr) == (3, True)
 
 
+@pytest.mark.slow
 def test_the_boards_primary_column_is_the_headline(contest, build):
     def rank_by_f1(content):
         keys = "rec_acc", "rec_f1_emotion7"
@@ -187,6 +190,10 @@ def test_names_come_from_the_index_of_collect(contest):
         assert (run.exit_code, "changed" in run.stderr, "nvalid" in run.stderr) == (0, False, False)
         assert contest.column("team") == ["A*STAR", "'=x", "''t Hart", "Lab (di)", "LAB (ed)"]
     assert "& A*STAR &" in contest.text("ranking.tex")
+    (older := contest.folder / "older.csv").write_text(
+        contest.text("ranking.csv").replace("A*STAR", "A_STAR")
+    )
+    assert "nothing moved" in contest.rank(folder, "--previous", older).stdout
     shutil.copy(folder / "_=x.zip", folder / "A_STAR.zip")
     assert "A_STAR.zip has changed" in contest.rank(folder, "--exclude", "A*STAR=Late").stderr
     assert "A*STAR" not in contest.column("team")

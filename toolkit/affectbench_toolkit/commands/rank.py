@@ -22,7 +22,7 @@ from affectbench_toolkit.ranking.entries import Entry, list_entries
 from affectbench_toolkit.ranking.record import Record, command_line, input_files
 from affectbench_toolkit.ranking.references import challenge_title, load_tracks
 from affectbench_toolkit.ranking.scoring import Outcome, check_one_entry_per_track, score_entry
-from affectbench_toolkit.ranking.teams import tidy
+from affectbench_toolkit.ranking.teams import team_name, tidy
 
 
 @click.command()
@@ -150,7 +150,14 @@ def _earlier(
 ) -> earlier.Ranking:
     headlines = {name: loaded.track.headline.key for name, loaded in references.items()}
     file = path / files.RANKING if path.is_dir() else path
-    return earlier.read_ranking(file, [entry.team for entry in entries], scores, headlines)
+    teams = {entry.team for entry in entries}
+    # A ranking that was made without `collect`'s index knows a team by its file's name.
+    renamed = {old: e.team for e in entries if (old := team_name(e.path)) not in teams}
+    ranking = earlier.read_ranking(file, teams, scores, headlines)
+    return {
+        track: {renamed.get(team, team): place for team, place in places.items()}
+        for track, places in ranking.items()
+    }
 
 
 def _score(
