@@ -170,6 +170,7 @@ FORMATS = {
     "a.html": lambda rows: rows.to_html(),
     "a.ipynb": lambda rows: notebook(rows.head(60).to_string()),
 }
+TRACKS = ["clips", *(pytest.param(name, marks=pytest.mark.slow) for name in list(DECLARED)[1:])]
 ONE_COLUMN = {
     "clips": CLIPS[["clip", "emotion"]],
     "captions": CLIPS[["clip", "why"]],
@@ -188,7 +189,7 @@ OTHERS = {
 }
 
 
-@pytest.mark.parametrize("track", DECLARED)
+@pytest.mark.parametrize("track", TRACKS)
 def test_labels_are_found_in_every_format(references, track):
     files = {name: save(ONE_COLUMN[track]) for name, save in FORMATS.items()}
     messages, unsearched = search(references[track], files)
@@ -197,7 +198,7 @@ def test_labels_are_found_in_every_format(references, track):
     assert not unsearched
 
 
-@pytest.mark.parametrize("track", DECLARED)
+@pytest.mark.parametrize("track", TRACKS)
 def test_training_labels_templates_and_manifests_pass(references, track):
     manifest = references[track].manifest
     prose = (".html", ".ipynb") if track == "captions" else ()

@@ -199,6 +199,11 @@ def test_full_width_separators(content):
     assert [cells.tolist() for cells in table.cells.values()] == [["1"], ["x"], ["y"]]
 
 
+def test_a_full_width_comma_in_a_text_is_text_also_in_a_short_row():
+    table, _ = read("a.csv", "id,a,b\n1,很快，很响\n", Column("id"), Column("a"), Column("b"))
+    assert [cells.tolist() for cells in table.cells.values()] == [["1"], ["很快，很响"], [""]]
+
+
 @pytest.mark.parametrize("cell", ["1e2147483648", "1E+4294967297", "-1e99999999999999999999"])
 def test_a_huge_exponent_is_not_finite(bench, cell):
     prepared(bench, "msp-conversation")

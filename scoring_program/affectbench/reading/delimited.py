@@ -24,6 +24,12 @@ from affectbench.reading.header import (
     find_header,
     place_columns,
 )
+from affectbench.reading.lines import (
+    below,
+    measure,
+    with_narrow_separators,
+    without_repeated_headers,
+)
 from affectbench.reading.sources import Source
 from affectbench.reading.table import Table, to_number
 from affectbench.reading.text import read_utf8
@@ -70,12 +76,12 @@ def parse_delimited(
 ) -> Table | None:
     """Like `read_delimited`, for what `read_text` or `read_utf8` returned."""
     content = content.encode() if isinstance(content, str) else content
-    if content is None or (measures := _measure(content, file, max_rows, findings)) is None:
+    if content is None or (measures := measure(content, file, max_rows, findings)) is None:
         return None
     line_count, longest_line = measures
     header = _header_of(content, columns)
     if header and header.separator in FULL_WIDTH and not content.isascii():
-        content = _with_narrow_separators(content, header)
+        content = with_narrow_separators(content, header)
         header = _header_of(content, columns)
     if header is None:
         names = ",".join(column.name for column in columns if not column.optional)
@@ -94,10 +100,7 @@ def parse_delimited(
     numeric = {places[c.name] for c in columns if c.numeric and c.name in places}
     layout = _Layout(header, width, places, numeric, longest_line)
 
-    # Blank lines take the place of repeated headers, so that line numbers hold.
-    again = b"\n" + header.text.encode() + b"\n"
-    if content.find(again, _body(content, header).tell() - 1) >= 0:
-        content = content.replace(again, b"\n\n")
+    content = without_repeated_headers(content, header)
     try:
         chunks = _parse(content, layout)
         if chunks is None:
@@ -127,51 +130,8 @@ def parse_delimited(
     return table.take(_data_rows(table, header, places))
 
 
-def _measure(
-    content: bytes, file: str, max_rows: int, findings: Findings
-) -> tuple[int, int] | None:
-    """The number of lines, and the length of the longest. None if either is past its limit."""
-    octets = np.frombuffer(content, np.uint8)
-    lines, longest, last_end = 0, 0, -1
-    for start in range(0, len(content), _BLOCK):
-        block = octets[start : start + _BLOCK]
-        ends = start + np.flatnonzero(block == ord("\n"))
-        lengths = np.diff(ends, prepend=last_end, append=start + len(block)) - 1
-        longest = max(longest, int(lengths.max()))
-        if longest > limits.LINE_LENGTH:
-            kind = limits.exceeded("bytes a line", limits.LINE_LENGTH)
-            line = lines + int(np.argmax(lengths > limits.LINE_LENGTH)) + 1
-            findings.add(kind, "Write one row a line.", file=file, line=line)
-            return None
-        lines, last_end = lines + len(ends), ends[-1] if len(ends) else last_end
-        if lines > max_rows + 1:
-            findings.add(limits.exceeded("rows", max_rows), "Remove surplus rows.", file=file)
-            return None
-    return lines + (not content.endswith(b"\n")), longest
-
-
 def _header_of(content: bytes, columns: Sequence[Column]) -> Header | None:
     return find_header(content[:HEAD_LENGTH].decode(errors="ignore"), columns)
-
-
-def _with_narrow_separators(content: bytes, header: Header) -> bytes:
-    """Full-width commas separate cells in a line that needs exactly those; else they are text."""
-    mark, wide = header.separator.encode(), FULL_WIDTH[header.separator].encode()
-    if wide not in content:
-        return content
-    needed, mended = len(header.names) - 1, io.BytesIO()
-    for line in io.BytesIO(content):
-        fits = line.count(mark) + line.count(wide) == needed
-        mended.write(line.replace(wide, mark) if fits else line)
-    return mended.getvalue()
-
-
-def _body(content: bytes, header: Header) -> io.BytesIO:
-    """A stream of the lines below the header, which copies nothing."""
-    stream = io.BytesIO(content)
-    for _ in range(header.line):
-        stream.readline()
-    return stream
 
 
 def _parse(content: bytes, layout: _Layout) -> list[list[np.ndarray]] | None:
@@ -191,7 +151,7 @@ def _parse(content: bytes, layout: _Layout) -> list[list[np.ndarray]] | None:
         # A numeric column with a stray word comes back mixed; Table.numbers reports the word.
         warnings.simplefilter("ignore", pd.errors.DtypeWarning)
         for frame in pd.read_csv(
-            _body(content, header),
+            below(content, header),
             sep=r"\s+" if header.separator == " " else header.separator,
             decimal=decimal_mark(header),
             header=None,
@@ -240,7 +200,7 @@ def _record_lines(
 ) -> np.ndarray | None:
     """The line on which each record starts. None after a problem."""
     header = layout.header
-    stream = io.TextIOWrapper(_body(content, header), encoding="utf-8", newline="\n")
+    stream = io.TextIOWrapper(below(content, header), encoding="utf-8", newline="\n")
     reader = csv.reader(stream, delimiter=header.separator, skipinitialspace=True, strict=True)
     starts, fault = [header.line + 1], _STRAY_QUOTE
     with suppress(csv.Error):

@@ -29,7 +29,7 @@ RUN, FAILURE = "affectbench_run", "failure.json"
 WORKER_FILE = "metadata"
 """Codabench's worker writes this file beside an entry's."""
 
-_HEAD_BYTES, _HEAD_LINES = 2**15, 60
+_HEAD_BYTES, _HEAD_LINES, _HEAD_SHEETS = 2**15, 60, 20
 _SUFFIXES = re.compile(f"({'|'.join(map(re.escape, TABLE_SUFFIXES))})+$")
 Opener = Callable[[], IO[bytes]]
 
@@ -85,10 +85,9 @@ def find(due: Sequence[Expected], files: Sequence[tuple[str, Opener]]) -> list[l
         taken = {other.name.lower() for other in due} - {name}
         stem = _SUFFIXES.sub("", name)
         same_stem = [at for at in range(len(names)) if stems[at] == stem and names[at] not in taken]
-        yield [at for at in same_stem if names[at] == name] + by_header(
-            DELIMITED_SUFFIXES, has_model
-        )
-        yield same_stem + by_header((*JSON_SUFFIXES, *WORKBOOK_SUFFIXES), True)
+        exact = [at for at in same_stem if names[at] == name]
+        yield exact + by_header(DELIMITED_SUFFIXES, needs_item=has_model)
+        yield same_stem + by_header((*JSON_SUFFIXES, *WORKBOOK_SUFFIXES), needs_item=True)
 
     return [sorted(next(filter(None, matches(expected)), [])) for expected in due]
 
@@ -116,20 +115,24 @@ def _first_rows(name: str, opener: Opener) -> list[list[str]]:
     """The start of a file, split into cells in each way that could be meant."""
     with suppress(Exception), opener() as stream:  # A damaged file is simply not recognized.
         if name.endswith(WORKBOOK_SUFFIXES):
-            with zipfile.ZipFile(stream) as book:
-                parts = (
-                    n for n in book.infolist() if re.search("Strings|sheets/[^/]+$", n.filename)
-                )
-                small = [p for p in parts if p.compress_type <= zipfile.ZIP_DEFLATED][:20]
-                xml = b"".join(book.open(part).read(_HEAD_BYTES) for part in small)
-            return [re.findall(r">([^<]+)</", xml.decode(errors="ignore"))]
-        head = stream.read(_HEAD_BYTES)
+            return [_first_texts(zipfile.ZipFile(stream))]
         # Column names are mostly ASCII, which every encoding holds between its other bytes.
-        text = (
-            head.replace(b"\0", b"").decode(errors="ignore").replace("，", ",").replace("；", ";")
-        )
+        text = stream.read(_HEAD_BYTES).replace(b"\0", b"").decode(errors="ignore")
+        text = text.replace("，", ",").replace("；", ";")
         if name.endswith(JSON_SUFFIXES):
             return [re.split(r'["\s,:{}]+', record) for record in re.findall(r"{[^{}]*}", text)]
         lines = [line for line in text.splitlines() if line.strip(' \t,;|"')][:_HEAD_LINES]
         return [line.split(separator) for line in lines for separator in SEPARATORS]
     return []
+
+
+def _first_texts(workbook: zipfile.ZipFile) -> list[str]:
+    """The first cells of a workbook's sheets, in no order. Ingestion has no library for them."""
+    parts = [
+        part
+        for part in workbook.infolist()
+        if re.search("Strings|sheets/[^/]+$", part.filename)
+        and part.compress_type <= zipfile.ZIP_DEFLATED
+    ]
+    xml = b"".join(workbook.open(part).read(_HEAD_BYTES) for part in parts[:_HEAD_SHEETS])
+    return re.findall(r">([^<]+)</", xml.decode(errors="ignore"))
