@@ -1,5 +1,9 @@
+import io
 import os
 import shutil
+import subprocess
+import sys
+import tarfile
 from pathlib import Path
 
 import pytest
@@ -25,6 +29,26 @@ def shared():
     if not (folder := os.environ.get("AFFECTBENCH_SHARED")):
         pytest.skip("AFFECTBENCH_SHARED is not set")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def run_release(checkout, tmp_path_factory):
+    """Runs a script with the code of release 4881935, and returns the new folder that it ran in."""
+    source = tmp_path_factory.mktemp("release")
+    archive = subprocess.run(["git", "archive", "4881935"], cwd=checkout, capture_output=True)
+    if archive.returncode:
+        pytest.skip("this clone lacks commit 4881935")
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        files.extractall(source, filter="data")
+    packages = (str(source / name) for name in ("scoring_program", "toolkit", "starting_kit"))
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(packages)}
+
+    def run(script):
+        folder = tmp_path_factory.mktemp("made")
+        subprocess.run([sys.executable, "-c", script], cwd=folder, env=environment, check=True)
+        return folder
+
+    return run
 
 
 @pytest.fixture(scope="session")

@@ -1,11 +1,6 @@
 """Models, data and code entries made by release 4881935 keep working."""
 
-import io
-import os
 import shutil
-import subprocess
-import sys
-import tarfile
 from pathlib import Path
 
 import pandas as pd
@@ -15,7 +10,6 @@ import affectbench
 
 pytestmark = pytest.mark.slow
 
-PACKAGES = ("scoring_program", "toolkit", "starting_kit")
 SIZES = {
     "megc-str": 3,
     "megc-vqa": 12,
@@ -46,19 +40,9 @@ run("code-entry {" ".join(f"{name}.npz" for name in SIZES)} --output code.zip")
 
 
 @pytest.fixture(scope="module")
-def released(checkout, tmp_path_factory):
+def released(run_release):
     """A folder in which the release wrote train/, test/, models, their entries and code.zip."""
-    source, folder = tmp_path_factory.mktemp("release"), tmp_path_factory.mktemp("made")
-    command = ["git", "archive", "4881935", *PACKAGES]
-    archive = subprocess.run(command, cwd=checkout, capture_output=True)
-    if archive.returncode:
-        pytest.skip("this clone lacks commit 4881935")
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall(source, filter="data")
-    path = os.pathsep.join(str(source / package) for package in PACKAGES)
-    environment = os.environ | {"PYTHONPATH": path}
-    subprocess.run([sys.executable, "-c", MAKE], cwd=folder, env=environment, check=True)
-    return folder
+    return run_release(MAKE)
 
 
 def tables(folder):

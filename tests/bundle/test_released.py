@@ -1,13 +1,10 @@
 """A challenge folder, a kit and a bundle made by release 4881935 work with today's code."""
 
-import io
 import json
-import os
 import re
 import shutil
 import subprocess
 import sys
-import tarfile
 import zipfile
 
 import pytest
@@ -17,15 +14,19 @@ from affectbench_toolkit.bundle import wheels
 from affectbench_toolkit.folders import files_in
 
 pytestmark = pytest.mark.slow
-MAKE = """
+# Between them, these have every page.
+BUNDLES = [
+    f"--track={name}" for name in ("all", "msp-podcast-categorical", "msp-podcast-attributes")
+]
+MAKE = f"""
 import os
 from affectbench_toolkit.bundle import wheels
 from affectbench_toolkit.cli import main
 
-wheels.wheel_files = lambda names, say: {}
+wheels.wheel_files = lambda names, say: {{}}
 main(["init", "challenge"], standalone_mode=False)
 os.chdir("challenge")
-main(["bundle", "--output", "../dist"], standalone_mode=False)
+main(["bundle", "--output", "../dist", *{BUNDLES}], standalone_mode=False)
 """
 MODEL = """
 import shutil
@@ -37,17 +38,9 @@ def predict(track, input_dir, output_dir):
 
 
 @pytest.fixture(scope="module")
-def released(checkout, tmp_path_factory):
+def released(run_release):
     """A folder in which the release made challenge/ and dist/, with all.zip unpacked in all/."""
-    source, folder = tmp_path_factory.mktemp("release"), tmp_path_factory.mktemp("made")
-    archive = subprocess.run(["git", "archive", "4881935"], cwd=checkout, capture_output=True)
-    if archive.returncode:
-        pytest.skip("this clone lacks commit 4881935")
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall(source, filter="data")
-    path = os.pathsep.join(str(source / package) for package in ("scoring_program", "toolkit"))
-    environment = os.environ | {"PYTHONPATH": path}
-    subprocess.run([sys.executable, "-c", MAKE], cwd=folder, env=environment, check=True)
+    folder = run_release(MAKE)
     shutil.unpack_archive(folder / "dist/all.zip", folder / "all")
     return folder
 
@@ -79,7 +72,7 @@ def results_on_pages(bundle):
 
 
 def test_a_released_folder_builds_the_same_pages_and_scores(cli, released, folder, tmp_path):
-    assert "Note" not in succeed(cli, "bundle")
+    assert "Note" not in succeed(cli, "bundle", *BUNDLES)
     old = {path.name: results_on_pages(path) for path in (released / "dist").iterdir()}
     assert {path.name: results_on_pages(path) for path in folder.glob("dist/*")} == old
 
