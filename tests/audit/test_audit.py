@@ -42,6 +42,7 @@ def rows(report, title):
     return [tuple(row) for row in section.rows]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [*FIRST_SEVEN, "megc2026-lvqa", *DECLARATIONS])
 def test_every_track_gets_guesses_and_a_gap(name, tmp_path):
     track = track_named(name, tmp_path)

@@ -109,6 +109,14 @@ def test_items_in_two_phases_are_counted(challenge, final):
     assert f"7 of the {len(late) + 7} utterances in final are in development too" in said
 
 
+def test_a_manifest_that_gives_labels_away_draws_a_warning(challenge, final):
+    late = pd.read_csv(final / "labels.csv")
+    late.assign(id=late["emotion"] + "_" + late["id"]).to_csv(final / "labels.csv", index=False)
+    said = challenge.build(*BUILD)
+    assert f"final/{TRACK}: An entry made from the manifest alone" in said
+    assert said.count("manifest alone") == 1 and "the column id" in said
+
+
 def test_code_entries_do_not_see_the_organizers_private_settings(challenge):
     track = "emotiontalk-caption"
     challenge.labels(track, settings="bertscore_model: /home/lab/bert")

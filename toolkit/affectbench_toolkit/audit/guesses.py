@@ -133,7 +133,8 @@ def prior(reference: Reference, best: pd.DataFrame, rng: np.random.Generator) ->
         stretch = stretches(reference)
         shifts = rng.integers(len(best), size=stretch[-1] + 1)
         return best.take((np.arange(len(best)) + shifts[stretch]) % len(best)).set_axis(best.index)
-    columns, questions = {}, questions_of(reference)
+    columns: Arrays = {}
+    questions = questions_of(reference)
     for target in labelled_targets(reference):
         others = _drawn(questions, target.is_scored(reference.truth), rng)
         columns |= {column.name: best[column.name].values[others] for column in target.columns}

@@ -9,6 +9,7 @@ from affectbench.metrics.tokens import tokenize
 from affectbench.reference import Reference
 from affectbench.statistics import SEED
 from affectbench.targets import NumberTarget, Target
+from affectbench.targets.target import Arrays
 from affectbench_toolkit.audit import guesses
 from affectbench_toolkit.audit.clues import indicators
 
@@ -27,7 +28,8 @@ def cross_validated(
     if reference.track.kind == "intervals":
         return _events_of_nearest(reference, features, best, folds)
     fewest = min(_ROWS_OF_OWN_MODEL, max(reference.group_count // 2, guesses.FEW_TIMES))
-    columns, questions = {}, guesses.members(guesses.questions_of(reference, fewest))
+    columns: Arrays = {}
+    questions = guesses.members(guesses.questions_of(reference, fewest))
     for target in guesses.labelled_targets(reference):
         names = [column.name for column in target.columns]
         columns |= {name: constant[name].values.copy() for name in names}

@@ -94,7 +94,7 @@ def recordings(scored: ScoredTrack) -> list[Recording]:
     )
     lengths = reference.manifest.items.reindex(index=truth.index, columns=[TOTAL_FRAMES.name])
     frames = np.nan_to_num([to_number(str(cell)) for cell in lengths[TOTAL_FRAMES.name]])
-    is_counted = interval_counts(reference, scored.predictions, iou).any(axis=1)
+    is_counted = interval_counts(reference, scored.predictions, iou).sum(axis=1) > 0
     found = []
     for at, (_, rows, spotted, pairs) in enumerate(matches(track, scored.predictions, labels, iou)):
         taken = {event for event, _ in pairs}
