@@ -1,5 +1,6 @@
 """What a baseline is given: a track's rows and media, and for training their labels and folds."""
 
+import glob
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,8 +10,11 @@ import numpy as np
 import pandas as pd
 
 from affectbench.phases import phase_tracks
+from affectbench.problems import printable
 from affectbench.reference import LABELS, Reference, load_manifest, load_reference
+from affectbench.resolver import name_of
 from affectbench.track import Track
+from affectbench.yaml_file import near
 from affectbench_toolkit.recordings import Recording, frame_column, recordings_of
 from baselines.console import InputError, first_few
 from baselines.reading.folders import Media
@@ -81,6 +85,12 @@ def trained_on(fold: np.ndarray) -> np.ndarray:
 
 
 def _track_in(phase: Path, name: str) -> tuple[Path, Track]:
+    if not (phase / (wanted := name_of(name))).is_dir():
+        others = sorted(str(path.parent) for path in phase.glob(f"*/{glob.escape(wanted)}"))
+        others += [str(phase.parent)] * (phase.name == wanted)
+        tracks = sorted(path.name for path in phase.glob("[!.]*/") if any(path.glob("*.csv")))
+        hint = f" Give {' or '.join(others)}." if others else near(wanted, tracks)
+        raise InputError(f"{phase} has no folder {printable(wanted)}.{hint}")
     [(folder, track)] = phase_tracks(phase, track=name).items()
     return folder, track
 

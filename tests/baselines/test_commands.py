@@ -1,5 +1,6 @@
 import shutil
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +20,7 @@ PREDICT = "predict", "model.npz", "--reference", "test", "--output"
 def trained(baselines, tmp_path_factory):
     root = tmp_path_factory.mktemp("trained")
     for phase, size in {"train": 60, "test": 20}.items():
-        write_set(built_in(TRACK), root, phase, size)
+        write_set(replace(built_in(TRACK), modalities=("text", "audio")), root, phase, size)
     baselines("train", TRACK, "--data", root / "train", "--output", root / "model.npz")
     baselines(
         "predict", root / "model.npz", "--reference", root / "test", "--output", root / "clean"
@@ -138,7 +139,10 @@ def test_a_code_entry_is_reproducible_and_holds_no_predictions(folder, baselines
     assert all(name.endswith((".py", ".yaml")) for name in names if "/" in name)
 
 
-def test_the_demo_is_seeded_follows_given_labels_and_replaces_only_itself(folder, baselines):
+def test_the_demo_is_seeded_follows_given_labels_and_replaces_only_itself(
+    here, baselines, monkeypatch
+):
+    monkeypatch.setattr("affectbench_toolkit.demo_media._usual_size", lambda track, name: 1)
     track, labels = "msp-conversation", Path("given/msp-conversation")
     labels.mkdir(parents=True)
     header = "Conversation_part,Central_Time,Arousal,Valence,Dominance\n"

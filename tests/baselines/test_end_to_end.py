@@ -11,21 +11,22 @@ import pytest
 import yaml
 
 import affectbench
-from affectbench.catalogue import FIRST_SEVEN, built_in, catalogue
+from affectbench.catalogue import FIRST_SEVEN, built_in
 from affectbench.guesses import constant
 from affectbench.phases import load_manifests, load_references
 from affectbench.scoring import score_rows
 from affectbench_toolkit.demo import PHASES
 from affectbench_toolkit.demo_media import write_set
+from declared_tracks import NAMES, track_named
 
 pytestmark = pytest.mark.slow
 
 TRACKS = {name: built_in(name) for name in FIRST_SEVEN}
 
 
-@pytest.mark.parametrize("name", catalogue())
+@pytest.mark.parametrize("name", NAMES)
 def test_every_track_has_a_baseline_that_beats_a_constant_answer(name, baselines, here):
-    baselines("demo", name, "--output", ".")
+    baselines("demo", name if track_named(name, here).is_built_in else f"{name}.yaml", "--output=.")
     reference, seen = load_references(here / "test")[name], load_manifests(here / "train")[name]
     assert pd.merge(seen.items, reference.manifest.items, on=list(seen.track.key)).empty
     assert "100%" in baselines("train", name, "--data", "train", "--output", "model.npz")

@@ -24,10 +24,17 @@ def logistic_penalty(features: Matrix) -> float:
     return 0.5 if issparse(features) else features.shape[1] / 10
 
 
-def logistic(penalty: float, *, balanced: bool = False) -> LogisticRegression:
-    """The solver that all classifiers here use."""
-    weights = "balanced" if balanced else None
-    return LogisticRegression(C=1 / penalty, class_weight=weights, solver="newton-cg", tol=3e-4)
+def logistic(
+    features: Matrix, truth: np.ndarray, penalty: float, *, balanced: bool = False
+) -> LogisticRegression:
+    """The fitted solver that all classifiers here use."""
+    return LogisticRegression(
+        C=1 / penalty,
+        class_weight="balanced" if balanced else None,
+        solver="newton-cg",
+        # The gradients of rare terms are small from the start.
+        tol=1e-4 if issparse(features) else 3e-4,
+    ).fit(features, truth)
 
 
 class ClassHead(Head):
@@ -52,8 +59,9 @@ class ClassHead(Head):
         )
         bias[seen] = 0
         if len(seen) > 1:
-            model = logistic(penalty, balanced=self.metric in BALANCED)
-            model.fit(features, truth.argmax(axis=1))
+            model = logistic(
+                features, truth.argmax(axis=1), penalty, balanced=self.metric in BALANCED
+            )
             # Of two classes only the second has a row; the first keeps zeros.
             rows = seen[-len(model.coef_) :]
             weights[rows], bias[rows] = model.coef_, model.intercept_

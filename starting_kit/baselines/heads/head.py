@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -24,6 +25,7 @@ _BANDS = ("low", "middle", "top")
 _BAND_CHOICES = ((1,), (2,), (1, 2), (0, 1, 2))
 _PENALTY_FACTOR, _MOST_PENALTY_STEPS = 3.0, 5
 _FUSION_STEPS = 10
+_MANY_FEATURES = 20_000_000
 
 
 def matrix(features: Features, bands: Sequence[int]) -> Matrix:
@@ -90,7 +92,7 @@ class Head(ABC):
         folds = splits(fold, labelled)
         if not folds:
             note(f"{self.target.name}: too few groups to tune on.")
-        # The products are so small that threads only wait for each other.
+        # The products are too small to share among threads. Whole folds are shared instead.
         with _THREADS.limit(limits=1):
             steps = progress(sources, f"Fitting {self.target.name}")
             tuned = [self._tune(features, truth, folds, final) for features in steps]
@@ -145,9 +147,14 @@ class Head(ABC):
         @cache
         def trial(bands: tuple[int, ...], step: int) -> tuple[float, np.ndarray]:
             chosen, outputs = matrix(features, bands), np.full(truth.shape, np.nan)
-            for fit, rows in folds:
+
+            def hold_out(fit: np.ndarray, rows: np.ndarray) -> None:
                 linear = self._linear(chosen[fit], truth[fit], penalty(chosen, step))
                 outputs[rows] = self._apply(linear, chosen[rows])
+
+            # Each fold copies the features, so those of a large corpus take turns.
+            with ThreadPoolExecutor(None if chosen.size < _MANY_FEATURES else 1) as threads:
+                list(threads.map(hold_out, *zip(*folds, strict=True)))
             return self.loss(outputs[held], truth[held]) if folds else 0, outputs
 
         bands, step = min(choices, key=lambda bands: trial(bands, 0)[0]), 0

@@ -33,7 +33,7 @@ class LabelsHead(Head):
         for at, column in enumerate(truth.T):
             known = ~np.isnan(column)
             if len(np.unique(column[known])) == 2:
-                model = logistic(penalty).fit(features[known], column[known])
+                model = logistic(features[known], column[known], penalty)
                 weights[at], bias[at] = model.coef_[0], model.intercept_[0]
             else:
                 bias[at] = -NEVER if column[known].any() else NEVER

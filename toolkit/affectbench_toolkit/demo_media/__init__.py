@@ -27,9 +27,9 @@ _EVENTS = 4
 
 def _usual_size(track: Track, name: str) -> int:
     """How many recordings a set has: few where each has many rows."""
-    if track.kind == "intervals":
-        return 6
-    return (24 if track.unit != track.key else 200) * (2 if name == SETS[0] else 1)
+    has_one_row = track.kind == "items" and set(track.unit) == set(track.id)
+    size = 120 if has_one_row else {"intervals": 4, "traces": 8, "items": 24}[track.kind]
+    return size * 2 if name == SETS[0] else size
 
 
 def _with_short_videos(

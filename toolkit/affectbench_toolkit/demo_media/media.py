@@ -73,7 +73,9 @@ def write_media(reference: Reference, folder: Path, rng: np.random.Generator) ->
     wanted = modalities(track, rows)
     is_timed = track.kind != "items" or frame_column(track, rows)
     for recording, course, level in _courses(reference, rng):
-        parts = (recording.dataset, recording.subject, media_stem(recording.name))
+        name = PureWindowsPath(recording.name)
+        stem = name.name if media_stem(name.name) == name.name.casefold() else name.stem
+        parts = (recording.dataset, recording.subject, stem)
         place = folder.joinpath(*(PureWindowsPath(part).name.strip(".") for part in parts))
         rate = recording.frame_rate
         if "audio" in wanted:

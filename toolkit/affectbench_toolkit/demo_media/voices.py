@@ -45,8 +45,8 @@ def speech(rng: np.random.Generator, seconds: float, course: np.ndarray) -> np.n
     )
     times = np.arange(len(samples)) / RATE
     for hertz, level in zip(_TONES, levels, strict=True):
-        decibels = np.interp(times, np.linspace(0, seconds, len(level)), 10 * level - 44)
-        samples += 10 ** (decibels / 20) * np.sin(2 * np.pi * hertz * times)
+        gain = np.interp(times, np.linspace(0, seconds, len(level)), 10 ** (level / 2 - 2.2))
+        samples += gain * np.sin(2 * np.pi * hertz * times)
     return samples
 
 
