@@ -73,7 +73,8 @@ def text_column(track: Track, rows: pd.DataFrame) -> str | None:
 def recordings_of(track: Track, rows: pd.DataFrame) -> list[Recording]:
     """The distinct recordings, named by the declaration's `recording` or else by their id."""
     by_dataset, frame = [DATASET] * bool(track.datasets), frame_column(track, rows)
-    naming = _naming_columns(track) or [c for c in track.id if c not in (*by_dataset, frame)]
+    named = [name for name in track.id if name not in (*by_dataset, frame, QUESTION)]
+    naming = _naming_columns(track) or named or list(track.id)
     columns, found = list(dict.fromkeys([*by_dataset, *naming])), []
     groups = rows.groupby(columns, observed=True, sort=False).indices
     for key, positions in sorted(groups.items(), key=lambda group: group[1][0]):

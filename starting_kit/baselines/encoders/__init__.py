@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from baselines.console import InputError
+from baselines.console import InputError, note
 from baselines.data import Data
 from baselines.encoders.acoustics import Acoustics
 from baselines.encoders.arrays import Arrays
@@ -62,7 +62,9 @@ def restore(described: Parameters, beside: Path, folders: Sequence[Path] = ()) -
         else:
             encoders.append(_BUILDERS[kind](**arguments))
     arrays = [encoder for encoder in encoders if isinstance(encoder, Arrays)]
-    if folders and arrays and len(folders) != len(arrays):
+    if folders and not arrays:
+        note("A model was trained without --features, so it does not use them.")
+    elif folders and len(folders) != len(arrays):
         raise InputError(f"The model was trained with --features {len(arrays)} times. Do likewise.")
     for encoder, folder in zip(arrays, folders, strict=False):
         encoder.folder = folder

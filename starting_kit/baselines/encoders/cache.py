@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import astuple
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ import numpy as np
 
 from affectbench import atomic
 from affectbench.neural.cache import VARIABLE, own_folder
-from affectbench.neural.locating import file_hash, folder_hash
+from affectbench.neural.locating import file_hash, files_in
 from baselines.console import InputError, note, progress
 
 Compute = Callable[[Sequence[Any]], Iterable[np.ndarray]]
@@ -27,12 +28,23 @@ def code_hash(*files: str | Path) -> str:
     return _hash([file_hash(Path(file)) for file in files])
 
 
+@cache
+def _frames_hash(folder: Path, version: str) -> str:
+    """Remembered by folder and not by file, since a corpus has millions of frames."""
+    files = files_in(folder)
+    return _hash([(file.name, hashlib.sha256(file.read_bytes()).hexdigest()) for file in files])
+
+
 def _content(given: Any) -> str:
     """A hash of a text, or of a recording: its bytes and other fields, but not its name."""
     if isinstance(given, str):
         return _hash(given)
     path, *fields = astuple(given)
-    return _hash([folder_hash(path) if path.is_dir() else file_hash(path), *fields])
+    if not path.is_dir():
+        return _hash([file_hash(path), *fields])
+    stats = [(file.name, file.stat()) for file in files_in(path)]
+    version = _hash([(name, stat.st_size, stat.st_mtime_ns) for name, stat in stats])
+    return _hash([_frames_hash(path.resolve(), version), *fields])
 
 
 def _is_whole(path: Path) -> bool:

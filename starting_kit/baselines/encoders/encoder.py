@@ -68,10 +68,7 @@ class Encoder:
 
     def series(self, inputs: Sequence[Any]) -> Iterator[Series]:
         """Each input's features over time."""
-        raise InputError(
-            f"The encoder '{self}' has no time axis, and this track needs one. "
-            "Use audio, video or --features."
-        )
+        raise NotImplementedError
 
     def around(self, series: Series, times: np.ndarray) -> np.ndarray:
         """A row for each time: the features there, and their mean over the 4 s around it."""
@@ -80,5 +77,7 @@ class Encoder:
 
 def all_series(data: Data, encoders: Sequence[Encoder]) -> Iterator[tuple[Series, ...]]:
     """For each recording, each encoder's series. All files are looked for before any is read."""
+    if any(encoder.modality == "text" for encoder in encoders):
+        raise InputError("Text has no time axis, and this track needs one. Use audio or video.")
     found = [encoder.inputs(data)[0] for encoder in encoders]
     return zip(*(e.series(inputs) for e, inputs in zip(encoders, found, strict=True)), strict=True)
