@@ -20,6 +20,8 @@ from affectbench_toolkit.audit.report import Audit, Section
 from affectbench_toolkit.corpora import audit_hooks
 from affectbench_toolkit.sentences import listed
 
+_SAME_IDS = "This goes by their ids, so it does no harm if each phase numbers its own."
+
 
 @dataclass(frozen=True)
 class _Members:
@@ -69,7 +71,7 @@ def _overlap(members: dict[str, list[_Members]]) -> Section:
             both = f"in both {one.phase} and {other.phase}"
             items, subjects = one.items & other.items, sorted(one.subjects & other.subjects)
             if items:
-                alerts.append(f"{name}: items {both}: {len(items):,}.")
+                alerts.append(f"{name}: items {both}: {len(items):,}. {_SAME_IDS}")
             if subjects:
                 alerts.append(f"{name}: {one.subjects_name} {both}: {listed(subjects)}.")
             are_known = one.subjects and other.subjects
