@@ -83,8 +83,8 @@ def _find(
         if spell:
             merged, names = pd.factorize(pd.Index(list(map(spell, names.tolist())), object))
             known, texts = merged[known], list(map(spell, texts))
-        found = names.get_indexer(pd.Index(texts, object))[codes]
-        columns.append((np.concatenate([known, found]) + 1, len(names) + 1))
+        found = names.get_indexer(pd.Index(texts, object)).astype(np.int32)[codes]
+        columns.append((np.concatenate([known, found], dtype=np.int32) + 1, len(names) + 1))
     keys, asked = np.split(combined(columns), [len(items)])
     if not spell and np.array_equal(keys, asked):
         return np.arange(len(items))
@@ -100,14 +100,19 @@ def locate(table: Table, track: Track, items: pd.DataFrame, noun: str = "item") 
         given[name] = given[name][0], list(map(numbered_name, given[name][1]))
     positions = _find(items, given, None)
     for spell in _LOOSER:
-        lost = np.flatnonzero(positions < 0)
-        rest = {}
-        for name, (codes, texts) in given.items() if len(lost) else ():
-            merged, used = pd.factorize(codes[lost])
-            rest[name] = merged, [texts[code] for code in used]
-        # So many names cannot all be spellings of the manifest's, and trying would take long.
-        if not rest or any(len(texts) > 10 * len(items) + 1000 for _, texts in rest.values()):
+        lost = positions < 0
+        if not lost.any():
             break
+        used = {
+            name: np.flatnonzero(np.bincount(codes[lost])) for name, (codes, _) in given.items()
+        }
+        # So many names cannot all be spellings of the manifest's, and trying would take long.
+        if max(map(len, used.values())) > 10 * len(items) + 1000:
+            break
+        rest = {
+            name: (np.searchsorted(used[name], codes[lost]), [texts[at] for at in used[name]])
+            for name, (codes, texts) in given.items()
+        }
         positions[lost] = _find(items, rest, spell)
 
     def name_at(row: int) -> str:

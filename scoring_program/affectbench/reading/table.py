@@ -43,7 +43,7 @@ def _factorize(cells: np.ndarray) -> _Factorized:
     if len(cells) > _SAMPLE and len(set(sample)) == len(sample):
         # Ids that hardly repeat are not worth a hash table.
         with suppress(TypeError):
-            return _Factorized(cells, np.arange(len(cells)), list(map(str.strip, cells.tolist())))
+            return _Factorized(cells, np.arange(len(cells)), list(map(str.strip, cells)))
     codes, objects = np.arange(len(cells)), cells
     if cells.dtype == object:
         # A parser reuses one object for a repeated text, and addresses hash far faster than texts.
