@@ -1,3 +1,4 @@
+import shutil
 import zipfile
 
 import pytest
@@ -58,8 +59,14 @@ class Challenge:
 
 
 @pytest.fixture
-def challenge_for(cli, tmp_path, monkeypatch):
-    """Its bundles get an empty file for each library, so that no network is needed."""
+def no_wheels(monkeypatch):
+    """Bundles get an empty file for each library, so that no network is needed."""
+    monkeypatch.setattr(wheels, "wheel_files", lambda names, say: {f"{n}.txt": b"" for n in names})
+
+
+@pytest.fixture
+def challenge_for(cli, tmp_path, monkeypatch, no_wheels):
+    """Runs `init` with these tracks."""
 
     def lay_out(*tracks):
         folder = tmp_path / "my challenge"
@@ -68,10 +75,20 @@ def challenge_for(cli, tmp_path, monkeypatch):
         monkeypatch.chdir(folder)
         return Challenge(cli, folder)
 
-    monkeypatch.setattr(wheels, "wheel_files", lambda names, say: {f"{n}.txt": b"" for n in names})
     return lay_out
 
 
+@pytest.fixture(scope="session")
+def laid_out(cli, tmp_path_factory):
+    """Without the baselines, which every build on real labels would search for leaks again."""
+    folder = tmp_path_factory.mktemp("challenge")
+    assert cli("init", folder).exit_code == 0
+    shutil.rmtree(folder / "starting_kit/baselines")
+    return folder
+
+
 @pytest.fixture
-def challenge(challenge_for):
-    return challenge_for()
+def challenge(cli, laid_out, tmp_path, monkeypatch, no_wheels):
+    folder = shutil.copytree(laid_out, tmp_path / "my challenge")
+    monkeypatch.chdir(folder)
+    return Challenge(cli, folder)

@@ -106,7 +106,7 @@ def test_items_in_two_phases_are_counted(challenge, final):
     late = pd.read_csv(final / "labels.csv")
     pd.concat([late, early.head(7)]).to_csv(final / "labels.csv", index=False)
     said = challenge.build(*BUILD)
-    assert f"7 of the {len(late) + 7} utterances in final are in development too" in said
+    assert f"7 of the {len(late) + 7} ids in final are in development too" in said
 
 
 def test_a_manifest_that_gives_labels_away_draws_a_warning(challenge, final):
@@ -128,7 +128,8 @@ def test_code_entries_do_not_see_the_organizers_private_settings(challenge):
     assert yaml.safe_load(files[f"input_data/development/{track}/settings.yaml"]) == {"format": 1}
 
 
-def test_a_kill_at_any_rename_mixes_no_old_and_new_zips(challenge, final):
-    challenge.build("--data", "data")
-    challenge.edit("title: Emotion benchmarks", "title: Next year")
-    assert_survives_kills(lambda: challenge.build("--data", "data"), challenge.folder / "dist")
+def test_a_kill_at_any_rename_mixes_no_old_and_new_zips(challenge_for):
+    challenge = challenge_for("msp-podcast-attributes")
+    challenge.build()
+    challenge.change(title="Next year")
+    assert_survives_kills(challenge.build, challenge.folder / "dist")

@@ -10,7 +10,6 @@ import zipfile
 import pytest
 
 from affectbench import score
-from affectbench_toolkit.bundle import wheels
 from affectbench_toolkit.folders import files_in
 
 pytestmark = pytest.mark.slow
@@ -46,9 +45,8 @@ def released(run_release):
 
 
 @pytest.fixture
-def folder(released, tmp_path, monkeypatch):
+def folder(released, tmp_path, monkeypatch, no_wheels):
     """A copy of the released challenge folder, which is the working folder."""
-    monkeypatch.setattr(wheels, "wheel_files", lambda names, say: {})
     monkeypatch.chdir(shutil.copytree(released / "challenge", tmp_path / "challenge"))
     return tmp_path / "challenge"
 

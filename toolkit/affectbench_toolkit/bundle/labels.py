@@ -103,6 +103,7 @@ def _note_shared_items(config: CompetitionFile, references: References) -> None:
             ids = [m.items[list(m.track.id)].drop_duplicates() for m in (early, late)]
             if early.track.id == late.track.id and (shared := len(ids[0].merge(ids[1]))):
                 config.notes.append(
-                    f"{name}: {shared:,} of the {len(ids[1]):,} {late.track.item_name}s in "
-                    f"{second} are in {first} too, so participants can tune on them."
+                    f"{name}: {shared:,} of the {len(ids[1]):,} ids in "
+                    f"{second} are in {first} too. If they name the same "
+                    f"{late.track.item_name}s, participants can tune on them."
                 )
