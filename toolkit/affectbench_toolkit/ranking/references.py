@@ -22,9 +22,8 @@ def load_tracks(
     reference: Path, phase: str | None, names: Sequence[str], model_metrics: str | None = None
 ) -> dict[str, Reference]:
     """The named tracks of a phase, or all. `model_metrics` replaces that setting."""
-    tracks: dict[Path, Track] = {}
-    wanted: Sequence[str | None] = sorted(set(names), key=position)
-    for name in wanted or [None]:
+    tracks = {} if names else phase_tracks(reference, phase=phase)
+    for name in sorted(set(names), key=position):
         tracks |= phase_tracks(reference, phase=phase, track=name)
     if any((folder.parent / blind.MARK).exists() for folder in tracks):
         options = " ".join(f"--track {track.name}" for track in tracks.values())
