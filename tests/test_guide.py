@@ -4,6 +4,7 @@ import io
 import json
 import os
 import re
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -16,7 +17,8 @@ import pytest
 import yaml
 
 from affectbench import codabench
-from codabench.fake_site import TOKEN, FakeSite, unzipped, zipped
+from codabench.conftest import running_site, site  # noqa: F401
+from codabench.fake_site import unzipped, zipped
 
 CLASSES = ["angry", "happy", "neutral", "sad"]
 TEAMS = {
@@ -41,9 +43,9 @@ def score_as_the_site(entry, reference):
 class Story:
     """The organizer's folder, and what the teams and the clock do between the guide's steps."""
 
-    def __init__(self, home, site):
+    def __init__(self, home, site, cli):
         self.home = self.folder = home
-        self.site = site
+        self.site, self.cli = site, cli
         self.random = np.random.default_rng(0)
         self.clips = pd.DataFrame(
             {
@@ -78,21 +80,22 @@ class Story:
             (self.home / "baseline.zip").write_bytes(self.entry("test", 0))
 
     def run(self, script):
-        environment = os.environ | {
-            "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
-            "CODABENCH_URL": self.site.url,
-            "CODABENCH_TOKEN": TOKEN,
-            "no_proxy": ",".join(filter(None, ["127.0.0.1", os.environ.get("no_proxy")])),
-        }
+        """Our commands run in this process, which saves most of the time."""
         self.before(script)
-        shell = ["bash", "-ec", f"{script}\npwd"]
-        done = subprocess.run(
-            shell, cwd=self.folder, env=environment, capture_output=True, text=True, input=""
-        )
-        assert done.returncode == 0, f"{script}\n{done.stdout}\n{done.stderr}"
-        self.folder = Path(done.stdout.splitlines()[-1])
+        printed = ""
+        for line in script.replace("\\\n", "").splitlines():
+            match shlex.split(line):
+                case "cd", folder:
+                    self.folder /= folder
+                    os.chdir(self.folder)
+                case "python", *arguments:
+                    subprocess.run([sys.executable, *arguments], check=True)
+                case program, *arguments:
+                    result = self.cli(*arguments)
+                    assert (program, result.exit_code) == ("affectbench", 0), result.output
+                    printed += result.output
         self.site.work()
-        return done.stdout + done.stderr
+        return printed
 
     def edit(self, name, block):
         if name == "clips.csv":
@@ -136,11 +139,9 @@ class Story:
 
 
 @pytest.fixture
-def story(tmp_path):
-    site = FakeSite()
+def story(cli, site, tmp_path):  # noqa: F811
     site.worker = score_as_the_site
-    yield Story(tmp_path, site)
-    site.close()
+    return Story(tmp_path, site, cli)
 
 
 @pytest.mark.slow
