@@ -74,7 +74,13 @@ def modules_outside_the_extra(checkout):
 WORKER = """
 import sys
 from pathlib import Path
-sys.modules.update(dict.fromkeys(sys.argv[1].split()))
+
+class Blocker:
+    def find_spec(name, path, target=None):
+        if name in sys.argv[1].split():
+            raise ModuleNotFoundError(name, name=name)
+
+sys.meta_path.insert(0, Blocker)
 import model
 for track in sys.argv[2:]:
     model.predict(track, Path("../data/development", track), Path("../by_code"))

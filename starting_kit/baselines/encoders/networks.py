@@ -68,7 +68,7 @@ class Network:
     def save(self, folder: Path) -> None:
         """Write what is needed to load this network with no connection."""
         with quietly():
-            self.module.save_pretrained(folder)
+            self.module.save_pretrained(folder, save_original_format=False)
             self.preprocessor.save_pretrained(folder)
 
 
