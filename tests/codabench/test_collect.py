@@ -125,7 +125,7 @@ def test_what_is_collected_can_be_ranked(cli, site, collect, tmp_path):
     labels.parent.mkdir(parents=True)
     labels.write_text("id,emotion,sentiment\nu1,happy,1\nu2,sad,-1\n")
     rows = "id,emotion7,emotion4,sentiment\nu1,happy,happy,1\nu2,{0},{0},-1\n"
-    for account, team, guess in [("a", "Owls v1.2", "happy"), ("b", "情感", "sad")]:
+    for account, team, guess in [("a", "A*STAR v1.2", "happy"), ("b", "情感", "sad")]:
         files = {"emotiontalk_pred.csv": rows.format(guess), "metadata": "exitCode: null"}
         site.finish(site.submit(account, team, files), "rec_acc")
     zips = [Path("out", name) for name in collect()]
@@ -133,7 +133,7 @@ def test_what_is_collected_can_be_ranked(cli, site, collect, tmp_path):
     assert result.exit_code == 0, result.output
     with Path("table/ranking.csv").open(encoding="utf-8-sig") as file:
         scores = {row["team"]: float(row["score"]) for row in csv.DictReader(file)}
-    assert scores == pytest.approx({"情感": 1, "Owls v1.2": 2 / 3}, abs=1e-4)
+    assert scores == pytest.approx({"情感": 1, "A*STAR v1.2": 2 / 3}, abs=1e-4)
 
 
 def test_a_name_cannot_be_taken_over(site, collect):

@@ -7,9 +7,8 @@ site alone. So an update that was killed is finished by running it again.
 import base64
 import json
 import tempfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -27,16 +26,8 @@ from affectbench_toolkit.codabench.built_bundle import (
     PhaseSettings,
 )
 from affectbench_toolkit.codabench.client import Client, SiteError
+from affectbench_toolkit.codabench.differences import TITLES, changed_values, item_lines
 
-_TITLES = {
-    "reference_data": "reference data",
-    "scoring_program": "scoring program",
-    "ingestion_program": "ingestion program",
-    "input_data": "input data",
-    "starting_kit": "starting kit",
-    "public_data": "public data",
-    "max_submissions_per_person": "max_submissions",
-}
 _BLIND_FILE = "manifests.zip"
 _GATE_OFF = (
     "This turns the gate off: new entries will run at once. To keep it, build with "
@@ -117,7 +108,7 @@ class Comparison:
     def _task(self, phase: live.LivePhase) -> Iterator[Change]:
         held = {found.type: found for task in phase.tasks for found in task.datasets}
         kinds = [kind for kind in TASK_DATASETS if self._differs(phase, kind, held.get(kind))]
-        lines = [f"{printable(phase.name)}: {_TITLES[kind]}" for kind in kinds]
+        lines = [f"{printable(phase.name)}: {TITLES[kind]}" for kind in kinds]
         if self._new_columns:
             lines.append(f"{printable(phase.name)}: scores for {', '.join(self._new_columns)}")
 
@@ -148,10 +139,10 @@ class Comparison:
 
     def _phase(self, phase: live.LivePhase) -> Iterator[Change]:
         wanted = self.bundle.phases[phase.name].model_dump(include=set(PhaseSettings.model_fields))
-        settings, lines = _differences(phase.model_dump(), wanted)
+        settings, lines = changed_values(phase.model_dump(), wanted)
         held = {"starting_kit": phase.starting_kit, "public_data": phase.public_data}
         kinds = [kind for kind in PHASE_DATASETS if self._differs(phase, kind, held[kind])]
-        lines += [_TITLES[kind] for kind in kinds]
+        lines += [TITLES[kind] for kind in kinds]
 
         def make() -> None:
             keys = {kind: self._upload(phase, kind) for kind in kinds}
@@ -191,8 +182,8 @@ class Comparison:
         columns = [_COLUMN_DEFAULTS | column for column in self.bundle.board["columns"]]
         stated = _BOARD_DEFAULTS | self.bundle.board
         stated = {key: value for key, value in stated.items() if key not in ("columns", "index")}
-        lines = _differences(held.model_dump(), stated)[1]
-        lines += _item_lines("column", known, {column["key"]: column for column in columns})
+        lines = changed_values(held.model_dump(), stated)[1]
+        lines += item_lines("column", known, {column["key"]: column for column in columns})
 
         def make() -> None:
             # A column keeps its scores only if it keeps its number.
@@ -214,16 +205,18 @@ class Comparison:
         held, bundle = self.competition.model_dump(), self.bundle
         stated = bundle.content.model_dump(exclude=_NOT_PLAIN)
         stated = {key: value for key, value in stated.items() if key in held}
-        body, lines = _differences(held, stated | {"terms": bundle.text(bundle.content.terms)})
+        body, lines = changed_values(held, stated | {"terms": bundle.text(bundle.content.terms)})
 
-        pages = [
+        pages: list[dict[str, Any]] = [
             {"title": page.title.strip(), "content": bundle.text(page.file), "index": index}
             for index, page in enumerate(bundle.content.pages)
         ]
         old = sorted(held["pages"], key=lambda page: page["index"])
-        if len(old) != len(pages) or any(_differences(*p)[0] for p in zip(old, pages, strict=True)):
+        if len(old) != len(pages) or any(
+            changed_values(*p)[0] for p in zip(old, pages, strict=True)
+        ):
             by_title = [{page["title"]: page for page in side} for side in (old, pages)]
-            lines += _item_lines("page", *by_title) or ["pages"]
+            lines += item_lines("page", *by_title) or ["pages"]
             numbers = {page["title"]: {"id": page["id"]} for page in old}
             body["pages"] = [numbers.pop(page["title"], {}) | page for page in pages]
 
@@ -272,42 +265,6 @@ class Comparison:
             datasets.complete(self.client, key)
             self._uploaded[identity] = key
         return self._uploaded[identity]
-
-
-def _differences(
-    held: Mapping[str, Any], wanted: Mapping[str, Any]
-) -> tuple[dict[str, Any], list[str]]:
-    """The wanted values that the site does not hold, and a line for each."""
-
-    def stored(value: Any) -> Any:
-        return value.strip() or None if isinstance(value, str) else value
-
-    values = {key: new for key, new in wanted.items() if stored(held.get(key)) != stored(new)}
-    lines = []
-    for key, new in values.items():
-        before, after = _shown(held.get(key)), _shown(new)
-        lines.append(_TITLES.get(key, key) + (f" {before} -> {after}" if before and after else ""))
-    return values, lines
-
-
-def _item_lines(
-    noun: str, held: Mapping[str, Mapping[str, Any]], wanted: Mapping[str, Mapping[str, Any]]
-) -> list[str]:
-    fates = {name: "removed" for name in held if name not in wanted}
-    for name, item in wanted.items():
-        if name not in held:
-            fates[name] = "added"
-        elif changed := _differences(held[name], item)[0]:
-            fates[name] = "moved" if list(changed) == ["index"] else "changed"
-    return [f"{noun} '{printable(name)}' {fate}" for name, fate in fates.items()]
-
-
-def _shown(value: Any) -> str | None:
-    """A value for a line of the plan, if it is short enough."""
-    if isinstance(value, datetime):
-        return site.utc(value)
-    text = "none" if value is None else json.dumps(value, ensure_ascii=False)
-    return text if len(text) <= 60 and text.isprintable() else None
 
 
 def _listed(names: list[str]) -> str:

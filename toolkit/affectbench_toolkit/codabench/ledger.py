@@ -89,7 +89,7 @@ class Ledger:
         self.records = {row["entry"]: Record(**row) for row in rows}
 
     def arrive(self, records: Iterable[Record], looked_at: datetime) -> None:
-        """Add the new entries and the time of this look together, since each dates the other."""
+        """Add the new entries and the time of this poll together, since each dates the other."""
         with self._database:
             for record in records:
                 self._put(record)

@@ -7,7 +7,7 @@ from affectbench_toolkit.codabench import teams
 from affectbench_toolkit.codabench.ledger import Decision, Record
 from affectbench_toolkit.codabench.site import ENDED, FAILED, Phase, utc
 
-# An entry that arrived between two looks around the deadline is believed for this long.
+# An entry that arrived between two polls around the deadline is believed for this long.
 GRACE = timedelta(minutes=5)
 RAN = (Decision.RELEASE, Decision.OUTSIDE, Decision.BREACH)
 

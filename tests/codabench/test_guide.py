@@ -17,7 +17,6 @@ import pytest
 import yaml
 
 from affectbench import codabench
-from codabench.conftest import running_site, site  # noqa: F401
 from codabench.fake_site import unzipped, zipped
 
 CLASSES = ["angry", "happy", "neutral", "sad"]
@@ -139,7 +138,7 @@ class Story:
 
 
 @pytest.fixture
-def story(cli, site, tmp_path):  # noqa: F811
+def story(cli, site, tmp_path):
     site.worker = score_as_the_site
     return Story(tmp_path, site, cli)
 
