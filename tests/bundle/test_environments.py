@@ -4,10 +4,10 @@ import os
 import shutil
 import subprocess
 import sys
-import sysconfig
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -95,7 +95,7 @@ def test_installed_outside_the_checkout(checkout, tmp_path, origin):
     python, packages = environment(sys.executable, tmp_path / "venv")
     install(python, "--no-deps", target)
     # Our libraries are lent by path, which does not bring the editable checkout with it.
-    (packages / "libraries.pth").write_text(sysconfig.get_path("purelib"))
+    (packages / "libraries.pth").write_text(str(Path(pd.__file__).parents[1]))
     where = call(python, "-c", "import affectbench; print(affectbench.__file__)", cwd=tmp_path)
     assert where.startswith(str(packages))
 
