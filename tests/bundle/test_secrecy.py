@@ -74,10 +74,10 @@ def test_unusable_labels_are_refused_without_quoting_them(challenge, tmp_path, c
 
 
 def test_a_crash_of_the_scorer_quotes_nothing(checkout, tmp_path, monkeypatch, capsys):
-    def crash(*arguments):
+    def crash(*arguments, **options):
         raise KeyError(MARKER)
 
-    monkeypatch.setattr(codabench, "score", crash)
+    monkeypatch.setattr(codabench, "load_references", crash)
     (tmp_path / "scores.json").write_text("{}")
     assert codabench.main(checkout / "starting_kit/examples", tmp_path, tmp_path) == 3
     said = "".join(capsys.readouterr()) + (tmp_path / "detailed_results.html").read_text()
