@@ -144,11 +144,11 @@ def test_parts_are_cut_from_a_whole_conversation(name, small, baselines):
     assert second.stem in baselines(*PREDICT, "whole", exits=2)
 
     times = folder / "media" / name
-    times.write_text(f"part;start;end\r\n{conversation}_0;100;105\r\n\r\n{second.stem};105;115,9")
+    times.write_text(f"part;start;end\r\n{conversation}_0;100;105\r\n\r\n{second.stem};105;116,0")
     baselines(*PREDICT, "whole")
     whole, by_part = (pd.read_csv(f"{e}/msp_conversation_pred.csv") for e in ("whole", "by_part"))
     pd.testing.assert_frame_equal(whole, by_part)
-    times.write_text(f"{second.stem},105,115.9\n")
-    assert "its parts span 10.9 s" in baselines(*PREDICT, "whole", exits=2)
+    times.write_text(f"{second.stem},105,116\n")
+    assert "its parts span 11.0 s" in baselines(*PREDICT, "whole", exits=2)
     times.write_text(f"{second.stem};105;nan\n")
     assert "line 1: write part;start;end" in baselines(*PREDICT, "whole", exits=2)

@@ -61,6 +61,15 @@ def test_numbers_keep_their_spread_for_ccc_and_shrink_for_errors(features, rng, 
     assert shrunk == pytest.approx(Ridge(20).fit(standard, labels["value"]).predict(standard))
 
 
+def test_more_features_than_rows_give_the_same_ridge(rng, untuned):
+    wide, unseen = rng.normal(size=(2, 40, 1, 100))
+    wide = (wide - wide.mean(axis=0)) / wide.std(axis=0)
+    head, value = number("mse"), wide[:, 0, 0] + 3
+    model, _ = head.fit([wide], rows(0, value=value))
+    expected = Ridge(4).fit(wide[:, 0], value).predict(unseen[:, 0])
+    assert head.outputs(model, [unseen])[:, 0] == pytest.approx(expected, abs=1e-4)
+
+
 @pytest.mark.parametrize("form", [np.asarray, lambda features: csr_matrix(features[:, 0])])
 def test_validation_rows_are_never_trained_on(form, features):
     first = features[:, 0, 0]

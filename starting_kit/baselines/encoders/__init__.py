@@ -16,7 +16,8 @@ from baselines.model_file import Parameters
 from baselines.reading.inputs import main_modality
 
 _BUILT_IN: tuple[type[Encoder], ...] = (Acoustics, FaceMotion, Gradients, Tfidf)
-_BUILDERS: dict[str, Callable[..., Encoder]] = {kind.kind: kind for kind in (*_BUILT_IN, Arrays)}
+_BUILDERS: dict[str, Callable[..., Encoder]] = {kind.kind: kind for kind in _BUILT_IN}
+_BUILDERS[Arrays.kind] = Arrays
 
 
 def choose(

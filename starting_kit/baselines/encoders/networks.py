@@ -92,7 +92,8 @@ class SpeechNetwork(Network):
         A sound is padded to the next half second and batched only with others of that length.
         So no mask is needed, and its features do not depend on what else is in the batch.
         """
-        by_length, encoded = defaultdict(list), {}
+        by_length = defaultdict(list)
+        encoded: dict[int, np.ndarray] = {}
         for at, sound in enumerate(sounds):
             # The margin lets a convolution without padding give the last step too.
             by_length[-(-(len(sound) + RATE // 40) // (RATE // 2)) * (RATE // 2)].append(at)

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.linalg import cholesky, solve_triangular
 from scipy.sparse import issparse
 from threadpoolctl import ThreadpoolController
 
@@ -126,7 +127,14 @@ class Head(ABC):
         if not issparse(features):
             mean, scale = standardizer(features)
             features = (features - mean.astype(features.dtype)) / scale.astype(features.dtype)
-        weights, bias = self.solve(features, truth, penalty)
+        if issparse(features) or features.shape[1] < 1.5 * len(features):
+            weights, bias = self.solve(features, truth, penalty)
+        else:
+            # The weights lie in the span of the rows, and a basis of that is faster to solve in.
+            rows = features.astype(float)
+            basis = cholesky(rows @ rows.T + 1e-6 * np.eye(len(rows)), lower=True)
+            weights, bias = self.solve(basis.astype(features.dtype), truth, penalty)
+            weights = solve_triangular(basis, weights.T, trans="T", lower=True).T @ rows
         return {"weights": weights / scale, "bias": bias - (weights / scale) @ mean}
 
     def _tune(
@@ -167,7 +175,7 @@ class Head(ABC):
                 step += way
         chosen, (loss, outputs) = matrix(features, bands), trial(bands, step)
         if folds:
-            layers = f"{' and '.join(_BANDS[at] for at in bands)} layers, " * (len(choices) > 1)
+            layers = f"{' + '.join(_BANDS[at] for at in bands)} layers, " * (len(choices) > 1)
             told = f"{layers}penalty {penalty(chosen, step):.3g}, held-out loss {loss:.4f}"
             note(f"{self.target.name}: {told}.")
         linear = self._linear(chosen[final], truth[final], penalty(chosen, step))

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from affectbench.targets import LabelsTarget
+from affectbench.targets.target import Arrays
 from affectbench_toolkit.recordings import Recording
 from baselines.data import FOLD, Data
 from baselines.encoders.encoder import Encoder, Features, all_series
@@ -66,7 +67,8 @@ def predict(data: Data, encoders: Sequence[Encoder], parameters: Parameters) -> 
     for recording, frames, sources in _moments(data, encoders, half):
         curve = smooth(_INSIDE.outputs(inside, sources), half, frames / recording.frame_rate)
         edges = np.diff(curve[:, 0] > inside["threshold"], prepend=False, append=False)
-        runs, columns = np.flatnonzero(edges).reshape(-1, 2), {}
+        runs = np.flatnonzero(edges).reshape(-1, 2)
+        columns: Arrays = {}
         for head, model in heads if len(runs) else ():
             outputs = head.outputs(model, sources)
             columns |= head.columns(model, np.array([outputs[a:b].mean(axis=0) for a, b in runs]))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from affectbench.targets.target import Arrays
 from baselines.data import FOLD, Data, trained_on
 from baselines.encoders.encoder import Encoder, Features
 from baselines.heads import heads_to_train, questions, retrieval, trained_heads
@@ -53,7 +54,8 @@ def train(data: Data, encoders: Sequence[Encoder]) -> Parameters:
 def predict(data: Data, encoders: Sequence[Encoder], parameters: Parameters) -> pd.DataFrame:
     """The manifest's rows, with a prediction in each column of the entry."""
     heads = trained_heads(data.track, parameters.get("heads", {}))
-    sources, columns = _sources(data, encoders, training=False), {}
+    sources = _sources(data, encoders, training=False)
+    columns: Arrays = {}
     for head, model in heads:
         columns |= head.columns(model, head.outputs(model, sources))
     if "questions" in parameters:

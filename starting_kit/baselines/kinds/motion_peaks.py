@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.ndimage import uniform_filter1d
 from scipy.signal import find_peaks
 
+from affectbench.targets.target import Arrays
 from baselines.console import InputError, note
 from baselines.data import Data
 from baselines.encoders.encoder import Encoder
@@ -67,7 +68,8 @@ def train(data: Data, encoders: Sequence[Encoder]) -> Parameters:
     models, half = {}, half_event(data)
     for head in heads_to_train(data.track, data.rows):
         events = Data(data.track, data.rows[is_learned(data, head)], data.media)
-        spans, features = events.rows[["onset", "offset"]].to_numpy(), {}
+        spans = events.rows[["onset", "offset"]].to_numpy()
+        features: dict[int, np.ndarray] = {}
         for recording, motion in zip(events.recordings, _motions(events), strict=True):
             found = ((row, motion.features(*spans[row])) for row in recording.rows)
             features |= {row: shape for row, shape in found if shape is not None}
@@ -84,7 +86,8 @@ def predict(data: Data, encoders: Sequence[Encoder], parameters: Parameters) -> 
     """A row for each spotted interval."""
     heads, found = trained_heads(data.track, parameters.get("heads", {})), []
     for motion in _motions(data):
-        spans, columns = motion.spot(float(parameters["half_event"])), {}
+        spans = motion.spot(float(parameters["half_event"]))
+        columns: Arrays = {}
         for head, model in heads if spans else ():
             shapes = np.array([motion.features(*span) for span in spans])[:, None]
             columns |= head.columns(model, head.outputs(model, [shapes]))

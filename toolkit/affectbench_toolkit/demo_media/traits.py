@@ -24,7 +24,9 @@ def _pattern(*cue: str) -> np.ndarray:
 def _cues(value: object) -> Iterable[str]:
     if isinstance(value, tuple):
         return {" ".join(pair) for text in value for pair in pairwise(["", *tokenize(text)])}
-    return value if isinstance(value, frozenset) else [value] * isinstance(value, str)
+    if isinstance(value, str):
+        return [value]
+    return value if isinstance(value, frozenset) else []
 
 
 def _of_target(target: Target, rows: pd.DataFrame) -> np.ndarray:
