@@ -254,7 +254,7 @@ def _scores(track: Track, truth: pd.DataFrame, findings: Findings) -> tuple[Scor
         if len(values) > limits.BREAKDOWN_VALUES:
             kind = limits.exceeded("values", limits.BREAKDOWN_VALUES)
             raise OrganizerError(f"{track.name}, breakdown: {kind}. To average them, use `per`.")
-    scores = track.all_scores(values)
+    scores = [_with_scored_targets(track, truth, score) for score in track.all_scores(values)]
     if len({score.key for score in scores} - {"overall"}) < len(scores):
         raise OrganizerError(
             f"{track.name}, breakdown: it gives a key that a score has. Rename that."
@@ -265,6 +265,17 @@ def _scores(track: Track, truth: pd.DataFrame, findings: Findings) -> tuple[Scor
     if track.headline.key not in possible:
         raise OrganizerError(f"{track.name}: the labels have no item for {track.headline.key}.")
     return tuple(possible.values())
+
+
+def _with_scored_targets(track: Track, truth: pd.DataFrame, score: Score) -> Score:
+    """For one value of the breakdown, a mean over targets covers those that have a scored row."""
+    if score.breakdown is None or score.function or len(score.targets) < 2:
+        return score
+    targets = [track.targets[name] for name in score.targets]
+    if any(column.name not in truth for target in targets for column in target.columns):
+        return score
+    scored = tuple(t.name for t in targets if selected(track, truth, score, t).any())
+    return replace(score, targets=scored or score.targets)
 
 
 def _has_labels(track: Track, truth: pd.DataFrame, score: Score, findings: Findings) -> bool:
