@@ -303,3 +303,37 @@ def test_the_manuals_commands_for_the_catalogue_run(cli, checkout, tmp_path, mon
     assert written.keys() == {"meld", "goemotions", "mer2023", "abaw-frames"}
     assert "\nab1,0,0,0,1,0,0,0,0,0,0,1,0," in written["goemotions"]
     assert "\nv1,00001,0.5,-5,4,1," in written["abaw-frames"]
+
+
+BY_LANGUAGE = """
+id: [clip]
+public: [language]
+breakdown: language
+targets:
+  joy: {type: number, ignore: [""]}
+  fear: {type: number, ignore: [""]}
+scores:
+  mae: {metric: mae, target: [joy, fear]}
+"""
+
+
+def test_a_language_that_lacks_a_target_is_scored_on_the_others(importing, table, tmp_path):
+    importing.put("deu.csv", "clip,joy,fear\n1,1,3\n")
+    importing.put("eng.csv", "clip,joy\n2,5\n")
+    importing.put("esp.csv", "clip,joy,fear\n3,,\n")
+    table(*WHOLE, "--set", "language={file}", declaration=BY_LANGUAGE)
+    doubts = (importing.output / "import-clips-final.csv").read_text()
+    assert "deu.csv" not in doubts
+    assert "eng.csv,,fear" in doubts
+    assert 'esp.csv,,"joy, fear"' in doubts
+    entry = tmp_path / "clips_pred.csv"
+    entry.write_text("clip,joy,fear\n1,0,0\n2,0,9\n3,0,0\n")
+    scores = affectbench.score(entry, importing.output / "final").scores
+    assert (scores["mae"], scores["mae_deu"], scores["mae_eng"]) == (3, 2, 5)
+    assert "mae_esp" not in scores
+
+
+def test_a_column_that_no_file_has_is_missing_even_if_blanks_are_allowed(importing, table):
+    importing.put("eng.csv", "clip,joy,afraid\n2,5,1\n")
+    table(*WHOLE, "--set", "language={file}", declaration=BY_LANGUAGE, code=3)
+    assert not list(importing.output.rglob("labels.csv"))

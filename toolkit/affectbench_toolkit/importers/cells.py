@@ -17,7 +17,7 @@ NUMBERS_FIX = "If numbers stand for these, in this order, add --class-numbers 0 
 
 def source_columns(target: Target) -> list[Column]:
     """The columns in which a source may hold the target."""
-    columns = list(target.label_columns)
+    columns = [replace(c, optional=c.optional or "" in target.ignore) for c in target.label_columns]
     if isinstance(target, TextTarget):
         return [replace(columns[0], separator=_BETWEEN_REFERENCES)]
     if isinstance(target, LabelsTarget) and plain(target.name) not in spellings(columns):

@@ -1,6 +1,6 @@
 """`import table`: the labels of any track, from tables that have its columns."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -26,13 +26,33 @@ def _with_decimal_point(text: str) -> str:
     return text.replace(",", ".") if "," in text and np.isfinite(to_number(text)) else text
 
 
-def _rows(
-    table: Table, track: Track, written: Sequence[Column], first_number: int | None, report: Report
-) -> pd.DataFrame:
-    """The columns of `labels.csv`, as text. The scorer's own checks come when they are written."""
+def _as_labels(table: Table, track: Track, first_number: int | None, report: Report) -> Table:
+    """The table with its dataset, and its targets as the scorer reads them."""
     table = any_corpus.with_dataset(table, track, report)
     for target in track.answered:
         table = cells.rewritten(table, target, first_number)
+    return table
+
+
+def _with_blanks(tables: Sequence[Table], track: Track, report: Report) -> Iterator[Table]:
+    """Where blank labels are allowed, a file may lack a column that another file has.
+
+    A column without any label is doubted: a test file is often published with its labels removed.
+    """
+    allowed = (c.name for t in track.answered if "" in t.ignore for c in t.label_columns)
+    names = [name for name in dict.fromkeys(allowed) if any(name in table for table in tables)]
+    for table in tables:
+        blanks = {name: np.full(len(table), "", object) for name in names if name not in table}
+        table = replace(table, cells=table.cells | blanks)
+        empty = [name for name in names if len(table) and not any(table.text(name))]
+        if empty:
+            reason = "A file has no label in these columns, so its rows are not scored for them"
+            report.doubted(reason, table.file, item=", ".join(empty))
+        yield table
+
+
+def _rows(table: Table, track: Track, written: Sequence[Column], report: Report) -> pd.DataFrame:
+    """The columns of `labels.csv`, as text. The scorer's own checks come when they are written."""
     missing = [c.name for c in written if not c.optional and c.name not in table]
     for target in track.answered:
         # Of a target with many columns, say once that it is missing.
@@ -83,12 +103,13 @@ def _read(
     reader.check(columns)
     if text and plain(text) in spellings(of_targets.values()):
         raise click.UsageError(f"--text would show {text} to participants, and it is a label.")
-    pieces = []
+    tables = []
     for file, path in chosen.files():
         for table in reader.read(file, path, columns, report):
             texts = {_TEXT: table.text(spoken.name)} if spoken and spoken.name in table else {}
             table = chosen.rows(replace(table, cells=table.cells | texts), file)
-            pieces.append(_rows(table, declared, written, class_numbers, report))
+            tables.append(_as_labels(table, declared, class_numbers, report))
+    pieces = [_rows(t, declared, written, report) for t in _with_blanks(tables, declared, report)]
     rows = any_corpus.joined(pieces, chosen, report)
     rows = rows.fillna({name: "" for name in rows if any(name not in piece for piece in pieces)})
     if declared.has_one_row_an_item:
