@@ -45,7 +45,10 @@ def command(folder: Path, given: tuple[str, ...]) -> None:
     if not atomic.finish(folder):
         names = dict.fromkeys(part.split("/")[0] for part in PARTS)
         if present := [name for name in names if (folder / name).exists()]:
-            raise click.UsageError(f"{folder} already has {', '.join(present)}. Name a new folder.")
+            raise click.UsageError(
+                f"{folder} already has {', '.join(present)}. Name a new folder. To add a track to "
+                "a challenge, import its labels there; a declaration goes into its tracks/ first."
+            )
         lay_out(folder, tracks)
     for track in tracks:
         for note in _notes(track):
