@@ -65,6 +65,7 @@ def test_the_releases_transcripts_are_read_but_no_label_is(saved, folder, baseli
     [
         (lambda rows: rows[1:], "has no row for"),
         (lambda rows: pd.concat([rows, rows[:1].assign(text="别的")]), "a second text"),
+        (lambda rows: rows.assign(text=""), "Every text in"),
         (lambda rows: rows.rename(columns={"text": "words"}), "A column is missing"),
     ],
 )

@@ -12,7 +12,6 @@ from affectbench.catalogue import built_in
 from affectbench_toolkit.demo_media import write_set
 from affectbench_toolkit.demo_media.faces import film, write_frames, write_image
 from affectbench_toolkit.demo_media.voices import RATE, voice, write_wav
-from baselines.encoders import pretrained as module
 from baselines.encoders.pretrained import pretrained
 from baselines.reading.audio import Sound
 from baselines.reading.videos import Video
@@ -144,7 +143,7 @@ def test_a_model_that_cannot_serve_is_explained(tiny, here, baselines, monkeypat
     assert "lacks weights" in baselines(*train, "mixed", exits=2)
     assert "'train' cannot be used" in baselines(*train, "train", exits=2)
     assert "has no time axis" in baselines(*train, tiny("bert"), exits=2)
-    monkeypatch.setattr(module.hub, "find_spec", lambda name: None)
+    monkeypatch.setattr("baselines.hub.find_spec", lambda name: None)
     assert "`pretrained` extra" in baselines(*train, "mixed", exits=2)
 
 

@@ -40,6 +40,8 @@ def find_texts(data: Data) -> list[str]:
         for name, text in zip(table.map("name", media_stem), table.text("text"), strict=True):
             if texts.setdefault(name, text) != text:
                 raise InputError(f"{path} gives {first_few([name])} a second text. Keep one.")
+    if texts and not any(texts.values()):
+        raise InputError(f"Every text in {first_few(paths)} is empty. Fill in the column.")
     names = [recording.flat_name for recording in data.recordings]
     if missing := [name for name in names if media_stem(name) not in texts]:
         raise InputError(f"{first_few(paths)} has no row for {first_few(missing)}. Add them.")
