@@ -57,7 +57,8 @@ def test_ids_that_were_given_in_the_order_of_the_labels(warned):
 def test_a_public_column_tells_unless_it_is_the_text_to_read(warned):
     columns = {"clip": NUMBERS, "mood": MOODS, "note": [f"so very {mood}" for mood in MOODS]}
     declaration = f"id: [clip]\npublic: [note]\n{CLASS}"
-    assert "What tells: the column note" in warned(declaration, **columns)
+    said = warned(declaration, **columns)
+    assert "What tells: the column note" in said and "declare `modalities: [text]`" in said
     assert not warned(f"modalities: [text]\n{declaration}", **columns)
 
 

@@ -129,10 +129,15 @@ class Probe:
             for name in sorted(gains, key=lambda name: -gains[name])
             if gains[name] >= max(gains.values()) / 2 > 0
         ]
+        track = self.reference.track
+        may_be_input = bool(track.public) and not track.modalities
+        hint = " If a public column is the text that systems read, declare `modalities: [text]`."
         return [
             f"An entry made from the manifest alone scores {learned:z.2f} on {key}, and a constant "
             f"{constant:z.2f}. What tells: {listed(telling or [_ALL])}. Rename, reorder or reword "
             "what participants see. If related items are merely alike, declare a group for them."
+            + hint
+            * may_be_input
         ]
 
 
