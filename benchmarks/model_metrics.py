@@ -24,7 +24,7 @@ import affectbench
 from affectbench.catalogue import built_in
 from affectbench.problems import Findings
 from affectbench.reference import Reference
-from affectbench.text_scores import TextScores
+from affectbench.tally.texts import TextScores
 from affectbench_toolkit.demo import demo_labels
 
 TRACK = built_in("emotiontalk-caption")

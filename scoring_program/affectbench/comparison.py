@@ -11,7 +11,7 @@ from affectbench.declarations.scores import OVERALL
 from affectbench.estimates import NOISE, Estimate, estimates, mean_of_tracks, p_value
 from affectbench.problems import printable, suggestion
 from affectbench.reference import Reference
-from affectbench.selection import values_of
+from affectbench.reference.selection import values_of
 from affectbench.statistics import FEW_GROUPS, RESAMPLES, Recomputed, Statistics
 from affectbench.track import DATASET, Score
 

@@ -21,7 +21,7 @@ from affectbench.in_memory import Frames, check_frames
 from affectbench.loading import AnyReference, TrackName, load, manifests_of
 from affectbench.problems import Finding, Findings
 from affectbench.reference import Manifest, Reference
-from affectbench.selection import values_of
+from affectbench.reference.selection import values_of
 from affectbench.statistics import FEW_GROUPS, Statistics
 from affectbench.tally import tally
 from affectbench.version import __version__

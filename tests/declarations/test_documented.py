@@ -29,7 +29,9 @@ def test_every_key_metric_and_setting_is_explained(checkout):
 def test_every_declaration_shown_scores_its_demo_data(checkout, tmp_path, page):
     shown = [text for text in blocks(checkout / page, "yaml") if "scores" in yaml.safe_load(text)]
     assert shown
-    (tmp_path / "rules.py").write_text("\n".join(blocks(checkout / "docs/declarations.md", "python")))
+    (tmp_path / "rules.py").write_text(
+        "\n".join(blocks(checkout / "docs/declarations.md", "python"))
+    )
     for number, text in enumerate(shown):
         (path := tmp_path / f"shown{number}.yaml").write_text(text, "utf-8")
         track = named_track(path)

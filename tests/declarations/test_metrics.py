@@ -11,9 +11,9 @@ from scipy import stats
 from sklearn import metrics as sk
 
 import affectbench
-from affectbench import tally
 from affectbench.declarations.metrics import METRICS
 from affectbench.statistics import bootstrap
+from affectbench.tally import counter
 
 CLASSES, WORDS = ["joy", "fear", "calm", "awe"], ["w", "x", "y", "z"]
 TARGETS = {
@@ -189,9 +189,9 @@ def test_scores_are_the_libraries(tmp_path, scope):
 
 
 @pytest.mark.parametrize("scope", SCOPES, ids=str)
-@pytest.mark.parametrize("most_sums", [tally._MOST_SUMS, 0], ids=["summed", "recomputed"])
+@pytest.mark.parametrize("most_sums", [counter._MOST_SUMS, 0], ids=["summed", "recomputed"])
 def test_a_replicate_is_the_score_of_the_groups_drawn(tmp_path, monkeypatch, scope, most_sums):
-    monkeypatch.setattr(tally, "_MOST_SUMS", most_sums)
+    monkeypatch.setattr(counter, "_MOST_SUMS", most_sums)
     truth, prediction = sample(7)
     track = declared(tmp_path, every_case(scope))
     reference = affectbench.load(truth, track=track)["own"]

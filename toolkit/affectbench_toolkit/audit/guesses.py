@@ -16,8 +16,8 @@ from affectbench import guesses
 from affectbench.kinds.ids import codes_of
 from affectbench.kinds.intervals import INTERVAL
 from affectbench.kinds.traces import recording_of
-from affectbench.manifest_rows import changes
 from affectbench.reference import Labels, Reference
+from affectbench.reference.manifest_rows import changes
 from affectbench.targets import Target
 from affectbench.targets.answers import read_answers
 from affectbench.targets.target import QUESTION, Arrays

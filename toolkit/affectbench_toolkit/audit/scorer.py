@@ -12,7 +12,7 @@ from affectbench.problems import Findings
 from affectbench.reference import Reference
 from affectbench.statistics import Statistics
 from affectbench.tally import tally
-from affectbench.text_scores import TextScores
+from affectbench.tally.texts import TextScores
 from affectbench.track import Score
 
 

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from affectbench.interval_scores import interval_counts
 from affectbench.kinds.ids import names_of, own_ids
 from affectbench.kinds.intervals import INTERVAL, matches
 from affectbench.metrics.spotting import overlap
 from affectbench.reading.table import to_number
 from affectbench.scoring import ScoredTrack
+from affectbench.tally.intervals import interval_counts
 from affectbench.targets import ClassTarget
 from affectbench.track import DATASET, TOTAL_FRAMES, Track
 from affectbench_toolkit.axis import Axis

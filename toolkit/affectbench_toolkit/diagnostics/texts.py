@@ -10,8 +10,8 @@ from affectbench.declarations.metrics import METRICS
 from affectbench.metrics.tokens import tokenize
 from affectbench.problems import Findings
 from affectbench.scoring import ScoredTrack
+from affectbench.tally.texts import TextScores
 from affectbench.targets.target import QUESTION
-from affectbench.text_scores import TextScores
 from affectbench.track import Track
 from affectbench_toolkit.diagnostics.compared import compared, row_names
 

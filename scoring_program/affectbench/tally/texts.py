@@ -13,7 +13,7 @@ from affectbench.metrics.tokens import TOKENIZER, tokenize
 from affectbench.problems import Findings
 from affectbench.reading.synonyms import read_synonyms
 from affectbench.reference import Reference
-from affectbench.selection import meets
+from affectbench.reference.selection import meets
 from affectbench.track import Score
 
 

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from affectbench.kinds import intervals
-from affectbench.manifest_rows import changes, raise_problems
 from affectbench.reading.table import Table, fold
-from affectbench.selection import meets
+from affectbench.reference.manifest_rows import changes, raise_problems
+from affectbench.reference.selection import meets
 from affectbench.targets import ClassTarget, Target, TextTarget
 from affectbench.targets.answers import read_answers
 from affectbench.targets.target import QUESTION, Arrays, spread

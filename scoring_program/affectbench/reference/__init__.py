@@ -15,8 +15,6 @@ from affectbench.declarations.metrics import models_of
 from affectbench.errors import OrganizerError
 from affectbench.kinds import traces
 from affectbench.kinds.ids import codes_of
-from affectbench.label_rows import read_labels, truth_of
-from affectbench.manifest_rows import changes, raise_problems, read_items
 from affectbench.neural import settings as models
 from affectbench.problems import Finding, Findings
 from affectbench.reading.columns import Column, plain, spellings
@@ -26,7 +24,9 @@ from affectbench.reading.header import find_header
 from affectbench.reading.sources import Source
 from affectbench.reading.table import Table
 from affectbench.reading.text import read_text
-from affectbench.selection import mapped, meets, selected, values_of
+from affectbench.reference.label_rows import read_labels, truth_of
+from affectbench.reference.manifest_rows import changes, raise_problems, read_items
+from affectbench.reference.selection import mapped, meets, selected, values_of
 from affectbench.settings import Settings
 from affectbench.track import DATASET, GROUP, SCORED, Score, Track
 from affectbench.yaml_file import near

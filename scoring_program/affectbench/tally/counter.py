@@ -7,8 +7,6 @@ from functools import cached_property, reduce
 import numpy as np
 import pandas as pd
 
-from affectbench.functions import FUNCTION, function_statistic
-from affectbench.interval_scores import interval_counts, interval_statistic
 from affectbench.metrics import sets
 from affectbench.metrics.classes import class_statistic, value_statistic
 from affectbench.metrics.concordance import error_statistic, moment_statistic
@@ -17,10 +15,12 @@ from affectbench.metrics.ranks import auc_statistic, spearman_statistic
 from affectbench.metrics.ratios import ratio
 from affectbench.problems import Findings
 from affectbench.reference import Reference
-from affectbench.selection import mapped, selected, values_of
+from affectbench.reference.selection import mapped, selected, values_of
 from affectbench.statistics import Groups, Recomputed, Statistics, Summed, Term
+from affectbench.tally.functions import FUNCTION, function_statistic
+from affectbench.tally.intervals import interval_counts, interval_statistic
+from affectbench.tally.texts import TextScores
 from affectbench.targets import ClassTarget, LabelsTarget, SetTarget, Target, TextTarget
-from affectbench.text_scores import TextScores
 from affectbench.track import Score
 
 _MOST_SUMS = 10_000_000
