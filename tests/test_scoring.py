@@ -182,3 +182,12 @@ def test_scoring_loads_neither_the_toolkit_nor_other_tracks_libraries(bench):
     command = [sys.executable, "-c", code, bench.entry, bench.reference]
     loaded = set(subprocess.check_output(command, text=True).split())
     assert not loaded & {"affectbench_toolkit", "nltk", "scipy", "torch", "matplotlib"}
+
+
+def test_demo_in_a_challenge_folder_rewrites_every_track_that_has_labels(cli, tmp_path):
+    assert cli("init", tmp_path / "challenge").exit_code == 0
+    path = tmp_path / "challenge/reference_data/final/msp-podcast-categorical/labels.csv"
+    original = path.read_bytes()
+    path.write_text("FileName,EmoClass\na,N\n")
+    assert cli("demo", "--output", tmp_path / "challenge").exit_code == 0
+    assert path.read_bytes() == original

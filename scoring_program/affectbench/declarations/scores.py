@@ -44,13 +44,11 @@ def read_scores(
         if not fields[score.key].at("on_request").flag()
         or METRICS[str(score.metric)].model in settings.values[models.REQUEST.name]
     ]
-    for retitle in (_qualified_title, lambda score: score.key):
-        titles = Counter(score.title for score in declared)
-        declared = [
-            s if titles[s.title] == 1 or fields[s.key].at("title") else replace(s, title=retitle(s))
-            for s in declared
-        ]
     scores = {score.key: score for score in declared}
+    untitled = [s for s in declared if s.metric and not fields[s.key].at("title")]
+    scores |= {score.key: replace(score, title=_qualified_title(score)) for score in untitled}
+    titles = Counter(score.title for score in scores.values())
+    scores |= {s.key: replace(s, title=s.key) for s in untitled if titles[scores[s.key].title] > 1}
     for score in [score for score in scores.values() if fields[score.key].at("each").flag()]:
         for name in score.targets:
             if (key := f"{score.key}_{name}") in scores:
@@ -70,7 +68,7 @@ def read_scores(
 
 
 def _qualified_title(score: Score) -> str:
-    """For a score whose default title another score has too."""
+    """A default title says where the score differs from the plain metric."""
     clauses = [
         score.title,
         score.iou != Score.iou and f"at IoU {score.iou:g}",

@@ -29,9 +29,8 @@ def command(output: Path, names: tuple[str, ...]) -> None:
     tracks = [named_track(name, challenge) for name in names or _tracks_of(challenge)]
     for track in tracks:
         for folder in (data / phase / track.name for phase in PHASES):
-            if (folder / LABELS).exists() and not resolve(track.name, folder, challenge).settings[
-                "demo"
-            ]:
+            has_labels = (folder / LABELS).exists()
+            if has_labels and not resolve(track.name, folder, challenge).settings["demo"]:
                 raise click.UsageError(f"{folder} holds labels that are not marked as demo.")
     for track in tracks:
         for phase in PHASES:
@@ -44,4 +43,7 @@ def _tracks_of(challenge: Challenge | None) -> list[str]:
     if not challenge:
         return list(FIRST_SEVEN)
     listed = [field.text() for field in challenge.root.at("affectbench", "tracks").items()]
-    return listed or list(dict.fromkeys([*FIRST_SEVEN, *challenge.declarations]))
+    # A track may have labels, and a bundle of its own, without being listed for all.zip.
+    labelled = [path.parent.name for path in challenge.folder.glob(f"reference_data/*/*/{LABELS}")]
+    names = [*listed, *sorted(labelled)] if listed else [*FIRST_SEVEN, *challenge.declarations]
+    return list(dict.fromkeys(names))

@@ -1,14 +1,16 @@
 """`affectbench score`."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import click
+from jinja2 import FileSystemBytecodeCache
 
 from affectbench import Result, score
 from affectbench.declarations.scores import OVERALL
 from affectbench.outputs import REPORT, record
 from affectbench.problems import describe
-from affectbench.report import result_page
+from affectbench.report import environment, result_page
 from affectbench_toolkit import options
 
 
@@ -32,6 +34,9 @@ def command(
     diagnostics: bool,
 ) -> None:
     """Score ENTRY (a zip, a folder or a file) against the labels."""
+    # Compiling the report's templates is a tenth of a short run, so Jinja keeps them if it can.
+    with suppress(OSError, RuntimeError):
+        environment().bytecode_cache = FileSystemBytecodeCache()
     page = _diagnostic_page if diagnostics else result_page
     result = record(
         lambda: score(entry, reference, track=track, phase=phase), reference, output, page, phase
