@@ -32,6 +32,16 @@ def _find(known: np.ndarray, keys: np.ndarray) -> np.ndarray:
     return np.where(np.append(known, -1)[at] == keys, at, -1)
 
 
+def _numbered(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct keys and each key's position among them, in less memory than `np.unique`."""
+    order = np.argsort(keys)
+    keys = keys[order]
+    is_new = np.append(True, keys[1:] != keys[:-1])[: len(keys)]
+    numbers = np.empty(len(keys), np.int32)
+    numbers[order] = np.cumsum(is_new, dtype=np.int32) - 1
+    return keys[is_new], numbers
+
+
 @dataclass(frozen=True)
 class _Texts:
     """The token numbers of some texts, end to end."""
@@ -60,7 +70,9 @@ class _Texts:
         """For each order: where an n-gram starts, and the text that it lies in."""
         text = self.text_of_token
         for extra in range(_ORDERS):
-            starts = np.flatnonzero(text[: max(len(text) - extra, 0)] == text[extra:])
+            starts = np.flatnonzero(text[: max(len(text) - extra, 0)] == text[extra:]).astype(
+                np.int32
+            )
             yield starts, text[starts]
 
 
@@ -91,29 +103,37 @@ class Corpus:
         self._item = np.repeat(np.arange(len(references)), sizes)
         self._firsts = np.cumsum(sizes) - sizes
         self._kept: list[_Counts] = []
+        self._is_used = False
 
     def _best(self, of_references: np.ndarray) -> np.ndarray:
         return np.maximum.reduceat(of_references, self._firsts)
 
     def _counts(self) -> Iterable[_Counts]:
-        if len(self._texts.tokens) > _TOKENS_AT_ONCE:
+        """Kept from the second entry on, so that scoring a single one takes little memory."""
+        is_first, self._is_used = not self._is_used, True
+        if is_first or len(self._texts.tokens) > _TOKENS_AT_ONCE:
             return self._count()
         self._kept = self._kept or list(self._count())
         return self._kept
 
     def _count(self) -> Iterator[_Counts]:
-        tokens, numbers = self._texts.tokens, np.zeros(len(self._texts.tokens), np.int32)
+        numbers = np.zeros(len(self._texts.tokens), np.int32)
         for extra, (starts, text) in enumerate(self._texts.grams()):
-            keys = _pair(numbers[starts], tokens[starts + extra])
-            grams, numbers[starts] = np.unique(keys, return_inverse=True)
-            keys, count = np.unique(_pair(text, numbers[starts]), return_counts=True)
-            text = (keys >> 32).astype(np.int32)
-            cells, cell = np.unique(_pair(self._item[text], keys & 0xFFFFFFFF), return_inverse=True)
-            count, most = count.astype(np.int32), np.zeros(len(cells), np.int32)
-            np.maximum.at(most, cell, count)
-            items = np.bincount(cells & 0xFFFFFFFF, minlength=len(grams))
-            rarity = np.log(len(self._firsts) / items)
-            yield _Counts(grams, rarity, cells, most, text, cell.astype(np.int32), count)
+            yield self._count_order(numbers, starts, self._texts.tokens[starts + extra], text)
+
+    def _count_order(
+        self, numbers: np.ndarray, starts: np.ndarray, last: np.ndarray, text: np.ndarray
+    ) -> _Counts:
+        """`numbers` has those of the shorter n-grams by where they start, and gets the new ones."""
+        grams, numbers[starts] = _numbered(_pair(numbers[starts], last))
+        keys, count = np.unique(_pair(text, numbers[starts]), return_counts=True)
+        text, count = (keys >> 32).astype(np.int32), count.astype(np.int32)
+        keys = _pair(self._item[text], keys & 0xFFFFFFFF)
+        cells, cell = _numbered(keys)
+        most = np.zeros(len(cells), np.int32)
+        np.maximum.at(most, cell, count)
+        rarity = np.log(len(self._firsts) / np.bincount(cells & 0xFFFFFFFF, minlength=len(grams)))
+        return _Counts(grams, rarity, cells, most, text, cell, count)
 
     def gram_scores(self, candidates: Sequence[Tokens]) -> dict[str, np.ndarray]:
         """Each item's `bleu`, `rouge_1` and `cider_d`."""
@@ -124,11 +144,11 @@ class Corpus:
         )
         numbers = np.zeros(len(given.tokens), np.int32)
         clipped, cosines, scores = [], np.zeros(texts), {}
-        for extra, (known, (starts, item)) in enumerate(
-            zip(self._counts(), given.grams(), strict=True)
-        ):
+        orders = iter(self._counts())
+        for extra, (starts, item) in enumerate(given.grams()):
+            known = next(orders)
             keys = _pair(numbers[starts], given.tokens[starts + extra])
-            grams, inverse = np.unique(keys, return_inverse=True)
+            grams, inverse = _numbered(keys)
             found = _find(known.grams, grams)
             # An n-gram that no reference has gets a number of its own, and the highest rarity.
             numbers[starts] = np.where(found < 0, len(known.grams) + np.arange(len(grams)), found)[
@@ -152,6 +172,8 @@ class Corpus:
             norms = np.bincount(keys >> 32, (count * rarity) ** 2, items)[self._item]
             norms = np.sqrt(norms * np.bincount(known.text, weights * known.count, texts))
             cosines += ratio(np.bincount(known.text, weights * shared, texts), norms)
+            # Before the next order is counted, which is when the most memory is in use.
+            del known, in_cell, shared, weights
         bleu, cider = (
             self._bleu(np.array(clipped), given.lengths),
             self._cider(cosines, given.lengths),
