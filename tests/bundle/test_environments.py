@@ -1,5 +1,6 @@
 """The built bundles on the stock image's packages, and the package outside the checkout."""
 
+import filecmp
 import os
 import shutil
 import subprocess
@@ -59,7 +60,7 @@ def test_every_bundle_scores_on_the_stock_image(cli, checkout, stock_python, tmp
     monkeypatch.setenv("PIP_NO_INDEX", "1")
     again = ("bundle", "--track", "all", "--output", tmp_path / "again")
     call(sys.executable, "-m", "affectbench_toolkit", *again)
-    assert (tmp_path / "again/all.zip").read_bytes() == (tmp_path / "dist/all.zip").read_bytes()
+    assert filecmp.cmp(tmp_path / "again/all.zip", tmp_path / "dist/all.zip", shallow=False)
     bundles = sorted((tmp_path / "dist").iterdir())
     assert {bundle.stem for bundle in bundles} == {"all", *FIRST_SEVEN}
     examples = shutil.copytree(checkout / "starting_kit/examples", tmp_path / "examples")
