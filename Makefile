@@ -1,6 +1,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+# Each core has a worker, so further threads for numpy would only compete.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
 # The tracks of all.zip.
 TRACKS := megc-str megc-vqa msp-conversation emotiontalk-recognition emotiontalk-caption
 EXAMPLES := $(addprefix starting_kit/examples/,$(TRACKS))
@@ -18,10 +20,10 @@ bundle: $(VENV)/.core ## Build dist/*.zip; DATA=folder uses your labels
 	$(BIN)/affectbench bundle $(if $(DATA),--data "$(DATA)")
 
 test: $(VENV)/.dev ## Run the quick tests
-	$(BIN)/pytest -q -n auto --maxprocesses 4
+	$(PYTEST)
 
 test-slow: $(VENV)/.dev ## Test the stock image, the kit, the notebook, the guide and the browser
-	$(BIN)/pytest -q -n auto --maxprocesses 4 -m "slow and not neural"
+	$(PYTEST) -m "slow and not neural"
 
 neural: $(VENV)/.neural ## Install the model-based metrics and their Chinese parser
 
