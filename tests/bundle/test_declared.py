@@ -143,7 +143,10 @@ def test_traces_and_intervals_get_pages_and_logos_that_files_replace(challenge_f
     assert list(board_of(challenge, "all")[1]) == ["overall", "fit", "found"]
     files = challenge.files("arousal") | challenge.files("laughs")
     assert b"every 0.5 s of each recording" in files["pages/arousal.md"]
-    assert b"| Find the events in each recording. | Spotting F1 at IoU 0.3 |" in files["pages/overview.md"]
+    assert (
+        b"| Find the events in each recording. | Spotting F1 at IoU 0.3 |"
+        in files["pages/overview.md"]
+    )
     assert (
         b"\n\nPredict `arousal` over the course of each recording.\n\n" in files["pages/arousal.md"]
     )
