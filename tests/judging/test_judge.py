@@ -118,6 +118,15 @@ def test_media_are_found_by_name_and_embedded(study, monkeypatch):
     assert "could both be clip0" in study.judge().stderr
 
 
+def test_a_link_has_the_format_of_its_own_name_and_a_broken_one_is_no_clip(tmp_path):
+    (tmp_path / "blob").write_bytes(b"sound")
+    for link, target in {"a.wav": "blob", "A.WAV": "blob", "b.wav": "absent.wav"}.items():
+        (tmp_path / link).symlink_to(target)
+    found = media.find_media(tmp_path, ["a", "b"])
+    assert list(found) == ["a"]
+    assert media.embed([found["a"]]) == ["data:audio/wav;base64,c291bmQ="]
+
+
 @pytest.mark.parametrize(
     ("text", "scale"),
     [

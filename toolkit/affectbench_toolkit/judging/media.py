@@ -47,14 +47,16 @@ def find_media(folder: Path, names: Collection[str]) -> dict[str, Path]:
     `<folder>_<name>`. It may have a file's ending.
     """
     wanted = {_plain(name) for name in names}
-    named: dict[str, set[Path]] = defaultdict(set)
+    # By where a link leads, so that it is one with its file. Its own name tells the format.
+    named: dict[str, dict[Path, Path]] = defaultdict(dict)
     for parent, name in _candidates(folder):
         spellings = {_plain(name), *(_plain(f"{parent.name}{joint}{name}") for joint in "/_")}
         for spelling in spellings & wanted:
-            named[spelling].add((parent / name).resolve())
+            if (path := parent / name).exists():
+                named[spelling][path.resolve()] = path
     found = {}
     for name in sorted(names):
-        paths = sorted(named[_plain(name)])
+        paths = sorted(named[_plain(name)].values())
         # A corpus may hold a clip both as a file and as frames.
         paths = [path for path in paths if path.is_file()] or paths
         if len(paths) > 1:
