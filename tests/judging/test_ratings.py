@@ -4,6 +4,7 @@ import krippendorff
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
@@ -156,4 +157,26 @@ def test_ratings_follow_the_texts_and_the_scored_items(study):
         "Renamed": ("5.0", "39"),
         "Lapwing": ("", ""),
         "Merlin": ("5.0", "39"),
+    }
+
+
+def test_an_optional_text_is_rated_for_the_teams_that_gave_it(study):
+    declaration = study.track / "track.yaml"
+    track = yaml.safe_load(declaration.read_text())
+    track["targets"]["why"] = {"type": "text", "optional": True}
+    track["scores"]["reason"] = {"metric": "rouge_l", "target": "why"}
+    declaration.write_text(yaml.safe_dump(track, sort_keys=False))
+    file = study.entries[0] / "answers.jsonl"
+    file.write_text(file.read_text().replace('"}', '", "why": "no idea why"}'))
+    run = study.judge("--target", "why")
+    assert (run.exit_code, "nothing to judge" in run.stderr) == (2, True)
+
+    study.labels(why="a surprise")
+    assert "16 answers to rate" in study.judge("--items", 4, "--judges", 1).stdout
+    study.simulate("judge-1", lambda at, text: LEVELS[text.split()[0]])
+    assert "not all rated on the same items" in study.rank().stderr
+    assert {team: (row["rating"], row["rated"]) for team, row in study.rows().items()} == {
+        "Kestrel": ("2.5", "8"),
+        "Lapwing": ("2.0", "4"),
+        "Merlin": ("1.0", "4"),
     }

@@ -102,6 +102,10 @@ def command(
     listed = list_entries(paths, baselines, exclusions, shared.warn)
     predictions = _predictions([entry for entry in listed if not entry.exclusion], loaded)
     items = draw(loaded, predictions, targets, count, seed)
+    if not items:
+        raise click.UsageError(
+            f"There is nothing to judge: the labels, or all entries, lack {' and '.join(targets)}."
+        )
     key = Key(
         track=loaded.track.name,
         criterion=criterion,
@@ -117,9 +121,10 @@ def command(
         shared.warn("The pages have no recordings or clips. Add them with --media.")
     demo = loaded.track.settings["demo"]
     pages.write(key, pages.render(key, items, clips, loaded.track.title, demo), output)
+    teams = {team for item in items for team in item.answers}
     click.echo(
         f"Sampled {len({item.id for item in items}):,} items of {key.track}. Each judge has "
-        f"{len(key.answers):,} answers to rate, from {len(predictions)} teams.\n"
+        f"{len(key.answers):,} answers to rate, from {len(teams)} teams.\n"
         f"Send each judge one page, privately: they show hidden labels. {output / 'judge-*.html'}\n"
         f"Keep this to yourself: {output / KEY_FILE}\n"
         f"Put the judges' CSV files beside it, then run `affectbench rank` with --ratings {output}"

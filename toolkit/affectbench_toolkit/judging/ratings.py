@@ -65,12 +65,15 @@ def team_ratings(
 
     teams, fewest_groups = {}, FEW_GROUPS
     for team, rows in sorted(predictions.items()):
-        own = [kept.get((i, target, rows.at[positions[i], target]), -1) for i, target in asked]
+        # An entry may leave an optional target out.
+        answered = {n: (i, target) for n, (i, target) in enumerate(asked) if target in rows}
+        own = [kept.get((i, t, rows.at[positions[i], t]), -1) for i, t in answered.values()]
         if -1 in own:
             warnings.append(f"{team} has no rating: its answers are not those that were judged.")
         elif (rated := np.isfinite(means[own])).any():
-            teams[team] = _mean(means[own][rated], groups[rated], key, seed)
-            fewest_groups = min(fewest_groups, len(set(groups[rated])))
+            rated_groups = groups[list(answered)][rated]
+            teams[team] = _mean(means[own][rated], rated_groups, key, seed)
+            fewest_groups = min(fewest_groups, len(set(rated_groups)))
         else:
             warnings.append(f"{team} has no rating: none of its answers was rated.")
 

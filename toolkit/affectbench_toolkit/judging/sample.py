@@ -55,7 +55,9 @@ def draw(
     """A sample of `count` items, in random order. A larger sample starts with the smaller one."""
     track, truth = reference.track, reference.truth
     positions = scored_items(reference)
-    has_text = truth[list(targets)].notna().any(axis=1).to_dict()
+    # The labels, or any entry, may lack an optional target.
+    targets = [t for t in targets if t in truth and any(t in rows for rows in predictions.values())]
+    has_text = truth[targets].notna().any(axis=1).to_dict()
     items = []
     for item in shuffled((i for i, at in positions.items() if has_text[at]), seed)[:count]:
         at = positions[item]
@@ -68,6 +70,6 @@ def draw(
             if len(text_targets(track)) > 1:
                 facts["Asked for"] = [f"{name}: {track.targets[name].about}".removesuffix(": ")]
             facts["References" if references[1:] else "Reference"] = references
-            answers = {team: rows.at[at, name] for team, rows in predictions.items()}
+            answers = {t: rows.at[at, name] for t, rows in predictions.items() if name in rows}
             items.append(Item(item, name, facts, recording, answers))
     return items
