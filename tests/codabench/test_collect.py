@@ -172,7 +172,7 @@ def test_team_names_stay_text(site, collect):
 
 @given(st.lists(st.text() | st.text("aA. /(2)é情") | st.just("情" * 100), max_size=8))
 def test_file_names_are_safe_and_distinct(answers):
-    names = teams.file_names([teams.tidy(answer) for answer in answers])
+    names = teams.file_names([teams.from_answer(answer) for answer in answers])
     assert len({name.casefold() for name in names}) == len(answers)
     for name in names:
         assert PureWindowsPath(name).name == name and name.isprintable()

@@ -1,6 +1,6 @@
 import pytest
 
-from affectbench_toolkit.codabench import options
+from affectbench_toolkit import terminal
 from codabench.fake_site import DROP, TOKEN, zipped
 
 
@@ -78,7 +78,7 @@ def test_going_public_warns_of_a_site_that_serves_labels(cli, site, bundle, vers
 
 
 def test_a_terminal_is_asked_before_anything_is_uploaded(cli, site, bundle, monkeypatch):
-    monkeypatch.setattr(options, "_is_terminal", lambda: True)
+    monkeypatch.setattr(terminal, "_is_terminal", lambda: True)
     assert cli("publish", bundle, "--public", input="\n").exit_code == 3
     assert site.requests == ["GET /"]
     assert cli("publish", bundle, "--public", input="y\n").exit_code == 0

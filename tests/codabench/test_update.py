@@ -7,7 +7,8 @@ from datetime import timedelta
 import pytest
 
 from affectbench import blind
-from affectbench_toolkit.codabench import client, options
+from affectbench_toolkit import terminal
+from affectbench_toolkit.codabench import client
 from codabench.fake_site import DROP, unzipped
 from codabench.small_bundle import LABELS, TRACK, Bundle
 
@@ -190,7 +191,7 @@ def test_who_would_be_locked_out_is_said_first(site, bundle, update, monkeypatch
         enter(site, account, "sad")
     site.finish(site.submit("b"), status="Failed")
     bundle.labels("development", CORRECTED).yaml["phases"][0][key] = 3
-    monkeypatch.setattr(options, "_is_terminal", lambda: True)
+    monkeypatch.setattr(terminal, "_is_terminal", lambda: True)
     said = update(bundle, "--rescore", input="n\n", exit_code=3)
     assert f"lock 'A' out of Development {span}" in said and f"set {key} to 4" in said
     assert not writes(site)

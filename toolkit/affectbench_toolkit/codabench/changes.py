@@ -51,7 +51,7 @@ class Change:
     warnings: Sequence[str] = ()
 
 
-class Comparison:
+class BundleDiff:
     """A competition as it is, beside the bundle that it should match."""
 
     def __init__(

@@ -1,22 +1,15 @@
-"""Choose each team's final entry in a phase, and download what the scorer was given."""
+"""Choose each team's final entry in a phase."""
 
-import csv
-import hashlib
-import io
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
-from pathlib import Path
 
-from affectbench import atomic
 from affectbench.errors import OrganizerError
 from affectbench.problems import printable
-from affectbench_toolkit.cells import as_cell
-from affectbench_toolkit.codabench import site, teams
-from affectbench_toolkit.codabench.client import Client, SiteError
-from affectbench_toolkit.codabench.counting import ScoredEntry, fetch
-
-INDEX = "entries.csv"
+from affectbench.reading.table import fold
+from affectbench_toolkit.codabench import site
+from affectbench_toolkit.codabench.counting import ScoredEntry
+from affectbench_toolkit.terminal import Warn
 
 
 def pick_phase(competition: site.Competition, name: str | None, now: datetime) -> site.Phase:
@@ -24,7 +17,7 @@ def pick_phase(competition: site.Competition, name: str | None, now: datetime) -
     if name is None:
         found = [phase for phase in competition.phases if phase.start <= now]
     else:
-        found = [phase for phase in competition.phases if teams.key(phase.name) == teams.key(name)]
+        found = [phase for phase in competition.phases if fold(phase.name) == fold(name)]
     if not found:
         lacking = "has begun" if name is None else f"is named '{printable(name)}'"
         known = ", ".join(f"'{printable(phase.name)}'" for phase in competition.phases)
@@ -37,7 +30,7 @@ def finals(
     tracks: Mapping[int, frozenset[str]],
     track: str | None,
     merge: bool,
-    warn: Callable[[str], None],
+    warn: Warn,
 ) -> dict[str, ScoredEntry]:
     """Each team's last entry, by the name that it is to be ranked under. `tracks` is by entry."""
     if track:
@@ -45,7 +38,7 @@ def finals(
     last_of_account = {choice.entry.owner: choice for choice in choices}
     namesakes = defaultdict(list)
     for choice in sorted(last_of_account.values(), key=choices.index):
-        namesakes[teams.key(choice.team)].append(choice)
+        namesakes[fold(choice.team)].append(choice)
 
     chosen: dict[str, ScoredEntry] = {}
     for group in namesakes.values():
@@ -70,32 +63,3 @@ def finals(
                     "earlier one had. Use --track to collect each track's last entry."
                 )
     return chosen
-
-
-def check_output(output: Path) -> None:
-    """Refuse a folder with files in it: an old zip among the new would be ranked."""
-    if any(not path.name.startswith(".") for path in output.glob("*")):
-        raise OrganizerError(f"{output} is not empty. Name a new or empty folder.")
-
-
-def download(
-    client: Client, chosen: Mapping[str, ScoredEntry], output: Path, warn: Callable[[str], None]
-) -> list[str]:
-    """Fill `output` with a zip a team and an index, or leave it alone. Returns the zips' names."""
-    names = teams.file_names(list(chosen))
-    index = io.StringIO()
-    rows = csv.writer(index)
-    rows.writerow(["file", "team", "account", "entry", "dated", "sha256"])
-    with atomic.replacing_files(output, "affectbench collect") as draft:
-        for name, choice in zip(names, chosen.values(), strict=True):
-            try:
-                fetch(client, choice, draft / name, warn)
-            except SiteError as error:
-                raise SiteError(f"{error}\nNothing was written.") from None
-            with (draft / name).open("rb") as stream:
-                digest = hashlib.file_digest(stream, "sha256").hexdigest()
-            dated = choice.sent_at.isoformat(timespec="seconds")
-            cells = [name, choice.team, choice.entry.owner, str(choice.entry.id), dated, digest]
-            rows.writerow(map(as_cell, cells))
-        (draft / INDEX).write_bytes(index.getvalue().encode("utf-8-sig"))
-    return names

@@ -1,22 +1,18 @@
-"""Which of a phase's entries count, in which order they were sent, and what each was scored on."""
+"""Which of a phase's entries count, and in which order they were sent."""
 
-import zipfile
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from pathlib import Path
 
-from affectbench import limits
 from affectbench_toolkit.codabench import rules, site
-from affectbench_toolkit.codabench.client import Client, SiteError
+from affectbench_toolkit.codabench.client import Client
 from affectbench_toolkit.codabench.ledger import Decision, Record
+from affectbench_toolkit.terminal import Warn
 
 LONGEST_UPLOAD = timedelta(hours=1)
 CLOCK_STEP = timedelta(seconds=2)
 """The site gives its times in whole seconds, and a little late."""
-
-Warn = Callable[[str], None]
 
 
 @dataclass(frozen=True)
@@ -128,32 +124,3 @@ def _reason_against(
     if record and record.decision is Decision.BREACH and not record.waived:
         return f"the gate found a breach. {record.reason}"
     return None
-
-
-def fetch(client: Client, scored: ScoredEntry, target: Path, warn: Warn) -> None:
-    """Save what the scorer was given or, where the site does not store that, the upload."""
-    try:
-        if not _fetch_predictions(client, scored.files, target):
-            client.download(scored.files.upload, target, limits.UNZIPPED_BYTES)
-            warn(
-                f"The site stores no prediction output for entry {scored.entry.id}, so this is "
-                "its upload. Its sender could replace that for five days, and a code entry's "
-                "holds no predictions: compare its score with the board's."
-            )
-        if not zipfile.is_zipfile(target):
-            raise SiteError("The site's copy is not a zip. Re-run the entry there.")
-    except SiteError as error:
-        raise SiteError(f"Entry {scored.entry.id}: {error}") from None
-
-
-def _fetch_predictions(client: Client, files: site.Files, target: Path) -> bool:
-    if not files.scored:
-        return False
-    try:
-        client.download(files.scored, target, 2 * limits.UNZIPPED_BYTES)
-    except SiteError as error:
-        if error.status != 404:
-            raise
-        return False
-    # The site makes an empty file for the worker to fill.
-    return target.stat().st_size > 0

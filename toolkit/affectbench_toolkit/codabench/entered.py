@@ -11,6 +11,7 @@ from affectbench import limits
 from affectbench.catalogue import FIRST_SEVEN, built_in
 from affectbench.entry import claim, expected
 from affectbench.problems import Findings
+from affectbench.reading.prediction_files import MODEL
 from affectbench.reading.sources import list_sources
 from affectbench.track import Track
 from affectbench_toolkit.codabench import built_bundle, site
@@ -79,7 +80,7 @@ def _in_zip(path: Path, tracks: list[Track]) -> frozenset[str]:
         files = [file for track in tracks for file in track.files_for()]
         names = {source.base_name for source in sources}
         # A model may be run although its training table looks like predictions.
-        if "model.py" in names and not any(file.name in names for file in files):
+        if MODEL in names and not any(file.name in names for file in files):
             return ANY
         claims = claim(sources, {file: expected(file) for file in files}, findings)
     return frozenset(

@@ -137,7 +137,7 @@ class GatePoll:
         if entry is None:
             return
         if record.decision is Decision.HOLD and entry.is_held:
-            self._decide(record, *self._judge(record, entry))
+            self._decide(record, *self._verdict(record, entry))
         if self.dry_run:
             return
         if record.decision is Decision.CANCEL and not record.confirmed:
@@ -149,7 +149,7 @@ class GatePoll:
         if is_scored and rules.counts(record) and self._competition.asks_for_team:
             self._restore_team(record, entry)
 
-    def _judge(self, record: Record, entry: site.Entry) -> rules.Verdict:
+    def _verdict(self, record: Record, entry: site.Entry) -> rules.Verdict:
         if not entry.has_file:
             return Decision.CANCEL, "The entry has no file."
         phase = next((phase for phase in self._competition.phases if phase.id == entry.phase), None)
@@ -157,7 +157,7 @@ class GatePoll:
             return Decision.HOLD, "Its phase was added just now."
         self._inspect(record, entry)
         allowed = registration.registered(self._competition)
-        return rules.judge(record, self.ledger.records.values(), phase, allowed, self.interval)
+        return rules.verdict(record, self.ledger.records.values(), phase, allowed, self.interval)
 
     def _decide(self, record: Record, decision: Decision, reason: str) -> None:
         if (decision, reason) != (record.decision, record.reason):

@@ -1,13 +1,10 @@
-"""The command-line parameters and questions that the commands for a site share."""
+"""The command-line parameters that the commands for a site share."""
 
-import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
-
-from affectbench.errors import OrganizerError
 
 server = click.option(
     "--server",
@@ -44,21 +41,3 @@ def wait(about: str) -> Callable[[Any], Any]:
         show_default=True,
         help=about,
     )
-
-
-def warn(message: str) -> None:
-    """Print a warning."""
-    click.echo(f"Warning: {message}", err=True)
-
-
-def confirm(warnings: Sequence[str], yes: bool) -> None:
-    """Print the warnings. If there are any, ask a person at a terminal whether to go on."""
-    for warning in warnings:
-        warn(warning)
-    if warnings and not yes and _is_terminal() and not click.confirm("Go on?", err=True):
-        click.echo("Nothing was changed.", err=True)
-        raise click.exceptions.Exit(OrganizerError.exit_code)
-
-
-def _is_terminal() -> bool:
-    return sys.stdin.isatty()

@@ -11,6 +11,7 @@ from affectbench import atomic
 from affectbench.errors import OrganizerError
 from affectbench.problems import printable
 from affectbench.reading.sources import READ_ERRORS
+from affectbench.resolver import COMPETITION
 from affectbench_toolkit.codabench import built_bundle, datasets, site
 from affectbench_toolkit.codabench.client import Client, SiteError
 
@@ -32,12 +33,12 @@ def check_bundle(bundle: Path) -> None:
     atomic.check_finished(bundle)
     try:
         with zipfile.ZipFile(bundle) as archive:
-            is_bundle = "competition.yaml" in archive.namelist()
+            is_bundle = COMPETITION in archive.namelist()
     except READ_ERRORS:
         is_bundle = False
     if not is_bundle:
         raise OrganizerError(
-            f"{bundle} is not a zip with competition.yaml at its root. "
+            f"{bundle} is not a zip with {COMPETITION} at its root. "
             "Give one of the zips that `affectbench bundle` writes."
         )
 

@@ -10,7 +10,7 @@ from affectbench.entry import check_entry
 from affectbench.errors import Rejected
 from affectbench.phases import load_manifests
 from affectbench.problems import printable
-from affectbench_toolkit.codabench import counting, site
+from affectbench_toolkit.codabench import counting, downloads, site
 from affectbench_toolkit.codabench.built_bundle import BuiltBundle
 from affectbench_toolkit.codabench.client import Client, SiteError
 from affectbench_toolkit.codabench.counting import ScoredEntry
@@ -90,7 +90,7 @@ class PhaseEntries:
             with tempfile.TemporaryDirectory() as folder:
                 path = Path(folder, "entry.zip")
                 try:
-                    counting.fetch(self._client, found, path, lambda _: None)
+                    downloads.fetch(self._client, found, path, lambda _: None)
                     check_entry([path], manifests)
                 except SiteError as error:
                     yield f"{_about(found)} could not be checked against the bundle. {error}"

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from datetime import timedelta
 
-from affectbench_toolkit.codabench import teams
+from affectbench.reading.table import fold
 from affectbench_toolkit.codabench.ledger import Decision, Record
 from affectbench_toolkit.codabench.site import ENDED, FAILED, Phase, utc
 
@@ -14,7 +14,7 @@ RAN = (Decision.RELEASE, Decision.OUTSIDE, Decision.BREACH)
 Verdict = tuple[Decision, str]
 
 
-def judge(
+def verdict(
     record: Record,
     ledger: Collection[Record],
     phase: Phase,
@@ -32,7 +32,7 @@ def judge(
     team = bound_team(record, ledger)
     if not team and not record.team:
         return Decision.CANCEL, "The entry names no team."
-    if team and record.team and teams.key(team) != teams.key(record.team):
+    if team and record.team and fold(team) != fold(record.team):
         return Decision.CANCEL, f"The team name must stay '{team}', as in the first entry."
 
     near = rivals(record, ledger, interval)

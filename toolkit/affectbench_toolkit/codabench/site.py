@@ -120,7 +120,7 @@ class Entry(BaseModel):
     @property
     def team(self) -> str:
         """The team's name, or nothing."""
-        return teams.tidy(self.answers.get(TEAM_QUESTION))
+        return teams.from_answer(self.answers.get(TEAM_QUESTION))
 
     @property
     def is_unscored(self) -> bool:

@@ -1,25 +1,22 @@
-"""Team names: when two are the same, and which file each gets."""
+"""Team names as participants type them, and the file that each team gets."""
 
 import re
 import unicodedata
 from collections.abc import Sequence
+
+from affectbench.reading.table import fold
 
 LONGEST_NAME = 100
 _LONGEST_STEM_BYTES = 200
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)
 
 
-def tidy(answer: object) -> str:
-    """A typed name on one line, without what cannot be seen."""
+def from_answer(answer: object) -> str:
+    """The name in a fact sheet's answer: on one line, without what cannot be seen."""
     if not isinstance(answer, str):
         return ""
     seen = "".join(c for c in answer if c.isprintable() or c.isspace())
     return unicodedata.normalize("NFC", " ".join(seen.split()))[:LONGEST_NAME].rstrip()
-
-
-def key(name: str) -> str:
-    """Equal for names that differ only in letter case or character width."""
-    return unicodedata.normalize("NFKC", name).casefold()
 
 
 def file_names(names: Sequence[str]) -> list[str]:
@@ -32,8 +29,8 @@ def file_names(names: Sequence[str]) -> list[str]:
         if not stem or stem[0] in ".~-=+@" or _DEVICE.match(stem):
             stem = f"_{stem}"
         free, count = stem, 1
-        while key(free) in chosen:
+        while fold(free) in chosen:
             count += 1
             free = f"{stem} ({count})"
-        chosen[key(free)] = f"{free}.zip"
+        chosen[fold(free)] = f"{free}.zip"
     return list(chosen.values())

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from affectbench_toolkit.codabench import exposure, site
 from affectbench_toolkit.codabench.built_bundle import BuiltBundle
-from affectbench_toolkit.codabench.changes import Change, Comparison
+from affectbench_toolkit.codabench.changes import BundleDiff, Change
 from affectbench_toolkit.codabench.client import Client
 from affectbench_toolkit.codabench.ledger import Record
 from affectbench_toolkit.codabench.live import LiveCompetition
@@ -27,7 +27,7 @@ class Update:
         public: bool,
     ) -> None:
         self._client, self._live, self._bundle, self._rescore = client, live, bundle, rescore
-        self.changes = Comparison(client, live, bundle).changes()
+        self.changes = BundleDiff(client, live, bundle).changes()
         self._outdated = {change.rescores for change in self.changes if change.rescores}
         self._goes_public = public and not live.published
         if self._goes_public:

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from affectbench_toolkit.codabench import options
+from affectbench_toolkit.terminal import warn
 
 
 @click.command("collect")
@@ -16,7 +17,7 @@ from affectbench_toolkit.codabench import options
     type=click.Path(file_okay=False, path_type=Path),
     help="A new or empty folder.",
 )
-@click.option("--phase", metavar="NAME", help="[default: the latest that has begun]")
+@click.option("--phase", "phase_name", metavar="NAME", help="[default: the latest that has begun]")
 @click.option("--track", metavar="NAME", help="Take each team's last entry with this track.")
 @click.option("--merge-accounts", is_flag=True, help="Treat accounts with one name as one team.")
 @options.existing_ledger
@@ -24,7 +25,7 @@ def command(
     competition: int,
     server: str,
     output: Path,
-    phase: str | None,
+    phase_name: str | None,
     track: str | None,
     merge_accounts: bool,
     ledger_path: Path | None,
@@ -33,13 +34,21 @@ def command(
     from affectbench import atomic
     from affectbench.errors import OrganizerError
     from affectbench.problems import printable
-    from affectbench_toolkit.codabench import client, collecting, counting, entered, ledger, site
+    from affectbench_toolkit.codabench import (
+        client,
+        collecting,
+        counting,
+        downloads,
+        entered,
+        ledger,
+        site,
+    )
+    from affectbench_toolkit.ranking.index import INDEX
 
-    warn = options.warn
     if atomic.finish(output):
-        click.echo(f"An interrupted `collect` is now complete: see {output / collecting.INDEX}.")
+        click.echo(f"An interrupted `collect` is now complete: see {output / INDEX}.")
         return
-    collecting.check_output(output)
+    downloads.check_output(output)
     with client.connect(server) as api:
         found = site.competition(api, competition)
         tracks = entered.Tracks(api, found)
@@ -48,23 +57,24 @@ def command(
             raise click.BadParameter(
                 f"this competition's tracks are: {listed}.", param_hint="--track"
             )
-        period = collecting.pick_phase(found, phase, api.clock)
+        phase = collecting.pick_phase(found, phase_name, api.clock)
         records = ledger.read(ledger_path, competition, api.address)
         if records is None and not found.auto_run_submissions:
             path = ledger.default_path(competition)
             warn(f"There is no ledger at {path}, so team names are as the site shows them now.")
 
         entries = site.entries(api, competition).values()
-        scored = counting.scored_entries(api, period, entries, records or {}, warn)
+        scored = counting.scored_entries(api, phase, entries, records or {}, warn)
         entered_in = {one.entry.id: tracks.of_scored(one.entry, one.files) for one in scored}
         chosen = collecting.finals(scored, entered_in, track, merge_accounts, warn)
-        about = f"phase '{printable(period.name)}'"
+        about = f"phase '{printable(phase.name)}'"
         if not chosen:
-            raise OrganizerError(f"{about} has no scored entry. --phase chooses another.")
-        names = collecting.download(api, chosen, output, warn)
+            lacking = f"scored entry for {track}" if track else "scored entry"
+            raise OrganizerError(f"{about} has no {lacking}. --phase chooses another phase.")
+        rows = downloads.fetch_all(api, chosen, output, warn)
 
-    for name, choice in zip(names, chosen.values(), strict=True):
-        click.echo(f"{output / name}  (entry {choice.entry.id}, from {choice.entry.owner})")
-    click.echo(f"Teams in {about}: {len(names)}. They are listed in {output / collecting.INDEX}.")
-    if period.end and period.end > api.clock:
-        warn(f"The phase is open until {site.utc(period.end)}, so these may not be final.")
+    for row in rows:
+        click.echo(f"{output / row.file}  (entry {row.entry}, from {row.account})")
+    click.echo(f"Teams in {about}: {len(rows)}. They are listed in {output / INDEX}.")
+    if phase.end and phase.end > api.clock:
+        warn(f"The phase is open until {site.utc(phase.end)}, so these may not be final.")

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import click
 
 from affectbench_toolkit.codabench import options
+from affectbench_toolkit.terminal import warn
 
 if TYPE_CHECKING:
     from affectbench_toolkit.codabench.ledger import Record
@@ -74,7 +75,7 @@ def run(
             notes = poll.warnings + (poll.failures if watch else [])
             for note in notes:
                 if note not in said:
-                    options.warn(note)
+                    warn(note)
             said = notes
             if not watch:
                 break

@@ -21,6 +21,7 @@ from affectbench_toolkit.ranking import options as shared
 from affectbench_toolkit.ranking.entries import Entry, list_entries
 from affectbench_toolkit.ranking.references import load_tracks
 from affectbench_toolkit.ranking.scoring import check, check_one_entry_per_track
+from affectbench_toolkit.terminal import warn
 
 CRITERION = "How good is each answer?"
 
@@ -99,7 +100,7 @@ def command(
     """
     loaded = _text_track(load_tracks(reference, phase, [track] if track else []))
     targets = _targets(targets, text_targets(loaded.track))
-    listed = list_entries(paths, baselines, exclusions, shared.warn)
+    listed = list_entries(paths, baselines, exclusions, warn)
     predictions = _predictions([entry for entry in listed if not entry.exclusion], loaded)
     items = draw(loaded, predictions, targets, count, seed)
     if not items:
@@ -118,7 +119,7 @@ def command(
         pages.check_nothing_is_lost(key, output)
     clips = _clips(items, media or loaded.labels.folder / MEDIA)
     if not (media or clips) and {"audio", "video", "image"} & set(loaded.track.modalities):
-        shared.warn("The pages have no recordings or clips. Add them with --media.")
+        warn("The pages have no recordings or clips. Add them with --media.")
     demo = loaded.track.settings["demo"]
     pages.write(key, pages.render(key, items, clips, loaded.track.title, demo), output)
     teams = {team for item in items for team in item.answers}
@@ -155,7 +156,7 @@ def _predictions(entries: Sequence[Entry], reference: Reference) -> dict[str, pd
         try:
             predictions[entry.team] = check(entry, references).predictions[reference.track.name]
         except Rejected as rejected:
-            shared.warn(f"{entry.team} is left out. {rejected.problems[0].kind}.")
+            warn(f"{entry.team} is left out. {rejected.problems[0].kind}.")
     if not predictions:
         click.echo(
             f"No entry is valid for {reference.track.name}, so nothing was written.", err=True
@@ -168,7 +169,7 @@ def _clips(items: Sequence[Item], folder: Path) -> dict[str, Path]:
     names = {item.recording for item in items}
     found = find_media(folder, names)
     if folder.is_dir() and (missing := sorted(names - set(found))):
-        shared.warn(
+        warn(
             f"{folder} has nothing that a browser plays for {len(missing):,} of {len(names):,} "
             f"recordings, such as {printable(missing[0])}. Name each file after its item, and "
             "convert AVI files to MP4."

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from affectbench_toolkit.codabench import options
+from affectbench_toolkit.terminal import confirm
 
 
 @click.command("publish")
@@ -21,7 +22,7 @@ def command(bundle: Path, server: str, public: bool, wait: int, yes: bool) -> No
     publishing.check_bundle(bundle)
     with client.connect(server) as api:
         if public and publishing.has_labels(bundle):
-            options.confirm(exposure.warnings(api), yes)
+            confirm(exposure.warnings(api), yes)
         competition = publishing.publish(api, bundle, wait)
         page = f"{api.address}/competitions/{competition.id}/"
         click.echo(f"Competition {competition.id}: {printable(competition.title)}")

@@ -23,6 +23,7 @@ from affectbench_toolkit.ranking.record import Record, command_line, input_files
 from affectbench_toolkit.ranking.references import challenge_title, load_tracks
 from affectbench_toolkit.ranking.scoring import Outcome, check_one_entry_per_track, score_entry
 from affectbench_toolkit.ranking.teams import team_name, tidy
+from affectbench_toolkit.terminal import warn
 
 
 @click.command()
@@ -92,7 +93,7 @@ def command(
     references = load_tracks(reference, phase, tracks, model_metrics)
     with _blaming_by():
         scores = ranked_scores(references, by)
-    entries = list_entries(paths, baselines, exclusions, shared.warn)
+    entries = list_entries(paths, baselines, exclusions, warn)
     before = _earlier(previous, entries, scores, references) if previous else None
     returned = read_returned(ratings, references) if ratings else None
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from affectbench_toolkit.codabench import options
+from affectbench_toolkit.terminal import confirm, warn
 
 
 @click.command("update")
@@ -44,7 +45,7 @@ def command(
         else:
             click.echo(f"Changes to competition {competition}:")
             click.echo("\n".join(f"  {line}" for line in update.lines))
-        options.confirm(update.warnings(bundle), yes or dry_run)
+        confirm(update.warnings(bundle), yes or dry_run)
         if dry_run:
             click.echo("This was a dry run: nothing was changed.")
             return
@@ -58,9 +59,9 @@ def command(
         for phase in update.phases.values():
             if rescore:
                 for warning in phase.rescore(wait, click.echo):
-                    options.warn(warning)
+                    warn(warning)
             elif due := len(phase.due()):
-                options.warn(
+                warn(
                     f"The board of {phase.name} has outdated scores ({due}). "
                     "Run this again with --rescore."
                 )

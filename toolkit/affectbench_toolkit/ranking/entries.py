@@ -1,7 +1,7 @@
 """The entries that a command line names: their teams, the baselines, and who is excluded."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -15,6 +15,7 @@ from affectbench.reading.table import fold
 from affectbench_toolkit.ranking.hashes import sha256
 from affectbench_toolkit.ranking.index import INDEX, read_index
 from affectbench_toolkit.ranking.teams import team_name, tidy
+from affectbench_toolkit.terminal import Warn
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ def list_entries(
     paths: Iterable[Path],
     baselines: Iterable[Path],
     exclusions: Sequence[str],
-    warn: Callable[[str], None],
+    warn: Warn,
 ) -> list[Entry]:
     """Each entry once, sorted by team. An exclusion is written `TEAM=REASON`."""
     found = {(entry.team, entry.path.resolve()): entry for entry in _entries(paths, warn)}
@@ -50,7 +51,7 @@ def list_entries(
     return [replace(entry, exclusion=reasons.get(entry.team)) for entry in entries]
 
 
-def _entries(paths: Iterable[Path], warn: Callable[[str], None]) -> Iterator[Entry]:
+def _entries(paths: Iterable[Path], warn: Warn) -> Iterator[Entry]:
     """A folder that `collect` wrote stands for all the zips in it."""
     index_of = cache(read_index)
     for given in paths:

@@ -1,7 +1,10 @@
 """The index that `collect` writes beside the entries. It has the names that file names cannot."""
 
+import csv
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 from affectbench.errors import OrganizerError
@@ -11,7 +14,8 @@ from affectbench.reading.delimited import read_delimited
 from affectbench.reading.header import find_header
 from affectbench.reading.sources import Source
 from affectbench.reading.table import fold
-from affectbench_toolkit.cells import from_cell
+from affectbench_toolkit.cells import as_cell, from_cell
+from affectbench_toolkit.ranking.hashes import sha256
 from affectbench_toolkit.ranking.teams import tidy
 
 INDEX = "entries.csv"
@@ -19,11 +23,33 @@ _COLUMNS = tuple(map(Column, ("file", "team", "account", "sha256")))
 
 
 @dataclass(frozen=True)
+class IndexRow:
+    """A downloaded zip, and the entry on the site that it came from."""
+
+    file: str
+    team: str
+    account: str
+    entry: int
+    dated: datetime
+
+
+@dataclass(frozen=True)
 class Collected:
-    """An entry as it was downloaded."""
+    """What `rank` takes from a row: the name to rank it under, and the zip's hash at the time."""
 
     team: str
     sha256: str
+
+
+def write_index(folder: Path, rows: Iterable[IndexRow]) -> None:
+    """List the zips in `folder`, each with its hash."""
+    with (folder / INDEX).open("w", encoding="utf-8-sig", newline="") as stream:
+        writer = csv.writer(stream)
+        writer.writerow(["file", "team", "account", "entry", "dated", "sha256"])
+        for row in rows:
+            dated, digest = row.dated.isoformat(timespec="seconds"), sha256(folder / row.file)
+            cells = [row.file, row.team, row.account, str(row.entry), dated, digest]
+            writer.writerow(map(as_cell, cells))
 
 
 def read_index(folder: Path) -> dict[str, Collected]:

@@ -28,8 +28,3 @@ seed = click.option(
     show_default=True,
     help="Seeds the random draws.",
 )
-
-
-def warn(message: str) -> None:
-    """Print a warning."""
-    click.echo(f"Warning: {message}", err=True)
