@@ -5,8 +5,8 @@ import pytest
 
 from affectbench.catalogue import FIRST_SEVEN, built_in
 from affectbench_toolkit.audit import chapter, gap
-from affectbench_toolkit.audit.phases import audit
 from affectbench_toolkit.audit.raters import krippendorff_alpha
+from affectbench_toolkit.audit.run import audit
 from affectbench_toolkit.demo import demo_labels, write_labels
 from declared_tracks import DECLARATIONS, track_named
 

@@ -104,8 +104,8 @@ def _numbers(reference: Reference) -> Section:
     }
     if reference.track.kind == "intervals":
         rows = reference.labels.rows
-        columns["frames an event"] = (rows["offset"] - rows["onset"] + 1).dropna()
-        columns[f"events a {reference.track.item_name}"] = rows["onset"].groupby(level=0).count()
+        columns["frames per event"] = (rows["offset"] - rows["onset"] + 1).dropna()
+        columns[f"events per {reference.track.item_name}"] = rows["onset"].groupby(level=0).count()
     summaries = []
     for title, of in ((title, of) for title, of in columns.items() if len(of)):
         form = "z,.2f" if of.abs().max() >= 0.5 else "z.3g"

@@ -5,12 +5,12 @@ import pandas as pd
 
 from affectbench.reference import LABELS, Reference
 from affectbench.statistics import FEW_GROUPS, SEED
-from affectbench_toolkit.audit import guesses
+from affectbench_toolkit.audit import entries
 from affectbench_toolkit.audit.balance import balance
+from affectbench_toolkit.audit.chance import chance_scores
 from affectbench_toolkit.audit.gap import gaps
-from affectbench_toolkit.audit.guessing import guessing
+from affectbench_toolkit.audit.manifest_leaks import manifest_leaks
 from affectbench_toolkit.audit.oddities import oddities
-from affectbench_toolkit.audit.public_side import public_side
 from affectbench_toolkit.audit.raters import agreement
 from affectbench_toolkit.audit.report import Chapter, Section
 from affectbench_toolkit.audit.scorer import Entry, audited_scores
@@ -40,8 +40,8 @@ def _simulated(reference: Reference) -> list[Section]:
         return [
             Section("Constant and prior answers", "Every score needs a model, and none is run.")
         ]
-    rng, best = np.random.default_rng(SEED), guesses.perfect(reference)
+    rng, best = np.random.default_rng(SEED), entries.perfect(reference)
     draws = np.clip(_ROWS_OF_ALL_DRAWS // len(reference.labels.rows), 2, MOST_DRAWS)
-    priors = [Entry.of(reference, guesses.prior(reference, best, rng)) for _ in range(draws)]
+    priors = [Entry.of(reference, entries.prior(reference, best, rng)) for _ in range(draws)]
     perfect = Entry.of(reference, best)
-    return [guessing(perfect, priors), public_side(reference), gaps(perfect, priors, rng)]
+    return [chance_scores(perfect, priors), manifest_leaks(reference), gaps(perfect, priors, rng)]

@@ -13,7 +13,7 @@ from affectbench.errors import OrganizerError
 from affectbench.estimates import Estimate, estimates, t_quantile
 from affectbench.reference import Reference
 from affectbench.statistics import Recomputed
-from affectbench_toolkit.audit import guesses
+from affectbench_toolkit.audit import entries
 from affectbench_toolkit.audit.report import Section
 from affectbench_toolkit.audit.scorer import Entry, audited_scores
 
@@ -33,10 +33,10 @@ def blend(
 
 
 def smallest_gap(
-    entries: Sequence[Entry], key: str, resamples: int = RESAMPLES
+    paired: Sequence[Entry], key: str, resamples: int = RESAMPLES
 ) -> tuple[float, float]:
     """The entries' mean score, and the gap at that score. Each two of them are a pair."""
-    statistics = [entry.statistics([key]) for entry in entries]
+    statistics = [entry.statistics([key]) for entry in paired]
     found = [of[key] for of in estimates(statistics, resamples, keys={key})]
     gaps = []
     for one, other in zip(found[::2], found[1::2], strict=True):
@@ -55,7 +55,7 @@ def gaps(best: Entry, priors: Sequence[Entry], rng: np.random.Generator) -> Sect
         return Section(_TITLE, "There is none: the labels have no events.")
     if (stride := _stride(reference)) > 1:
         rows = np.arange(0, len(reference.truth), stride)
-        reference = guesses.part_of(reference, rows)
+        reference = entries.part_of(reference, rows)
         best, *priors = (Entry.of(reference, e.predictions.iloc[rows]) for e in (best, *priors))
     try:
         header, rows_of_table = _table(best, priors, key, rng)
@@ -72,7 +72,7 @@ def _stride(reference: Reference) -> int:
     """Errors in a trace last a whole stretch, so a few of its frames say as much as all."""
     if not (time := reference.track.time):
         return 1
-    most = round(guesses.STRETCH_SECONDS / time.step) // _FEWEST_FRAMES_A_STRETCH
+    most = round(entries.STRETCH_SECONDS / time.step) // _FEWEST_FRAMES_A_STRETCH
     return min(most, len(reference.truth) // _ENOUGH_FRAMES)
 
 
@@ -81,7 +81,7 @@ def _table(
 ) -> tuple[list[str], list[list[str]]]:
     reference, count = best.reference, len(best.predictions)
     groups = reference.groups[reference.truth.index.get_indexer(best.predictions.index)]
-    finest = guesses.stretches(reference) if reference.track.time else np.arange(count)
+    finest = entries.stretches(reference) if reference.track.time else np.arange(count)
     ways = {"Gap": groups}
     if finest.max() + 1 > len(np.unique(groups)):
         ways = {"Gap, errors scattered": finest, "Gap, errors by whole group": groups}

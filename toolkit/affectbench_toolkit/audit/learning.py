@@ -10,7 +10,7 @@ from affectbench.reference import Reference
 from affectbench.statistics import SEED
 from affectbench.targets import NumberTarget, Target
 from affectbench.targets.target import Arrays
-from affectbench_toolkit.audit import guesses
+from affectbench_toolkit.audit import entries
 from affectbench_toolkit.audit.clues import indicators
 
 FOLDS = 5
@@ -27,10 +27,10 @@ def cross_validated(
     folds = np.random.default_rng(SEED).permutation(reference.group_count)[reference.groups] % FOLDS
     if reference.track.kind == "intervals":
         return _events_of_nearest(reference, features, best, folds)
-    fewest = min(_ROWS_OF_OWN_MODEL, max(reference.group_count // 2, guesses.FEW_TIMES))
+    fewest = min(_ROWS_OF_OWN_MODEL, max(reference.group_count // 2, entries.FEW_TIMES))
     columns: Arrays = {}
-    questions = guesses.members(guesses.questions_of(reference, fewest))
-    for target in guesses.labelled_targets(reference):
+    questions = entries.rows_by_bin(entries.questions_of(reference, fewest))
+    for target in entries.labelled_targets(reference):
         names = [column.name for column in target.columns]
         columns |= {name: constant[name].values.copy() for name in names}
         is_scored = target.is_scored(reference.truth)
@@ -39,7 +39,7 @@ def cross_validated(
                 found = _predict(target, features[rows], best[names].iloc[rows], folds[rows])
                 for name, values in zip(names, found, strict=True):
                     columns[name][rows] = values
-    return guesses.as_entry(reference, columns)
+    return entries.as_entry(reference, columns)
 
 
 def _predict(

@@ -72,7 +72,7 @@ class Entry:
         )
 
 
-def progress(value: float, start: float, best: float) -> float:
+def share_gained(value: float, start: float, best: float) -> float:
     """How much of the way from `start` to the perfect entry's score a value has come."""
     return (value - start) / (best - start) if abs(best - start) > 1e-9 else 0.0
 

@@ -9,7 +9,7 @@ from affectbench.errors import OrganizerError
 from affectbench.phases import track_folders
 from affectbench.reference import LABELS, Reference, load_reference
 from affectbench.resolver import SETTINGS, resolve
-from affectbench_toolkit.audit.public_side import public_side_warnings
+from affectbench_toolkit.audit.manifest_leaks import manifest_warnings
 from affectbench_toolkit.bundle.competition_file import CompetitionFile
 from affectbench_toolkit.bundle.schema import Competition
 from affectbench_toolkit.folders import installed_challenge
@@ -49,9 +49,7 @@ def load_labels(config: CompetitionFile, competition: Competition, data: Path | 
     _note_shared_items(config, found)
     for phase_name, phase in found.items():
         for name, loaded in phase.items():
-            config.notes += [
-                f"{phase_name}/{name}: {text}" for text in public_side_warnings(loaded)
-            ]
+            config.notes += [f"{phase_name}/{name}: {text}" for text in manifest_warnings(loaded)]
     return found
 
 

@@ -15,7 +15,7 @@ from affectbench_toolkit import options
 @click.option("--output", type=options.NEW_FOLDER, help="Also write audit.html into this folder.")
 def command(data: Path, output: Path | None) -> None:
     """Report on your labels before launch. The report is private: it describes them."""
-    from affectbench_toolkit.audit.phases import audit
+    from affectbench_toolkit.audit.run import audit
     from affectbench_toolkit.audit.showing import page, show
 
     report = audit(data)

@@ -8,7 +8,7 @@ import click
 from affectbench_toolkit import options
 
 if TYPE_CHECKING:
-    from affectbench_toolkit.importers.declaration import Importer
+    from affectbench_toolkit.importers.importer import Importer
 
 
 def all_importers() -> dict[str, "Importer"]:
@@ -32,7 +32,7 @@ class _Corpora(click.Group):
 
 
 def _subcommand(corpus: str) -> click.Command:
-    from affectbench_toolkit.importers.phases import choose
+    from affectbench_toolkit.importers.phase_choice import choose
     from affectbench_toolkit.importers.run import run_import
 
     importer = all_importers()[corpus]

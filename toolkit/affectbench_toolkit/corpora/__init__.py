@@ -3,7 +3,7 @@
 from affectbench.catalogue import built_in
 from affectbench.track import Track
 from affectbench_toolkit.corpora import emotiontalk, megc, msp_conversation, msp_podcast, ravdess
-from affectbench_toolkit.corpora.hooks import AuditHooks
+from affectbench_toolkit.corpora.corpus import AuditHooks
 from affectbench_toolkit.corpora.synthetic import DemoData
 
 CORPORA = (

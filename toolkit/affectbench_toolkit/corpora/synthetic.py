@@ -21,7 +21,7 @@ class DemoData:
     """Of the corpus's test set, for benchmarks."""
 
 
-def guess(
+def noisy_classes(
     truth: ArrayLike, classes: Sequence[str], rng: np.random.Generator, skill: float
 ) -> np.ndarray:
     """The truth with probability `skill`, else any of `classes`."""

@@ -15,7 +15,7 @@ from affectbench.resolver import SETTINGS, TRACK, find_challenge
 from affectbench.track import Track
 from affectbench_toolkit import corpora
 from affectbench_toolkit.corpora.synthetic import DemoData
-from affectbench_toolkit.demo import labels, layout, system
+from affectbench_toolkit.demo import labels, skeleton, system
 from affectbench_toolkit.folders import files_in
 
 PHASES = ("development", "final")
@@ -27,7 +27,7 @@ def generator(track: Track) -> DemoData:
     """A corpus's own demo data, if it fits the track. Otherwise it follows from the declaration."""
     if data := corpora.demo_data(track):
         return data
-    size = layout.usual_size(track)
+    size = skeleton.usual_size(track)
     return DemoData(partial(labels.make, track), partial(system.predict, track), size, 10 * size)
 
 

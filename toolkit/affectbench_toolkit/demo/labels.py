@@ -19,32 +19,29 @@ from affectbench.targets import (
 )
 from affectbench.targets.target import QUESTION, Arrays, spelling
 from affectbench.track import OFFSET, ONSET, Track
-from affectbench_toolkit.demo.layout import Layout, lay_out, questions
 from affectbench_toolkit.demo.moods import FEELINGS, Moods
+from affectbench_toolkit.demo.skeleton import Skeleton, conditions_on, questions, skeleton_of
+from affectbench_toolkit.recordings import USUAL_FRAME_RATE
 
 _PROSE = re.compile("(?i)text|transcript|utterance$|sentence|comment|tweet|context")
 _PLACEHOLDERS = ("demo_a", "demo_b", "demo_c")
 _IGNORED_SHARE, _FEWEST_UNITS = 0.04, 12
-_EVENTS_A_RECORDING, _EVENT_SECONDS, _USUAL_RATE = 4, 0.5, 30
+_EVENTS_A_RECORDING, _EVENT_SECONDS = 4, 0.5
 
 
 def make(track: Track, rng: np.random.Generator, size: int, first: int) -> pd.DataFrame:
     """The rows of `labels.csv` for so many units, numbered from `first`."""
-    layout = lay_out(track, size, first)
+    skeleton = skeleton_of(track, size, first)
     is_smooth = track.kind == "traces" or (len(track.id) > 1 and track.id[-1] in track.numbered)
-    moods = Moods(rng, layout.group, smooth=is_smooth or "frame" in track.id[-1].lower())
-    rows = layout.rows.assign(**_plain_columns(track, layout, moods))
+    moods = Moods(rng, skeleton.group, smooth=is_smooth or "frame" in track.id[-1].lower())
+    rows = skeleton.rows.assign(**_plain_columns(track, skeleton, moods))
     if track.kind != "intervals":
         for sharing in _by_column(track):
             rows = rows.assign(**_truth(track, sharing, moods))
-    _give_every_score_rows(track, rows, layout.unit)
+    _give_every_score_rows(track, rows, skeleton.unit)
     rows = _events(track, rows, rng) if track.kind == "intervals" else _texts(track, rows, moods)
     public = [column.name for column in track.manifest_columns]
     return rows[[*public, *(name for name in rows if name not in public)]].reset_index(drop=True)
-
-
-def _conditions(track: Track, column: str) -> list[Condition]:
-    return [c for score in track.scores for c in score.where if c.column == column]
 
 
 def _holds(condition: Condition, value: object) -> bool:
@@ -63,25 +60,25 @@ def _around(conditions: Iterable[Condition]) -> list[str]:
     return list(dict.fromkeys(values))
 
 
-def _plain_columns(track: Track, layout: Layout, moods: Moods) -> Arrays:
+def _plain_columns(track: Track, skeleton: Skeleton, moods: Moods) -> Arrays:
     """The public and hidden columns that are no target. Each has one value a unit."""
     columns: Arrays = {}
-    opening = np.searchsorted(layout.unit, layout.unit)
+    opening = np.searchsorted(skeleton.unit, skeleton.unit)
     shared = {c.column for t in track.answered if isinstance(t, TextTarget) for c in t.rows}
     for name in (*track.public, *track.hidden):
-        if name in layout.rows or name in shared:
+        if name in skeleton.rows or name in shared:
             continue
-        values = _around(_conditions(track, name))
+        values = _around(conditions_on(track, name))
         is_split_by = name in (track.breakdown, *(score.per for score in track.scores))
         if not values and not is_split_by and _PROSE.search(name):
             columns[name] = moods.sentences(track.language)[opening]
         elif not values and f"{{{name}}}" in (track.recording or ""):
-            columns[name] = layout.rows[list(track.id)].agg("-".join, axis=1)
+            columns[name] = skeleton.rows[list(track.id)].agg("-".join, axis=1)
         else:
             if not any(np.isfinite(to_number(value)) for value in values):
                 values += _PLACEHOLDERS[: max(1, 3 - len(values))]
-            drawn = moods.rng.permutation(np.resize(values, layout.unit[-1] + 1))
-            columns[name] = drawn[layout.unit].astype(object)
+            drawn = moods.rng.permutation(np.resize(values, skeleton.unit[-1] + 1))
+            columns[name] = drawn[skeleton.unit].astype(object)
     return columns
 
 
@@ -130,7 +127,7 @@ def _numbers(track: Track, sharing: Sequence[Target], moods: Moods) -> np.ndarra
     metrics = {s.metric for s in track.scores if names & set(s.targets) and not s.map}
     if "auc" in metrics:
         return np.asarray(strength > np.quantile(strength, 0.6), int)
-    compared = [to_number(c.constant) for c in _conditions(track, target.name)]
+    compared = [to_number(c.constant) for c in conditions_on(track, target.name)]
     middle = float(np.mean(compared)) if compared else 0.0
     spread = max(abs(middle) / 3, 0.2) if middle else 1.0
     if target.bounded:
@@ -229,9 +226,8 @@ def _events(track: Track, recordings: pd.DataFrame, rng: np.random.Generator) ->
     """A few events a recording, well apart. One without any keeps an empty row."""
     spans = []
     for at, row in enumerate(recordings.to_dict("records")):
-        length = max(
-            3, round(_EVENT_SECONDS * (track.frame_rate(row.get("dataset")) or _USUAL_RATE))
-        )
+        rate = track.frame_rate(row.get("dataset")) or USUAL_FRAME_RATE
+        length = max(3, round(_EVENT_SECONDS * rate))
         count = rng.poisson(_EVENTS_A_RECORDING)
         onsets = np.cumsum(rng.integers(4 * length, 24 * length, count))
         offsets = onsets + rng.integers(length * 2 // 3, length * 4 // 3, count)

@@ -38,8 +38,8 @@ class Mark:
 
 
 @dataclass(frozen=True)
-class Recording:
-    """One timeline. It is not `scored` if the published protocol leaves it out."""
+class Timeline:
+    """One recording's marks. It is not `scored` if the published protocol leaves it out."""
 
     dataset: str
     """Its title; empty if the track has no datasets."""
@@ -83,7 +83,7 @@ def _cells(track: Track, rows: pd.DataFrame) -> np.ndarray:
     return np.asarray(rows[INTERVAL].assign(label=label).to_numpy(object))
 
 
-def recordings(scored: ScoredTrack) -> list[Recording]:
+def _timelines(scored: ScoredTrack) -> list[Timeline]:
     """A near miss is an unmatched prediction that overlaps a missed event."""
     reference, track = scored.reference, scored.reference.track
     labels, truth, iou = reference.labels.rows, reference.truth, _threshold(track)
@@ -106,9 +106,7 @@ def recordings(scored: ScoredTrack) -> list[Recording]:
         paired = [(events[event], predictions[prediction]) for event, prediction in pairs]
         counted = is_counted[at] or not (events or predictions)
         found.append(
-            Recording(
-                datasets[at], names[at], events, predictions, paired, counted, int(frames[at])
-            )
+            Timeline(datasets[at], names[at], events, predictions, paired, counted, int(frames[at]))
         )
     return found
 
@@ -135,7 +133,7 @@ def _predictions(rows: np.ndarray, events: list[Mark], pairs: list[tuple[int, in
     ]
 
 
-def _outcomes(title: str, of: list[Recording]) -> dict[str, Any]:
+def _outcomes(title: str, of: list[Timeline]) -> dict[str, Any]:
     """The counts of a dataset, and how far off its hits and near misses typically are."""
     marks = [(m, m.event) for recording in of for m in recording.predictions if m.event]
     late = [(m.onset + m.offset - e.onset - e.offset) / 2 for m, e in marks]
@@ -148,7 +146,7 @@ def _outcomes(title: str, of: list[Recording]) -> dict[str, Any]:
     }
 
 
-def _classes_of_hits(track: Track, of: list[Recording]) -> Confusion | None:
+def _classes_of_hits(track: Track, of: list[Timeline]) -> Confusion | None:
     """Over the classes that the analysis F1 averages."""
     if not isinstance(target := next(iter(track.answered), None), ClassTarget):
         return None
@@ -165,7 +163,7 @@ def _classes_of_hits(track: Track, of: list[Recording]) -> Confusion | None:
 
 def diagnose(scored: ScoredTrack) -> dict[str, Any]:
     """Counts by dataset, the closest near misses, the classes of the hits, and timelines."""
-    track, every = scored.reference.track, recordings(scored)
+    track, every = scored.reference.track, _timelines(scored)
     counted = [recording for recording in every if recording.scored]
     near = [(r, m, m.event) for r in counted for m in r.predictions if m.kind == "near" and m.event]
     near.sort(key=lambda miss: -miss[1].iou)

@@ -13,7 +13,7 @@ from affectbench.reading.columns import Column, plain, spellings
 from affectbench.reading.table import Table
 from affectbench.resolver import is_declaration
 from affectbench.track import DATASET, GROUP, Track
-from affectbench_toolkit.importers.declaration import PARTITION, TrackRows
+from affectbench_toolkit.importers.importer import PARTITION, TrackRows
 from affectbench_toolkit.importers.layout import report_missing
 from affectbench_toolkit.importers.partitions import PARTITION_COLUMNS, Partitions
 from affectbench_toolkit.importers.report import Report

@@ -19,9 +19,7 @@ from affectbench.reading.sources import Source
 from affectbench.reading.table import Table, fold, to_number
 from affectbench_toolkit.importers import sheets
 from affectbench_toolkit.importers.delimited import parse_headerless, parse_table
-from affectbench_toolkit.importers.leftovers import doubt_placeholders, without_totals
-from affectbench_toolkit.importers.report import Report
-from affectbench_toolkit.importers.templates import (
+from affectbench_toolkit.importers.fields import (
     BUILT_IN_FIELDS,
     extracted,
     field_values,
@@ -29,6 +27,8 @@ from affectbench_toolkit.importers.templates import (
     filled_in,
     is_template,
 )
+from affectbench_toolkit.importers.leftovers import doubt_placeholders, without_totals
+from affectbench_toolkit.importers.report import Report
 
 SUFFIXES = (*sheets.SUFFIXES, *TABLE_SUFFIXES)
 _MISSING_FIX = (

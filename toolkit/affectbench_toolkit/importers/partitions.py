@@ -9,8 +9,8 @@ import numpy as np
 
 from affectbench.reading.columns import Column, plain, spellings
 from affectbench.reading.table import Table
-from affectbench_toolkit.importers.declaration import PARTITION, Job
 from affectbench_toolkit.importers.files import find_files
+from affectbench_toolkit.importers.importer import PARTITION, Job
 from affectbench_toolkit.importers.layout import SUFFIXES
 from affectbench_toolkit.importers.progress import with_progress
 

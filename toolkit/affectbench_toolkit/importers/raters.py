@@ -14,8 +14,8 @@ from affectbench.resolver import named_track
 from affectbench.targets import NumberTarget
 from affectbench.track import Track
 from affectbench_toolkit.importers import any_corpus, carma, layout, partitions
-from affectbench_toolkit.importers.declaration import PARTITION, Importer, Job, TrackRows
 from affectbench_toolkit.importers.fusion import Fusion, Ratings
+from affectbench_toolkit.importers.importer import PARTITION, Importer, Job, TrackRows
 from affectbench_toolkit.importers.rating_sheets import RATER, RatingReader, RatingSheet
 from affectbench_toolkit.importers.report import Report
 

@@ -10,8 +10,8 @@ import click
 from affectbench import atomic
 from affectbench.reference import LABELS
 from affectbench.resolver import current_challenge, find_challenge
-from affectbench_toolkit.importers.declaration import PARTITION, Importer, Job
-from affectbench_toolkit.importers.phases import Choice, assign
+from affectbench_toolkit.importers.importer import PARTITION, Importer, Job
+from affectbench_toolkit.importers.phase_choice import PhaseChoice, assign
 from affectbench_toolkit.importers.report import Report
 from affectbench_toolkit.importers.writing import write
 
@@ -20,7 +20,7 @@ def run_import(
     importer: Importer,
     sources: Sequence[Path],
     options: Mapping[str, Any],
-    choice: Choice,
+    choice: PhaseChoice,
     output: Path,
     *,
     overwrite: bool,

@@ -15,8 +15,8 @@ from affectbench.reading.table import Table, to_number
 from affectbench.reference import label_header
 from affectbench.resolver import named_track
 from affectbench.track import Track
-from affectbench_toolkit.importers import any_corpus, cells, layout, partitions
-from affectbench_toolkit.importers.declaration import PARTITION, Importer, Job, TrackRows
+from affectbench_toolkit.importers import any_corpus, label_forms, layout, partitions
+from affectbench_toolkit.importers.importer import PARTITION, Importer, Job, TrackRows
 from affectbench_toolkit.importers.report import Report, rows_of
 
 _TEXT = "_text"
@@ -30,7 +30,7 @@ def _as_labels(table: Table, track: Track, first_number: int | None, report: Rep
     """The table with its dataset, and its targets as the scorer reads them."""
     table = any_corpus.with_dataset(table, track, report)
     for target in track.answered:
-        table = cells.rewritten(table, target, first_number)
+        table = label_forms.rewritten(table, target, first_number)
     return table
 
 
@@ -92,7 +92,9 @@ def _read(
     # A column that is also written keeps its spelling there.
     spoken = spellings(written).get(plain(text), Column(text)) if text else None
     asked = [*written, spoken] if spoken else written
-    of_targets = {c.name: c for target in declared.answered for c in cells.source_columns(target)}
+    of_targets = {
+        c.name: c for target in declared.answered for c in label_forms.source_columns(target)
+    }
     columns = [
         # As text, numbers stay as they are written.
         replace(column, numeric=False, is_id=column.name in declared.id)

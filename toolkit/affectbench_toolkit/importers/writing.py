@@ -20,7 +20,7 @@ from affectbench.reference import LABELS, Reference, label_header, load_referenc
 from affectbench.resolver import SETTINGS, TRACK, find_challenge, resolve
 from affectbench.track import Track
 from affectbench.yaml_file import read_yaml
-from affectbench_toolkit.importers.declaration import TrackRows
+from affectbench_toolkit.importers.importer import TrackRows
 from affectbench_toolkit.importers.report import counted
 
 Content: TypeAlias = pd.DataFrame | bytes | Path

@@ -1,6 +1,6 @@
 """EmotionTalk: Chinese dialogues with emotions, sentiments and captions."""
 
-from affectbench_toolkit.corpora.declaration import Corpus
+from affectbench_toolkit.corpora.corpus import Corpus
 from affectbench_toolkit.corpora.emotiontalk import demo_captions, demo_emotions, importer, oddities
 
 CORPUS = Corpus(

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from affectbench_toolkit.corpora.synthetic import DemoData, guess
+from affectbench_toolkit.corpora.emotiontalk.release import SEVEN
+from affectbench_toolkit.corpora.synthetic import DemoData, noisy_classes
 
-FOUR = ("neutral", "happy", "sad", "angry")
-SEVEN = (*FOUR, "surprised", "disgusted", "fearful")
+FOUR = SEVEN[:4]
 MODALITIES = ("text", "audio", "video")
 _SHARES = (0.35, 0.17, 0.1, 0.18, 0.08, 0.06, 0.06)
 _SENTIMENT = dict(zip(SEVEN, (0, 1.1, -1.1, -1.3, 0.2, -1, -0.9), strict=True))
@@ -30,7 +30,7 @@ def labels(rng: np.random.Generator, size: int, first: int) -> pd.DataFrame:
     return utterances(size, first, 10).assign(
         emotion=emotion,
         sentiment=np.rint(5 * mood.clip(-2, 2)) / 5 + 0.0,
-        **{f"{modality}_emotion": guess(emotion, SEVEN, rng, 0.65) for modality in MODALITIES},
+        **{f"{m}_emotion": noisy_classes(emotion, SEVEN, rng, 0.65) for m in MODALITIES},
     )
 
 
@@ -39,9 +39,9 @@ def predict(labels: pd.DataFrame, rng: np.random.Generator, skill: float) -> pd.
     among_four = labels["emotion"].where(labels["emotion"].isin(FOUR), FOUR[0])
     sign = np.where(labels["sentiment"] > 0, "positive", "negative")
     return labels[["id"]].assign(
-        emotion7=guess(labels["emotion"], SEVEN, rng, skill),
-        emotion4=guess(among_four, FOUR, rng, skill),
-        sentiment=guess(sign, ("positive", "negative"), rng, skill),
+        emotion7=noisy_classes(labels["emotion"], SEVEN, rng, skill),
+        emotion4=noisy_classes(among_four, FOUR, rng, skill),
+        sentiment=noisy_classes(sign, ("positive", "negative"), rng, skill),
     )
 
 

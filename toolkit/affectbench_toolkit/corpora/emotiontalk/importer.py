@@ -10,8 +10,8 @@ from affectbench.reading.table import fold, to_number
 from affectbench.targets.words import Vocabulary
 from affectbench_toolkit.corpora.emotiontalk import release
 from affectbench_toolkit.corpora.emotiontalk.release import CAPTIONS, SEVEN, TABLES, UTTERANCE, Fact
-from affectbench_toolkit.importers.declaration import PARTITION, Importer, Job, TrackRows
 from affectbench_toolkit.importers.files import find_files
+from affectbench_toolkit.importers.importer import PARTITION, Importer, Job, TrackRows
 from affectbench_toolkit.importers.progress import with_progress
 from affectbench_toolkit.importers.report import Report
 

@@ -1,6 +1,6 @@
 """The micro-expression corpora of the MEGC challenges, such as SAMM and CAS(ME)³."""
 
-from affectbench_toolkit.corpora.declaration import Corpus
+from affectbench_toolkit.corpora.corpus import Corpus
 from affectbench_toolkit.corpora.megc import (
     demo_answers,
     demo_events,

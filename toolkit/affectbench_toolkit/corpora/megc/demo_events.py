@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from affectbench_toolkit.corpora.synthetic import DemoData, guess
+from affectbench_toolkit.corpora.synthetic import DemoData, noisy_classes
 
 _CLASSES = ("negative", "positive", "surprise", "others")
 # Events a video, and their mean length in frames: CAS is filmed at 30 fps and SAMM at 200.
@@ -43,7 +43,7 @@ def predict(labels: pd.DataFrame, rng: np.random.Generator, skill: float) -> pd.
     return events.assign(
         onset=events["onset"] + shift,
         offset=events["offset"] + shift,
-        emotion=guess(events["emotion"], _CLASSES, rng, skill),
+        emotion=noisy_classes(events["emotion"], _CLASSES, rng, skill),
     )
 
 

@@ -16,8 +16,8 @@ from affectbench.reading.sources import Source
 from affectbench.reading.table import Table, to_number
 from affectbench.track import TOTAL_FRAMES, Track
 from affectbench_toolkit.corpora.megc import sheets as megc
-from affectbench_toolkit.importers.declaration import Importer, Job, TrackRows
 from affectbench_toolkit.importers.files import find_files
+from affectbench_toolkit.importers.importer import Importer, Job, TrackRows
 from affectbench_toolkit.importers.report import Report, counted, rows_of
 from affectbench_toolkit.importers.sheets import SUFFIXES, read_sheets
 

@@ -19,8 +19,8 @@ from affectbench.targets.answers import read_answers
 from affectbench.track import Track
 from affectbench_toolkit.corpora.megc import sheets as megc
 from affectbench_toolkit.corpora.megc.questions import action_units, questions, renumbered
-from affectbench_toolkit.importers.declaration import Importer, Job, TrackRows
 from affectbench_toolkit.importers.files import find_files
+from affectbench_toolkit.importers.importer import Importer, Job, TrackRows
 from affectbench_toolkit.importers.leftovers import doubt_placeholders
 from affectbench_toolkit.importers.report import Report, counted, rows_of
 from affectbench_toolkit.importers.sheets import SUFFIXES, read_sheets

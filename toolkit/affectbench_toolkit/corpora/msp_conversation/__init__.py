@@ -1,6 +1,6 @@
 """MSP-Conversation: time-continuous arousal, valence and dominance."""
 
-from affectbench_toolkit.corpora.declaration import Corpus
+from affectbench_toolkit.corpora.corpus import Corpus
 from affectbench_toolkit.corpora.msp_conversation import demo, importer, oddities
 
 CORPUS = Corpus(

@@ -20,8 +20,8 @@ from affectbench_toolkit.corpora.msp_conversation.parts import (
     Part,
     read_part,
 )
-from affectbench_toolkit.importers.declaration import PARTITION, Importer, Job, TrackRows
 from affectbench_toolkit.importers.files import Named, find_files
+from affectbench_toolkit.importers.importer import PARTITION, Importer, Job, TrackRows
 from affectbench_toolkit.importers.progress import with_progress
 from affectbench_toolkit.importers.report import Report, rows_of
 from affectbench_toolkit.importers.sheets import read_list

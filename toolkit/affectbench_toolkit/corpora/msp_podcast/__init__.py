@@ -1,6 +1,6 @@
 """MSP-Podcast: speaking turns with an emotion class and three attributes."""
 
-from affectbench_toolkit.corpora.declaration import Corpus
+from affectbench_toolkit.corpora.corpus import Corpus
 from affectbench_toolkit.corpora.msp_podcast import demo_attributes, demo_classes, importer
 
 CORPUS = Corpus(

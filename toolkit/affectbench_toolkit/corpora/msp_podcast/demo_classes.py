@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from affectbench_toolkit.corpora.synthetic import DemoData, guess
+from affectbench_toolkit.corpora.synthetic import DemoData, noisy_classes
 
 CLASSES = tuple("ASHUFDCN")
 
@@ -21,7 +21,7 @@ def labels(rng: np.random.Generator, size: int, first: int) -> pd.DataFrame:
 
 def predict(labels: pd.DataFrame, rng: np.random.Generator, skill: float) -> pd.DataFrame:
     """The true class, or any."""
-    classes = guess(labels["EmoClass"], list(CLASSES), rng, skill)
+    classes = noisy_classes(labels["EmoClass"], list(CLASSES), rng, skill)
     return labels[["FileName"]].assign(EmoClass=classes)
 
 

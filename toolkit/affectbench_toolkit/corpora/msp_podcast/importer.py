@@ -8,8 +8,8 @@ from affectbench.reading.sources import Source
 from affectbench.reading.table import Table, fold
 from affectbench.targets import ClassTarget
 from affectbench.track import Track
-from affectbench_toolkit.importers.declaration import PARTITION, Importer, Job, TrackRows
 from affectbench_toolkit.importers.files import find_files
+from affectbench_toolkit.importers.importer import PARTITION, Importer, Job, TrackRows
 from affectbench_toolkit.importers.report import Report, rows_of
 from affectbench_toolkit.importers.sheets import SUFFIXES, read_sheets
 

@@ -1,4 +1,4 @@
-"""What a corpus's module declares, is given and returns."""
+"""An importer, the job that it is given, and the rows that it returns."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field

@@ -11,12 +11,12 @@ import numpy as np
 import pandas as pd
 
 from affectbench.reading.table import to_number
-from affectbench_toolkit.importers.declaration import PARTITION, Importer, TrackRows
+from affectbench_toolkit.importers.importer import PARTITION, Importer, TrackRows
 from affectbench_toolkit.importers.report import Report
 
 
 @dataclass(frozen=True)
-class Choice:
+class PhaseChoice:
     """What the organizer asked for."""
 
     partitions: Mapping[str, str]
@@ -38,7 +38,9 @@ class Choice:
         return sorted({self.whole} if self.whole else set(self.shares or self.partitions.values()))
 
 
-def choose(importer: Importer, phases: Sequence[str], splits: Sequence[str], seed: int) -> Choice:
+def choose(
+    importer: Importer, phases: Sequence[str], splits: Sequence[str], seed: int
+) -> PhaseChoice:
     """Read the options `--phase` and `--split`."""
     if phases and splits:
         raise click.UsageError("Give either --phase or --split.")
@@ -47,9 +49,9 @@ def choose(importer: Importer, phases: Sequence[str], splits: Sequence[str], see
         shares = {_phase(name): _share(text) for name, text in _pairs(splits, "--split").items()}
         if len(shares) < 2:
             raise click.UsageError("Give --split PHASE=SHARE for each of at least two phases.")
-        return Choice(defaults, shares=shares, seed=seed)
+        return PhaseChoice(defaults, shares=shares, seed=seed)
     if len(phases) == 1 and "=" not in phases[0]:
-        return Choice(defaults, whole=_phase(phases[0]))
+        return PhaseChoice(defaults, whole=_phase(phases[0]))
     if phases and not importer.partitions:
         raise click.UsageError(f"{importer.name} has no partitions. Give one --phase PHASE.")
     spelled = importer.partition_name or str.casefold
@@ -61,7 +63,7 @@ def choose(importer: Importer, phases: Sequence[str], splits: Sequence[str], see
     if unknown and not importer.partition_name:
         known = ", ".join(importer.partitions)
         raise click.UsageError(f"{importer.name} has no partition {unknown[0]!r}. It has {known}.")
-    return Choice(stated or defaults, stated=bool(stated))
+    return PhaseChoice(stated or defaults, stated=bool(stated))
 
 
 def _pairs(values: Sequence[str], option: str) -> dict[str, str]:
@@ -85,7 +87,7 @@ def _share(text: str) -> float:
     return share
 
 
-def assign(labels: TrackRows, choice: Choice, report: Report) -> dict[str, pd.DataFrame]:
+def assign(labels: TrackRows, choice: PhaseChoice, report: Report) -> dict[str, pd.DataFrame]:
     """A track's rows by phase."""
     rows = labels.rows
     if PARTITION in rows:
@@ -102,7 +104,7 @@ def assign(labels: TrackRows, choice: Choice, report: Report) -> dict[str, pd.Da
     return dict(iter(rows.groupby(phase.to_numpy())))
 
 
-def _by_partition(labels: TrackRows, choice: Choice, report: Report) -> pd.Series:
+def _by_partition(labels: TrackRows, choice: PhaseChoice, report: Report) -> pd.Series:
     if not choice.by_partition:
         example = "=".join(next(iter(choice.partitions.items()), ("test", "final")))
         raise click.UsageError(
@@ -120,7 +122,7 @@ def _by_partition(labels: TrackRows, choice: Choice, report: Report) -> pd.Serie
 
 
 def _by_subject(
-    rows: pd.DataFrame, columns: Sequence[str], choice: Choice, report: Report
+    rows: pd.DataFrame, columns: Sequence[str], choice: PhaseChoice, report: Report
 ) -> pd.Series:
     """Split each dataset's subjects, in an order that only their names and the seed decide."""
     subject = " and ".join(columns)

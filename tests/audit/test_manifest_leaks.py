@@ -10,7 +10,7 @@ from affectbench.reference import load_reference
 from affectbench.resolver import named_track
 from affectbench.scoring import load
 from affectbench_toolkit.audit.learning import ridge
-from affectbench_toolkit.audit.public_side import public_side, public_side_warnings
+from affectbench_toolkit.audit.manifest_leaks import manifest_leaks, manifest_warnings
 
 ROWS = 200
 MOODS = np.random.default_rng(0).choice(["glad", "sad", "cross"], ROWS)
@@ -25,7 +25,7 @@ def warned(tmp_path):
     def warnings(declaration, **columns):
         (tmp_path / "own.yaml").write_text(declaration)
         reference = load_reference(named_track(tmp_path / "own.yaml"), pd.DataFrame(columns))
-        return "".join(public_side_warnings(reference))
+        return "".join(manifest_warnings(reference))
 
     return warnings
 
@@ -110,7 +110,7 @@ def test_answers_that_follow_from_the_order_of_the_questions(warned, shuffled):
 def test_the_curated_questions_give_their_answers_away(cli, shared, tmp_path):
     source = shared / "data" / "me-vqa" / "curated"
     cli("import", "megc-vqa", source, "--keep-ids", "--phase", "final", "--output", tmp_path)
-    (alert,) = public_side(load(tmp_path / "final")["megc-vqa"]).alerts
+    (alert,) = manifest_leaks(load(tmp_path / "final")["megc-vqa"]).alerts
     learned, constant = map(float, re.findall(r"\d\.\d\d", alert)[:2])
     assert learned > 0.7 and constant < 0.35 and "What tells: the column question" in alert
 
@@ -119,4 +119,4 @@ def test_the_curated_questions_give_their_answers_away(cli, shared, tmp_path):
 def test_emotiontalks_ids_give_nothing_away(cli, shared, tmp_path):
     cli("import", "emotiontalk", shared / "data" / "emotiontalk", "--output", tmp_path)
     for phase in ("development", "final"):
-        assert not public_side_warnings(load(tmp_path / phase)["emotiontalk-recognition"])
+        assert not manifest_warnings(load(tmp_path / phase)["emotiontalk-recognition"])

@@ -1,4 +1,4 @@
-"""Entries that look at no recording, and the perfect one.
+"""The entries that the audit simulates: the constant, the prior and the perfect one.
 
 Each is a DataFrame of predictions as the scorer holds them: a row for each row of the truth, or
 for intervals a row for each interval, indexed by its recording.
@@ -70,14 +70,14 @@ def questions_of(reference: Reference, fewest: int = FEW_TIMES) -> np.ndarray:
     return np.asarray(pd.factorize(np.where(np.bincount(codes)[codes] < fewest, -1, codes))[0])
 
 
-def members(bins: np.ndarray) -> list[np.ndarray]:
+def rows_by_bin(bins: np.ndarray) -> list[np.ndarray]:
     """The rows of each bin, which count from 0."""
     return np.split(np.argsort(bins, kind="stable"), np.cumsum(np.bincount(bins))[:-1])
 
 
 def usual(reference: Reference, best: pd.DataFrame, bins: np.ndarray) -> pd.DataFrame:
     """In each bin of rows, the most frequent label or the mean. `best` is the perfect entry."""
-    columns, rows_of = {}, members(bins)
+    columns, rows_of = {}, rows_by_bin(bins)
     for target in labelled_targets(reference):
         for name in (column.name for column in target.columns):
             true, is_scored = reference.truth[name].values, reference.truth[name].notna().to_numpy()
@@ -152,7 +152,7 @@ def stretches(reference: Reference) -> np.ndarray:
 def _drawn(bins: np.ndarray, eligible: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """For each row, an eligible row of its bin; itself, if there is none."""
     drawn = np.arange(len(bins))
-    for rows in members(bins):
+    for rows in rows_by_bin(bins):
         if eligible[rows].any():
             drawn[rows] = rng.choice(rows[eligible[rows]], len(rows))
     return drawn
@@ -163,7 +163,7 @@ def _lengths(events: pd.DataFrame) -> pd.Series:
 
 
 def _ends(events: pd.DataFrame) -> np.ndarray:
-    """The labels do not say how long a recording is, so it ends with its last event."""
+    """Labels need not state a recording's length, so here it ends with its last event."""
     return np.asarray(events[OFFSET.name].groupby(level=0).transform("max"))
 
 

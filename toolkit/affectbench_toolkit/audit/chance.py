@@ -1,4 +1,4 @@
-"""What entries score that look at no recording."""
+"""Chance level: the scores of the constant, the prior and the flat line."""
 
 from collections.abc import Iterator, Sequence
 
@@ -8,9 +8,9 @@ from affectbench.kinds.traces import recording_of
 from affectbench.reference import Reference
 from affectbench.targets.target import QUESTION
 from affectbench.track import Score
-from affectbench_toolkit.audit import guesses
+from affectbench_toolkit.audit import entries
 from affectbench_toolkit.audit.report import Section
-from affectbench_toolkit.audit.scorer import Entry, audited_scores, progress, shown
+from affectbench_toolkit.audit.scorer import Entry, audited_scores, share_gained, shown
 from affectbench_toolkit.sentences import listed
 
 _EASY, _FLAT_IS_GOOD = 0.75, 0.5
@@ -19,11 +19,11 @@ flat line that comes this far from the constant towards the perfect entry."""
 _CONSTANT, _PRIOR, _FLAT, _PERFECT = "Constant", "Prior", "Flat line", "Perfect"
 
 
-def guessing(best: Entry, priors: Sequence[Entry]) -> Section:
+def chance_scores(best: Entry, priors: Sequence[Entry]) -> Section:
     """The constant, the mean of the priors, for traces a flat line, and the perfect entry."""
     reference, scores = best.reference, audited_scores(best.reference)
     track, keys = reference.track, [score.key for score in scores]
-    constant = Entry.of(reference, guesses.constant(reference, best.predictions))
+    constant = Entry.of(reference, entries.constant(reference, best.predictions))
     drawn = [prior.scores(keys) for prior in priors]
     found = {
         _CONSTANT: constant.scores(keys),
@@ -31,7 +31,7 @@ def guessing(best: Entry, priors: Sequence[Entry]) -> Section:
     }
     about = f"{_described(constant)} The prior's scores are means of {len(priors)} draws."
     if track.time:
-        flat = guesses.usual(reference, best.predictions, recording_of(track, reference.truth))
+        flat = entries.usual(reference, best.predictions, recording_of(track, reference.truth))
         found[_FLAT] = Entry.of(reference, flat).scores(keys)
         about += f" Flat line: each {track.item_name}'s true mean, or its most frequent class."
     found[_PERFECT] = best.scores(keys)
@@ -59,7 +59,7 @@ def _described(constant: Entry) -> str:
     if QUESTION in reference.truth:
         return "Constant: each question's most frequent answer. Prior: another answer to it."
     row, answers = constant.predictions.iloc[0], []
-    for target in guesses.labelled_targets(reference):
+    for target in entries.labelled_targets(reference):
         if target.type == "text":
             value = "its most frequent text"
         elif target.type in ("labels", "set"):
@@ -68,7 +68,7 @@ def _described(constant: Entry) -> str:
         else:
             value = format(row[target.name], "z.3g" if target.type == "number" else "")
         answers.append(f"{target.name} = {value}")
-    stretch = f"for each {guesses.STRETCH_SECONDS} s, the trace of another moment"
+    stretch = f"for each {entries.STRETCH_SECONDS} s, the trace of another moment"
     prior = stretch if track.time else "the label of another item"
     return f"Constant: {', '.join(answers)}. Prior: {prior}, at random."
 
@@ -105,7 +105,7 @@ def _flat_line(
     if _FLAT not in found:
         return
     flat, constant, best = (found[kind][headline.key] for kind in (_FLAT, _CONSTANT, _PERFECT))
-    if progress(flat, constant, best) >= _FLAT_IS_GOOD:
+    if share_gained(flat, constant, best) >= _FLAT_IS_GOOD:
         within = [
             score.key for score in track.scores if score.per in track.id and score != headline
         ]

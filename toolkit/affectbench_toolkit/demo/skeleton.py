@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from affectbench.expressions import Condition
 from affectbench.kinds.ids import own_ids
 from affectbench.reading.table import to_number
 from affectbench.targets.target import QUESTION
@@ -16,7 +17,7 @@ _STEPS, _UNITS_A_GROUP, _FRAMES_A_GROUP, _ROWS_A_UNIT = 80, 8, 16, 4
 
 
 @dataclass(frozen=True)
-class Layout:
+class Skeleton:
     """Rows that have no labels yet, and the number of each one's unit and group."""
 
     rows: pd.DataFrame
@@ -56,12 +57,13 @@ def _units_a_group(track: Track) -> int:
     return _FRAMES_A_GROUP if _is_number(track, columns[-1]) else _UNITS_A_GROUP
 
 
-def _constants(track: Track, column: str) -> list[str]:
-    return [c.constant for score in track.scores for c in score.where if c.column == column]
+def conditions_on(track: Track, column: str) -> list[Condition]:
+    """What the scores' `where` rules ask of a column."""
+    return [c for score in track.scores for c in score.where if c.column == column]
 
 
 def _is_number(track: Track, column: str) -> bool:
-    is_compared = any(np.isfinite(to_number(constant)) for constant in _constants(track, column))
+    is_compared = any(np.isfinite(to_number(c.constant)) for c in conditions_on(track, column))
     return column in track.numbered or is_compared or bool(re.search("(?i)frame", column))
 
 
@@ -79,7 +81,7 @@ def _rows_a_unit(track: Track) -> int:
     return len(_wordings(track)) if questions(track) else _ROWS_A_UNIT
 
 
-def lay_out(track: Track, size: int, first: int) -> Layout:
+def skeleton_of(track: Track, size: int, first: int) -> Skeleton:
     """So many units, numbered from `first`. A unit is an item, unless the declaration says more."""
     per_unit, per_group = _rows_a_unit(track), _units_a_group(track)
     row = np.arange(size * per_unit)
@@ -99,10 +101,11 @@ def lay_out(track: Track, size: int, first: int) -> Layout:
         columns[name] = _names(track, name, first + group)
     rows = pd.DataFrame(columns)
     if not track.time:
-        return Layout(rows, unit, group)
-    times = np.nan_to_num([0, *map(to_number, _constants(track, track.time.column))])
+        return Skeleton(rows, unit, group)
+    named = (to_number(c.constant) for c in conditions_on(track, track.time.column))
+    times = np.nan_to_num([0, *named])
     steps = _STEPS + int(times.max() / track.time.step)
     at = np.repeat(row, steps)
     time = np.tile(np.arange(steps) * track.time.step, len(row)).round(6)
     rows = rows.iloc[at].assign(**{track.time.column: time}).reset_index(drop=True)
-    return Layout(rows, unit[at], group[at])
+    return Skeleton(rows, unit[at], group[at])

@@ -12,11 +12,11 @@ from affectbench.kinds.ids import codes_of
 from affectbench.reference import Reference
 from affectbench.statistics import SEED
 from affectbench.track import Score
-from affectbench_toolkit.audit import guesses
+from affectbench_toolkit.audit import entries
 from affectbench_toolkit.audit.clues import clues, model_inputs
 from affectbench_toolkit.audit.learning import FOLDS, cross_validated
 from affectbench_toolkit.audit.report import Section
-from affectbench_toolkit.audit.scorer import Entry, audited_scores, is_better, progress, shown
+from affectbench_toolkit.audit.scorer import Entry, audited_scores, is_better, share_gained, shown
 from affectbench_toolkit.sentences import listed
 
 _TITLE = "What the manifest alone predicts"
@@ -32,9 +32,9 @@ def sample(reference: Reference) -> Reference:
     """Few enough rows to be quick: evenly spaced frames, or whole units drawn at random."""
     track, truth = reference.track, reference.truth
     if track.time:
-        return guesses.part_of(reference, np.arange(0, len(truth), -(-len(truth) // _MOST_FRAMES)))
+        return entries.part_of(reference, np.arange(0, len(truth), -(-len(truth) // _MOST_FRAMES)))
     texts = [
-        truth[t.name].dropna() for t in guesses.labelled_targets(reference) if t.type == "text"
+        truth[t.name].dropna() for t in entries.labelled_targets(reference) if t.type == "text"
     ]
     characters = sum(len(text) for column in texts for of_item in column for text in of_item)
     share = min(_MOST_ROWS / len(truth), _MOST_CHARACTERS / max(characters, 1))
@@ -42,7 +42,7 @@ def sample(reference: Reference) -> Reference:
         return reference
     units = pd.factorize(codes_of(truth, track.unit))[0]
     rank = np.random.default_rng(SEED).permutation(units.max() + 1)
-    return guesses.part_of(reference, np.flatnonzero(rank[units] < share * len(rank)))
+    return entries.part_of(reference, np.flatnonzero(rank[units] < share * len(rank)))
 
 
 @dataclass(frozen=True)
@@ -60,11 +60,11 @@ class Probe:
         self.reference = reference = sample(whole)
         self.scores = audited_scores(reference)
         self.keys = [score.key for score in self.scores]
-        best = guesses.perfect(reference)
+        best = entries.perfect(reference)
         self.best = Entry.of(reference, best)
-        self.constant = Entry.of(reference, guesses.constant(reference, best))
+        self.constant = Entry.of(reference, entries.constant(reference, best))
         self.prior = Entry.of(
-            reference, guesses.prior(reference, best, np.random.default_rng(SEED))
+            reference, entries.prior(reference, best, np.random.default_rng(SEED))
         )
         self._clues, self._together = clues(reference)
 
@@ -86,13 +86,11 @@ class Probe:
     @cached_property
     def leak(self) -> Leak | None:
         """In the headline if there is one, or else in the first other score that has one."""
-        entries = self.together, self.constant, self.prior, self.best
-        learned, constant, prior, best = (entry.scores(self.keys) for entry in entries)
+        compared = self.together, self.constant, self.prior, self.best
+        learned, constant, prior, best = (entry.scores(self.keys) for entry in compared)
         for score in self.scores:
-            key, needed = (
-                score.key,
-                _GAIN_IN_HEADLINE if score is self.scores[0] else _GAIN_IN_OTHERS,
-            )
+            key = score.key
+            needed = _GAIN_IN_HEADLINE if score is self.scores[0] else _GAIN_IN_OTHERS
             is_prior = is_better(score, prior[key], constant[key])
             guess, guessed = (
                 (self.prior, prior[key]) if is_prior else (self.constant, constant[key])
@@ -100,7 +98,7 @@ class Probe:
             is_gain = is_better(score, learned[key], guessed)
             if (
                 is_gain
-                and progress(learned[key], guessed, best[key]) >= needed
+                and share_gained(learned[key], guessed, best[key]) >= needed
                 and self._differs(guess, key)
             ):
                 return Leak(score, guessed)
@@ -123,22 +121,21 @@ class Probe:
             e.scores([key])[key] for e in (self.together, self.constant, self.best)
         )
         values = {name: entry.scores([key])[key] for name, entry in self.by_clue.items()}
-        gains = {name: progress(value, leak.guessed, best) for name, value in values.items()}
+        gains = {name: share_gained(value, leak.guessed, best) for name, value in values.items()}
         telling = [
             f"{name} ({values[name]:z.2f} alone)"
             for name in sorted(gains, key=lambda name: -gains[name])
             if gains[name] >= max(gains.values()) / 2 > 0
         ]
         track = self.reference.track
-        may_be_input = bool(track.public) and not track.modalities
-        hint = " If a public column is the text that systems read, declare `modalities: [text]`."
-        return [
+        alert = (
             f"An entry made from the manifest alone scores {learned:z.2f} on {key}, and a constant "
             f"{constant:z.2f}. What tells: {listed(telling or [_ALL])}. Rename, reorder or reword "
             "what participants see. If related items are merely alike, declare a group for them."
-            + hint
-            * may_be_input
-        ]
+        )
+        if track.public and not track.modalities:
+            alert += " If systems are meant to read a public column, declare `modalities: [text]`."
+        return [alert]
 
 
 def _can_probe(reference: Reference) -> bool:
@@ -146,25 +143,25 @@ def _can_probe(reference: Reference) -> bool:
     return is_enough and bool(audited_scores(reference))
 
 
-def public_side_warnings(reference: Reference) -> list[str]:
+def manifest_warnings(reference: Reference) -> list[str]:
     """The audit's alert, for `bundle` to repeat. It quotes no label. Demo labels get none."""
     is_due = _can_probe(reference) and not reference.track.settings["demo"]
     return Probe(reference).alerts() if is_due else []
 
 
-def public_side(reference: Reference) -> Section:
+def manifest_leaks(reference: Reference) -> Section:
     """The headline that each clue gives, beside the constant's."""
     if not _can_probe(reference):
         return Section(_TITLE, f"It takes {_FEWEST_ROWS} rows in {FOLDS} groups to find out.")
     probe = Probe(reference)
     keys = list(dict.fromkeys([probe.keys[0], *([probe.leak.score.key] if probe.leak else [])]))
-    entries = {
+    by_source = {
         "nothing: the constant": probe.constant,
         "nothing: a draw of the prior": probe.prior,
         **probe.by_clue,
         _ALL: probe.together,
     }
-    rows = [(name, *map(shown, entry.scores(keys).values())) for name, entry in entries.items()]
+    rows = [(name, *map(shown, entry.scores(keys).values())) for name, entry in by_source.items()]
     about = (
         "A simple model sees only what participants see, learns from the labels of four fifths of "
         "the groups, and predicts the rest, five times over."
