@@ -5,7 +5,8 @@ import httpx
 import pytest
 
 from affectbench_toolkit.codabench import client, ledger, publishing, rescoring
-from codabench.fake_site import TOKEN, FakeSite
+from codabench.fake_routes import TOKEN
+from codabench.fake_site import FakeSite
 
 
 @pytest.fixture(scope="session")

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import yaml
 
-from codabench.fake_site import zipped
+from codabench.builders import zipped
 
 TRACK = "emotiontalk-recognition"
 LABELS = "id,emotion,sentiment\nu1,happy,1\nu2,sad,-1\n"

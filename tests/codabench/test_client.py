@@ -5,7 +5,8 @@ import httpx
 import pytest
 
 from affectbench_toolkit.codabench import client
-from codabench.fake_site import DROP, TOKEN
+from codabench.fake_routes import TOKEN
+from codabench.loopback import DROP
 
 COMMANDS = [("gate", "run", 7), ("gate", "allow", 7), ("collect", 7, "--output", "out")]
 

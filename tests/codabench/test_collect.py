@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from affectbench_toolkit.codabench import teams
-from codabench.fake_site import START, STR, phase, zipped
+from codabench.builders import START, STR, phase, zipped
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ import pytest
 
 from affectbench_toolkit.codabench import client, ledger
 from affectbench_toolkit.codabench.gate import RESEND_AFTER
-from codabench.fake_site import DROP
+from codabench.loopback import DROP
 
 LEDGER = Path("gate-7.sqlite")
 

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from affectbench import limits
-from codabench.fake_site import MSP, START, STR, phase, zipped
+from codabench.builders import MSP, START, STR, phase, zipped
 from codabench.small_bundle import TRACK, Bundle
 
 DAY = timedelta(days=1)

@@ -17,7 +17,7 @@ import pytest
 import yaml
 
 from affectbench import codabench
-from codabench.fake_site import unzipped, zipped
+from codabench.builders import unzipped, zipped
 
 CLASSES = ["angry", "happy", "neutral", "sad"]
 TEAMS = {

@@ -1,7 +1,9 @@
 import pytest
 
 from affectbench_toolkit import terminal
-from codabench.fake_site import DROP, TOKEN, zipped
+from codabench.builders import zipped
+from codabench.fake_routes import TOKEN
+from codabench.loopback import DROP
 
 
 @pytest.fixture

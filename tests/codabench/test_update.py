@@ -9,7 +9,8 @@ import pytest
 from affectbench import blind
 from affectbench_toolkit import terminal
 from affectbench_toolkit.codabench import client
-from codabench.fake_site import DROP, unzipped
+from codabench.builders import unzipped
+from codabench.loopback import DROP
 from codabench.small_bundle import LABELS, TRACK, Bundle
 
 CORRECTED = LABELS.replace("sad", "happy")

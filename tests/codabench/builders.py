@@ -1,0 +1,34 @@
+"""Zips, phases and leaderboards for the tests and the fake site."""
+
+import io
+import zipfile
+from datetime import UTC, datetime
+
+START = datetime(2030, 1, 1, tzinfo=UTC)
+MSP = {"msp_conversation_pred.csv": "Conversation_part,Central_Time,Arousal,Valence,Dominance\n"}
+STR = {"cas_pred.csv": "subject,video,onset,offset,emotion\n"}
+PHASE_DATASETS = ("starting_kit", "public_data")
+
+
+def zipped(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in files.items():
+            archive.writestr(zipfile.ZipInfo(name), content)
+    return buffer.getvalue()
+
+
+def unzipped(content, folder=""):
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        names = [name for name in archive.namelist() if name.startswith(folder)]
+        return {name.removeprefix(folder): archive.read(name) for name in names}
+
+
+def phase(number, name, start, end=None):
+    dates = {"start": start.isoformat(), "end": end and end.isoformat()}
+    return {"id": number, "name": name, "tasks": []} | dates | dict.fromkeys(PHASE_DATASETS)
+
+
+def board(*keys, key="all"):
+    columns = [{"id": at, "index": at, "key": column} for at, column in enumerate(keys)]
+    return [{"id": 1, "key": key, "columns": columns}]
