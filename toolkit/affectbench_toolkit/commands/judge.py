@@ -13,7 +13,7 @@ from affectbench.problems import printable
 from affectbench.reference import Reference
 from affectbench_toolkit import options
 from affectbench_toolkit.judging import pages
-from affectbench_toolkit.judging.key import KEY_FILE, Key
+from affectbench_toolkit.judging.key import KEY_FILE, Key, check_nothing_is_lost, coded_answers
 from affectbench_toolkit.judging.media import find_media
 from affectbench_toolkit.judging.sample import Item, draw, text_targets
 from affectbench_toolkit.judging.scale import DEFAULT_SCALE, Scale, parse_scale
@@ -113,10 +113,10 @@ def command(
         scale=scale,
         seed=seed,
         judges=tuple(f"judge-{number}" for number in range(1, judges + 1)),
-        answers=pages.blind(items, scale, criterion),
+        answers=coded_answers(items, scale, criterion),
     )
     if not overwrite:
-        pages.check_nothing_is_lost(key, output)
+        check_nothing_is_lost(key, output)
     clips = _clips(items, media or loaded.labels.folder / MEDIA)
     if not (media or clips) and {"audio", "video", "image"} & set(loaded.track.modalities):
         warn("The pages have no recordings or clips. Add them with --media.")

@@ -1,42 +1,15 @@
-"""Blind the sampled answers, and write a page for each judge and the private key."""
+"""Write a page for each judge, together with the private key."""
 
-import hashlib
-import json
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from affectbench import atomic
-from affectbench.errors import OrganizerError
 from affectbench.report import environment
-from affectbench_toolkit.judging.key import KEY_FILE, Answer, Key, read_key
+from affectbench_toolkit.judging.key import KEY_FILE, Key
 from affectbench_toolkit.judging.media import embed
 from affectbench_toolkit.judging.sample import Item, ItemId, shuffled
-from affectbench_toolkit.judging.scale import Scale
-
-# A spreadsheet takes no run of consonants for a number or a date.
-_CONSONANTS = str.maketrans("0123456789abcdef", "bcdfghjkmnpqrstv")
-
-
-def blind(items: Sequence[Item], scale: Scale, criterion: str) -> tuple[Answer, ...]:
-    """Each distinct answer, with a code.
-
-    The code is a hash of what the judge sees. So it tells nothing about the team, and a rating
-    stays valid when the sample grows or a team is added, but not when the scale changes.
-    """
-    answers = []
-    for item in items:
-        teams = defaultdict(list)
-        for team, text in sorted(item.answers.items()):
-            teams[text].append(team)
-        for text, names in teams.items():
-            seen = json.dumps([item.id, item.target, text, scale, criterion])
-            code = hashlib.sha256(seen.encode()).hexdigest()[:12].translate(_CONSONANTS)
-            answers.append(
-                Answer(code=code, item=item.id, target=item.target, text=text, teams=tuple(names))
-            )
-    return tuple(answers)
 
 
 def render(
@@ -76,20 +49,6 @@ def render(
         )
         for judge in key.judges
     }
-
-
-def check_nothing_is_lost(key: Key, folder: Path) -> None:
-    """Refuse to replace a key if ratings made for it could no longer be read."""
-    atomic.finish(folder)
-    if not (folder / KEY_FILE).exists():
-        return
-    old = read_key(folder)
-    lost_codes = {answer.code for answer in old.answers} - {answer.code for answer in key.answers}
-    if lost_codes or set(old.judges) - set(key.judges):
-        raise OrganizerError(
-            f"{folder} holds the key to other pages, whose ratings could not be read with the new "
-            "key. Name another folder, or give --overwrite if no judge has those pages."
-        )
 
 
 def write(key: Key, pages: Mapping[str, str], folder: Path) -> None:
