@@ -5,6 +5,7 @@ import pytest
 
 from affectbench.catalogue import built_in
 from affectbench_toolkit.ranking.earlier import read_ranking
+from affectbench_toolkit.ranking.entries import Entry
 
 TRACK = built_in("emotiontalk-recognition")
 NAMES = ["=1+1", "007", "'x", "Zoë", "情感", "a;b, c", "NA"]
@@ -50,11 +51,12 @@ def test_saving_in_a_spreadsheet_changes_no_name_and_moves_nothing(contest):
     labels.write_text(labels.read_text().replace("\n0,sad,-1", "\n0,sad,0"))
     teams = [contest.team(name, range(90 - at)) for at, name in enumerate(NAMES)]
     contest.rank(*teams)
+    entries = [Entry(team.name, team) for team in teams]
     for way, save in SAVED.items():
         earlier = contest.folder / f"{way}.csv"
         earlier.write_bytes(save(contest.output / "ranking.csv"))
         (places,) = read_ranking(
-            earlier, NAMES, {TRACK.name: TRACK.headline}, {TRACK.name: "rec_acc"}
+            earlier, entries, {TRACK.name: TRACK.headline}, {TRACK.name: "rec_acc"}
         ).values()
         assert list(places) == NAMES, way
         assert [place.rank for place in places.values()] == [1, 2, 3, 4, 5, 6, 7]

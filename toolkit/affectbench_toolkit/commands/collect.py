@@ -4,6 +4,9 @@ from pathlib import Path
 
 import click
 
+from affectbench import atomic
+from affectbench.errors import OrganizerError
+from affectbench.problems import printable
 from affectbench_toolkit.codabench import options
 from affectbench_toolkit.terminal import warn
 
@@ -31,9 +34,6 @@ def command(
     ledger_path: Path | None,
 ) -> None:
     """Download each team's final entry, ready for `rank`."""
-    from affectbench import atomic
-    from affectbench.errors import OrganizerError
-    from affectbench.problems import printable
     from affectbench_toolkit.codabench import (
         client,
         collecting,

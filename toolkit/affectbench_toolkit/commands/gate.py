@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from affectbench.errors import OrganizerError
+from affectbench.problems import printable
 from affectbench_toolkit.codabench import options
 from affectbench_toolkit.terminal import warn
 
@@ -98,7 +100,6 @@ def run(
 @click.option("--remove", is_flag=True, help="Take the addresses off the list.")
 def allow(competition: int, addresses: tuple[str, ...], server: str, remove: bool) -> None:
     """Register e-mail addresses, or list them if none is given."""
-    from affectbench.errors import OrganizerError
     from affectbench_toolkit.codabench import client, registration, site
 
     given = registration.addresses(addresses)
@@ -143,8 +144,6 @@ def log(competition: int, ledger_path: Path | None) -> None:
 @click.option("--reason", required=True, help="Why, for the ledger.")
 def waive(competition: int, entry: int, ledger_path: Path | None, reason: str) -> None:
     """Let an entry neither use up its sender's days nor bind the team name."""
-    from affectbench.errors import OrganizerError
-    from affectbench.problems import printable
     from affectbench_toolkit.codabench import ledger, rules
 
     with ledger.opened(ledger_path or ledger.default_path(competition), competition) as book:
@@ -159,7 +158,6 @@ def waive(competition: int, entry: int, ledger_path: Path | None, reason: str) -
 
 
 def _show(at: datetime, record: Record) -> None:
-    from affectbench.problems import printable
     from affectbench_toolkit.codabench.site import utc
 
     sender = f"{printable(record.address or record.account)}, team '{record.team}'"

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from affectbench.problems import printable
 from affectbench_toolkit.codabench import options
 from affectbench_toolkit.terminal import confirm
 
@@ -16,7 +17,6 @@ from affectbench_toolkit.terminal import confirm
 @options.yes
 def command(bundle: Path, server: str, public: bool, wait: int, yes: bool) -> None:
     """Upload a bundle to Codabench as a new competition."""
-    from affectbench.problems import printable
     from affectbench_toolkit.codabench import client, exposure, publishing, site
 
     publishing.check_bundle(bundle)

@@ -12,17 +12,18 @@ from affectbench import Rejected, atomic
 from affectbench.comparison import CannotRank, ranked_scores
 from affectbench.phases import load_manifests
 from affectbench.reference import Manifest, Reference
-from affectbench.track import Score
 from affectbench_toolkit import options
 from affectbench_toolkit.judging.returned import read_returned
-from affectbench_toolkit.ranking import earlier, files, invalid, summary
+from affectbench_toolkit.ranking import files, invalid, summary
 from affectbench_toolkit.ranking import options as shared
 from affectbench_toolkit.ranking.boards import make_boards
+from affectbench_toolkit.ranking.earlier import read_ranking
 from affectbench_toolkit.ranking.entries import Entry, list_entries
-from affectbench_toolkit.ranking.record import Record, command_line, input_files
+from affectbench_toolkit.ranking.moves import find_moves
+from affectbench_toolkit.ranking.record import RunRecord, command_line, input_files
 from affectbench_toolkit.ranking.references import challenge_title, load_tracks
 from affectbench_toolkit.ranking.scoring import Outcome, check_one_entry_per_track, score_entry
-from affectbench_toolkit.ranking.teams import team_name, tidy
+from affectbench_toolkit.ranking.teams import tidy
 from affectbench_toolkit.terminal import warn
 
 
@@ -91,27 +92,32 @@ def command(
         click.echo(f"Finished the run that was stopped: {output / files.PAGE}")
         return
     references = load_tracks(reference, phase, tracks, model_metrics)
-    with _blaming_by():
+    with _as_error_of_by():
         scores = ranked_scores(references, by)
     entries = list_entries(paths, baselines, exclusions, warn)
-    before = _earlier(previous, entries, scores, references) if previous else None
+    headlines = {name: loaded.track.headline.key for name, loaded in references.items()}
+    before = read_ranking(previous, entries, scores, headlines) if previous else None
     returned = read_returned(ratings, references) if ratings else None
 
     outcomes = _score(entries, references, [returned.key.track] if returned else [])
     if tracks and any(outcome.problems for outcome in outcomes):
-        outcomes = _entered(outcomes, load_manifests(reference, phase=phase), references)
+        outcomes = _without_other_tracks(
+            outcomes, load_manifests(reference, phase=phase), references
+        )
     _print_findings(outcomes)
-    with _blaming_by():
+    with _as_error_of_by():
         boards = make_boards(outcomes, references, scores, returned, resamples, seed)
     # A bundle, or --track, says which tracks the site checked. A folder does not.
     if reference.is_dir() and not tracks:
         invalid.check_no_winner_is_dropped(outcomes, boards, scores)
     if not any(outcome.tracks for outcome in outcomes):
-        hint = f" If {paths[0]} holds the entries, give {paths[0] / '*'}." * paths[0].is_dir()
-        click.echo(f"No entry is valid, so nothing was written.{hint * (not paths[1:])}", err=True)
+        message = "No entry is valid, so nothing was written."
+        if len(paths) == 1 and paths[0].is_dir():
+            message += f" If {paths[0]} holds the entries, give {paths[0] / '*'}."
+        click.echo(message, err=True)
         sys.exit(Rejected.exit_code)
 
-    record = Record(
+    record = RunRecord(
         title=tidy(title or challenge_title(references)),
         date=datetime.now(UTC).date(),
         command=command_line(click.get_current_context(), leave_out={"previous"}),
@@ -122,7 +128,7 @@ def command(
         boards=boards,
         entries=entries,
         outcomes=outcomes,
-        moves=None if before is None else earlier.moves(before, boards, scores),
+        moves=None if before is None else find_moves(before, boards, scores),
         label_warnings=[warning for loaded in references.values() for warning in loaded.warnings],
         record=record,
     )
@@ -136,29 +142,11 @@ def command(
 
 
 @contextmanager
-def _blaming_by() -> Iterator[None]:
+def _as_error_of_by() -> Iterator[None]:
     try:
         yield
     except CannotRank as error:
         raise click.BadParameter(str(error), param_hint="--by") from None
-
-
-def _earlier(
-    path: Path,
-    entries: Sequence[Entry],
-    scores: Mapping[str, Score],
-    references: Mapping[str, Reference],
-) -> earlier.Ranking:
-    headlines = {name: loaded.track.headline.key for name, loaded in references.items()}
-    file = path / files.RANKING if path.is_dir() else path
-    teams = {entry.team for entry in entries}
-    # A ranking that was made without `collect`'s index knows a team by its file's name.
-    renamed = {old: e.team for e in entries if (old := team_name(e.path)) not in teams}
-    ranking = earlier.read_ranking(file, teams, scores, headlines)
-    return {
-        track: {renamed.get(team, team): place for team, place in places.items()}
-        for track, places in ranking.items()
-    }
 
 
 def _score(
@@ -171,7 +159,7 @@ def _score(
         return [score_entry(entry, references, rated) for entry in progress]
 
 
-def _entered(
+def _without_other_tracks(
     outcomes: Sequence[Outcome], manifests: Mapping[str, Manifest], tracks: Collection[str]
 ) -> list[Outcome]:
     """An entry to other tracks is not invalid, and the page should not call it so."""

@@ -11,12 +11,13 @@ from affectbench.report import environment
 from affectbench_toolkit.axis import Axis
 from affectbench_toolkit.ranking import latex, tables
 from affectbench_toolkit.ranking.boards import Board
-from affectbench_toolkit.ranking.earlier import Move
+from affectbench_toolkit.ranking.earlier import RANKING
 from affectbench_toolkit.ranking.entries import Entry
-from affectbench_toolkit.ranking.record import Record
+from affectbench_toolkit.ranking.moves import Move
+from affectbench_toolkit.ranking.record import RunRecord
 from affectbench_toolkit.ranking.scoring import Outcome
 
-PAGE, RANKING = "ranking.html", "ranking.csv"
+PAGE = "ranking.html"
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Results:
     """One for each entry that is not excluded."""
     moves: Mapping[str, Sequence[Move]] | None
     label_warnings: Sequence[Finding]
-    record: Record
+    record: RunRecord
 
     @property
     def exclusions(self) -> dict[str, str]:

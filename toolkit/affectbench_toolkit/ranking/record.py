@@ -26,7 +26,7 @@ class InputFile:
 
 
 @dataclass(frozen=True)
-class Record:
+class RunRecord:
     """When, how and from what a ranking was made."""
 
     title: str

@@ -9,13 +9,12 @@ from affectbench import blind
 from affectbench.catalogue import position
 from affectbench.declarations import Declaration, declare
 from affectbench.errors import OrganizerError
+from affectbench.neural.settings import REQUEST
 from affectbench.phases import phase_tracks, together
 from affectbench.reference import Reference, load_reference
 from affectbench.resolver import find_challenge
 from affectbench.track import Track
 from affectbench.yaml_file import from_python, parse_yaml
-
-MODEL_METRICS = "model_metrics"
 
 
 def load_tracks(
@@ -32,7 +31,7 @@ def load_tracks(
             f"labels instead, such as data/final, with {options}."
         )
     if model_metrics is not None:
-        if not any(MODEL_METRICS in track.settings for track in tracks.values()):
+        if not any(REQUEST.name in track.settings for track in tracks.values()):
             message = f"no track in {reference} has any."
             raise click.BadParameter(message, param_hint="--model-metrics")
         tracks = {folder: _with_models(track, model_metrics) for folder, track in tracks.items()}
@@ -40,16 +39,16 @@ def load_tracks(
 
 
 def _with_models(track: Track, names: str) -> Track:
-    for option in (option for option in track.options if option.name == MODEL_METRICS):
-        try:
-            settings = track.stated_settings | {MODEL_METRICS: option.parse(names)}
-        except ValueError as error:
-            raise click.BadParameter(f"{error}.", param_hint="--model-metrics") from None
-        stated = from_python(settings, "--model-metrics").entries()
-        content = track.declaration
-        declaration = Declaration(content, parse_yaml(content, track.name), track.folder)
-        return declare(track.name, declaration, {key: [field] for key, field in stated.items()})
-    return track
+    if REQUEST.name not in track.settings:
+        return track
+    try:
+        settings = track.stated_settings | {REQUEST.name: REQUEST.parse(names)}
+    except ValueError as error:
+        raise click.BadParameter(f"{error}.", param_hint="--model-metrics") from None
+    stated = from_python(settings, "--model-metrics").entries()
+    content = track.declaration
+    declaration = Declaration(content, parse_yaml(content, track.name), track.folder)
+    return declare(track.name, declaration, {key: [field] for key, field in stated.items()})
 
 
 def challenge_title(references: Mapping[str, Reference]) -> str:

@@ -45,7 +45,7 @@ def comparisons(boards: Sequence[Board]) -> str:
 
 
 def scores(boards: Sequence[Board]) -> str:
-    """`scores.csv`. It is for spreadsheets, and Excel needs the mark to recognize UTF-8."""
+    """`scores.csv`. It is for spreadsheets, and Excel needs a byte-order mark to read UTF-8."""
     keys = list(dict.fromkeys(score.key for board in boards for score in board.scores))
 
     def rows() -> Iterator[Row]:
