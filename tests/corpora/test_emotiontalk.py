@@ -135,6 +135,17 @@ def test_a_pickle_is_never_run(release, tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
+def test_labels_that_were_saved_as_numpy_numbers_are_read(release):
+    release.run("emotiontalk")
+    expected = release.labels("final", RECOGNITION)
+    with np.load(release.source / "mm_label.npz", allow_pickle=True) as archive:
+        corpus = archive["test_corpus"].item()
+    corpus = {name: {k: np.array(v)[()] for k, v in of.items()} for name, of in corpus.items()}
+    np.savez(release.source / "mm_label.npz", test_corpus=corpus)
+    release.run("emotiontalk", "--overwrite")
+    assert release.labels("final", RECOGNITION).equals(expected)
+
+
 @pytest.mark.parametrize("content", [b"", b"PK\x03\x04 cut short"])
 def test_a_damaged_archive(release, content):
     release.put("mm_label.npz", content)

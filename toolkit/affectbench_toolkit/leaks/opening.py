@@ -15,7 +15,6 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-import numpy as np
 from numpy.lib import format as npy
 
 from affectbench import limits
@@ -24,7 +23,7 @@ from affectbench.reading import is_junk
 from affectbench.reading.sources import Source
 from affectbench.reading.text import read_text
 from affectbench.reading.workbook import sheet_texts
-from affectbench_toolkit.leaks import pickles
+from affectbench_toolkit import pickles
 
 _DEPTH = 5
 _COMPRESSIONS: dict[bytes, Callable[..., Any]] = {
@@ -125,7 +124,7 @@ def _in_tar(source: Source, depth: int) -> Iterator[Document]:
 
 def _document(name: str, content: bytes) -> Document:
     if content.startswith(npy.MAGIC_PREFIX):
-        return Document(name, content, data=_array(content))
+        return Document(name, content, data=pickles.load_npy(content))
     if content.startswith(_PICKLE_STARTS) or name.lower().endswith((".pkl", ".pickle")):
         return Document(name, content, data=pickles.load(content))
     if content.startswith(b"SQLite format 3"):
@@ -145,15 +144,6 @@ def _document(name: str, content: bytes) -> Document:
             lines = filter(str.strip, text.split("\n"))
             return Document(name, content, text, list(map(json.loads, lines)))
     return Document(name, content, text)
-
-
-def _array(content: bytes) -> Any:
-    stream = io.BytesIO(content)
-    is_first_version = npy.read_magic(stream) == (1, 0)
-    read_header = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
-    if read_header(stream)[2].hasobject:
-        return pickles.load(stream.read())
-    return np.load(io.BytesIO(content), allow_pickle=False)
 
 
 def _database(content: bytes) -> dict[str, list[Any]]:

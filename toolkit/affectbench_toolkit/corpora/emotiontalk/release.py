@@ -12,7 +12,7 @@ from affectbench.reading.columns import Column, media_stem, plain
 from affectbench.reading.delimited import read_delimited
 from affectbench.reading.sources import Source
 from affectbench.reading.text import read_text
-from affectbench_toolkit.importers.pickled import read_dictionaries
+from affectbench_toolkit.pickles import read_dictionaries
 
 SEVEN = ("neutral", "happy", "sad", "angry", "surprised", "disgusted", "fearful")
 """In the order of the release's class numbers."""

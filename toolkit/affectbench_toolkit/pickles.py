@@ -2,9 +2,17 @@
 
 import io
 import pickle
+import zipfile
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.lib import format as npy
+
+from affectbench import limits
+
+# What pickles of numpy's arrays and scalars name. `_plain` rebuilds those by itself.
+_OF_NUMPY = ("encode", "dtype", "scalar", "ndarray", "_frombuffer", "_reconstruct")
 
 
 class _Inert:
@@ -30,7 +38,11 @@ class _Inert:
 
 
 class _InertUnpickler(pickle.Unpickler):
+    only_plain = False
+
     def find_class(self, module: str, name: str) -> type:
+        if self.only_plain and name not in _OF_NUMPY:
+            raise pickle.UnpicklingError("not plain data")
         # A class of its own each time, since a pickle can set attributes on what it names.
         return type("Inert", (_Inert,), {"name": name})
 
@@ -38,9 +50,36 @@ class _InertUnpickler(pickle.Unpickler):
         return None
 
 
-def load(content: bytes) -> Any:
-    """Dictionaries, lists, arrays and scalars. Any other object becomes a list of its parts."""
-    return _plain(_InertUnpickler(io.BytesIO(content), encoding="latin-1").load(), set())
+def load(content: bytes, *, only_plain: bool = False) -> Any:
+    """Dictionaries, lists, arrays and scalars.
+
+    Any other object becomes a list of its parts or, with `only_plain`, an error.
+    """
+    unpickler = _InertUnpickler(io.BytesIO(content), encoding="latin-1")
+    unpickler.only_plain = only_plain
+    return _plain(unpickler.load(), set())
+
+
+def load_npy(content: bytes, *, only_plain: bool = False) -> Any:
+    """The array in an `.npy` file, which is a pickle if it holds Python objects."""
+    stream = io.BytesIO(content)
+    is_first_version = npy.read_magic(stream) == (1, 0)
+    read_header = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
+    if read_header(stream)[2].hasobject:
+        return load(stream.read(), only_plain=only_plain)
+    return np.load(io.BytesIO(content), allow_pickle=False)
+
+
+def read_dictionaries(path: Path) -> list[dict[str, Any]] | None:
+    """The dictionaries of plain values in an `.npz` file. None if it holds anything else."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > limits.UNZIPPED_BYTES:
+                return None
+            found = [load_npy(archive.read(n), only_plain=True).item() for n in archive.namelist()]
+    except Exception:  # A damaged pickle can raise any kind.
+        return None
+    return found if all(isinstance(member, dict) for member in found) else None
 
 
 def _plain(value: Any, parents: set[int]) -> Any:
