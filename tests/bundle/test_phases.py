@@ -58,7 +58,8 @@ def test_hide_flags_draw_a_warning_unless_the_phase_is_blind(challenge, final):
     warning = f"line {line}, phases[1].hide_score_output: this does not make the phase blind"
     assert warning in challenge.build(*BUILD)
     challenge.edit("blind: []", "blind: [Final]")
-    assert "blind" not in challenge.build(*BUILD)
+    said = challenge.build(*BUILD)
+    assert "blind" not in said and "are in development too" not in said
 
 
 def test_a_withheld_phases_items_are_in_no_page_and_not_in_the_kit(challenge, final):
@@ -101,12 +102,11 @@ def test_a_challenge_that_is_over_builds_with_a_warning(challenge, final):
 
 
 def test_items_in_two_phases_are_counted(challenge, final):
-    assert "are in development too" not in challenge.build(*BUILD)
     early = pd.read_csv(f"data/development/{TRACK}/labels.csv")
     late = pd.read_csv(final / "labels.csv")
     pd.concat([late, early.head(7)]).to_csv(final / "labels.csv", index=False)
     said = challenge.build(*BUILD)
-    assert f"7 of the {len(late) + 7} ids in final are in development too" in said
+    assert f"7 of the {len(late) + 7} ids in final are in development too. That is harmless" in said
 
 
 def test_a_manifest_that_gives_labels_away_draws_a_warning(challenge, final):

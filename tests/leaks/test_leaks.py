@@ -1,4 +1,4 @@
-"""The leak guard finds labels in any layout, and lets harmless files pass."""
+"""The leak check finds labels in any layout, and lets harmless files pass."""
 
 import bz2
 import gzip
@@ -286,6 +286,41 @@ def test_a_good_systems_predictions_pass(references):
     )
     for track, rows in {"clips": guessed, "traces": wandering, "events": near}.items():
         assert search(references[track], {"a.csv": csv(rows)}) == ([], []), track
+
+
+def asked(answers):
+    """Five questions about each of 9 clips. `answers` gives those to one question."""
+    rows = pd.DataFrame({"clip": np.repeat([f"v{at}" for at in range(9)], 5)})
+    rows["question"] = np.tile([f"How is the {word}?" for word in WORDS[:5]], 9)
+    rows["answer"] = np.transpose([answers(word) for word in WORDS[:5]]).ravel()
+    return rows.rename("q{}".format).reset_index(names="id")
+
+
+def test_the_usual_answer_to_each_question_is_no_leak_but_a_copy_without_ids_is(tmp_path):
+    rng = np.random.default_rng(2)
+    truth = asked(
+        lambda word: [f"{word} {how}" for how in ["still", *rng.choice(["still", "up"], 8)]]
+    )
+    declaration = {
+        "id": ["id"],
+        "public": ["clip", "question"],
+        "targets": {"answer": {"type": "text"}},
+        "scores": {"rouge": {"metric": "rouge_1"}},
+    }
+    (tmp_path / "asked.yaml").write_text(yaml.safe_dump(declaration))
+    (reference,) = affectbench.load(truth, track=tmp_path / "asked.yaml").values()
+    usual = asked(lambda word: [f"{word} still"] * 9)
+    assert search(reference, {"a.csv": csv(usual)}) == ([], [])
+    assert len(search(reference, {"a.csv": csv(truth.drop(columns="id")[:35])})[0]) == 1
+
+
+def test_one_label_for_all_items_of_a_speaker_is_found(tmp_path):
+    speakers = CLIPS[["clip", "emotion"]][:20].rename(columns={"clip": "speaker"})
+    rows = speakers.loc[speakers.index.repeat(5)].assign(id=[f"u{at}" for at in range(100)])
+    declaration = {"id": ["id"], "public": ["speaker"], "targets": CLASS, "scores": ACCURACY}
+    (tmp_path / "turns.yaml").write_text(yaml.safe_dump(declaration))
+    (reference,) = affectbench.load(rows, track=tmp_path / "turns.yaml").values()
+    assert len(search(reference, {"a.csv": csv(speakers[:10])})[0]) == 1
 
 
 def test_ids_that_differ_only_in_their_folder(tmp_path):

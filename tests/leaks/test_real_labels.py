@@ -1,4 +1,4 @@
-"""The leak guard on the corpora's own files."""
+"""The leak check on the corpora's own files."""
 
 import pandas as pd
 
@@ -25,3 +25,10 @@ def test_emotiontalk_stops_its_own_tables_and_passes_a_clean_kit(cli, shared, ch
     kit["train.csv"] = rows[~is_test].to_csv().encode()
     kit["transcripts.csv"] = rows.drop(columns="emotion").to_csv().encode()
     assert Secrets([reference]).leaks(kit) == []
+
+
+def test_a_real_entry_with_the_usual_answers_passes_and_its_reference_does_not(shared):
+    case = shared / "cases/vqa-real-entry"
+    secrets = Secrets(affectbench.load(case / "reference").values())
+    assert secrets.leaks(files_in(case / "submission")) == []
+    assert len(secrets.leaks(files_in(case / "reference"))) == 1

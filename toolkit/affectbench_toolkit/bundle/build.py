@@ -1,6 +1,6 @@
 """From a challenge folder to zips: all of them, or none."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 import click
@@ -22,6 +22,11 @@ from affectbench_toolkit.kit import Kits
 from affectbench_toolkit.leaks import Secrets
 from affectbench_toolkit.plan import Plan
 
+_IF_NO_LEAK = (
+    "If you mean to publish those labels, or a file matches them by chance, keep the file out of "
+    "the bundle and link to it from pages/data.md. In a page, change the example."
+)
+
 
 def build(
     folder: Path, data: Path | None, output: Path, only: list[str], say: Callable[[str], None]
@@ -36,12 +41,7 @@ def build(
     plans = _plans(config, competition, tracks, references, only)
     kits = Kits(config.notes.append)
     public = [contents.public_files(config, competition, plan, references, kits) for plan in plans]
-    hidden = [r for phase in references.values() for r in phase.values() if not is_demo(r)]
-    if hidden:
-        secrets = Secrets(hidden)
-        for plan, files in zip(plans, public, strict=True):
-            config.faults += secrets.leaks(_to_search(plan, files))
-        config.notes += secrets.unsearched
+    _check_leaks(config, references, map(_to_search, plans, public))
     config.stop_at_faults()
     for note in dict.fromkeys(config.notes):
         say(f"Note: {note}")
@@ -123,6 +123,16 @@ def _note_missing_labels(
         all_demo = all(is_demo(r) for found in references.values() for r in found.values())
         hint = f" To try them, {NEW_DEMO_LABELS}." if all_demo else ""
         config.notes.append(f"Left out because they have no labels: {', '.join(absent)}.{hint}")
+
+
+def _check_leaks(config: CompetitionFile, references: References, public: Iterable[Files]) -> None:
+    hidden = [r for phase in references.values() for r in phase.values() if not is_demo(r)]
+    if not hidden:
+        return
+    secrets = Secrets(hidden)
+    if leaks := [message for files in public for message in secrets.leaks(files)]:
+        config.faults += [*leaks, _IF_NO_LEAK]
+    config.notes += secrets.unsearched
 
 
 def _to_search(plan: Plan, files: Files) -> Files:

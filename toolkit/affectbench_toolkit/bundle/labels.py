@@ -101,7 +101,7 @@ def _note_shared_items(config: CompetitionFile, references: References) -> None:
             ids = [m.items[list(m.track.id)].drop_duplicates() for m in (early, late)]
             if early.track.id == late.track.id and (shared := len(ids[0].merge(ids[1]))):
                 config.notes.append(
-                    f"{name}: {shared:,} of the {len(ids[1]):,} ids in "
-                    f"{second} are in {first} too. If they name the same "
-                    f"{late.track.item_name}s, participants can tune on them."
+                    f"{name}: {shared:,} of the {len(ids[1]):,} ids in {second} are in {first} "
+                    f"too. That is harmless if each phase numbers its own {late.track.item_name}s. "
+                    "If they are the same ones, participants can tune on them."
                 )

@@ -36,6 +36,23 @@ def equal_bits(values: np.ndarray, truth: np.ndarray, shares: np.ndarray) -> flo
     return float(-np.log2(shares[counted]).sum() - _excuse_bits(right))
 
 
+def shares_by_row(rows: np.ndarray, truth: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """The chance of guessing each label, where one row of a table fits several items.
+
+    If those items differ, as the answers to one question do, their usual label is an easy guess.
+    If they agree, as the frames of one clip may, the row does tell their label.
+    """
+    pairs = rows * len(truth) + pd.factorize(truth)[0]
+    among_its_items = counts(pairs) / counts(rows)
+    return np.where(among_its_items < _SHARE, np.maximum(among_its_items, shares), shares)
+
+
+def counts(values: np.ndarray) -> np.ndarray:
+    """How often each value occurs, at its position."""
+    codes = pd.factorize(values)[0]
+    return np.bincount(codes)[codes]
+
+
 def determines(given: np.ndarray, told: np.ndarray, groups: np.ndarray) -> bool:
     """Whether each given value stands for one told value, as a code or a translation does.
 
@@ -48,12 +65,12 @@ def determines(given: np.ndarray, told: np.ndarray, groups: np.ndarray) -> bool:
     changes = np.diff([given, told, groups], prepend=-1).any(axis=0)
     given, told = given[changes], told[changes]
     size = len(groups)
-    pairs, of_row, counts = np.unique(given * size + told, return_inverse=True, return_counts=True)
-    by_count = np.argsort(-counts, kind="stable")
+    pairs, of_row, sizes = np.unique(given * size + told, return_inverse=True, return_counts=True)
+    by_count = np.argsort(-sizes, kind="stable")
     usual = by_count[np.unique(pairs[by_count] // size, return_index=True)[1]]
     right = np.isin(of_row, usual)
     # The first row of each value only sets the code, and proves nothing.
-    proofs = counts[usual] - 1
+    proofs = sizes[usual] - 1
     bits = proofs @ -np.log2(np.bincount(told)[pairs[usual] % size] / len(told))
     bits -= _excuse_bits(right)
     is_mostly_proved = np.count_nonzero(proofs == 0) <= 0.1 * len(given)

@@ -99,9 +99,8 @@ class HiddenLabels:
             if len(rows) < FEWEST_ROWS or (key := (rows.tobytes(), true_rows.tobytes())) in tried:
                 continue
             tried.add(key)
-            repeated = None if pd.Index(rows).is_unique else rows
             for cells in table:
-                if name := self._told(cells.take(rows), repeated, true_rows, bits):
+                if name := self._told(cells.take(rows), (rows, true_rows), bits):
                     return name
         return None
 
@@ -115,26 +114,29 @@ class HiddenLabels:
             rows = self.truth.index.to_numpy() + header
             yield (rows, np.arange(len(rows))), _BITS_BY_NUMBERS
 
-    def _told(
-        self, cells: Cells, rows: np.ndarray | None, true_rows: np.ndarray, bits: int
-    ) -> str | None:
+    def _told(self, cells: Cells, pairs: Pairs, bits: int) -> str | None:
+        """`cells` has the table's value for each pair."""
         if not np.ptp(cells.labels):
             return None
         needed = _BITS_BY_NUMBERS if np.isfinite(cells.numbers).any() else bits
         for name, (kind, everything) in self._columns.items():
             is_number = kind in ("number", "frame")
-            values, truth = cells.numbers if is_number else cells.labels, everything[true_rows]
+            values, truth = cells.numbers if is_number else cells.labels, everything[pairs[1]]
             filled = np.isfinite(values + truth) if is_number else (values != 0) & (truth != 0)
+            rows, true_rows = pairs[0][filled], pairs[1][filled]
             # One row of the table is evidence once, however many items it fits.
-            kept = np.flatnonzero(filled)
-            kept = kept[~pd.Index(rows[kept]).duplicated()] if rows is not None else kept
+            once = ~pd.Index(rows).duplicated()
+            kept, at = np.flatnonzero(filled)[once], true_rows[once]
             if len(kept) < FEWEST_ROWS:
                 continue
-            values, truth, at = values[kept], truth[kept], true_rows[kept]
             if is_number:
-                tells = self._tell_numbers(values, truth, name)
+                tells = self._tell_numbers(values[kept], truth[kept], name)
             else:
-                tells = self._tell_labels(values, truth, name, at, needed)
+                shares = self._shares_of(name)[true_rows]
+                if not once.all():
+                    shares = evidence.shares_by_row(rows, truth[filled], shares)
+                tells = evidence.equal_bits(values[kept], truth[kept], shares[once]) >= needed
+                tells = tells or self._are_codes(values[kept], name, at)
             if tells and not self._is_public(cells.labels[kept], at):
                 return name
         return None
@@ -148,16 +150,17 @@ class HiddenLabels:
         # Anybody's first event in a video comes before their second.
         return evidence.correlates(values, truth, 0.999 if kind == "frame" else 0.95)
 
-    def _tell_labels(
-        self, values: np.ndarray, truth: np.ndarray, name: str, at: np.ndarray, bits: int
-    ) -> bool:
-        kind, everything = self._columns[name]
+    def _shares_of(self, name: str) -> np.ndarray:
+        """How common each item's label is."""
         if name not in self._shares:
-            codes = pd.factorize(everything)[0]
-            self._shares[name] = np.bincount(codes)[codes] / np.count_nonzero(everything)
-        if evidence.equal_bits(values, truth, self._shares[name][at]) >= bits:
-            return True
-        groups = self._groups[at]
+            labels = self._columns[name][1]
+            self._shares[name] = evidence.counts(labels) / np.count_nonzero(labels)
+        return self._shares[name]
+
+    def _are_codes(self, values: np.ndarray, name: str, at: np.ndarray) -> bool:
+        """Whether the values are the labels under other names or numbers."""
+        kind, everything = self._columns[name]
+        truth, groups = everything[at], self._groups[at]
         # The other way round, a column tells a part: one class of a one-hot code, or the polarity.
         return (kind != "text" and evidence.determines(values, truth, groups)) or (
             kind == "class" and evidence.determines(truth, values, groups)

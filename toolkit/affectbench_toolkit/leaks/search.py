@@ -10,7 +10,7 @@ from affectbench.problems import printable
 from affectbench.reading.sources import Source
 from affectbench.reference import Reference
 from affectbench.zips import Files
-from affectbench_toolkit.leaks import paths, tables
+from affectbench_toolkit.leaks import tables
 from affectbench_toolkit.leaks.cells import Cells, id_form
 from affectbench_toolkit.leaks.evidence import FEWEST_ROWS
 from affectbench_toolkit.leaks.hidden import HiddenLabels
@@ -18,7 +18,7 @@ from affectbench_toolkit.leaks.opening import UNKNOWN_LAYOUT, Document, document
 from affectbench_toolkit.leaks.quotes import HiddenFile, HiddenTexts
 from affectbench_toolkit.leaks.tables import Columns
 
-_DATA_ROWS = 20
+_DATA_ROWS, _MOST_LISTED = 20, 8
 _EMBEDDED_DEPTH, _EMBEDDED_BYTES, _MOST_TEXTS = 2, 256, 1_000
 _FIX = "Fix: remove the file, or the labels in it."
 
@@ -47,7 +47,7 @@ class Secrets:
         named_rows: dict[tuple[object, str], list[Columns]] = defaultdict(list)
         for document, origin in self._new_documents(files):
             path = PurePosixPath(document.name)
-            path_row = paths.as_row(path, self._is_id)
+            path_row = tables.in_path(path, self._is_id)
             try:
                 found, own_row = self._search(document, path_row)
             except (ValueError, TypeError, LookupError, ArithmeticError, RecursionError):
@@ -72,7 +72,7 @@ class Secrets:
     def unsearched(self) -> list[str]:
         """Notes that list what `leaks` could not read."""
         return [
-            f"Not searched for hidden labels ({reason}): {paths.listed(names)}"
+            f"Not searched for hidden labels ({reason}): {_by_folder(names)}"
             for reason, names in self._unread.items()
         ]
 
@@ -147,6 +147,18 @@ def _embedded_documents(name: str, contents: list[object]) -> Iterator[Document]
             yield Document(name, unread="arrays with many columns or axes")
         elif isinstance(content, bytes) and len(content) >= _EMBEDDED_BYTES:
             yield from documents(in_memory(name, content))
+
+
+def _by_folder(paths: Iterable[str]) -> str:
+    """The paths, with a count in place of the names in a folder that has many."""
+    by_folder = defaultdict(list)
+    for path in dict.fromkeys(paths):
+        # Four levels reach input_data/<phase>/<track>/media.
+        by_folder["/".join(path.split("/")[:-1][:4])].append(printable(path))
+    return ", ".join(
+        f"{printable(folder)}/ ({len(names):,} files)" if names[_MOST_LISTED:] else ", ".join(names)
+        for folder, names in by_folder.items()
+    )
 
 
 def _function_files(references: list[Reference]) -> set[Path]:

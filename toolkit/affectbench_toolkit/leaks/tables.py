@@ -1,4 +1,4 @@
-"""Lay out text and nested data as tables, in each way that could put an id beside its label."""
+"""Lay out paths, text and nested data as tables, so that an id stands beside its label."""
 
 import csv
 import html
@@ -8,7 +8,8 @@ import warnings
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, zip_longest
+from itertools import chain, combinations, zip_longest
+from pathlib import PurePosixPath
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,7 @@ _WIDEST = 64
 """A longer list is a column, not the cells of one row."""
 _BEFORE, _AFTER = 6, 14
 _HEAD = 300_000
+_MOST_CUTS, _FOLDERS = 20, 3
 _TOKEN = re.compile(r"""[^\s,;|"'`*()\[\]{}<>:=&，；：]+""")
 _TABLE_ROW = re.compile(r"<((?:\w+:)?(?:tr|table-row))\b.*?</\1>", re.S)
 _TAG = re.compile(r"</?(?:\w+:)?(?:t[dhr]|table-\w+|tc|tcPr|tcW|[prt]|span|li)\b[^<>]*>")
@@ -33,6 +35,16 @@ _TAG = re.compile(r"</?(?:\w+:)?(?:t[dhr]|table-\w+|tc|tcPr|tcW|[prt]|span|li)\b
 def length(table: Columns) -> int:
     """The number of rows."""
     return len(next(iter(table.values()), ()))
+
+
+def in_path(path: PurePosixPath, is_id: IsId) -> Columns:
+    """If a path names an item: that id, the rest of the file's name, and its nearest folders."""
+    cuts = [0, *(mark.end() for mark in re.finditer(r"[-_. ]", path.stem)), len(path.stem) + 1]
+    spans = (path.stem[start : end - 1] for start, end in combinations(cuts[:_MOST_CUTS], 2))
+    folders = path.parent.parts[::-1][:_FOLDERS]
+    name = max(filter(is_id, spans), key=len, default=None) or next(filter(is_id, folders), None)
+    cells = (name, path.stem.replace(name, "", 1), *folders) if name else ()
+    return {f"path {at}": [cell] for at, cell in enumerate(cells)}
 
 
 def in_text(text: str, is_id: IsId) -> Iterator[Columns]:
