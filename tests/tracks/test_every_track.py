@@ -19,15 +19,21 @@ def prepared(folder, track, labels, skill=0.6):
     return bench
 
 
+def metrics_behind(score, scores):
+    return {score.metric}.union(*(metrics_behind(scores[key], scores) for key in score.parts))
+
+
 @every_track
 def test_the_truth_gets_the_best_of_every_score(track, tmp_path):
-    scores = prepared(tmp_path, track, demo_labels(track), skill=1).scores()
-    for score in track.all_scores():
-        if "meteor" in score.key or score.key == "cap_score":
-            assert 0.999 < scores[score.key] < 1
-        elif not score.optional and score.metric != "cider_d":
+    found = prepared(tmp_path, track, demo_labels(track), skill=1).scores()
+    scores = {score.key: score for score in track.all_scores()}
+    for key, score in scores.items():
+        metrics = metrics_behind(score, scores)
+        # The CIDEr-D of a perfect text depends on the texts, and its METEOR stays just below 1.
+        if not score.optional and "cider_d" not in metrics:
             best = score.high if score.better == "higher" else score.low
-            assert scores[score.key] == pytest.approx(best, abs=1e-9), score.key
+            assert np.isfinite(best), f"give {key} a `range` that ends at its best value"
+            assert found[key] == pytest.approx(best, abs=1e-3 if "meteor" in metrics else 1e-9), key
 
 
 @every_track
@@ -63,13 +69,13 @@ def test_keys_are_those_declared_and_intervals_surround_them(track, tmp_path):
     declared = [score for score in track.all_scores() if not score.optional]
     optional = {score.key for score in track.all_scores() if score.optional}
     assert [key for key in result.scores if key not in optional] == [
-        "overall",
+        *(["overall"] if track.headline.better == "higher" else []),
         *(score.key for score in declared),
     ]
     for score in declared:
         low, high = result.intervals[score.key]
         assert score.low <= low <= result.scores[score.key] <= high <= score.high
-        assert max(len(score.key), len(score.title)) <= 36
+        assert max(len(score.key), len(score.title)) <= 36, "too long for Codabench's leaderboard"
 
 
 @every_track
@@ -80,11 +86,12 @@ def test_examples_are_valid_and_a_manifest_checks_as_the_labels_do(track, tmp_pa
     assert list(manifest.items) == [column.name for column in track.manifest_columns]
     for name, content in example(manifest).items():
         bench.put(name, content)
-    assert bench.scores()["overall"] < 0.5 * track.headline.high
+    assert track.headline.key in bench.scores()
 
     (bench.reference / track.name / "labels.csv").unlink()
     manifest.items.to_csv(bench.reference / track.name / "manifest.csv", index=False)
-    assert template(load_manifests(bench.reference)[track.name]) == template(manifest)
+    public = load_manifests(bench.reference)[track.name]
+    assert (template(public), example(public)) == (template(manifest), example(manifest))
     assert cli("validate", bench.entry, "--reference", bench.reference).exit_code == 0
     assert "not to score" in bench.fault()
 

@@ -1,0 +1,83 @@
+"""The built-in tracks that have no test file of their own, on values worked by hand."""
+
+import pandas as pd
+import pytest
+
+from affectbench.catalogue import built_in
+
+
+def scores(bench, track, labels, entry):
+    found = bench.labels(track, labels).put(f"{track}_pred.csv", entry).scores()
+    return {key: value for key, value in found.items() if key != "overall"}
+
+
+def test_meld(bench):
+    labels = """id,dialogue,emotion,sentiment
+a,1,joy,positive
+b,1,joy,positive
+c,2,joy,positive
+d,2,anger,negative
+"""
+    entry = """id,emotion,sentiment
+a,joy,positive
+b,joy,neutral
+c,anger,neutral
+d,anger,negative
+"""
+    # The F1 of joy is 4/5, of anger 2/3, of positive 1/2 and of negative 1.
+    assert scores(bench, "meld", labels, entry) == pytest.approx(
+        {
+            "meld_wf1": (3 * 4 / 5 + 2 / 3) / 4,
+            "meld_acc": 3 / 4,
+            "meld_f1": (4 / 5 + 2 / 3) / 2,
+            "meld_sentiment_wf1": (3 * 1 / 2 + 1) / 4,
+        }
+    )
+
+
+def test_goemotions(bench):
+    def table(**columns):
+        rows = pd.DataFrame(0, list("abc"), built_in("goemotions").targets["emotions"].names)
+        return rows.assign(**columns).to_csv(index_label="id")
+
+    labels, entry = table(joy=[1, 1, 0], love=[0, 0, 1]), table(joy=[0.31, 0.3, 0], love=[0, 0, 1])
+    # 0.3 is a no, so the F1 of joy is 2/3. That of love is 1, and of the other 26 labels 0.
+    assert scores(bench, "goemotions", labels, entry) == pytest.approx(
+        {
+            "goemotions_macro_f1": (2 / 3 + 1) / 28,
+            "goemotions_micro_f1": 4 / 5,
+            "goemotions_weighted_f1": (2 * 2 / 3 + 1) / 3,
+            "goemotions_exact_match": 2 / 3,
+        }
+    )
+
+
+def test_mer2023(bench):
+    labels = "name,discrete,valence\na,happy,2\nb,happy,1\nc,happy,1\nd,worried,-1"
+    entry = "name,discrete,valence\na,happy,2\nb,happy,1\nc,sad,-2\nd,worried,0"
+    f1, mse = (3 * 4 / 5 + 1) / 4, (9 + 1) / 4
+    assert scores(bench, "mer2023", labels, entry) == pytest.approx(
+        {"mer_combined": f1 - mse / 4, "mer_wf1": f1, "mer_mse": mse}
+    )
+
+
+def test_abaw_frames(bench):
+    def table(**columns):
+        rows = pd.DataFrame(0, [1, 2, 3], built_in("abaw-frames").targets["units"].names)
+        return rows.assign(video="v", **columns).to_csv(index_label="frame")
+
+    # The third frame has no true valence, arousal, expression or AU1.
+    labels = table(valence=[-1, 1, -5], arousal=[0, 1, -5], expression=[4, 5, -1], AU1=[1, 0, -1])
+    entry = table(valence=[-0.5, 0.5, 1], arousal=[0, 1, 0], expression="happiness", AU1=[1, 0, 1])
+    parts = {"abaw_ccc": (4 / 5 + 1) / 2, "abaw_expression_f1": 1 / 3, "abaw_units_f1": 1 / 12}
+    assert scores(bench, "abaw-frames", labels, entry) == pytest.approx(
+        {"abaw_total": sum(parts.values()), **parts}
+    )
+
+
+def test_ravdess(bench):
+    labels = "clip,actor,emotion\na,1,calm\nb,1,calm\nc,2,calm\nd,2,sad"
+    entry = "clip,emotion\na,calm\nb,calm\nc,neutral\nd,sad"
+    assert scores(bench, "ravdess", labels, entry) == pytest.approx(
+        {"ravdess_uar": (2 / 3 + 1) / 2, "ravdess_accuracy": 3 / 4, "ravdess_macro_f1": 9 / 10}
+    )
