@@ -3,8 +3,14 @@
 import doctest
 import re
 
+import pytest
+
 from affectbench import limits
 from affectbench.catalogue import catalogue
+from affectbench.declarations.metrics import METRICS
+from test_imports import graph_of
+
+PACKAGES = ("scoring_program/affectbench/", "toolkit/affectbench_toolkit/")
 
 
 def test_the_api_examples_run(checkout, monkeypatch):
@@ -19,6 +25,13 @@ def test_every_track_is_documented(checkout):
     for track in catalogue().values():
         assert f"`{track.name}`" in page
         assert f"`{track.headline.key}`" in page
+
+
+def test_the_default_page_explains_every_metric(checkout):
+    page = (checkout / "pages/shared/metrics.md").read_text("utf-8")
+    # The metrics of intervals share one passage, and those with a model have only their `about`.
+    plain = [name for name, m in METRICS.items() if not m.model and "intervals" not in m.types]
+    assert [name for name in plain if f'"{name}"' not in page] == []
 
 
 def test_each_limit_is_documented_in_its_own_row(checkout):
@@ -55,3 +68,26 @@ def test_links_lead_somewhere(checkout):
     for page in [checkout / "README.md", *checkout.glob("docs/*.md")]:
         for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8")):
             assert (page.parent / target).exists(), f"{page.name}: {target}"
+
+
+@pytest.mark.parametrize("page", ["contributor-guide.md", "architecture.md"])
+def test_the_files_named_for_contributors_exist(checkout, page):
+    paths = re.findall(r"`([\w./]+(?:/|\.py|\.md))`", (checkout / "docs" / page).read_text("utf-8"))
+    roots = [checkout / root for root in ("", *PACKAGES)]
+    assert paths
+    assert [path for path in paths if not any((root / path).exists() for root in roots)] == []
+
+
+@pytest.mark.parametrize("package", PACKAGES)
+def test_imports_point_down_the_architectures_tables(checkout, package):
+    page = (checkout / "docs/architecture.md").read_text("utf-8")
+    rows = page.partition(f"| In `{package}` |")[2].partition("\n\n")[0].splitlines()[2:]
+    level = {
+        name: at
+        for at, row in enumerate(rows)
+        for name in re.findall(r"`(\w+)(?:/|\.py)`", row.split("|")[1])
+    }
+    graph = graph_of(checkout / package)
+    imports = [(name, other) for name in level for other in graph[name] if other in level]
+    assert imports
+    assert [(name, other) for name, other in imports if level[other] < level[name]] == []
