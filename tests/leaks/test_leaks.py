@@ -311,7 +311,8 @@ def test_the_usual_answer_to_each_question_is_no_leak_but_a_copy_without_ids_is(
     (reference,) = affectbench.load(truth, track=tmp_path / "asked.yaml").values()
     usual = asked(lambda word: [f"{word} still"] * 9)
     assert search(reference, {"a.csv": csv(usual)}) == ([], [])
-    assert len(search(reference, {"a.csv": csv(truth.drop(columns="id")[:35])})[0]) == 1
+    copies = {name: csv(truth[[name, "answer"]][:15]) for name in ("clip", "question")}
+    assert len(search(reference, copies)[0]) == 2
 
 
 def test_one_label_for_all_items_of_a_speaker_is_found(tmp_path):

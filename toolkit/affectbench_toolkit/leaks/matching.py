@@ -81,6 +81,16 @@ class Key:
             row_of[groups[pick]] = np.flatnonzero(pick)
             named = np.flatnonzero(row_of[self.groups] >= 0)
             yield row_of[self.groups[named]], named
+        # Or several items share the name, such as a clip's questions, and each has its row.
+        if count.max() > 1 and self.groups.max() + 1 < len(self.groups):
+            yield self._in_order(groups)
+
+    def _in_order(self, groups: np.ndarray) -> Pairs:
+        """Each name's first row with its first label, its second with the second, and so on."""
+        order, sizes = np.argsort(self.groups, kind="stable"), np.bincount(self.groups)
+        number = _numbered(groups)[0]
+        within = np.flatnonzero(number < sizes[groups])
+        return within, order[((np.cumsum(sizes) - sizes)[groups] + number)[within]]
 
     def _in_sequence(
         self, groups: np.ndarray, rows: np.ndarray, table: Sequence[Cells]
@@ -89,8 +99,7 @@ class Key:
         order, sizes = np.argsort(self.groups, kind="stable"), np.bincount(self.groups)
         start, size = (np.cumsum(sizes) - sizes)[groups], sizes[groups]
         number, count = _numbered(groups)
-        within = np.flatnonzero(number < size)
-        yield within, order[(start + number)[within]]
+        yield self._in_order(groups)
         if (count != size).any():
             yield np.arange(len(groups)), order[start + number * size // count]
         if self.times is None:
