@@ -4,9 +4,8 @@ import json
 from pathlib import Path
 
 from affectbench import atomic
-from affectbench.entry import CheckedEntry, check_entry
+from affectbench.entry import CheckedEntry
 from affectbench.outputs import REPORT, SCORES
-from affectbench.phases import has_demo_labels, load_manifests
 from affectbench.report import environment
 
 MARK = "blind.json"
@@ -27,13 +26,8 @@ def mark(primary_key: str, *, ascending: bool) -> bytes:
     return json.dumps({primary_key: placeholder(ascending=ascending)}).encode()
 
 
-def check(entry: Path, reference: Path) -> CheckedEntry:
-    """All that a blind phase does with an entry. Raises `Rejected`."""
-    return check_entry([entry], load_manifests(reference, challenge=None))
-
-
-def record(entry: CheckedEntry, reference: Path, output: Path) -> None:
+def record(entry: CheckedEntry, reference: Path, output: Path, *, demo: bool) -> None:
     """Write an accepted entry's report and placeholder score."""
     page = environment().get_template("accepted.html")
-    atomic.write(output / REPORT, page.render(entry=entry, demo=has_demo_labels(reference)))
+    atomic.write(output / REPORT, page.render(entry=entry, demo=demo))
     atomic.write(output / SCORES, (reference / MARK).read_bytes())

@@ -5,7 +5,7 @@ import os
 import sys
 import tempfile
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TypeVar
@@ -13,12 +13,14 @@ from typing import TypeVar
 from affectbench import atomic, blind
 from affectbench.errors import OrganizerError, Rejected
 from affectbench.outputs import DETAILS, REPORT, SCORES, record, reporting_failure
-from affectbench.phases import load_references
-from affectbench.problems import Findings, describe, printable
+from affectbench.phases import is_demo, load_manifests, load_references
+from affectbench.reference import Manifest
+from affectbench.entry import CheckedEntry, check_entry
+from affectbench.problems import Finding, Findings, describe, printable
 from affectbench.reading.prediction_files import FAILURE, MODEL, RUN
 from affectbench.reading.sources import RESERVED, list_sources
 from affectbench.report import failure_page
-from affectbench.scoring import Result, score
+from affectbench.scoring import score
 
 _Outcome = TypeVar("_Outcome")
 _SEE_LOG = "The ingestion log has the details; `affectbench dry-run` repeats the run at home."
@@ -40,38 +42,44 @@ def main(results: Path, reference: Path, output: Path) -> int:
     """Write the outcome of the entry in `results`, and return the exit code."""
     # nltk cannot be imported without a home folder.
     os.environ.setdefault("HOME", tempfile.gettempdir())
+    handle = _accept if (reference / blind.MARK).exists() else _score
     try:
-        if (reference / blind.MARK).exists():
-            return _accept(results, reference, output)
-        result = record(lambda: _judge(results, reference, _score), reference, output).public()
+        warnings, summary = handle(results, reference, output)
     except (Rejected, OrganizerError) as failure:
         print(failure, file=sys.stderr)
         return failure.exit_code
     except Exception as error:
         return _give_up(error, output)
-    if result.warnings:
-        print(describe(result.warnings), file=sys.stderr)
+    if warnings:
+        print(describe(warnings), file=sys.stderr)
+    print(summary)
+    return 0
+
+
+def _score(results: Path, reference: Path, output: Path) -> tuple[Sequence[Finding], str]:
+    result = reporting_failure(
+        # The bundle has put all that its challenge states into the reference folder.
+        lambda: load_references(reference, challenge=None),
+        lambda references: _of_entry(results, lambda entry: score(entry, references)),
+        output,
+    ).public()
+    record(result, output)
     demo = " DEMO: the labels are synthetic." if result.demo else ""
-    print(f"Scored {', '.join(result.tracks)}.{demo}")
-    return 0
+    return result.warnings, f"Scored {', '.join(result.tracks)}.{demo}"
 
 
-def _score(entry: Path, reference: Path) -> Result:
-    # The bundle has put all that its challenge states into the reference folder.
-    return score(entry, load_references(reference, challenge=None))
+def _accept(results: Path, reference: Path, output: Path) -> tuple[Sequence[Finding], str]:
+    def run(manifests: Mapping[str, Manifest]) -> CheckedEntry:
+        checked = _of_entry(results, lambda entry: check_entry([entry], manifests))
+        blind.record(checked, reference, output, demo=is_demo(manifests))
+        return checked
+
+    checked = reporting_failure(lambda: load_manifests(reference, challenge=None), run, output)
+    tracks = ", ".join(checked.predictions)
+    return checked.warnings, f"Accepted for {tracks}. This phase is blind: nothing is scored."
 
 
-def _accept(results: Path, reference: Path, output: Path) -> int:
-    with reporting_failure(reference, output):
-        checked = _judge(results, reference, blind.check)
-    blind.record(checked, reference, output)
-    if checked.warnings:
-        print(describe(checked.warnings), file=sys.stderr)
-    print(f"Accepted for {', '.join(checked.predictions)}. This phase is blind: nothing is scored.")
-    return 0
-
-
-def _judge(results: Path, reference: Path, judge: Callable[[Path, Path], _Outcome]) -> _Outcome:
+def _of_entry(results: Path, handle: Callable[[Path], _Outcome]) -> _Outcome:
     """Score or check a code entry's run alone: one worker puts its other files beside it.
 
     A participant can forge the run, and gains no more than by submitting its files.
@@ -83,9 +91,9 @@ def _judge(results: Path, reference: Path, judge: Callable[[Path, Path], _Outcom
         raise _rejection(**_read_failure(run / FAILURE))
     # A zip may bring an empty folder of that name.
     if run.is_dir() and list_sources([run], ExitStack(), Findings()):
-        return judge(run, reference)
+        return handle(run)
     try:
-        return judge(results, reference)
+        return handle(results)
     except Rejected as rejection:
         if not any(results.glob(MODEL)) and not any(results.glob(f"*/{MODEL}")):
             raise

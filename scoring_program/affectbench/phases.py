@@ -193,6 +193,6 @@ def _check_apart(tracks: list[tuple[Manifest, Iterable[Score]]]) -> None:
             )
 
 
-def has_demo_labels(reference: Path, phase: str | None = None) -> bool:
-    """Whether any track of a phase is marked as synthetic."""
-    return any(track.settings["demo"] for track in phase_tracks(reference, phase=phase).values())
+def is_demo(tracks: Mapping[str, Manifest | Reference]) -> bool:
+    """Whether any track's labels are marked as synthetic."""
+    return any(loaded.track.settings["demo"] for loaded in tracks.values())

@@ -19,6 +19,7 @@ from affectbench.errors import OrganizerError
 from affectbench.estimates import Estimate, estimates, mean_of_tracks
 from affectbench.in_memory import Frames, check_frames
 from affectbench.loading import AnyReference, TrackName, load, manifests_of
+from affectbench.phases import is_demo
 from affectbench.problems import Finding, Findings
 from affectbench.reference import Manifest, Reference
 from affectbench.reference.selection import values_of
@@ -192,7 +193,7 @@ def score_checked(
             *(warning for name in tracks for warning in references[name].warnings),
         ),
         signature=" | ".join(signature),
-        demo=any(loaded.track.settings["demo"] for loaded in references.values()),
+        demo=is_demo(references),
         tracks=tracks,
     )
 

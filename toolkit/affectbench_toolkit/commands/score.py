@@ -1,14 +1,15 @@
 """`affectbench score`."""
 
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import click
 from jinja2 import FileSystemBytecodeCache
 
-from affectbench import Result, score
+from affectbench import Result, load, score
 from affectbench.declarations.scores import OVERALL
-from affectbench.outputs import REPORT, record
+from affectbench.outputs import REPORT, record, reporting_failure
 from affectbench.problems import describe
 from affectbench.report import environment, result_page
 from affectbench_toolkit import options
@@ -37,10 +38,10 @@ def command(
     # Compiling the report's templates is a tenth of a short run, so Jinja keeps them if it can.
     with suppress(OSError, RuntimeError):
         environment().bytecode_cache = FileSystemBytecodeCache()
-    page = _diagnostic_page if diagnostics else result_page
-    result = record(
-        lambda: score(entry, reference, track=track, phase=phase), reference, output, page, phase
+    result = reporting_failure(
+        partial(load, reference, track=track, phase=phase), partial(score, entry), output
     )
+    record(result, output, _diagnostic_page if diagnostics else result_page)
     if result.warnings:
         click.echo(describe(result.warnings), err=True)
     click.echo(_summary(result))
