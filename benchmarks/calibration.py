@@ -15,7 +15,7 @@ import pandas as pd
 
 from affectbench.catalogue import FIRST_SEVEN, built_in
 from affectbench.estimates import estimates, p_value
-from affectbench.in_memory import check_frames
+from affectbench.in_memory import check_dataframes
 from affectbench.problems import Findings
 from affectbench.reference import Reference, load_reference
 from affectbench.statistics import RESAMPLES, Groups, Statistics
@@ -52,7 +52,7 @@ def population(track: Track, test_sets: int, rng: np.random.Generator) -> Popula
     labels = generator.labels(rng, test_sets * generator.size, 0)
     reference = load_reference(track, labels)
     entries = (generator.predict(labels, rng, skill) for skill in _LEVELS)
-    checked = (check_frames(rows, {track.name: reference.manifest}) for rows in entries)
+    checked = (check_dataframes(rows, {track.name: reference.manifest}) for rows in entries)
     return Population(reference, [entry.predictions[track.name] for entry in checked])
 
 

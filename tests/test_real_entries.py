@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from affectbench.entry import check_entry
-from affectbench.phases import load_manifests
+from affectbench.loading import load_manifests
 
 
 def checked(entry, track, items, folder):

@@ -11,14 +11,14 @@ from pathlib import Path
 from typing import TypeVar
 
 from affectbench import atomic, blind
-from affectbench.errors import OrganizerError, Rejected
-from affectbench.outputs import DETAILS, REPORT, SCORES, record, reporting_failure
-from affectbench.phases import is_demo, load_manifests, load_references
-from affectbench.reference import Manifest
 from affectbench.entry import CheckedEntry, check_entry
+from affectbench.errors import OrganizerError, Rejected
+from affectbench.loading import is_demo, load_manifests, load_references
+from affectbench.outputs import DETAILS, REPORT, SCORES, record, reporting_failure
 from affectbench.problems import Finding, Findings, describe, printable
 from affectbench.reading.prediction_files import FAILURE, MODEL, RUN
 from affectbench.reading.sources import RESERVED, list_sources
+from affectbench.reference import Manifest
 from affectbench.report import failure_page
 from affectbench.scoring import score
 

@@ -1,19 +1,18 @@
 """Rank several entries to one reference, with intervals and a paired test of every pair."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations, pairwise
 
 import numpy as np
 import pandas as pd
 
-from affectbench.declarations.scores import OVERALL
 from affectbench.estimates import NOISE, Estimate, estimates, mean_of_tracks, p_value
 from affectbench.problems import printable, suggestion
 from affectbench.reference import Reference
 from affectbench.reference.selection import values_of
-from affectbench.statistics import FEW_GROUPS, RESAMPLES, Recomputed, Statistics
-from affectbench.track import DATASET, Score
+from affectbench.statistics import FEW_GROUPS, RESAMPLES, Statistics
+from affectbench.track import DATASET, OVERALL, Score
 
 RANKING_RESAMPLES = 10_000
 LEVEL = 0.05
@@ -40,7 +39,7 @@ class Standing:
 
 @dataclass(frozen=True)
 class Pair:
-    """Two entries, the better one first. `difference` is its score less the other's."""
+    """Two entries, the better one first. `difference` is its score minus the other's."""
 
     name: str
     other: str
@@ -125,7 +124,8 @@ def compare_entries(
         if not having:
             raise CannotRank(f"No entry has the optional columns that {score.key} needs.")
         keys = {score.key, headline.key} if OVERALL in scores else {score.key}
-        count = resamples or _usual_resamples(tables.values())
+        is_slow = any(table.is_recomputed for table in tables.values())
+        count = resamples or (RESAMPLES if is_slow else RANKING_RESAMPLES)
         found = dict(zip(tables, estimates([*tables.values()], count, seed, keys), strict=True))
         own = {name: found[name][score.key] for name in having}
         comparison = _compare(track, score, own, _sample(reference, score), baselines)
@@ -146,12 +146,6 @@ def compare_entries(
         )
         comparisons.insert(0, _compare(OVERALL, scores[OVERALL], overall, sample, baselines))
     return comparisons
-
-
-def _usual_resamples(tables: Iterable[Statistics]) -> int:
-    """A score without sums is computed anew for every resample, so its track gets fewer."""
-    terms = (term for table in tables for of_score in table.terms.values() for term in of_score)
-    return RESAMPLES if any(isinstance(term, Recomputed) for term in terms) else RANKING_RESAMPLES
 
 
 def _sample(reference: Reference, score: Score) -> _Sample:

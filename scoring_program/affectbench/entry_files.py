@@ -77,5 +77,5 @@ def template(manifest: Manifest) -> dict[str, bytes]:
 
 
 def example(manifest: Manifest) -> dict[str, bytes]:
-    """A valid entry of placeholder predictions, which owes nothing to the labels."""
+    """A valid entry of placeholder predictions, made without the labels."""
     return _filled(manifest, examples=True)

@@ -12,14 +12,14 @@ from affectbench.kinds import CHECKS
 from affectbench.kinds.ids import locate, own_ids
 from affectbench.problems import Findings
 from affectbench.reading.columns import Column, plain
-from affectbench.reading.frame import read_frame
+from affectbench.reading.dataframe import read_dataframe
 from affectbench.reading.table import Table, fold
 from affectbench.reference import Manifest
 from affectbench.track import DATASET, EntryFile, Track
 
 OfTrack: TypeAlias = pd.DataFrame | Mapping[str, pd.DataFrame]
 """A track's rows, or those of each of its datasets."""
-Frames: TypeAlias = pd.DataFrame | Mapping[str, OfTrack]
+DataFrames: TypeAlias = pd.DataFrame | Mapping[str, OfTrack]
 """The same, or such rows by track."""
 
 
@@ -33,7 +33,7 @@ def stacked(track: Track, frames: OfTrack) -> pd.DataFrame:
     return pd.concat([frame.assign(**{DATASET: name}) for name, frame in frames.items()])
 
 
-def by_track(frames: Frames, manifests: Mapping[str, Manifest]) -> Mapping[str, OfTrack]:
+def by_track(frames: DataFrames, manifests: Mapping[str, Manifest]) -> Mapping[str, OfTrack]:
     """An entry's part for each track. If it names no track, its columns tell."""
     if isinstance(frames, Mapping) and frames and frames.keys() <= manifests.keys():
         return frames
@@ -52,8 +52,8 @@ def by_track(frames: Frames, manifests: Mapping[str, Manifest]) -> Mapping[str, 
     return dict.fromkeys(fitting, frames)
 
 
-def check_frames(
-    frames: Frames, manifests: Mapping[str, Manifest], called: str = "the DataFrame"
+def check_dataframes(
+    frames: DataFrames, manifests: Mapping[str, Manifest], called: str = "the DataFrame"
 ) -> CheckedEntry:
     """Like `check_entry`, for an entry in memory. `called` is its name in messages."""
     findings, predictions, entered = Findings(), {}, by_track(frames, manifests)
@@ -80,7 +80,7 @@ def _tables(
         tables = []
         for file in files:
             frame, name = given[str(file.dataset)], f"{label} for {file.dataset}"
-            if (table := read_frame(frame, name, file.columns, findings)) is not None:
+            if (table := read_dataframe(frame, name, file.columns, findings)) is not None:
                 tables.append((file, table))
         return tables
     if not isinstance(frames, pd.DataFrame):
@@ -88,7 +88,7 @@ def _tables(
     known = manifest.items.drop_duplicates(list(track.id)) if len(files) > 1 else None
     ids_tell = known is None or not known.duplicated(own_ids(track)).any()
     dataset = [Column(DATASET, optional=ids_tell)] if track.datasets else []
-    if (table := read_frame(frames, label, [*dataset, *files[0].columns], findings)) is None:
+    if (table := read_dataframe(frames, label, [*dataset, *files[0].columns], findings)) is None:
         return []
     if track.datasets and DATASET in table:
         names = table.map(DATASET, fold)

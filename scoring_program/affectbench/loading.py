@@ -1,24 +1,26 @@
-"""Load a reference in any of the forms that the Python API takes."""
+"""Load a phase's labels or manifests from a folder, a bundle or DataFrames."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from itertools import combinations
 from os import PathLike
 from pathlib import Path
 from typing import TypeAlias
 
 import pandas as pd
 
-from affectbench.in_memory import Frames, stacked
+from affectbench.errors import OrganizerError
+from affectbench.in_memory import DataFrames, stacked
 from affectbench.phases import TrackName as TrackName
-from affectbench.phases import phase_tracks, together, together_publicly
+from affectbench.phases import WhichChallenge, phase_tracks
 from affectbench.problems import Findings
 from affectbench.reference import Manifest, Reference, load_manifest, load_reference
 from affectbench.resolver import current_challenge, name_of, named_track
 from affectbench.targets import ClassTarget
-from affectbench.track import Track
+from affectbench.track import Score, Track
 
-AnyReference: TypeAlias = str | PathLike[str] | Frames | Mapping[str, Reference]
+AnyReference: TypeAlias = str | PathLike[str] | DataFrames | Mapping[str, Reference]
 
 
 def load(
@@ -36,24 +38,65 @@ def load(
     """
     if loaded := _already_loaded(reference, track, phase, settings):
         return loaded
-    return together(
-        _with_fold_warning(load_reference(found, source), in_memory=not isinstance(source, Path))
-        for found, source in _sources(reference, track, phase, settings)
-    )
+    references = load_references(reference, track=track, phase=phase, settings=settings)
+    in_memory = not isinstance(reference, str | PathLike)
+    return {name: _with_fold_warning(one, in_memory=in_memory) for name, one in references.items()}
 
 
-def manifests_of(
+def load_references(
     reference: AnyReference,
     *,
     track: TrackName | None = None,
     phase: str | None = None,
     settings: Mapping[str, object] | None = None,
+    challenge: WhichChallenge = "find",
+) -> dict[str, Reference]:
+    """The tracks of a phase, with their labels."""
+    sources = _sources(reference, track, phase, settings, challenge)
+    return together(load_reference(found, source) for found, source in sources)
+
+
+def load_manifests(
+    reference: AnyReference,
+    *,
+    track: TrackName | None = None,
+    phase: str | None = None,
+    settings: Mapping[str, object] | None = None,
+    challenge: WhichChallenge = "find",
 ) -> dict[str, Manifest]:
-    """Like `load`, for the public side alone."""
+    """The tracks of a phase, from `labels.csv` or else `manifest.csv`. No label is read."""
     if loaded := _already_loaded(reference, track, phase, settings):
         return {name: found.manifest for name, found in loaded.items()}
-    sources = _sources(reference, track, phase, settings)
-    return together_publicly(load_manifest(found, source) for found, source in sources)
+    sources = _sources(reference, track, phase, settings, challenge)
+    manifests = {found.name: load_manifest(found, source) for found, source in sources}
+    _check_apart([(manifest, manifest.track.scores) for manifest in manifests.values()])
+    return manifests
+
+
+def together(references: Iterable[Reference]) -> dict[str, Reference]:
+    """References by name, once it is sure that one entry can serve them all."""
+    found = {reference.track.name: reference for reference in references}
+    _check_apart([(reference.manifest, reference.scores) for reference in found.values()])
+    return found
+
+
+def _check_apart(tracks: list[tuple[Manifest, Iterable[Score]]]) -> None:
+    claims = {
+        manifest.track.name: {f"the score key {score.key}" for score in scores}
+        | {f"the file {file.name}" for file in manifest.track.files_for(manifest.items)}
+        for manifest, scores in tracks
+    }
+    for one, other in combinations(claims, 2):
+        if shared := sorted(claims[one] & claims[other]):
+            raise OrganizerError(
+                f"{one} and {other} are in one phase, and both have {' and '.join(shared[:3])}. "
+                "Fix: change that in one of their declarations."
+            )
+
+
+def is_demo(tracks: Mapping[str, Manifest | Reference]) -> bool:
+    """Whether any track's labels are marked as synthetic."""
+    return any(loaded.track.settings["demo"] for loaded in tracks.values())
 
 
 def _already_loaded(
@@ -78,9 +121,12 @@ def _sources(
     track: TrackName | None,
     phase: str | None,
     settings: Mapping[str, object] | None,
+    challenge: WhichChallenge,
 ) -> list[tuple[Track, Path | pd.DataFrame]]:
     if isinstance(reference, str | PathLike):
-        tracks = phase_tracks(Path(reference), phase=phase, track=track, settings=settings)
+        tracks = phase_tracks(
+            Path(reference), phase=phase, track=track, challenge=challenge, settings=settings
+        )
         return [(found, folder) for folder, found in tracks.items()]
     if not isinstance(reference, pd.DataFrame | Mapping):
         raise TypeError(f"expected a path or a DataFrame, not {type(reference).__name__}")

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from affectbench import atomic
 from affectbench.errors import OrganizerError, Rejected
-from affectbench.phases import is_demo
+from affectbench.loading import is_demo
 from affectbench.reference import Manifest, Reference
 from affectbench.report import failure_page, result_page
 from affectbench.scoring import Result

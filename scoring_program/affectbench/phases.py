@@ -1,11 +1,10 @@
-"""Find and load the tracks of one phase, in a folder or in a built bundle."""
+"""Find the tracks of one phase, in a folder or in a built bundle."""
 
 import atexit
 import shutil
 import tempfile
 import zipfile
-from collections.abc import Iterable, Mapping
-from itertools import combinations
+from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path, PurePosixPath
 from typing import Literal
@@ -19,20 +18,17 @@ from affectbench.reading.sources import READ_ERRORS
 from affectbench.reference import (
     LABELS,
     MANIFEST,
-    Manifest,
-    Reference,
-    load_manifest,
-    load_reference,
 )
 from affectbench.resolver import (
     COMPETITION,
+    TRACK,
     Challenge,
     find_challenge,
     is_declaration,
     name_of,
     resolve,
 )
-from affectbench.track import Score, Track
+from affectbench.track import Track
 from affectbench.yaml_file import near, parse_yaml
 
 TrackName = str | PathLike[str]
@@ -112,7 +108,7 @@ def _track_folders(folder: Path) -> dict[str, Path]:
         path.name: path
         for path in sorted(folder.glob("[!.]*/"), key=lambda path: position(path.name))
         if path.name in BUILT_IN
-        or any((path / name).exists() for name in (LABELS, MANIFEST, "track.yaml"))
+        or any((path / name).exists() for name in (LABELS, MANIFEST, TRACK))
     }
 
 
@@ -139,60 +135,3 @@ def phase_tracks(
         path: resolve(name, path, found, declaration=declaration, settings=settings)
         for name, path in folders.items()
     }
-
-
-def load_references(
-    reference: Path,
-    *,
-    phase: str | None = None,
-    track: TrackName | None = None,
-    challenge: WhichChallenge = "find",
-) -> dict[str, Reference]:
-    """The tracks of a phase, with their labels."""
-    tracks = phase_tracks(reference, phase=phase, track=track, challenge=challenge)
-    return together(load_reference(found, path) for path, found in tracks.items())
-
-
-def load_manifests(
-    reference: Path,
-    *,
-    phase: str | None = None,
-    track: TrackName | None = None,
-    challenge: WhichChallenge = "find",
-) -> dict[str, Manifest]:
-    """The tracks of a phase, from `labels.csv` or else `manifest.csv`; no label is read."""
-    tracks = phase_tracks(reference, phase=phase, track=track, challenge=challenge)
-    return together_publicly(load_manifest(found, path) for path, found in tracks.items())
-
-
-def together_publicly(manifests: Iterable[Manifest]) -> dict[str, Manifest]:
-    """Like `together`, for manifests."""
-    found = {manifest.track.name: manifest for manifest in manifests}
-    _check_apart([(manifest, manifest.track.scores) for manifest in found.values()])
-    return found
-
-
-def together(references: Iterable[Reference]) -> dict[str, Reference]:
-    """References by name, once it is sure that one entry can serve them all."""
-    found = {reference.track.name: reference for reference in references}
-    _check_apart([(reference.manifest, reference.scores) for reference in found.values()])
-    return found
-
-
-def _check_apart(tracks: list[tuple[Manifest, Iterable[Score]]]) -> None:
-    claims = {
-        manifest.track.name: {f"the score key {score.key}" for score in scores}
-        | {f"the file {file.name}" for file in manifest.track.files_for(manifest.items)}
-        for manifest, scores in tracks
-    }
-    for one, other in combinations(claims, 2):
-        if shared := sorted(claims[one] & claims[other]):
-            raise OrganizerError(
-                f"{one} and {other} are in one phase, and both have {' and '.join(shared[:3])}. "
-                "Fix: change that in one of their declarations."
-            )
-
-
-def is_demo(tracks: Mapping[str, Manifest | Reference]) -> bool:
-    """Whether any track's labels are marked as synthetic."""
-    return any(loaded.track.settings["demo"] for loaded in tracks.values())

@@ -85,7 +85,7 @@ class Findings:
 
     def __init__(self, *, secret: bool = False) -> None:
         self.secret = secret
-        self.frames: set[str] = set()
+        self.dataframes: set[str] = set()
         """The names that stand for DataFrames, which have rows in place of lines."""
         self._found: dict[tuple[str, bool, str | None], Finding] = {}
 
@@ -106,7 +106,7 @@ class Findings:
         key = (kind, warning, column)
         found = self._found.get(key, Finding(kind, warning, 0, (), private))
         shown = None if value is None or self.secret else printable(value)
-        line, row = (None, line) if file in self.frames else (line, None)
+        line, row = (None, line) if file in self.dataframes else (line, None)
         problem = Problem(fix, file and printable(file), line, column, shown, row)
         examples = found.examples
         in_file = sum(example.file == problem.file for example in examples)
@@ -116,7 +116,7 @@ class Findings:
 
     def position(self, file: str, line: int) -> str:
         """What a message calls a line of a file, or a row of a DataFrame."""
-        return f"{'row' if file in self.frames else 'line'} {line}"
+        return f"{'row' if file in self.dataframes else 'line'} {line}"
 
     @property
     def problems(self) -> tuple[Finding, ...]:

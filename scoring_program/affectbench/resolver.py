@@ -12,10 +12,9 @@ from functools import cached_property
 from pathlib import Path
 
 from affectbench.declarations import BUILT_IN, Declaration, declare
-from affectbench.declarations.scores import OVERALL
 from affectbench.errors import OrganizerError
 from affectbench.problems import printable
-from affectbench.track import Track
+from affectbench.track import OVERALL, Track
 from affectbench.yaml_file import Field, from_python, near, read_yaml
 
 COMPETITION, TRACK, SETTINGS = "competition.yaml", "track.yaml", "settings.yaml"

@@ -13,21 +13,20 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from affectbench.declarations.scores import OVERALL
 from affectbench.entry import CheckedEntry, check_entry
 from affectbench.errors import OrganizerError
 from affectbench.estimates import Estimate, estimates, mean_of_tracks
-from affectbench.in_memory import Frames, check_frames
-from affectbench.loading import AnyReference, TrackName, load, manifests_of
-from affectbench.phases import is_demo
+from affectbench.in_memory import DataFrames, check_dataframes
+from affectbench.loading import AnyReference, TrackName, is_demo, load, load_manifests
 from affectbench.problems import Finding, Findings
 from affectbench.reference import Manifest, Reference
 from affectbench.reference.selection import values_of
 from affectbench.statistics import FEW_GROUPS, Statistics
 from affectbench.tally import tally
+from affectbench.track import OVERALL
 from affectbench.version import __version__
 
-AnyEntry: TypeAlias = str | PathLike[str] | Frames
+AnyEntry: TypeAlias = str | PathLike[str] | DataFrames
 
 
 @dataclass(frozen=True)
@@ -89,7 +88,7 @@ def validate(
     The arguments are those of `score`. Raises `Rejected` or `OrganizerError`.
     """
     return check(
-        entry, manifests_of(reference, track=track, phase=phase, settings=settings)
+        entry, load_manifests(reference, track=track, phase=phase, settings=settings)
     ).warnings
 
 
@@ -116,13 +115,13 @@ def check(entry: AnyEntry, manifests: Mapping[str, Manifest]) -> CheckedEntry:
     """Check an entry on disk or in memory. Raises `Rejected`."""
     if isinstance(entry, str | PathLike):
         return check_entry([Path(entry)], manifests)
-    return check_frames(entry, manifests)
+    return check_dataframes(entry, manifests)
 
 
 def score_rows(rows: pd.DataFrame, reference: Reference, *, intervals: bool = True) -> ScoredTrack:
     """Check and score one track's rows, and drop the warnings."""
     name = reference.track.name
-    predictions = check_frames(rows, {name: reference.manifest}).predictions[name]
+    predictions = check_dataframes(rows, {name: reference.manifest}).predictions[name]
     return score_track(predictions, reference, Findings(), intervals=intervals)
 
 
@@ -199,11 +198,11 @@ def score_checked(
 
 
 def _estimates(scored: ScoredTrack, findings: Findings) -> dict[str, Estimate]:
-    """The bootstrap, less the scores of a single group, whose interval would have no width."""
+    """The bootstrap. A score of a single group is left out: its interval would have no width."""
     reference, statistics, track = scored.reference, scored.statistics, scored.reference.track
     if reference.group_count < FEW_GROUPS:
         kind = f"The intervals of {track.name} may be too narrow: it has under {FEW_GROUPS} groups"
-        findings.add(kind, "Nothing in the entry; read them as rough.", warning=True)
+        findings.add(kind, "None needed. Read the intervals as rough.", warning=True)
     if reference.group_count == len(statistics.datasets):
         return {}
     lone = set()

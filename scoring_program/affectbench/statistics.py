@@ -142,11 +142,15 @@ class Statistics:
                     influences[key][at] = moved * (1 - 1 / len(at)) ** 0.5
         return influences
 
+    @property
+    def is_recomputed(self) -> bool:
+        """Whether a score has no sums, and so is computed again for every resample."""
+        return any(isinstance(t, Recomputed) for terms in self.terms.values() for t in terms)
+
     def resamples(self, asked: int = RESAMPLES) -> int:
         """How many bootstrap replicates the track gets."""
-        is_slow = any(isinstance(t, Recomputed) for terms in self.terms.values() for t in terms)
-        is_capped = is_slow and len(self.groups.of_row) > MANY_ROWS and asked == RESAMPLES
-        return FEWER_RESAMPLES if is_capped else asked
+        is_slow = self.is_recomputed and len(self.groups.of_row) > MANY_ROWS
+        return FEWER_RESAMPLES if is_slow and asked == RESAMPLES else asked
 
     def draws(self, resamples: int, seed: int) -> Iterator[np.ndarray]:
         """Blocks of bootstrap weights. Each dataset keeps its number of groups."""

@@ -14,6 +14,8 @@ from affectbench.reading.columns import Column, plain
 from affectbench.settings import Setting, Settings
 from affectbench.targets import Target
 
+OVERALL = "overall"
+"""The key of the mean of the tracks' headlines. No track may use it."""
 DATASET = "dataset"
 """The column that says which corpus a row is from, in a track with `datasets`."""
 ONSET = Column("onset", "The first frame, a whole number.", (100, 400, 700))
@@ -168,7 +170,7 @@ class Track:
 
     @property
     def has_one_row_an_item(self) -> bool:
-        """Whether `labels.csv` has. Events and reference texts take a row each."""
+        """Whether an item is one row of `labels.csv`. Events and texts take a row each."""
         is_read = any(target.reading for target in self.targets.values())
         has_texts = any(target.type == "text" for target in self.answered)
         return self.kind != "intervals" and (is_read or not has_texts)

@@ -1,7 +1,7 @@
 """The one YAML loader. Every value knows its file, line and key, so that a fault can name them."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -47,6 +47,13 @@ class Field:
     def fail(self, problem: str) -> NoReturn:
         """Stop with a sentence about this value."""
         raise OrganizerError(f"{self.where}: {problem}")
+
+    def attempt(self, parse: Callable[..., Any], *arguments: object) -> Any:
+        """Call a parser, and turn its ValueError into a fault of this value."""
+        try:
+            return parse(*arguments)
+        except ValueError as error:
+            self.fail(str(error).removesuffix(".") + "." * (not str(error).endswith("?")))
 
     def at(self, *place: str | int) -> "Field":
         """The value under these keys and list positions."""

@@ -11,7 +11,8 @@ import click
 from affectbench import OrganizerError, Rejected
 from affectbench.catalogue import FIRST_SEVEN
 from affectbench.entry import check_entry
-from affectbench.phases import load_manifests, phase_tracks
+from affectbench.loading import load_manifests
+from affectbench.phases import phase_tracks
 from affectbench.problems import describe
 from affectbench.resolver import TRACK, current_challenge, named_track
 from affectbench_toolkit import options

@@ -14,7 +14,7 @@ import yaml
 import affectbench
 from affectbench.catalogue import FIRST_SEVEN, built_in
 from affectbench.guesses import constant
-from affectbench.phases import load_manifests, load_references
+from affectbench.loading import load_manifests, load_references
 from affectbench.scoring import score_rows
 from affectbench_toolkit.demo import PHASES
 from affectbench_toolkit.demo_media import write_set

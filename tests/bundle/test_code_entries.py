@@ -9,7 +9,7 @@ import zipfile
 import pytest
 
 from affectbench import codabench, score
-from affectbench.phases import load_manifests
+from affectbench.loading import load_manifests
 from affectbench_toolkit.bundle import contents
 from affectbench_toolkit.bundle.ingestion import shared_modules
 from affectbench_toolkit.dry_run import ranked

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from affectbench import entry_files, score
-from affectbench.phases import load_manifests
+from affectbench.loading import load_manifests
 from affectbench_toolkit import demo, diagnostics
 from declared_tracks import DECLARATIONS, track_named
 from workbench import Bench, jsonl

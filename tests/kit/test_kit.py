@@ -14,7 +14,7 @@ import affectbench
 from affectbench.catalogue import FIRST_SEVEN, built_in
 from affectbench.entry import check_entry
 from affectbench.entry_files import to_csv
-from affectbench.phases import load_manifests
+from affectbench.loading import load_manifests
 from affectbench_toolkit.kit import kit_files
 from affectbench_toolkit.own_wheel import WHEEL, wheel
 from plans import plan_for

@@ -11,7 +11,7 @@ import affectbench
 from affectbench import OrganizerError
 from affectbench.neural.locating import folder_hash
 from affectbench.neural.recordings import find_recordings
-from affectbench.neural.settings import METRICS, Setup, reference_files
+from affectbench.neural.settings import MODEL_METRICS, Setup, reference_files
 from affectbench.resolver import resolve
 
 PAIRS = [("语速很快", ["语速很慢"])]
@@ -53,7 +53,7 @@ def test_bad_settings(stated, message):
 
 
 def test_columns_fit_the_platform_and_mark_adaptations():
-    scores = track(model_metrics=list(METRICS)).all_scores()
+    scores = track(model_metrics=list(MODEL_METRICS)).all_scores()
     assert scores[0] == track().headline
     assert max(len(text) for s in scores for text in (s.key, s.title)) <= 36
     adapted = {s.key.split("_")[1] for s in scores if "(adapted)" in s.title}
@@ -83,7 +83,7 @@ def test_reference_files_are_those_that_scoring_reads(tmp_path):
         files()
 
 
-@pytest.mark.parametrize("metric", METRICS)
+@pytest.mark.parametrize("metric", MODEL_METRICS)
 def test_a_metric_without_its_libraries_names_the_extra(metric, task, fault, monkeypatch):
     real_import = builtins.__import__
 
@@ -102,7 +102,7 @@ def test_a_metric_without_its_libraries_names_the_extra(metric, task, fault, mon
 
 
 def test_nothing_else_imports_a_model_library(task):
-    plain, with_models = task(PAIRS), task(PAIRS, model_metrics=list(METRICS))
+    plain, with_models = task(PAIRS), task(PAIRS, model_metrics=list(MODEL_METRICS))
     code = (
         "import sys, affectbench as a; a.score(*sys.argv[1:3]); a.validate(*sys.argv[3:]);"
         "print([m for m in sys.modules if m.startswith(('torch', 'spacy', 'transformers'))])"
@@ -136,6 +136,6 @@ def test_a_folder_is_known_by_its_content(tmp_path):
 
 def test_the_image_holds_the_default_models(checkout):
     arguments = re.findall(r"^ARG (\w+)=(.*)", (checkout / "Dockerfile").read_text(), re.M)
-    named = {key for metric in METRICS.values() for key in metric.models} - {"spice_parser"}
+    named = {key for metric in MODEL_METRICS.values() for key in metric.models} - {"spice_parser"}
     baked = {name.lower(): value or None for name, value in arguments if name.lower() in named}
     assert baked == {key: settings()[key] for key in named}

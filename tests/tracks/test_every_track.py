@@ -5,7 +5,7 @@ import pytest
 
 from affectbench.catalogue import FIRST_SEVEN, catalogue
 from affectbench.entry_files import example, template
-from affectbench.phases import load_manifests
+from affectbench.loading import load_manifests
 from affectbench_toolkit.demo import demo_labels, write_entry, write_labels
 from workbench import Bench
 

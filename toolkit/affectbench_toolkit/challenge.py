@@ -11,7 +11,7 @@ from jinja2 import StrictUndefined, Template
 from affectbench import atomic
 from affectbench.declarations import BUILT_IN
 from affectbench.errors import OrganizerError
-from affectbench.phases import together
+from affectbench.loading import together
 from affectbench.reference import load_reference
 from affectbench.resolver import COMPETITION
 from affectbench.track import Track

@@ -8,18 +8,17 @@ from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
+from affectbench.declarations.columns import Columns
 from affectbench.declarations.metrics import METRICS
-from affectbench.declarations.names import Columns, SettingValues, attempt, has_numbered_classes
+from affectbench.declarations.settings import SettingValues
 from affectbench.declarations.targets import read_range
 from affectbench.expressions import FORMULA, MAP, Expression, parse_expression
 from affectbench.neural import settings as models
 from affectbench.problems import printable
-from affectbench.reading.table import to_number
 from affectbench.targets import ClassTarget, Target
-from affectbench.track import Score
+from affectbench.track import OVERALL, Score
 from affectbench.yaml_file import Field, near
 
-OVERALL = "overall"
 _COMMON = ("title", "about", "better")
 _KEYS = {
     "metric": ("target", "where", "map", "per", "each", "on_request", "iou", "classes"),
@@ -29,7 +28,7 @@ _KEYS = {
 _EVERY_KEY = sorted({*_COMMON, *_KEYS}.union(*_KEYS.values()))
 
 
-def read_scores(
+def declared_scores(
     place: Field, kind: str, columns: Columns, settings: SettingValues, warnings: list[str]
 ) -> list[Score]:
     """The scores in the order declared, then those of single targets."""
@@ -88,7 +87,7 @@ def _score(key: str, field: Field, kind: str, columns: Columns, settings: Settin
     low, high = read_range(field.at("range"), math.inf)
     rule: dict[str, Any] = {"title": key, "low": low, "high": high}
     if "formula" in stated:
-        formula = attempt(stated["formula"], parse_expression, stated["formula"].text(), FORMULA)
+        formula = stated["formula"].attempt(parse_expression, stated["formula"].text(), FORMULA)
         rule |= {"formula": formula, "about": f"`{formula}`."}
     else:
         targets = _targets(
@@ -226,10 +225,10 @@ def map_of(place: Field, target: Target) -> Expression:
         assert isinstance(target, ClassTarget)
         if (code := target.vocabulary.code(word)) < 0:
             raise ValueError(f"{target.name} has no such class.{near(word, target.classes)}")
-        return to_number(target.classes[code]) if has_numbered_classes(target) else code
+        return float(target.numbers[code])
 
     words = value if isinstance(target, ClassTarget) else None
-    expression: Expression = attempt(place, parse_expression, place.text(), MAP, words)
+    expression: Expression = place.attempt(parse_expression, place.text(), MAP, words)
     if expression.names != ("x",):
         place.fail("write an expression in x, such as `x > 0` or `x == 'happy'`.")
     return expression

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from affectbench import limits
-from affectbench.declarations.names import Columns, SettingValues
+from affectbench.declarations.columns import Columns
+from affectbench.declarations.settings import SettingValues
 from affectbench.problems import printable
 from affectbench.reading.columns import plain
 from affectbench.reading.table import to_number
@@ -41,7 +42,7 @@ _KEYS_OF_READ = {
 _EVERY_KEY = sorted({"type", "about", "from", "question", "after"}.union(*_KEYS.values()))
 
 
-def read_targets(place: Field, columns: Columns, settings: SettingValues) -> dict[str, Target]:
+def declared_targets(place: Field, columns: Columns, settings: SettingValues) -> dict[str, Target]:
     """The targets, which `columns` gets too."""
     fields = place.entries()
     targets = {name: _target(name, field, settings) for name, field in fields.items()}

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from string import Formatter
 
-from affectbench.declarations.names import Columns, SettingValues, attempt
-from affectbench.declarations.scores import own_file, read_scores
-from affectbench.declarations.targets import read_targets
+from affectbench.declarations.columns import Columns
+from affectbench.declarations.scores import declared_scores, own_file
+from affectbench.declarations.settings import SettingValues
+from affectbench.declarations.targets import declared_targets
 from affectbench.errors import OrganizerError
 from affectbench.kinds import CHECKS
 from affectbench.neural import settings as models
@@ -60,7 +61,7 @@ def _keys(root: Field) -> tuple[dict[str, Field], dict[str, Field]]:
     """Every key, and the defaults of settings, with what `extends` brings."""
     # First, since a later format may have keys that this one lacks.
     if root.is_mapping and root.at("format"):
-        attempt(root.at("format"), parse_format, root.at("format").value)
+        root.at("format").attempt(parse_format, root.at("format").value)
     own, defaults = root.entries(_KEYS), root.at("settings").entries()
     keys = {key: root.at(key) for key in _KEYS}
     if root.at("extends"):
@@ -91,9 +92,9 @@ def declare(name: str, declaration: Declaration, stated: Mapping[str, list[Field
     time = _timing(keys["time"], kind, columns)
     for column in (ONSET, OFFSET) if kind == "intervals" else ():
         columns.define(column.name, keys["kind"])
-    targets = read_targets(keys["targets"], columns, settings)
+    targets = declared_targets(keys["targets"], columns, settings)
     _check_targets(keys["targets"], kind, targets, [*ids, *public])
-    scores = read_scores(keys["scores"], kind, columns, settings, warnings)
+    scores = declared_scores(keys["scores"], kind, columns, settings, warnings)
     if any(target.type == "text" for target in targets.values()):
         settings.offer(models.SETTINGS)
     if settings.values.get("synonyms"):
@@ -229,9 +230,7 @@ def _language(place: Field) -> str | None:
 
 
 def _recording(place: Field, public: list[str]) -> str | None:
-    for _, column, form, conversion in attempt(
-        place, lambda: list(Formatter().parse(place.text("")))
-    ):
+    for _, column, form, conversion in place.attempt(list, Formatter().parse(place.text(""))):
         if form or conversion:
             place.fail("write only a column's name between { and }.")
         if column is not None and column not in public:

@@ -14,9 +14,8 @@ _RECORDING_SPAN = 2**40
 
 def timeline(recordings: np.ndarray, times: np.ndarray) -> np.ndarray:
     """Lay recordings far apart on one line of whole microseconds, so one search serves all."""
-    return recordings.astype(np.int64) * _RECORDING_SPAN + np.rint(times * _TICKS_A_SECOND).astype(
-        np.int64
-    )
+    ticks = np.rint(times * _TICKS_A_SECOND).astype(np.int64)
+    return recordings.astype(np.int64) * _RECORDING_SPAN + ticks
 
 
 def _ticks(seconds: float) -> int:

@@ -28,7 +28,7 @@ def occurrence_statistic(
     """For any number of classes a row. Means cover the classes in the truth."""
 
     def sums(bins: Bins) -> np.ndarray:
-        return np.hstack([bins.tally(*found, classes) for found in (right, true, predicted)])
+        return np.hstack([bins.count_codes(*found, classes) for found in (right, true, predicted)])
 
     def macro_f1(sums: np.ndarray) -> np.ndarray:
         return ratio(f1_of_each(sums).sum(-1), (counts(sums)[1] > 0).sum(-1))

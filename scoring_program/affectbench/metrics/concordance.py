@@ -12,7 +12,7 @@ _ROUNDING = 1e-12
 
 
 def _centred(values: np.ndarray, parts: Bins) -> tuple[np.ndarray, np.ndarray, float]:
-    """The values less their part's mean and in a unit near their size; those means; the unit.
+    """The values minus their part's mean and in a unit near their size; those means; the unit.
 
     Sums of squares then lose no digits at any scale, and a constant part is exactly 0.
     """

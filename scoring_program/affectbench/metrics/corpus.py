@@ -70,9 +70,8 @@ class _Texts:
         """For each order: where an n-gram starts, and the text that it lies in."""
         text = self.text_of_token
         for extra in range(_ORDERS):
-            starts = np.flatnonzero(text[: max(len(text) - extra, 0)] == text[extra:]).astype(
-                np.int32
-            )
+            is_within_text = text[: max(len(text) - extra, 0)] == text[extra:]
+            starts = np.flatnonzero(is_within_text).astype(np.int32)
             yield starts, text[starts]
 
 
@@ -137,11 +136,8 @@ class Corpus:
 
     def gram_scores(self, candidates: Sequence[Tokens]) -> dict[str, np.ndarray]:
         """Each item's `bleu`, `rouge_1` and `cider_d`."""
-        given, items, texts = (
-            _Texts.of(candidates, dict(self._numbers)),
-            len(candidates),
-            len(self._item),
-        )
+        given = _Texts.of(candidates, dict(self._numbers))
+        items, texts = len(candidates), len(self._item)
         numbers = np.zeros(len(given.tokens), np.int32)
         clipped, cosines, scores = [], np.zeros(texts), {}
         orders = iter(self._counts())
@@ -151,9 +147,8 @@ class Corpus:
             grams, inverse = _numbered(keys)
             found = _find(known.grams, grams)
             # An n-gram that no reference has gets a number of its own, and the highest rarity.
-            numbers[starts] = np.where(found < 0, len(known.grams) + np.arange(len(grams)), found)[
-                inverse
-            ]
+            found = np.where(found < 0, len(known.grams) + np.arange(len(grams)), found)
+            numbers[starts] = found[inverse]
             keys, count = np.unique(_pair(item, numbers[starts]), return_counts=True)
             rarity = np.append(known.rarity, np.log(items)).take(keys & 0xFFFFFFFF, mode="clip")
             in_cell = np.zeros(len(known.cells) + 1, np.int32)
@@ -174,15 +169,13 @@ class Corpus:
             cosines += ratio(np.bincount(known.text, weights * shared, texts), norms)
             # Before the next order is counted, which is when the most memory is in use.
             del known, in_cell, shared, weights
-        bleu, cider = (
-            self._bleu(np.array(clipped), given.lengths),
-            self._cider(cosines, given.lengths),
-        )
-        return scores | {"bleu": bleu, "cider_d": cider}
+        scores["bleu"] = self._bleu(np.array(clipped), given.lengths)
+        scores["cider_d"] = self._cider(cosines, given.lengths)
+        return scores
 
     def _bleu(self, clipped: np.ndarray, lengths: np.ndarray) -> np.ndarray:
         extra = np.arange(_ORDERS)[:, None]
-        # nltk stands the smallest float in for a precision of 0.
+        # nltk uses the smallest float in place of a precision of 0.
         precisions = np.maximum(ratio(clipped, np.maximum(lengths - extra, 1)), sys.float_info.min)
         logs = ratio(
             (np.log(precisions) * (extra < lengths)).sum(axis=0), np.minimum(lengths, _ORDERS)

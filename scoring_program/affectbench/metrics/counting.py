@@ -70,7 +70,7 @@ class Bins:
         found[self.of_row[rows]] = values[rows]
         return found
 
-    def tally(self, rows: np.ndarray | slice, codes: np.ndarray, width: int) -> np.ndarray:
+    def count_codes(self, rows: np.ndarray | slice, codes: np.ndarray, width: int) -> np.ndarray:
         """How often each code from 0 to `width` occurs in each bin, given a code for each row."""
         weights = None if self.weights is None else self.weights[rows]
         counts = np.bincount(self.of_row[rows] * width + codes, weights, self.count * width)

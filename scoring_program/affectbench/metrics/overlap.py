@@ -69,7 +69,7 @@ def stem(token: str) -> str:
     return token.lower() if len(token) <= 2 or token.isdigit() else _porter()(token)
 
 
-class _Thesaurus:
+class _WordNet:
     """A table of synonyms, with as much of WordNet's interface as nltk's METEOR uses."""
 
     def __init__(self, synonyms: Mapping[str, Collection[str]]) -> None:
@@ -98,7 +98,5 @@ def meteor(
     from nltk.translate.meteor_score import meteor_score
 
     truths, tokens = references_of(references), tokens_of(candidate)
-    thesaurus = _Thesaurus(synonyms or {})
-    return float(
-        meteor_score(truths, tokens, stemmer=SimpleNamespace(stem=stem), wordnet=thesaurus)
-    )
+    wordnet = _WordNet(synonyms or {})
+    return float(meteor_score(truths, tokens, stemmer=SimpleNamespace(stem=stem), wordnet=wordnet))

@@ -9,7 +9,7 @@ from affectbench.metrics.ratios import ratio
 
 
 def _ranker(values: np.ndarray, parts: Bins) -> Callable[[Bins], np.ndarray]:
-    """Gives each row's rank within its part, less the part's mean rank. Ties share their mean."""
+    """Gives each row's rank within its part, minus the part's mean rank. Ties share their mean."""
     levels = np.unique(values, return_inverse=True)[1]
     ties, tie_of_row = np.unique(parts.of_row * len(values) + levels, return_inverse=True)
     part_of_tie = ties // max(len(values), 1)

@@ -153,4 +153,4 @@ def _warn_of_cuts(
     # The report is public, so it says neither which references nor how many.
     if not scorer.listen and any(any(scorer.are_cut(_distinct([row]))) for row in references):
         kind = f"The model of {name} reads only the beginning of some references"
-        findings.add(kind, "Nothing in the entry; it is so for everyone.", warning=True)
+        findings.add(kind, "None needed: this holds for every entry.", warning=True)

@@ -45,7 +45,7 @@ class ModelMetric:
     """A rough time for one text on two CPU cores, with an empty cache."""
 
 
-METRICS = {
+MODEL_METRICS = {
     "bertscore": ModelMetric(("bertscore_model",), 0.25),
     "spider": ModelMetric(("spice_parser",), 0.025),
     "fense": ModelMetric(("fense_model", "fense_detector"), 0.05),
@@ -57,15 +57,15 @@ METRICS = {
 def _metric_names(value: Any) -> list[str]:
     names = value.replace(",", " ").split() if isinstance(value, str) else value
     names = [] if names is None else names
-    known = f"write a list out of [{', '.join(METRICS)}]"
+    known = f"write a list out of [{', '.join(MODEL_METRICS)}]"
     if not isinstance(names, list):
         raise ValueError(known)
     asked = [str(name).strip().casefold() for name in names]
     for name in asked:
-        if name not in METRICS:
-            hint = suggestion(name, METRICS)
+        if name not in MODEL_METRICS:
+            hint = suggestion(name, MODEL_METRICS)
             raise ValueError(f"'{printable(name)}' is no model metric.{hint} Please {known}")
-    return [name for name in METRICS if name in asked]
+    return [name for name in MODEL_METRICS if name in asked]
 
 
 def _name(value: Any) -> str:
@@ -92,7 +92,7 @@ def _layer(value: Any) -> int:
 REQUEST = Setting(
     "model_metrics",
     [],
-    f"Metrics to add, out of {', '.join(METRICS)}.",
+    f"Metrics to add, out of {', '.join(MODEL_METRICS)}.",
     _metric_names,
     public=False,
 )
@@ -121,7 +121,7 @@ def worker_needs(names: Sequence[str], texts: int) -> WorkerNeeds:
     """Any model metric needs torch or spaCy, which the stock image lacks."""
     if not names:
         return WorkerNeeds()
-    seconds = _LOADING_SECONDS + texts * sum(METRICS[name].seconds for name in names)
+    seconds = _LOADING_SECONDS + texts * sum(MODEL_METRICS[name].seconds for name in names)
     reason = f"model_metrics ({', '.join(names)}) needs the models and the neural extra"
     return WorkerNeeds(stock_image=False, reason=reason, seconds=seconds)
 
@@ -130,7 +130,7 @@ def reference_files(metrics: Sequence[str], setup: Setup) -> list[str]:
     """What scoring reads beside the labels. Hub names and absolute paths are the worker's."""
     settings, folder = setup.settings, setup.folder
     needed = [settings.get("synonyms"), MEDIA if "clapscore" in metrics else None]
-    optional = [settings[key] for name in metrics for key in METRICS[name].models]
+    optional = [settings[key] for name in metrics for key in MODEL_METRICS[name].models]
     optional += [CACHE] if metrics else []
     found = set()
     for name in filter(None, [*needed, *optional]):

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -44,6 +45,14 @@ def plain(name: str) -> str:
 def spellings(columns: Iterable[Column]) -> dict[str, Column]:
     """Columns by each plain name that stands for them."""
     return {plain(name): column for column in columns for name in (column.name, *column.aliases)}
+
+
+def header_faults(columns: Iterable[Column], found: Sequence[str]) -> list[tuple[str, str]]:
+    """Each kind of problem with its column, given the declared names that a header has."""
+    missing = [c.name for c in columns if not c.optional and c.name not in found]
+    twice = [name for name, count in Counter(found).items() if count > 1]
+    faults = {"A column is missing": missing, "A column appears twice": twice}
+    return [(kind, name) for kind, names in faults.items() for name in names]
 
 
 def media_stem(name: str) -> str:

@@ -3,7 +3,6 @@
 import csv
 import math
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -11,7 +10,7 @@ from itertools import islice, product
 
 from affectbench import limits
 from affectbench.problems import Findings
-from affectbench.reading.columns import SEPARATORS, Column, plain, spellings
+from affectbench.reading.columns import SEPARATORS, Column, header_faults, plain, spellings
 from affectbench.reading.table import to_number
 
 FULL_WIDTH = {",": "，", ";": "；"}
@@ -122,9 +121,8 @@ def place_columns(
     required = [column.name for column in columns if not column.optional]
     plain_names = [plain(name) for name in header.names]
     places = [(declared[name].name, at) for at, name in enumerate(plain_names) if name in declared]
-    counts = Counter(name for name, _ in places)
-    faults = [("A column is missing", name) for name in required if name not in counts]
-    faults += [("A column appears twice", name) for name, count in counts.items() if count > 1]
+    found = [name for name, _ in places]
+    faults = header_faults(columns, found)
     fix = f"Start the file with a header that names each of these once: {','.join(required)}"
     for kind, name in faults:
         findings.add(kind, fix, file=file, line=header.line, column=name, value=header.text)
@@ -134,7 +132,7 @@ def place_columns(
     for number in rows_above:
         fix = "Keep one header, above all rows, and one separator. If this is a title, remove it."
         findings.add("A row stands above the header", fix, file=file, line=number)
-    absent = [spelling for spelling, column in declared.items() if column.name not in counts]
+    absent = [spelling for spelling, column in declared.items() if column.name not in found]
     for name, spelling in zip(header.names, plain_names, strict=True):
         if spelling not in declared and (close := get_close_matches(spelling, absent, 1, 0.85)):
             fix = f"If it is meant as {declared[close[0]].name}, rename it."

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from affectbench.declarations.names import has_numbered_classes
 from affectbench.errors import OrganizerError
 from affectbench.expressions import Condition
 from affectbench.reading.table import to_number
@@ -76,6 +75,4 @@ def mapped(score: Score, target: Target, column: pd.Series) -> np.ndarray:
         values: np.ndarray = column.to_numpy()
         return score.map({"x": values}) if score.map else values
     assert score.map
-    is_numbered = has_numbered_classes(target)
-    classes = list(map(to_number, target.classes)) if is_numbered else range(len(target.classes))
-    return np.append(score.map({"x": np.array(classes, float)}), np.nan)[column.array.codes]
+    return np.append(score.map({"x": target.numbers}), np.nan)[column.array.codes]

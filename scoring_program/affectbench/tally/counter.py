@@ -70,13 +70,10 @@ def tally(
     counter = _Counter(predictions, reference, reference.prepared["groups", intervals], findings)
     counter.text_scores = text_scores or counter.text_scores
     scores = _entered(reference, predictions, findings)
-    terms = {
-        key: counter.terms(score)
-        for key, score in scores.items()
-        if not score.formula and (keys is None or key in _needed(keys, scores))
-    }
+    needed = scores if keys is None else _needed(keys, scores)
+    kept = tuple(score for key, score in scores.items() if key in needed)
+    terms = {score.key: counter.terms(score) for score in kept if not score.formula}
     table = np.hstack([np.zeros((counter.groups.count, 0)), *counter.tables])
-    kept = tuple(s for key, s in scores.items() if keys is None or key in _needed(keys, scores))
     statistics = Statistics(reference.manifest, counter.groups, table, kept, terms)
     return statistics, counter.texts.provenance
 

@@ -37,6 +37,17 @@ class ClassTarget(Target):
         return tuple(name for at, name in enumerate(self.classes) if at not in ignored)
 
     @property
+    def is_numbered(self) -> bool:
+        """Whether every class is a number, so that arithmetic makes sense."""
+        return all(np.isfinite(to_number(name)) for name in self.classes)
+
+    @property
+    def numbers(self) -> np.ndarray:
+        """What each class counts as in a `map`: the number that it is, or else its position."""
+        positions = range(len(self.classes))
+        return np.fromiter(map(to_number, self.classes) if self.is_numbered else positions, float)
+
+    @property
     def columns(self) -> tuple[Column, ...]:
         about = f"One of {', '.join(self.scored_classes)}."
         about = _SIGN_FIX.format(*self.classes) if self.by_sign else about

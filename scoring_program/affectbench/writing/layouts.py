@@ -18,7 +18,7 @@ Values: TypeAlias = np.ndarray | pd.DataFrame
 Named = dict[str, Values]
 
 
-def values_of(given: Any) -> Values:
+def as_values(given: Any) -> Values:
     """Numbers of one shape become an array of numbers. All else stays an object a row."""
     if isinstance(given, pd.DataFrame):
         return given.to_numpy() if isinstance(given.columns, pd.RangeIndex) else given
@@ -98,7 +98,7 @@ def _has_ids(given: pd.Series | pd.DataFrame) -> bool:
 def named(given: Any, track: Track, columns: Sequence[str] | None, notes: Notes) -> Named:
     """Values by the track's name for them. `columns` names those of a plain array."""
     if not is_by_column(given, track):
-        values = values_of(given)
+        values = as_values(given)
         if not isinstance(values, pd.DataFrame):
             return _of_array(values, track, columns, notes)
         given = {name: values[name] for name in values.columns.unique()}
@@ -113,7 +113,7 @@ def named(given: Any, track: Track, columns: Sequence[str] | None, notes: Notes)
         if (name := known.get(plain(str(title)))) in found:
             raise ValueError(f"{name} is given twice")
         if name:
-            found[name] = values_of(values)
+            found[name] = as_values(values)
     others = {title: v for title, v in given.items() if plain(str(title)) not in known}
     _gather_class_columns(found, others, track)
     if others:
@@ -128,7 +128,7 @@ def _gather_class_columns(found: Named, others: dict[Any, Any], track: Track) ->
             parts = {name: found.pop(name) for name in target.names if name in found}
         elif isinstance(target, ClassTarget) and not target.optional:
             titles = [t for t in others if isinstance(t, str) and target.vocabulary.code(t) >= 0]
-            parts = {title: values_of(others.pop(title)) for title in titles}
+            parts = {title: as_values(others.pop(title)) for title in titles}
         else:
             continue
         if parts:
@@ -175,13 +175,13 @@ def id_columns(ids: Any, track: Track) -> Named:
     if isinstance(ids, pd.DataFrame | Mapping):
         known = known_names(track)
         given = {known.get(plain(str(title))): values for title, values in ids.items()}
-        return {name: values_of(given[name]) for name in track.id if name in given}
-    values = np.asarray(values_of(ids if hasattr(ids, "shape") else list(ids)))
+        return {name: as_values(given[name]) for name in track.id if name in given}
+    values = np.asarray(as_values(ids if hasattr(ids, "shape") else list(ids)))
     first = values[0] if len(values) else None
     if not isinstance(first, list | np.ndarray):
         return {track.id[-1]: values}
     names = track.id[-len(first) :]
-    return dict(zip(names, map(values_of, split(values, len(names), names)), strict=True))
+    return dict(zip(names, map(as_values, split(values, len(names), names)), strict=True))
 
 
 def index_ids(given: Any, track: Track) -> Named:

@@ -27,7 +27,7 @@ class Options:
 
 @dataclass
 class Notes:
-    """What was changed so far, and the doubts about it."""
+    """What was changed so far, and the warnings about it."""
 
     changes: list[str] = field(default_factory=list)
     findings: Findings = field(default_factory=Findings)

@@ -12,7 +12,7 @@ from affectbench.kinds.ids import locate, names_of
 from affectbench.kinds.intervals import INTERVAL
 from affectbench.kinds.traces import recording_of
 from affectbench.problems import Findings
-from affectbench.reading.frame import read_frame
+from affectbench.reading.dataframe import read_dataframe
 from affectbench.targets import NumberTarget
 from affectbench.targets.target import Arrays
 from affectbench.track import DATASET, Track
@@ -70,7 +70,7 @@ def _find(ids: Named, track: Track, items: pd.DataFrame) -> pd.DataFrame:
         )
     findings, frame = Findings(), pd.DataFrame({name: flat(name, ids[name]) for name in names})
     columns = [column for column in track.manifest_columns if column.name in names]
-    table = read_frame(frame, PREDICTIONS, columns, findings)
+    table = read_dataframe(frame, PREDICTIONS, columns, findings)
     assert table is not None
     positions = locate(table, replace(track, id=tuple(names), datasets={}), known, track.item_name)
     if findings.problems:

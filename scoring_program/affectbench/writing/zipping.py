@@ -15,8 +15,8 @@ from affectbench import atomic, zips
 from affectbench.entry import check_entry
 from affectbench.entry_files import render
 from affectbench.errors import Rejected
-from affectbench.in_memory import by_track, check_frames
-from affectbench.loading import AnyReference, TrackName, manifests_of
+from affectbench.in_memory import by_track, check_dataframes
+from affectbench.loading import AnyReference, TrackName, load_manifests
 from affectbench.problems import Finding
 from affectbench.reading.table import fold
 from affectbench.reference import Manifest
@@ -81,14 +81,14 @@ def write_entry(
         raise ValueError(f"the output must end in .zip, not {path.name!r}")
     if isinstance(reference, str | PathLike) and path.resolve() == Path(reference).resolve():
         raise ValueError("the output would replace the reference")
-    manifests = manifests_of(reference, track=track, phase=phase, settings=settings)
+    manifests = load_manifests(reference, track=track, phase=phase, settings=settings)
     entered = by_track(predictions, manifests)
     columns = [columns] if isinstance(columns, str) else columns
     options, notes = Options(ids, columns, classes, logits, rescale, hop, offset, unit), Notes()
     _check_options(options, [manifests[name].track for name in entered])
     rows = {name: _rows(given, manifests[name], options, notes) for name, given in entered.items()}
     try:
-        warnings = check_frames(rows, manifests, PREDICTIONS).warnings
+        warnings = check_dataframes(rows, manifests, PREDICTIONS).warnings
     except Rejected as rejected:
         raise Rejected(rejected.problems, (*notes.findings.warnings, *rejected.warnings)) from None
     files: dict[str, bytes] = {}

@@ -6,7 +6,7 @@ from pathlib import Path
 from affectbench import atomic
 from affectbench.catalogue import position
 from affectbench.errors import OrganizerError
-from affectbench.phases import load_references
+from affectbench.loading import load_references
 from affectbench.reference import LABELS
 from affectbench_toolkit.audit.chapter import audit_track
 from affectbench_toolkit.audit.further_columns import further_columns

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from affectbench import atomic, zips
-from affectbench.phases import together
+from affectbench.loading import together
 from affectbench.track import Track
 from affectbench.yaml_file import near
 from affectbench.zips import Files, under

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from affectbench.entry import check_entry
 from affectbench.errors import Rejected
-from affectbench.phases import load_manifests
+from affectbench.loading import load_manifests
 from affectbench.problems import printable
 from affectbench_toolkit.codabench import counting, downloads, site
 from affectbench_toolkit.codabench.built_bundle import BuiltBundle

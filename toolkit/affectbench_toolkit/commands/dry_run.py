@@ -8,8 +8,8 @@ from pathlib import Path
 import click
 
 from affectbench import OrganizerError, Rejected
+from affectbench.loading import is_demo, load_manifests
 from affectbench.outputs import DETAILS, REPORT, SCORES
-from affectbench.phases import load_manifests
 from affectbench.problems import printable
 from affectbench_toolkit import options
 from affectbench_toolkit.dry_run import WORKERS, Outcome, Stage, ranked, submit, unpack
@@ -92,6 +92,6 @@ def _print_board(stage: Stage, scored: list[tuple[Path, dict[str, float]]]) -> N
         cells = (f"{scores[key]:z.{digits}f}" if key in scores else "" for _, scores in order)
         table.add_row(owners.get(key, ""), column["title"], *cells)
     click.echo(f"\n{stage.competition['title']}, phase {stage.phase['name']}")
-    if any(manifest.settings["demo"] for manifest in manifests.values()):
+    if is_demo(manifests):
         click.echo("The labels are synthetic, so these are not real results.")
     Console(markup=False, emoji=False, highlight=False).print(table)

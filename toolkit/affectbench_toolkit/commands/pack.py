@@ -7,7 +7,7 @@ import click
 
 from affectbench import atomic, zips
 from affectbench.entry import check_entry, claim, due_files
-from affectbench.phases import load_manifests
+from affectbench.loading import load_manifests
 from affectbench.problems import Findings, describe
 from affectbench.reading.formats import format_of
 from affectbench.reading.sources import Source, list_sources

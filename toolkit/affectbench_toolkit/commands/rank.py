@@ -10,7 +10,7 @@ import click
 
 from affectbench import Rejected, atomic
 from affectbench.comparison import CannotRank, ranked_scores
-from affectbench.phases import load_manifests
+from affectbench.loading import load_manifests
 from affectbench.reference import Manifest, Reference
 from affectbench_toolkit import options
 from affectbench_toolkit.judging.returned import read_returned

@@ -8,10 +8,10 @@ import click
 from jinja2 import FileSystemBytecodeCache
 
 from affectbench import Result, load, score
-from affectbench.declarations.scores import OVERALL
 from affectbench.outputs import REPORT, record, reporting_failure
 from affectbench.problems import describe
 from affectbench.report import environment, result_page
+from affectbench.track import OVERALL
 from affectbench_toolkit import options
 
 

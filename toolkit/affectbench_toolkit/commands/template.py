@@ -6,7 +6,7 @@ import click
 
 from affectbench import atomic
 from affectbench.entry_files import template
-from affectbench.phases import load_manifests
+from affectbench.loading import load_manifests
 from affectbench_toolkit import options
 
 

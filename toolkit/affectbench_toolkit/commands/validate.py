@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from affectbench.entry import check_entry
-from affectbench.phases import load_manifests
+from affectbench.loading import load_manifests
 from affectbench.problems import describe
 from affectbench_toolkit import options
 

@@ -4,9 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from affectbench.comparison import Comparison, Standing, compare_entries
-from affectbench.declarations.scores import OVERALL
 from affectbench.reference import Reference
-from affectbench.track import Score
+from affectbench.track import OVERALL, Score
 from affectbench.version import __version__
 from affectbench_toolkit.judging.ratings import Ratings, team_ratings
 from affectbench_toolkit.judging.returned import Returned

@@ -9,8 +9,9 @@ from affectbench import blind
 from affectbench.catalogue import position
 from affectbench.declarations import Declaration, declare
 from affectbench.errors import OrganizerError
+from affectbench.loading import together
 from affectbench.neural.settings import REQUEST
-from affectbench.phases import phase_tracks, together
+from affectbench.phases import phase_tracks
 from affectbench.reference import Reference, load_reference
 from affectbench.resolver import find_challenge
 from affectbench.track import Track

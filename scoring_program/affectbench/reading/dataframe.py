@@ -1,6 +1,5 @@
 """Read a DataFrame as if it were a file, so that both get the same checks."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,15 +7,15 @@ import pandas as pd
 
 from affectbench.metrics.arrays import as_array
 from affectbench.problems import Findings
-from affectbench.reading.columns import Column, plain, spellings
+from affectbench.reading.columns import Column, header_faults, plain, spellings
 from affectbench.reading.table import Table
 
 
-def read_frame(
+def read_dataframe(
     frame: pd.DataFrame, name: str, columns: Sequence[Column], findings: Findings
 ) -> Table | None:
     """The declared columns, of which some may be in the index. None after a problem."""
-    findings.frames.add(name)
+    findings.dataframes.add(name)
     declared = spellings(columns)
     titles = {plain(str(title)) for title in frame.columns}
     given = [*frame.items()] + [
@@ -27,10 +26,8 @@ def read_frame(
     found = [
         (declared[key], cells) for title, cells in given if (key := plain(str(title))) in declared
     ]
-    counts = Counter(column.name for column, _ in found)
     required = [column.name for column in columns if not column.optional]
-    faults = [("A column is missing", title) for title in required if title not in counts]
-    faults += [("A column appears twice", title) for title, count in counts.items() if count > 1]
+    faults = header_faults(columns, [column.name for column, _ in found])
     for kind, title in faults:
         fix = f"Give the DataFrame each of these once: {', '.join(required)}."
         findings.add(kind, fix, file=name, column=title)

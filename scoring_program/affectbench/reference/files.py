@@ -1,0 +1,139 @@
+"""Read a manifest or a reference from a track's folder or a DataFrame."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from affectbench.errors import OrganizerError
+from affectbench.kinds import traces
+from affectbench.kinds.ids import codes_of
+from affectbench.problems import Findings
+from affectbench.reading.columns import Column, plain, spellings
+from affectbench.reading.dataframe import read_dataframe
+from affectbench.reading.delimited import read_delimited
+from affectbench.reading.header import find_header
+from affectbench.reading.sources import Source
+from affectbench.reading.table import Table
+from affectbench.reading.text import read_text
+from affectbench.reference.label_rows import read_labels, truth_of
+from affectbench.reference.manifest_rows import changes, raise_problems, read_items
+from affectbench.reference.parts import Labels, Manifest, Reference
+from affectbench.reference.scores import possible_scores
+from affectbench.reference.selection import values_of
+from affectbench.track import DATASET, GROUP, SCORED, Track
+from affectbench.yaml_file import near
+
+LABELS, MANIFEST = "labels.csv", "manifest.csv"
+
+
+def load_manifest(track: Track, source: Path | pd.DataFrame) -> Manifest:
+    """From a track's folder or a DataFrame. No label is read."""
+    if isinstance(source, Path):
+        source /= LABELS if (source / LABELS).exists() else MANIFEST
+    columns = (*track.manifest_columns, *track.optional_manifest_columns)
+    _, items, first = read_items(track, _read(source, columns))
+    return Manifest(track, items[first].reset_index(drop=True))
+
+
+def load_reference(
+    track: Track, source: Path | pd.DataFrame, *, complete: bool = True
+) -> Reference:
+    """From a track's folder or a DataFrame. `complete` is as for `reference_of`."""
+    folder = source if isinstance(source, Path) else Path()
+    file = source / LABELS if isinstance(source, Path) else source
+    columns = [
+        replace(c, optional=True) if c.name in track.hidden else c for c in label_header(track)
+    ]
+    if any(score.function for score in track.scores):
+        others = {plain(name): name for name in _titles(file, columns)}
+        known = {"", *spellings(columns)}
+        columns += [Column(name, is_id=True) for key, name in others.items() if key not in known]
+    table = _read(file, columns)
+    for name, place in track.hidden.items():
+        if name not in table:
+            hint = near(name, _titles(file, columns))
+            raise OrganizerError(f"{place}: {table.file} has no column {name}.{hint}")
+    return reference_of(track, table, folder, complete=complete)
+
+
+def label_header(track: Track) -> list[Column]:
+    """The columns of `labels.csv`."""
+    columns = [*track.manifest_columns, *track.label_columns, SCORED]
+    columns += track.optional_manifest_columns
+    return columns + [GROUP] * (track.group is None and GROUP.name not in spellings(columns))
+
+
+def reference_of(track: Track, table: Table, folder: Path, *, complete: bool = True) -> Reference:
+    """From a table with the columns of `label_header`, whose findings are secret.
+
+    Unless `complete`, labels that lack a question which a score needs only draw a warning.
+    """
+    table, items, first = read_items(track, table)
+    if track.time:
+        traces.check_grid(track, items, table)
+    manifest = Manifest(track, items if first.all() else items[first].reset_index(drop=True))
+    table, rows, cells = read_labels(track, table, items.set_axis(np.cumsum(first) - 1))
+    truth = truth_of(track, table, rows, cells, complete=complete)
+    groups = _groups(track, table, rows)[changes(rows.index.to_numpy())]
+    raise_problems(table.findings)
+    if not track.has_one_row_an_item:
+        rows = _sorted(rows)
+    scores = possible_scores(track, truth, table.findings)
+    for text in track.warnings:
+        table.findings.add(text, "The organizers can fix this.", warning=True, private=True)
+    return Reference(manifest, Labels(rows, folder), truth, groups, scores, table.findings.warnings)
+
+
+def _read(source: Path | pd.DataFrame, columns: Sequence[Column]) -> Table:
+    findings = Findings(secret=True)
+    if isinstance(source, pd.DataFrame):
+        table = read_dataframe(source, "the reference DataFrame", columns, findings)
+    elif source.is_file():
+        table = read_delimited(Source.at(source, "/".join(source.parts[-3:])), columns, findings)
+    else:
+        hint = " A manifest is enough to validate, not to score."
+        raise OrganizerError(f"{source} is missing.{hint * source.with_name(MANIFEST).exists()}")
+    raise_problems(findings)
+    assert table is not None
+    return table
+
+
+def _titles(source: Path | pd.DataFrame, columns: Sequence[Column]) -> list[str]:
+    """The names of all columns."""
+    if isinstance(source, pd.DataFrame):
+        return list(map(str, source.columns))
+    text = read_text(Source.at(source), Findings()) if source.is_file() else None
+    header = find_header(text, columns) if text else None
+    return header.names if header else []
+
+
+def _groups(track: Track, table: Table, rows: pd.DataFrame) -> np.ndarray:
+    """Each row's group number. Equal group names in two datasets are two groups."""
+    units: np.ndarray = pd.factorize(codes_of(rows, track.unit))[0]
+    if not (column := track.group or (GROUP.name if GROUP.name in rows else None)):
+        return units
+    if column in track.targets and not track.group:
+        return units
+    named = pd.DataFrame({"group": pd.Categorical(values_of(track, rows, column))})
+    table.flag(named["group"].isin([""]).to_numpy(), "A cell is empty", "Fill it in.", column)
+    if track.datasets:
+        named[DATASET] = rows[DATASET].array
+    groups: np.ndarray = pd.factorize(codes_of(named, list(named)))[0]
+    if units[-1] + 1 < len(units):
+        opening = np.unique(units, return_index=True)[1]
+        fix = f"Give all rows of one {', '.join(track.unit)} the same {column}."
+        differ = groups != groups[opening][units]
+        table.flag(differ, f"Rows that belong together differ in {column}", fix)
+    return groups
+
+
+def _sorted(rows: pd.DataFrame) -> pd.DataFrame:
+    """An item's rows in an order that does not depend on the file's."""
+    keys = [
+        column.to_numpy() if column.dtype.kind == "f" else pd.factorize(column.astype(str), True)[0]
+        for _, column in rows.items()
+    ]
+    return rows.iloc[np.lexsort([*reversed(keys), rows.index.to_numpy()])]

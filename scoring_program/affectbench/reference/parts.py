@@ -1,0 +1,116 @@
+"""A track's public side, its hidden side, and the two together."""
+
+import hashlib
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from affectbench.declarations.metrics import models_of
+from affectbench.errors import OrganizerError
+from affectbench.neural import settings as models
+from affectbench.problems import Finding
+from affectbench.settings import Settings
+from affectbench.track import Score, Track
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """A track's public side: all that checking an entry may see."""
+
+    track: Track
+    items: pd.DataFrame
+    """One row an item, sorted by key, so that the order cannot leak labels."""
+
+    @property
+    def settings(self) -> Settings:
+        """The track's settings in this phase."""
+        return self.track.settings
+
+
+@dataclass(frozen=True)
+class Labels:
+    """A track's hidden side."""
+
+    rows: pd.DataFrame
+    """The scored rows of `labels.csv`, indexed by their item's position in the manifest."""
+    folder: Path
+    """Where they were read; for labels held in memory, the current folder."""
+
+
+@dataclass(frozen=True)
+class Reference:
+    """A track's manifest with its labels."""
+
+    manifest: Manifest
+    labels: Labels
+    truth: pd.DataFrame
+    """Like the labels' rows, but one for each scored item, and with a column for each target."""
+    groups: np.ndarray
+    """For each row of the truth, the number of the group that it is resampled with."""
+    scores: tuple[Score, ...]
+    """Every score that an entry can get, headline first."""
+    warnings: tuple[Finding, ...]
+    """Warnings about the labels and the declaration. They quote no label."""
+    prepared: dict[Hashable, Any] = field(default_factory=dict, compare=False, repr=False)
+    """What scoring has worked out from the labels alone, kept for the next entry."""
+
+    def __repr__(self) -> str:
+        return f"<the labels of {self.track.name}: {len(self.truth):,} scored items>"
+
+    @property
+    def track(self) -> Track:
+        """The track that the labels are for."""
+        return self.manifest.track
+
+    @property
+    def group_count(self) -> int:
+        """How many groups have a scored item."""
+        return int(self.groups.max()) + 1
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A short hash of the scored labels that ignores how their file was saved."""
+        digest = hashlib.sha256()
+        unscored = [column.name for column in self.track.optional_manifest_columns]
+        for name, column in self.labels.rows.items():
+            if name in unscored:
+                continue
+            texts = []
+            if column.dtype.kind == "f":
+                # Parsers may differ in a float's last bit, which single precision drops.
+                with np.errstate(over="ignore"):
+                    values = column.to_numpy().astype("<f4") + np.float32(0)
+                values[np.isnan(values)] = np.inf
+            else:
+                codes, distinct = pd.factorize(column)
+                values = codes.astype("<i4")
+                texts = [t if isinstance(t, str) else repr(sorted(t)) for t in distinct.tolist()]
+            digest.update("\0".join([str(name), *texts]).encode())
+            digest.update(values.data)
+        return digest.hexdigest()[:12]
+
+    @property
+    def setup(self) -> models.Setup:
+        """Where the models and synonyms that the settings name are found."""
+        return models.Setup(self.track.settings, self.labels.folder)
+
+    @property
+    def files(self) -> dict[str, Path]:
+        """The further files and folders that scoring reads. They travel with the labels."""
+        found = {name: self.track.folder / name for name in self.track.own_files}
+        for path in found.values():
+            if not path.exists():
+                raise OrganizerError(f"{path} is missing, and {self.track.name} declares it.")
+        names = models.reference_files(models_of(self.track.scores), self.setup)
+        return found | {name: self.labels.folder / name for name in names}
+
+    @property
+    def worker_needs(self) -> models.WorkerNeeds:
+        """What scoring one entry asks of the platform's worker."""
+        texts = sum(target.type == "text" for target in self.track.answered) * len(self.truth)
+        return models.worker_needs(models_of(self.track.scores), texts)

@@ -1,0 +1,73 @@
+"""Which of a track's scores its labels allow."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from affectbench import limits
+from affectbench.errors import OrganizerError
+from affectbench.problems import Findings
+from affectbench.reference.selection import mapped, meets, selected, values_of
+from affectbench.track import DATASET, OVERALL, Score, Track
+
+
+def possible_scores(track: Track, truth: pd.DataFrame, findings: Findings) -> tuple[Score, ...]:
+    """The scores that these labels allow. A part of the items that lacks a target has none."""
+    values: list[str] = []
+    if track.breakdown:
+        parts = values_of(track, truth, track.breakdown)
+        values = sorted({value for value in parts.dropna().unique() if value != ""})
+        values = (
+            track.datasets_in(truth) if track.datasets and track.breakdown == DATASET else values
+        )
+        if len(values) > limits.BREAKDOWN_VALUES:
+            kind = limits.exceeded("values", limits.BREAKDOWN_VALUES)
+            raise OrganizerError(f"{track.name}, breakdown: {kind}. To average them, use `per`.")
+    scores = [_with_scored_targets(track, truth, score) for score in track.all_scores(values)]
+    if len({score.key for score in scores} - {OVERALL}) < len(scores):
+        raise OrganizerError(
+            f"{track.name}, breakdown: it gives a key that a score has. Rename that."
+        )
+    possible = {s.key: s for s in scores if s.formula or _has_labels(track, truth, s, findings)}
+    while lacking := [s.key for s in possible.values() if not {*s.parts} <= {*possible}]:
+        possible = {key: score for key, score in possible.items() if key not in lacking}
+    if track.headline.key not in possible:
+        raise OrganizerError(f"{track.name}: the labels have no item for {track.headline.key}.")
+    return tuple(possible.values())
+
+
+def _with_scored_targets(track: Track, truth: pd.DataFrame, score: Score) -> Score:
+    """For one value of the breakdown, a mean over targets covers those that have a scored row."""
+    if score.breakdown is None or score.function or len(score.targets) < 2:
+        return score
+    targets = [track.targets[name] for name in score.targets]
+    if any(column.name not in truth for target in targets for column in target.columns):
+        return score
+    scored = tuple(t.name for t in targets if selected(track, truth, score, t).any())
+    return replace(score, targets=scored or score.targets)
+
+
+def _has_labels(track: Track, truth: pd.DataFrame, score: Score, findings: Findings) -> bool:
+    targets = [track.targets[name] for name in score.targets] if track.kind != "intervals" else []
+    if any(column.name not in truth for target in targets for column in target.columns):
+        return False
+    for condition in (c for c in score.where if c.comparison == "!=" and c.column in track.hidden):
+        if not meets(track, truth, [replace(condition, comparison="==")]).any():
+            kind = f"`{condition}` leaves out no row, so it may be misspelt"
+            findings.add(kind, "Compare it with the labels.", warning=True, private=True)
+    for target in [*targets] if targets else [None]:
+        rows = selected(track, truth, score, target)
+        if not rows.any():
+            if score.breakdown:
+                return False
+            kind = f"No item of this phase counts for {score.key}, so it is 0"
+            findings.add(kind, "None needed: this holds for every entry.", warning=True)
+        elif target and score.metric == "auc":
+            values = mapped(score, target, truth[target.name])[rows]
+            if not np.isin(values, (0, 1)).all():
+                raise OrganizerError(
+                    f"{track.name}, {score.key}: auc needs a truth of 0 or 1, and {target.name} "
+                    "has other values."
+                )
+    return True
