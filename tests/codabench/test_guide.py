@@ -144,7 +144,7 @@ def story(cli, site, tmp_path):
 
 
 @pytest.mark.slow
-def test_the_guide_leads_from_a_table_to_the_open_board(checkout, story):
+def test_the_guide_leads_from_a_table_to_the_final_scores(checkout, story):
     guide = (checkout / "docs" / "organizer-guide.md").read_text("utf-8")
     steps = iter(re.split(r"^## \d+\. ", guide, flags=re.M)[1:])
     site = story.site
@@ -178,7 +178,7 @@ def test_the_guide_leads_from_a_table_to_the_open_board(checkout, story):
     results = story.ranking("results")
     assert results["rank"].fillna(0).to_dict() == {"A*STAR": 1, "Larks": 2, "baseline": 0}
 
-    follow_to("Open the board")
+    follow_to("Show the final scores")
     for team in ("A*STAR", "Larks"):
         assert story.board(2)[team] == pytest.approx(results.loc[team, "score"], abs=1e-4)
     assert len(site.entries) == 4 * len(TEAMS) and next(steps, None) is None

@@ -180,7 +180,7 @@ def test_rescoring_mends_the_board_after_a_late_entry(site, bundle, update):
     site.now += timedelta(days=40)
     enter(site, "a", "happy")
     late = enter(site, "b", "sad")
-    assert f"Entry {late} of b is on the board" in update(bundle, "--rescore")
+    assert f"Entry {late} of b is on the leaderboard" in update(bundle, "--rescore")
     assert board(site)["a"] == 1
 
 
@@ -204,7 +204,7 @@ def test_entries_that_would_become_invalid_are_named(site, bundle, update):
     number = enter(site, "a", "sad")
     said = update(bundle.labels("development", LABELS + "u3,sad,-1\n"), "--rescore")
     assert f"in Development would become invalid: {number} of 'A'" in said
-    assert "The board still shows its old score" in said
+    assert "The leaderboard still shows its old score" in said
 
 
 def test_a_blind_phase_is_opened_after_its_deadline(site, publish, update):

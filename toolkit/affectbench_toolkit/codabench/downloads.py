@@ -44,7 +44,7 @@ def fetch(client: Client, scored: ScoredEntry, target: Path, warn: Warn) -> None
             warn(
                 f"The site stores no prediction output for entry {scored.entry.id}, so this is "
                 "its upload. Its sender could replace that for five days, and a code entry's "
-                "holds no predictions: compare its score with the board's."
+                "holds no predictions: compare its score with the leaderboard's."
             )
         if not zipfile.is_zipfile(target):
             raise SiteError("The site's copy is not a zip. Re-run the entry there.")

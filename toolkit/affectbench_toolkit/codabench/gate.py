@@ -100,7 +100,7 @@ class GatePoll:
         repeats = any(len(set(run.score_keys)) < len(run.scores) for run in entry.runs or [entry])
         if repeats and entry.on_leaderboard:
             self.warnings.append(
-                f"Entry {entry.id} was scored twice, and the board ranks it by the sum. "
+                f"Entry {entry.id} was scored twice, and the leaderboard ranks it by the sum. "
                 "Re-run it on the site: the new run takes its place."
             )
         # A signed upload address stays valid for days, so a zip can change after it was read.

@@ -153,14 +153,14 @@ class PhaseEntries:
             else:
                 yield (
                     f"{_about(found)} failed when it was run again, as entry {run}: see its log "
-                    "on the site. The board still shows its old score."
+                    "on the site. The leaderboard still shows its old score."
                 )
         counted = {found.entry.owner for found in self._counting}
         for entry in self._entries:
             if entry.on_leaderboard and entry.owner not in counted:
                 yield (
-                    f"Entry {entry.id} of {entry.owner} is on the board of {self.name} but does "
-                    "not count (`collect` says why). Delete it on the site."
+                    f"Entry {entry.id} of {entry.owner} is on the leaderboard of {self.name} but "
+                    "does not count (`collect` says why). Delete it on the site."
                 )
 
     def _run_again(self, found: ScoredEntry) -> int:

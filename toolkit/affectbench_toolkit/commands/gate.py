@@ -143,7 +143,7 @@ def log(competition: int, ledger_path: Path | None) -> None:
 @options.ledger
 @click.option("--reason", required=True, help="Why, for the ledger.")
 def waive(competition: int, entry: int, ledger_path: Path | None, reason: str) -> None:
-    """Let an entry neither use up its sender's days nor bind the team name."""
+    """Let an entry count neither for the limit in days nor for the team's name."""
     from affectbench_toolkit.codabench import ledger, rules
 
     with ledger.opened(ledger_path or ledger.default_path(competition), competition) as book:

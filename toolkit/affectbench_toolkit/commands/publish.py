@@ -12,7 +12,7 @@ from affectbench_toolkit.terminal import confirm
 @click.command("publish")
 @options.bundle
 @options.server
-@click.option("--public", is_flag=True, help="List the competition on the site at once.")
+@click.option("--public", is_flag=True, help="Make the competition public at once.")
 @options.wait("How long the site may take to unpack the bundle.")
 @options.yes
 def command(bundle: Path, server: str, public: bool, wait: int, yes: bool) -> None:

@@ -13,8 +13,8 @@ from affectbench_toolkit.terminal import confirm, warn
 @options.competition
 @options.server
 @click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
-@click.option("--rescore", is_flag=True, help="Run each team's counting entry again, if outdated.")
-@click.option("--public", is_flag=True, help="List a private competition on the site.")
+@click.option("--rescore", is_flag=True, help="Score each team's last entry again, if outdated.")
+@click.option("--public", is_flag=True, help="Make a private competition public.")
 @options.wait("How long --rescore waits for each phase's entries.")
 @options.yes
 @options.existing_ledger
@@ -62,6 +62,6 @@ def command(
                     warn(warning)
             elif due := len(phase.due()):
                 warn(
-                    f"The board of {phase.name} has outdated scores ({due}). "
+                    f"The leaderboard of {phase.name} has outdated scores ({due}). "
                     "Run this again with --rescore."
                 )
