@@ -16,6 +16,7 @@ def lines(results: Results) -> Iterator[str]:
         yield from _table(board)
         if board.ratings:
             yield board.ratings.summary
+    yield "\nPlausible ranks are those that the paired tests between the teams do not rule out."
     if results.exclusions:
         yield "\nExcluded:"
         yield from (f"  {team}: {reason}" for team, reason in results.exclusions.items())
@@ -36,9 +37,8 @@ def warnings(results: Results) -> Iterator[str]:
 
 def _table(board: Board) -> Iterator[str]:
     # The team comes last, because its letters may have any width.
-    rows = [
-        ["rank", "score", "95% interval", "plausible", *["rating"] * bool(board.ratings), "team"]
-    ]
+    rating = ["rating"] if board.ratings else []
+    rows = [["rank", "score", "95% interval", "plausible ranks", *rating, "team"]]
     for row in board.standings:
         cells = [
             str(row.rank or ""),
