@@ -199,4 +199,5 @@ def test_with_an_error_as_headline_the_largest_error_is_the_worst(tmp_path):
 
 def test_ticks_are_round_and_in_place():
     assert Axis.around(-0.03, 0.31).ticks()[:3] == [(0, "-0.1"), (20, "0"), (40, "0.1")]
+    assert Axis.around(1e15, 1e15).at(1e15) == 50
     assert Axis(0, 2500).ticks(3) == [(0, "0"), (40, "1,000"), (80, "2,000")]

@@ -18,8 +18,8 @@ class Axis:
     @classmethod
     def around(cls, low: float, high: float) -> "Axis":
         """An axis that holds both values and ends on ticks."""
-        if high - low < 1e-6:
-            low, high = low - 0.01, high + 0.01
+        if high - low < 1e-6 * (size := max(abs(low), 1)):
+            low, high = low - 0.01 * size, high + 0.01 * size
         step = cls(low, high).step()
         return cls(math.floor(low / step) * step, math.ceil(high / step) * step)
 
