@@ -23,7 +23,7 @@ FEW_ITEMS, RARE, NEARLY_PERFECT = 30, 5, 0.95
 share, or beyond this share of the score's range."""
 
 
-def _usual(target: Target, column: Column, truth: pd.DataFrame) -> Any:
+def usual_label(target: Target, column: Column, truth: pd.DataFrame) -> Any:
     """The most frequent label, or the mean of numbers. Ties do not depend on the rows' order."""
     if column.name not in truth or pd.isna((values := truth[column.name]).array).all():
         return frozenset() if target.type == "set" else column.examples[0]
@@ -47,7 +47,7 @@ def _constants(reference: Reference) -> Arrays:
     count, columns = len(reference.manifest.items), {}
     for target in reference.track.answered:
         for column in (c for c in target.columns if not c.optional or c.name in reference.truth):
-            value = _usual(target, column, reference.truth)
+            value = usual_label(target, column, reference.truth)
             if isinstance(target, ClassTarget):
                 codes = np.full(count, target.vocabulary.code(value))
                 columns[column.name] = pd.Categorical.from_codes(codes, target.classes)

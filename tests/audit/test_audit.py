@@ -190,7 +190,9 @@ scores: {error: {metric: mae}, ratio: {formula: 1 / r}, r: {metric: pearson}}
 def test_a_declared_track_whose_headline_is_an_error(put, tmp_path):
     lines = [f"c{n},{n % 4},s{n}\n" for n in range(12)]
     header = "clip,rating,Speaker\n"
-    put("ratings", header + "".join(lines[:2]), "development", declaration=RATINGS)
+    put(
+        "ratings", header + "".join(lines[:2]).replace("s", "S"), "development", declaration=RATINGS
+    )
     put("ratings", header + "".join(lines), declaration=RATINGS)
     report = audit(tmp_path)
     assert rows(report, "Constant")[0][:2] == ("error (lower is better)", "1.0000")

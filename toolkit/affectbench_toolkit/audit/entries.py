@@ -4,10 +4,7 @@ Each is a DataFrame of predictions as the scorer holds them: a row for each row 
 for intervals a row for each interval, indexed by its recording.
 """
 
-from collections import Counter
 from dataclasses import replace
-from itertools import chain
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -76,28 +73,15 @@ def rows_by_bin(bins: np.ndarray) -> list[np.ndarray]:
 
 
 def usual(reference: Reference, best: pd.DataFrame, bins: np.ndarray) -> pd.DataFrame:
-    """In each bin of rows, the most frequent label or the mean. `best` is the perfect entry."""
+    """In each bin of rows, the most frequent label or the mean. `best` gives the dtypes."""
     columns, rows_of = {}, rows_by_bin(bins)
     for target in labelled_targets(reference):
-        for name in (column.name for column in target.columns):
-            true, is_scored = reference.truth[name].values, reference.truth[name].notna().to_numpy()
-            scored = (at[is_scored[at]] for at in rows_of)
-            values = [
-                _usual(target, true[at]) if len(at) else best[name].iloc[every[0]]
-                for at, every in zip(scored, rows_of, strict=True)
-            ]
+        for column in target.columns:
+            true, name = reference.truth[[column.name]], column.name
+            values = [guesses.usual_label(target, column, true.iloc[rows]) for rows in rows_of]
             dtype = object if target.type in ("set", "text") else best[name].dtype
             columns[name] = pd.Series(values, dtype=dtype).values[bins]
     return as_entry(reference, columns)
-
-
-def _usual(target: Target, values: Any) -> object:
-    if target.type in ("number", "labels"):
-        return values.mean() if target.type == "number" else float(values.mean() > 0.5)
-    if target.type == "class":
-        return values.categories[np.bincount(values.codes).argmax()]
-    counts = Counter(chain.from_iterable(values) if target.type == "text" else values)
-    return counts.most_common(1)[0][0]
 
 
 def constant(reference: Reference, best: pd.DataFrame) -> pd.DataFrame:

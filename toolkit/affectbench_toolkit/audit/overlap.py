@@ -36,7 +36,7 @@ def contents_of(phase: str, reference: Reference, further: pd.DataFrame) -> Cont
         pairs = further[[DATASET, SUBJECT.name]].drop_duplicates().to_numpy()
         subjects = {f"{of.casefold()} {numbered_name(name)}" for of, name in pairs if name}
     elif SUBJECT.name in further:
-        subjects = set(further[SUBJECT.name].unique()) - {""}
+        subjects = set(map(numbered_name, further[SUBJECT.name].unique())) - {""}
     return Contents(phase, set(map(tuple, ids.to_numpy().tolist())), subjects, hooks.subjects_name)
 
 
