@@ -151,3 +151,47 @@ def test_folders_name_the_partitions(importing, raters):
 
 def test_a_track_without_traces_is_refused(importing):
     assert "import table" in importing.run("raters", "--track", "meld", *WHOLE, code=2)
+
+
+@pytest.mark.parametrize("option", ["--lag", "--window"])
+def test_seconds_are_numbers(importing, raters, option):
+    table_a_rater(importing.put)
+    raters(*WHOLE, option, "nan", code=2)
+
+
+def test_counters_and_summaries_are_no_raters(importing, raters):
+    for name in ATTRIBUTES:
+        importing.put(f"{name}/clip_1.csv", "frame,time,ann,bo,Median,SD\n9,0,1,3,2,1.4\n")
+    assert "Columns read as ratings: ann and bo." in raters(*WHOLE)
+    assert traces(importing)["joy"] == [2]
+
+
+@pytest.mark.parametrize(
+    ("separator", "end"), [(",", "2.5"), (",", '"2,5"'), (";", "2,5"), ("\t", "2,5")]
+)
+def test_an_exports_scale_keeps_its_decimals(importing, raters, separator, end):
+    text = "Minimum Value|0\nMaximum Value|END\nSecond|Rating\n%%%%%%|%%%%%%\n0|1\n"
+    for name in ATTRIBUTES:
+        importing.put(f"{name}/clip_ann.csv", text.replace("|", separator).replace("END", end))
+    raters(*WHOLE)
+    assert traces(importing)["joy"] == [4]
+
+
+@pytest.mark.parametrize(("name", "is_read"), [("Minimum\xa0value", True), ("Lowest", False)])
+def test_an_end_of_the_scale_is_never_assumed_silently(importing, raters, name, is_read):
+    carma(lambda file, text: importing.put(file, text.replace("Minimum Value", name)))
+    assert ("is not stated" in raters(*WHOLE)) != is_read
+    assert (traces(importing)["joy"][0] == 1) == is_read
+
+
+def test_drop_takes_a_rater_out_of_exports(importing, raters):
+    raters(*WHOLE, *darma(importing.put).split(), "--drop", "rater=bo")
+    assert traces(importing)["joy"] == [0, 0, 1, 1, 2]
+
+
+def test_drop_knows_a_recording_by_its_file_and_says_what_it_cannot_find(importing, raters):
+    table_a_rater(importing.put)
+    importing.put("clip_2_ann.csv", "time,joy,fear\n0,1,2\n")
+    said = raters(*WHOLE, "--drop", "video=clip_2", "--drop", "speaker=x")
+    assert set(importing.labels("final", "films")["video"]) == {"clip_1"}
+    assert "lacks a column that --drop names" in said

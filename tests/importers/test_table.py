@@ -64,6 +64,7 @@ def test_the_output_scores_by_itself(importing, table, tmp_path):
         ("a.csv", TABLE + "Total,,-8.5\n", ""),
         ("a.csv", TABLE + "008,sad,-1\n", ""),
         ("a.csv", TABLE + "010,xxx,0\n", "--drop emotion=XXX"),
+        ("a.csv", TABLE.replace("\n", ",ok\n") + "010,sad,0,no\n", "--drop OK=no"),
         ("a.csv", TABLE.replace("clip,emotion", "id,y"), "--rename id=clip --rename y=emotion"),
         (
             "a.csv",
@@ -103,7 +104,7 @@ def test_the_output_scores_by_itself(importing, table, tmp_path):
             "",
         ),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_forms_of_one_table(importing, table, name, content, options):
     importing.put(name, content)
@@ -218,6 +219,27 @@ def test_texts_go_beside_the_labels_and_hold_none(importing, table):
     assert rows(importing) == [["1", "sad", "0"]]
 
 
+@pytest.mark.parametrize(
+    "option", ["--rename=tag=emotion", "--set=emotion={tag}", "--extract=tag={emotion}"]
+)
+def test_a_column_that_a_label_is_made_from_is_no_text(importing, table, option):
+    importing.put("a.csv", "clip,tag,valence\n1,sad,0\n")
+    assert "holds a label" in table(*WHOLE, option, "--text", "tag", code=2)
+
+
+@pytest.mark.parametrize(
+    ("column", "names"), [("frame", ["a"]), ("question", ["a"]), ("turn", ["a_1", "a_2"])]
+)
+def test_texts_have_the_names_that_the_baselines_look_for(importing, table, column, names):
+    importing.put("a.csv", f"clip,{column},y,said\na,1,0,Hi\na,2,1,Hi\n")
+    declaration = one_target("{type: number}", "mae").replace("[clip]", f"[clip, {column}]")
+    table(*WHOLE, "--text", "said", declaration=declaration)
+    assert list(importing.labels("final", "clips", "media/transcription.csv")["name"]) == names
+    importing.put("a.csv", f"clip,{column},y,said\na,1,0,Hi\na,2,1,Bye\n")
+    said = table(*WHOLE, "--text", "said", "--overwrite", declaration=declaration)
+    assert ("has a second text" in said) == (len(names) == 1)
+
+
 def test_partitions_with_other_names_are_listed_and_can_be_chosen(importing, table):
     for number in (1, 2):
         importing.put(
@@ -251,6 +273,13 @@ def test_a_split_keeps_groups_or_subjects_whole(importing, table, column, sizes)
     importing.put("a.csv", f"clip,emotion,valence,{column}\n{lines}")
     table("--split", "a=30,b=70")
     assert len(rows(importing, "a")) == sizes and len(rows(importing, "b")) == 60 - sizes
+
+
+def test_a_split_keeps_a_subject_whole_however_it_is_spelled(importing, table):
+    lines = (f"{n},sad,0,{name}\n" for n, name in enumerate(["Ann", "ann", "01", "1"]))
+    importing.put("a.csv", "clip,emotion,valence,speaker\n" + "".join(lines))
+    table("--split", "a=1,b=3")
+    assert {row[-1] for row in rows(importing, "a")} in ({"Ann", "ann"}, {"01", "1"})
 
 
 def test_a_challenges_own_track_is_copied_only_outside_it(importing, cli, tmp_path, monkeypatch):

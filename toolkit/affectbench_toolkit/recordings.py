@@ -1,4 +1,4 @@
-"""Which recording or text each row is about. The baselines and their demo media share this."""
+"""Which recording or text each row is about. Baselines, demo media and imports share this."""
 
 from dataclasses import dataclass, field
 from string import Formatter
@@ -75,12 +75,15 @@ def recordings_of(track: Track, rows: pd.DataFrame) -> list[Recording]:
     by_dataset, frame = [DATASET] * bool(track.datasets), frame_column(track, rows)
     named = [name for name in track.id if name not in (*by_dataset, frame, QUESTION)]
     naming = _naming_columns(track) or named or list(track.id)
-    columns, found = list(dict.fromkeys([*by_dataset, *naming])), []
+    columns = list(dict.fromkeys([*by_dataset, *naming]))
     groups = rows.groupby(columns, observed=True, sort=False).indices
-    for key, positions in sorted(groups.items(), key=lambda group: group[1][0]):
-        values = dict(zip(columns, key if len(columns) > 1 else [key], strict=True))
-        dataset = values[DATASET] if by_dataset else ""
-        parts = [track.recording.format_map(values)] if track.recording else map(values.get, naming)
-        *_, subject, name = "", *map(str, parts)
-        found.append(Recording(dataset, subject, name, positions, track.frame_rate(dataset)))
-    return found
+    positions = sorted(groups.values(), key=lambda at: at[0])
+    first = rows.iloc[[at[0] for at in positions]]
+    blank = [""] * len(first)
+    datasets = first[DATASET] if by_dataset else blank
+    parts = [track.recordings(first)] if track.recording else [first[name] for name in naming]
+    *_, subjects, names = blank, *parts
+    return [
+        Recording(dataset, str(subject), str(name), at, track.frame_rate(dataset))
+        for dataset, subject, name, at in zip(datasets, subjects, names, positions, strict=True)
+    ]

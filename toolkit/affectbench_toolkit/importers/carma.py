@@ -7,12 +7,11 @@ from pathlib import PureWindowsPath
 import numpy as np
 import pandas as pd
 
-from affectbench.kinds.frames import MAX_TIME
 from affectbench.reading.columns import Column, plain
 from affectbench.reading.delimited import parse_delimited
 from affectbench.reading.header import find_header
 from affectbench.reading.table import Table, to_number
-from affectbench_toolkit.importers.fusion import Ratings
+from affectbench_toolkit.importers.ratings import NO_RATINGS, Scale, numbers
 from affectbench_toolkit.importers.report import Report
 
 TIME, RATING = "Second", "Rating"
@@ -26,8 +25,6 @@ _OLD = (
 )
 _MARKER = re.compile(r"^(.*?)%{3,}([^%\n]+)%{3,}(.*)$", re.MULTILINE)
 _HEAD_LENGTH = 5_000
-
-Scale = tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -53,7 +50,7 @@ def is_export(text: str) -> bool:
 def read_export(text: str, file: str, report: Report) -> Export | None:
     """None if the file is empty, or after a problem."""
     if not text.strip():
-        report.dropped("The rater's file has no ratings", file)
+        report.dropped(NO_RATINGS, file)
         return None
     marker = _MARKER.search(text, 0, _HEAD_LENGTH)
     export = (
@@ -66,32 +63,11 @@ def read_export(text: str, file: str, report: Report) -> Export | None:
     return export
 
 
-def ratings_of(export: Export, axis: str, wanted: Scale, report: Report) -> Ratings | None:
-    """One axis, stretched to the scale `wanted` if that is finite. None if no sample is usable."""
-    table, (low, high) = export.table, export.scale
-    times, values = numbers(table, TIME), numbers(table, axis)
-    sound = (times >= 0) & (times <= MAX_TIME) & (values >= low) & (values <= high)
-    for line in table.lines[~sound].tolist():
-        report.dropped("The time or the rating is missing or out of range", table.file, line)
-    if not sound.any():
-        report.dropped("The rater's file has no ratings", table.file)
-        return None
-    if export.scale != wanted and np.isfinite(wanted).all():
-        reason = f"The file has another scale, now stretched to {wanted[0]:g}..{wanted[1]:g}"
-        report.doubted(reason, table.file)
-        values = (values - low) / (high - low) * (wanted[1] - wanted[0]) + wanted[0]
-    return Ratings(table.file, "", times[sound], values[sound])
-
-
-def numbers(table: Table, column: str) -> np.ndarray:
-    """A column as floats, with NaN for a cell that is no number."""
-    cells = table.cells[column]
-    return cells.astype(float) if cells.dtype.kind in "iuf" else table.map(column, to_number, float)
-
-
-def _stated(head: str, setting: str, default: float) -> float:
-    found = re.search(rf"{setting}\"?[,;\t| ]+\"?([-+]?[\d.]+)", head, re.IGNORECASE)
-    return to_number(found[1]) if found else default
+def _stated(head: str, separator: str, setting: str) -> float | None:
+    """The number after a setting's name, which may have a decimal comma."""
+    name, cell = setting.replace(" ", r"\s*"), rf'"([^"\n]*)"|([^\s{re.escape(separator)}]+)'
+    found = re.search(rf'{name}"?[,;\t| ]++(?:{cell})', head, re.IGNORECASE)
+    return to_number((found[1] or found[2] or "").strip()) if found else None
 
 
 def _present_layout(text: str, marker: re.Match[str], file: str, report: Report) -> Export | None:
@@ -101,11 +77,14 @@ def _present_layout(text: str, marker: re.Match[str], file: str, report: Report)
     titles = head.rstrip().rpartition("\n")[2].replace('"', "").split(separator)
     titles = [title.strip() for title in titles[before.count(separator) :]]
     axes: tuple[str, ...] = (RATING,)
-    low, high = (_stated(head, *pair) for pair in zip(_ENDS, _DEFAULT_SCALE, strict=True))
+    low, high = (_stated(head, separator, end) for end in _ENDS)
     if marker[3].count("%%%") > 2 and len(titles) > 3:
         # DARMA: the time, two axes and the joystick's button.
-        axes, high = (titles[1], titles[2]), _stated(head, "Magnitude", high)
-        low = -high
+        axes, high = (titles[1], titles[2]), _stated(head, separator, "Magnitude") or high
+        low = None if high is None else -high
+    if low is None or high is None:
+        report.doubted("An end of the scale is not stated, so it is taken as ±100", file)
+    scale = (_DEFAULT_SCALE[0] if low is None else low, _DEFAULT_SCALE[1] if high is None else high)
     names = [TIME, *axes, "Extra"]
     if [plain(title) for title in titles[:2]] == ["rating", "second"]:
         names[:2] = names[1::-1]
@@ -118,7 +97,7 @@ def _present_layout(text: str, marker: re.Match[str], file: str, report: Report)
     if len(axes) == 1 and pd.notna(table.cells["Extra"]).any():
         report.doubted("The file has a third column, which is ignored", file)
     rated = re.search(r'media File"?[,;\t|]"?([^",;\t|\n]+)', head, re.IGNORECASE)
-    return Export(table, axes, (low, high), PureWindowsPath(rated[1]).stem if rated else "")
+    return Export(table, axes, scale, PureWindowsPath(rated[1]).stem if rated else "")
 
 
 def _old_layout(text: str, file: str, report: Report) -> Export | None:

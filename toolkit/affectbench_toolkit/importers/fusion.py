@@ -2,27 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from affectbench.reading.columns import plain
+from affectbench_toolkit.importers.ratings import Ratings
 from affectbench_toolkit.importers.report import Report
 
 _TICKS_A_SECOND = 1_000_000
 _SLACK = 5.0
 """Seconds by which a rater may miss a recording's start or end without a remark."""
-
-
-class Ratings(NamedTuple):
-    """One rater's samples of one attribute in one recording."""
-
-    file: str
-    rater: str
-    """Empty if the file is the rater's own."""
-    times: np.ndarray
-    values: np.ndarray
 
 
 def _ticks(seconds: np.ndarray | float) -> np.ndarray:
@@ -129,11 +118,6 @@ def _without_copies(raters: list[Ratings], report: Report) -> list[Ratings]:
             seen.add(content)
             kept.append(one)
     return kept
-
-
-def is_rater_column(name: str) -> bool:
-    """Whether a column beside the time may hold a rater's ratings, going by its name."""
-    return plain(name) not in {"", "unnamed0", "index", "starttime", "endtime", "mean", "average"}
 
 
 def agreement(traces: Mapping[str, np.ndarray]) -> pd.DataFrame:

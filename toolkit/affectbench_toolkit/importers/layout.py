@@ -128,7 +128,7 @@ class Layout:
                 )
 
     def read(self, file: str, path: Path, columns: Sequence[Column], report: Report) -> list[Table]:
-        """A file's tables, with `columns` under their own names."""
+        """A file's tables, with `columns` under their own names, and those that `--drop` names."""
         known = spellings(columns)
         made = {known[plain(name)].name for name in self._made}
         origins = self._origins([column for column in columns if column.name not in made])
@@ -140,17 +140,38 @@ class Layout:
             table = replace(source, cells=cells | self._make(source, path, found, known))
             if not _has_columns(table.cells, columns, table.file, report):
                 continue
-            dropped = np.zeros(len(table), bool)
-            for name, value in self.drops:
-                of, names = (table, known) if plain(name) in known else (source, found)
-                if (column := names[plain(name)].name) in of:
-                    dropped |= of.map(column, partial(_is_same, value), bool)
-            for line in table.lines[dropped].tolist():
-                report.dropped("The row has a value given with --drop", table.file, line)
-            table = without_totals(table.take(~dropped), columns, report)
-            doubt_placeholders(table, columns, report)
-            tables.append(table)
+            others = (found[plain(name)].name for name, _ in self.drops if plain(name) not in known)
+            table.cells.update({name: source.cells[name] for name in others if name in source})
+            tables.append(without_totals(table, columns, report))
         return tables
+
+    def without_drops(self, table: Table, columns: Sequence[Column], report: Report) -> Table:
+        """The table without the rows that `--drop` names. A `#N/A` in the rest is doubted."""
+        dropped, names = (
+            np.zeros(len(table), bool),
+            spellings([*map(Column, table.cells), *columns]),
+        )
+        for name, value in self.drops:
+            if (column := names.get(plain(name))) and column.name in table:
+                dropped |= table.map(column.name, partial(_is_same, value), bool)
+            else:
+                reason = "The file lacks a column that --drop names, so its rows are kept"
+                report.doubted(reason, table.file, item=name)
+        for line in table.lines[dropped].tolist():
+            report.dropped("The row has a value given with --drop", table.file, line)
+        table = table.take(~dropped)
+        doubt_placeholders(table, columns, report)
+        return table
+
+    def origins_of(self, columns: Sequence[Column]) -> set[str]:
+        """The source's columns that these are read or made from, as `plain` spells them."""
+        own = spellings(columns)
+        made_from = (
+            *((new, old) for old, new in self.renames),
+            *((pair[0], field) for pair in self.templates for field in fields_in([pair])),
+            *((field, pair[0]) for pair in self.patterns for field in fields_in([pair])),
+        )
+        return {*own, *(plain(old) for new, old in made_from if plain(new) in own)}
 
     def made_from_name(
         self, table: Table, path: Path, columns: Sequence[Column], report: Report

@@ -10,6 +10,7 @@ import click
 import numpy as np
 import pandas as pd
 
+from affectbench.kinds.ids import numbered_name
 from affectbench.reading.table import to_number
 from affectbench_toolkit.importers.importer import PARTITION, Importer, TrackRows
 from affectbench_toolkit.importers.report import Report
@@ -121,6 +122,15 @@ def _by_partition(labels: TrackRows, choice: PhaseChoice, report: Report) -> pd.
     return labels.rows[PARTITION].astype(object).map(choice.partitions)
 
 
+def _one_spelling(names: pd.Series) -> pd.Series:
+    """`Ann` and `ann` are one subject, and so are `01` and `1`."""
+    first: dict[str, str] = {}
+    spelled = {
+        name: first.setdefault(numbered_name(str(name)), name) for name in sorted(set(names))
+    }
+    return names.astype(object).map(spelled)
+
+
 def _by_subject(
     rows: pd.DataFrame, columns: Sequence[str], choice: PhaseChoice, report: Report
 ) -> pd.Series:
@@ -129,9 +139,9 @@ def _by_subject(
     if any(name not in rows or (rows[name].fillna("") == "").any() for name in columns):
         raise report.failure(f"A split needs every row's {subject}. Add it, or use --phase.")
     report.notes.append(f"The split keeps rows with the same {subject} together.")
-    subjects = rows[columns[0]].astype(object)
+    subjects = _one_spelling(rows[columns[0]])
     for name in columns[1:]:
-        subjects = subjects + "/" + rows[name].astype(object)
+        subjects = subjects + "/" + _one_spelling(rows[name])
     phases = sorted(choice.shares)
     shares = np.array([choice.shares[name] for name in phases])
     phase = np.empty(len(rows), dtype=object)

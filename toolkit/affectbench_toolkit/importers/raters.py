@@ -8,16 +8,19 @@ import click
 import numpy as np
 import pandas as pd
 
-from affectbench.reading.table import to_number
+from affectbench.problems import printable
+from affectbench.reading.table import Table, to_number
 from affectbench.reference import label_header
 from affectbench.resolver import named_track
 from affectbench.targets import NumberTarget
 from affectbench.track import Track
-from affectbench_toolkit.importers import any_corpus, carma, layout, partitions
-from affectbench_toolkit.importers.fusion import Fusion, Ratings
+from affectbench_toolkit.importers import any_corpus, layout, partitions
+from affectbench_toolkit.importers.fusion import Fusion
 from affectbench_toolkit.importers.importer import PARTITION, Importer, Job, TrackRows
 from affectbench_toolkit.importers.rating_sheets import RATER, RatingReader, RatingSheet
+from affectbench_toolkit.importers.ratings import Ratings, Scale, numbers, ratings_of
 from affectbench_toolkit.importers.report import Report
+from affectbench_toolkit.sentences import listed
 
 _STEPS_A_WINDOW = 1.2
 _MOST_OFF_SCALE = 0.2
@@ -41,8 +44,7 @@ def _facts(sheet: RatingSheet, track: Track, report: Report) -> dict[str, np.nda
     assert track.time
     table = any_corpus.with_dataset(sheet.table, track, report)
     columns = [c for c in label_header(track) if c.name not in (track.time.column, *track.targets)]
-    facts = {track.id[-1]: np.full(len(table), sheet.recording, dtype=object)}
-    facts |= any_corpus.subject_of(table)
+    facts = any_corpus.subject_of(table)
     for name in (name for name in (*(c.name for c in columns), PARTITION) if name in table):
         facts[name] = np.asarray(table.names(name)) if name in track.id else table.text(name)
     missing = [c.name for c in columns if not c.optional and c.name not in facts]
@@ -51,12 +53,9 @@ def _facts(sheet: RatingSheet, track: Track, report: Report) -> dict[str, np.nda
     return None if missing else facts
 
 
-def _samples(
-    sheet: RatingSheet, column: str, time: str, wanted: carma.Scale, clip: bool, report: Report
-) -> carma.Export:
-    """One column of ratings, with their times and their scale."""
-    table, (low, high) = sheet.table, sheet.scale or wanted
-    values = carma.numbers(table, column)
+def _values(table: Table, column: str, scale: Scale, clip: bool, report: Report) -> np.ndarray:
+    """One column of ratings. Many outside the scale are a problem."""
+    values, (low, high) = numbers(table, column), scale
     outside = (values < low) | (values > high)
     margin = _OVERSHOOT * (high - low) * clip if outside.any() else 0
     if ((values < low - margin) | (values > high + margin)).mean() > _MOST_OFF_SCALE:
@@ -65,11 +64,7 @@ def _samples(
     elif outside.any():
         advice = "set to its ends" if clip else "dropped. To set them to its ends, add --clip"
         report.notes.append(f"Ratings outside the scale were {advice}.")
-    cells = {
-        carma.TIME: table.cells[time],
-        carma.RATING: values.clip(low, high) if clip else values,
-    }
-    return carma.Export(replace(table, cells=cells), (carma.RATING,), (low, high))
+    return values.clip(low, high) if clip else values
 
 
 def _collect(
@@ -79,7 +74,7 @@ def _collect(
     assert track.time
     if (facts := _facts(sheet, track, report)) is None:
         return
-    table = sheet.table
+    table, time = sheet.table, track.time.column
     keys = pd.DataFrame({name: facts[name] for name in (*track.id, PARTITION) if name in facts})
     keys[RATER.name] = table.text(RATER.name) if RATER.name in table else ""
     groups = keys.groupby(list(keys), sort=False).indices
@@ -87,16 +82,18 @@ def _collect(
         target = track.targets[attribute]
         assert isinstance(target, NumberTarget)
         wanted = (target.low, target.high) if target.bounded else (-np.inf, np.inf)
-        samples = _samples(sheet, column, track.time.column, wanted, clip, report)
+        scale = sheet.scale or wanted
+        values = _values(table, column, scale, clip, report)
+        samples = replace(table, cells={time: table.cells[time], column: values})
         # An empty cell is a moment that this rater did not rate, and no fault.
         cells = table.cells[column]
         rated = table.text(column) != "" if cells.dtype == object else ~np.isnan(cells)
         for (*key, rater), rows in groups.items():
-            recording = _Recording({name: values[rows[0]] for name, values in facts.items()})
+            recording = _Recording({name: fact[rows[0]] for name, fact in facts.items()})
             recording = recordings.setdefault(tuple(key), recording)
-            own = replace(samples, table=samples.table.take(rows[rated[rows]]))
-            if len(own.table) and (ratings := carma.ratings_of(own, carma.RATING, wanted, report)):
-                name = rater or (column if column not in (attribute, carma.RATING) else "")
+            own = samples.take(rows[rated[rows]])
+            if len(own) and (ratings := ratings_of(own, time, column, scale, wanted, report)):
+                name = rater or (column if column in sheet.raters else "")
                 recording.ratings[attribute].append(ratings._replace(rater=name))
 
 
@@ -105,7 +102,7 @@ def _read(
     track: str,
     lag: float,
     window: float | None,
-    scale: carma.Scale | None,
+    scale: Scale | None,
     clip: bool,
     **options: Any,
 ) -> list[TrackRows]:
@@ -118,11 +115,15 @@ def _read(
     reader = RatingReader(declared, layout.Layout(**options), report)
     chosen = partitions.Partitions(job, label_header(declared))
     recordings: Recordings = {}
+    raters: set[str] = set()
     for file, path in chosen.files():
         for sheet in reader.read(file, path, scale):
             if len(table := chosen.rows(sheet.table, file)):
                 _collect(replace(sheet, table=table), declared, clip, recordings, report)
+                raters.update(sheet.raters)
     report.stop_on_problems()
+    if raters:
+        report.notes.append(f"Columns read as ratings: {listed(map(printable, sorted(raters)))}.")
 
     step = declared.time.step
     fusion = Fusion(declared.time.column, step, window or _STEPS_A_WINDOW * step, lag)
@@ -143,13 +144,20 @@ def _read(
     return [any_corpus.track_rows(declared, track, rows.assign(**counts))]
 
 
-def _scale(ctx: click.Context, param: click.Parameter, text: str | None) -> carma.Scale | None:
+def _scale(ctx: click.Context, param: click.Parameter, text: str | None) -> Scale | None:
     if text is None:
         return None
     low, _, high = text.partition(",")
     if not -np.inf < to_number(low.strip()) < to_number(high.strip()) < np.inf:
         raise click.BadParameter("write LOW,HIGH, such as --scale=-100,100.")
     return to_number(low.strip()), to_number(high.strip())
+
+
+def _seconds(ctx: click.Context, param: click.Parameter, value: float | None) -> float | None:
+    # NaN passes click's check of the range.
+    if value is not None and np.isnan(value):
+        raise click.BadParameter("write a number of seconds.")
+    return value
 
 
 IMPORTER = Importer(
@@ -166,6 +174,7 @@ IMPORTER = Importer(
             ["--lag"],
             metavar="SECONDS",
             type=click.FloatRange(0, 60),
+            callback=_seconds,
             default=0,
             show_default=True,
             help="Move the ratings this much earlier, for the raters' reaction time.",
@@ -174,6 +183,7 @@ IMPORTER = Importer(
             ["--window"],
             metavar="SECONDS",
             type=click.FloatRange(0, 60, min_open=True),
+            callback=_seconds,
             help="A rater's value at a frame is their median over this long. Default: 1.2 steps.",
         ),
         click.Option(

@@ -1,9 +1,11 @@
 """Read raters' ratings over time, in the layouts that annotation tools and corpora have."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+
+import numpy as np
 
 from affectbench.reading import JSON_SUFFIXES
 from affectbench.reading.columns import Column, plain, spellings
@@ -13,7 +15,7 @@ from affectbench.reading.table import Table
 from affectbench.reference import label_header
 from affectbench.track import SCORED, Track
 from affectbench_toolkit.importers import any_corpus, carma, layout
-from affectbench_toolkit.importers.fusion import is_rater_column
+from affectbench_toolkit.importers.ratings import Scale, is_rater_column
 from affectbench_toolkit.importers.report import Report
 from affectbench_toolkit.importers.sheets import sheet_texts
 
@@ -27,9 +29,9 @@ class RatingSheet:
     table: Table
     attributes: dict[str, str]
     """The attribute that each column of ratings holds."""
-    scale: carma.Scale | None
-    recording: str
-    """The recording of rows that name none."""
+    scale: Scale | None
+    raters: Sequence[str] = ()
+    """The columns of ratings that are named after no attribute, but after their rater."""
 
 
 class RatingReader:
@@ -48,7 +50,7 @@ class RatingReader:
         self.columns = any_corpus.with_usual_columns(track, columns)
         options.check(self.columns)
 
-    def read(self, file: str, path: Path, scale: carma.Scale | None) -> Iterator[RatingSheet]:
+    def read(self, file: str, path: Path, scale: Scale | None) -> Iterator[RatingSheet]:
         """A file's sheets. `scale` counts for those that state none."""
         texts = {}
         if not file.lower().endswith(JSON_SUFFIXES):
@@ -63,9 +65,10 @@ class RatingReader:
         for table in self.layout.read(file, path, columns, self.report):
             attributes = {name: name for name in self.track.targets if name in table}
             attributes = attributes or dict.fromkeys(raters, self._attribute_of(path))
+            used = [name for name in raters if name in attributes]
             is_one_raters = RATER.name not in table and len(raters) < 2
             recording = _without_rater(path.stem) if is_one_raters else path.stem
-            yield from self._sheet(RatingSheet(table, attributes, scale, recording))
+            yield from self._sheet(RatingSheet(table, attributes, scale, used), recording)
 
     def _export(self, text: str, file: str, path: Path) -> Iterator[RatingSheet]:
         if (export := carma.read_export(text, file, self.report)) is None:
@@ -81,11 +84,14 @@ class RatingReader:
             rf"{re.escape(export.recording)}(\W|_|$)", path.stem
         )
         recording = export.recording if is_named else _without_rater(path.stem)
-        yield from self._sheet(RatingSheet(table, attributes, export.scale, recording))
+        yield from self._sheet(RatingSheet(table, attributes, export.scale), recording)
 
-    def _sheet(self, sheet: RatingSheet) -> Iterator[RatingSheet]:
+    def _sheet(self, sheet: RatingSheet, recording: str) -> Iterator[RatingSheet]:
+        """The sheet, with `recording` as its id if it has none, and without dropped rows."""
         if sheet.attributes and all(sheet.attributes.values()):
-            yield sheet
+            ids = {self.track.id[-1]: np.full(len(sheet.table), recording, dtype=object)}
+            table = replace(sheet.table, cells=ids | sheet.table.cells)
+            yield replace(sheet, table=self.layout.without_drops(table, self.columns, self.report))
             return
         fix = (
             f"Name its column, folder or file after one of {', '.join(self.track.targets)}, or "

@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import click
 import numpy as np
 import pandas as pd
 
-from affectbench.kinds.ids import own_ids
 from affectbench.reading.columns import Column, plain, spellings
 from affectbench.reading.table import Table, to_number
 from affectbench.reference import label_header
@@ -18,8 +16,9 @@ from affectbench.track import Track
 from affectbench_toolkit.importers import any_corpus, label_forms, layout, partitions
 from affectbench_toolkit.importers.importer import PARTITION, Importer, Job, TrackRows
 from affectbench_toolkit.importers.report import Report, rows_of
+from affectbench_toolkit.recordings import recordings_of
 
-_TEXT = "_text"
+_TEXT, _RECORDING = "_text", "_recording"
 
 
 def _with_decimal_point(text: str) -> str:
@@ -70,12 +69,20 @@ def _rows(table: Table, track: Track, written: Sequence[Column], report: Report)
     return rows.assign(**{name: table.cells[name] for name in (PARTITION, _TEXT) if name in table})
 
 
-def _transcripts(track: Track, rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """Each item's text under its recording's name, as the baselines read it."""
-    names = track.recordings(rows)
-    if track.recording is None and len(ids := own_ids(track)) > 1:
-        names = list(rows[ids[-2]] + "_" + rows[ids[-1]])
-    table = pd.DataFrame({"name": names, "text": rows[_TEXT].to_numpy()})
+def _with_recordings(track: Track, rows: pd.DataFrame, report: Report) -> pd.DataFrame:
+    """With the name under which the baselines look for each row's text."""
+    names = np.empty(len(rows), object)
+    for recording in recordings_of(track, rows):
+        names[recording.rows] = recording.flat_name
+    rows, key = rows.assign(**{_RECORDING: names}), [_RECORDING, *[PARTITION] * (PARTITION in rows)]
+    texts = rows.drop_duplicates([*key, _TEXT])
+    reason = "The recording has a second text. For a text of each row, declare the column public"
+    report.doubt(texts, texts.duplicated(key), reason)
+    return rows
+
+
+def _transcripts(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    table = pd.DataFrame({"name": rows[_RECORDING], "text": rows[_TEXT]})
     return {"transcription.csv": table.drop_duplicates()}
 
 
@@ -103,11 +110,12 @@ def _read(
     columns = any_corpus.with_usual_columns(declared, columns)
     reader, chosen = layout.Layout(**options), partitions.Partitions(job, written)
     reader.check(columns)
-    if text and plain(text) in spellings(of_targets.values()):
-        raise click.UsageError(f"--text would show {text} to participants, and it is a label.")
+    if text and plain(text) in reader.origins_of(list(of_targets.values())):
+        raise click.UsageError(f"--text would show {text} to participants, and it holds a label.")
     tables = []
     for file, path in chosen.files():
-        for table in reader.read(file, path, columns, report):
+        for whole in reader.read(file, path, columns, report):
+            table = reader.without_drops(whole, columns, report)
             texts = {_TEXT: table.text(spoken.name)} if spoken and spoken.name in table else {}
             table = chosen.rows(replace(table, cells=table.cells | texts), file)
             tables.append(_as_labels(table, declared, class_numbers, report))
@@ -116,8 +124,10 @@ def _read(
     rows = rows.fillna({name: "" for name in rows if any(name not in piece for piece in pieces)})
     if declared.has_one_row_an_item:
         rows = report.once_each(rows, [*declared.key, *[PARTITION] * (PARTITION in rows)])
-    labels = any_corpus.track_rows(declared, track, rows)
-    return [replace(labels, media=partial(_transcripts, declared)) if _TEXT in rows else labels]
+    if _TEXT not in rows:
+        return [any_corpus.track_rows(declared, track, rows)]
+    labels = any_corpus.track_rows(declared, track, _with_recordings(declared, rows, report))
+    return [replace(labels, media=_transcripts)]
 
 
 IMPORTER = Importer(

@@ -14,9 +14,10 @@ from affectbench.reading.delimited import parse_delimited
 from affectbench.reading.header import find_header
 from affectbench.reading.sources import Source
 from affectbench.reading.text import read_text
-from affectbench_toolkit.importers.carma import RATING, numbers, ratings_of, read_export
+from affectbench_toolkit.importers import carma
 from affectbench_toolkit.importers.files import Named
-from affectbench_toolkit.importers.fusion import Fusion, Ratings, agreement, is_rater_column
+from affectbench_toolkit.importers.fusion import Fusion, agreement
+from affectbench_toolkit.importers.ratings import Ratings, is_rater_column, numbers, ratings_of
 from affectbench_toolkit.importers.report import Report, rows_of
 
 TRACK = built_in("msp-conversation")
@@ -46,14 +47,14 @@ def read_part(part: Part) -> tuple[pd.DataFrame | None, Report]:
 
 def _read_rater(name: str, path: Path, report: Report) -> Ratings | None:
     text = read_text(Source.at(path, name), report.findings)
-    if text is None or (export := read_export(text, name, report)) is None:
+    if text is None or (export := carma.read_export(text, name, report)) is None:
         return None
-    if export.axes != (RATING,):
+    if export.axes != (carma.RATING,):
         kind = "The file is a DARMA export, which rates two attributes at once"
         fix = "Give one CARMA export for each attribute, or use `affectbench import raters`."
         report.findings.add(kind, fix, file=name)
         return None
-    return ratings_of(export, RATING, _SCALE, report)
+    return ratings_of(export.table, carma.TIME, carma.RATING, export.scale, _SCALE, report)
 
 
 def _from_raters(part: Part, report: Report) -> pd.DataFrame | None:
