@@ -191,3 +191,13 @@ def test_demo_in_a_challenge_folder_rewrites_every_track_that_has_labels(cli, tm
     path.write_text("FileName,EmoClass\na,N\n")
     assert cli("demo", "--output", tmp_path / "challenge").exit_code == 0
     assert path.read_bytes() == original
+
+
+def test_a_fault_in_a_track_that_was_left_out_does_not_hide_a_rejection(bench, cli, tmp_path):
+    (bench.reference / "other").mkdir()
+    (bench.reference / "other" / "track.yaml").write_text("no: such key")
+    bench.put("emotiontalk_pred.csv", ENTRY.replace("b,", "z,"))
+    output = tmp_path / "out"
+    options = ["--reference", bench.reference, "--track", TRACK, "--output", output]
+    assert cli("score", bench.entry, *options).exit_code == 1
+    assert "not in the manifest" in (output / "detailed_results.html").read_text()

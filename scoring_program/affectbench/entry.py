@@ -17,7 +17,7 @@ from affectbench.kinds import CHECKS
 from affectbench.problems import Finding, Findings
 from affectbench.reading.columns import plain
 from affectbench.reading.formats import read_table
-from affectbench.reading.prediction_files import Expected, find
+from affectbench.reading.prediction_files import MODEL, Expected, find
 from affectbench.reading.sources import READ_ERRORS, Source, list_sources
 from affectbench.reference import Manifest
 from affectbench.track import EntryFile
@@ -51,7 +51,10 @@ def check_entry(paths: Iterable[Path], manifests: Mapping[str, Manifest]) -> Che
                     predictions[name] = _check_track(manifests[name], files, claims, findings)
             if not claims:
                 names = "; ".join(" and ".join(f.name for f in files) for files in due.values())
-                findings.add("The entry has no prediction file", f"Include one of: {names}.")
+                fix = f"Include one of: {names}."
+                if any(source.base_name == MODEL for source in sources):
+                    fix += " A code entry can be checked only by running it, as the server does."
+                findings.add("The entry has no prediction file", fix)
     if findings.problems:
         raise Rejected(findings.problems, findings.warnings)
     return CheckedEntry(predictions, findings.warnings)

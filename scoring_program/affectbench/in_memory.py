@@ -84,7 +84,10 @@ def _tables(
                 tables.append((file, table))
         return tables
     if not isinstance(frames, pd.DataFrame):
-        raise TypeError(f"expected a path or a DataFrame, not {type(frames).__name__}")
+        raise TypeError(
+            f"expected a path or a DataFrame, not {type(frames).__name__}. "
+            "write_entry makes an entry of arrays"
+        )
     known = manifest.items.drop_duplicates(list(track.id)) if len(files) > 1 else None
     ids_tell = known is None or not known.duplicated(own_ids(track)).any()
     dataset = [Column(DATASET, optional=ids_tell)] if track.datasets else []

@@ -15,6 +15,7 @@ from affectbench.declarations.metrics import METRICS
 from affectbench.statistics import bootstrap
 from affectbench.tally import counter
 
+pytestmark = pytest.mark.filterwarnings("ignore:The labels lack")
 CLASSES, WORDS = ["joy", "fear", "calm", "awe"], ["w", "x", "y", "z"]
 TARGETS = {
     "kind": {"type": "class", "classes": CLASSES, "ignore": ["none"]},

@@ -8,6 +8,8 @@ from affectbench.catalogue import catalogue
 from affectbench.guesses import perfect
 from affectbench_toolkit.demo import demo_labels, write_entry, write_labels
 
+pytestmark = pytest.mark.filterwarnings("ignore:The labels lack")
+
 
 @pytest.mark.parametrize("track", catalogue().values(), ids=list(catalogue()))
 def test_withdrawn_items_count_nowhere_and_may_have_no_labels(bench, track):

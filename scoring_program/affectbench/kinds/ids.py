@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 
-from affectbench.problems import SHOWN_PER_FILE, Findings, suggestion
+from affectbench.problems import SHOWN_PER_FILE, Findings, printable, suggestion
 from affectbench.reading.columns import media_stem
 from affectbench.reading.table import Table, to_number
 from affectbench.track import DATASET, EntryFile, Track
@@ -14,6 +14,8 @@ from affectbench.track import DATASET, EntryFile, Track
 Tables = Sequence[tuple[EntryFile, Table]]
 _WHOLE = re.compile(r"0*([0-9]+?)(?:\.0*)?")
 _MOST_SUGGESTED_FROM = 5_000
+_SEVERAL = 5
+"""If so many ids are all unknown, the cause is no typing slip."""
 
 
 def numbered_name(text: str) -> str:
@@ -119,7 +121,12 @@ def locate(table: Table, track: Track, items: pd.DataFrame, noun: str = "item") 
         return "/".join(texts[codes[row]] for codes, texts in given.values())
 
     def fix(row: int) -> str:
-        hint = suggestion(name_at(row), names_of(items[:_MOST_SUGGESTED_FROM], list(given)))
+        known = names_of(items[:_MOST_SUGGESTED_FROM], list(given))
+        hint = suggestion(name_at(row), known)
+        if (positions < 0).all() and max(len(texts) for _, texts in given.values()) >= _SEVERAL:
+            hint = (
+                f" No row has one, such as '{printable(known[0])}'. Is the entry for another phase?"
+            )
         return f"Use the {'/'.join(given)} values in this phase's manifest.{hint}"
 
     kind = f"{one(noun)} is not in the manifest"

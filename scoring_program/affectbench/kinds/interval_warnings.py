@@ -42,8 +42,8 @@ def warn_of_units(
         total = totals[spotted.index]
     if unit := _unit(onset, offset, total, rate):
         at_rate = f" The frame rate is {rate:g} a second." if rate else ""
-        kind, fix = f"The intervals look like {unit}", f"Count in frames.{at_rate}"
-        table.findings.add(kind, fix, file=table.file, warning=True)
+        fix = f'Count in frames, or give write_entry unit="{unit}".{at_rate}'
+        table.findings.add(f"The intervals look like {unit}", fix, file=table.file, warning=True)
         return
     table.flag(
         offset > total,

@@ -42,7 +42,12 @@ def check(track: Track, items: pd.DataFrame, tables: Tables) -> pd.DataFrame:
         rows = is_event(table, list(track.targets))
         events = table.take(rows)
         spotted = pd.DataFrame(read_intervals(events) | read_targets(events, track), index[rows])
-        _warn_of_oddities(events, spotted)
+        if spotted.empty:
+            corpus = f" in {track.dataset(file.dataset).title}" if file.dataset else ""
+            fix = f"Add a row for each interval that your system finds{corpus}."
+            table.findings.add("The file has no predictions", fix, file=table.file, warning=True)
+        else:
+            _warn_of_oddities(events, spotted)
         if len(spotted) and not table.findings.problems:
             warn_of_recordings_left_out(track, recordings, found, table)
             warn_of_units(track, items, spotted, track.frame_rate(file.dataset), events)
@@ -59,10 +64,6 @@ def overlapping(intervals: pd.DataFrame, recording: np.ndarray) -> np.ndarray:
 
 
 def _warn_of_oddities(table: Table, spotted: pd.DataFrame) -> None:
-    if spotted.empty:
-        fix = "Add a row for each interval that your system finds."
-        table.findings.add("The file has no predictions", fix, file=table.file, warning=True)
-        return
     negative = (spotted[ONSET.name] < 0).to_numpy()
     fix = "Clip it to the first frame if you did not mean it."
     table.flag(negative, "A negative onset is scored as given", fix, ONSET.name, warning=True)

@@ -36,7 +36,8 @@ def warn_of_scale(track: Track, predictions: pd.DataFrame, files: str, findings:
         if low < high and (is_small or (is_shifted and target in signed)):
             fix = (
                 f"They lie from {low:.3g} to {high:.3g}. Map them to "
-                f"{target.low:g}..{target.high:g}: scores such as CCC punish a wrong scale."
+                f"{target.low:g}..{target.high:g}: scores such as CCC punish a wrong scale. "
+                "write_entry does that with rescale=."
             )
             kind = "The values look like another scale"
             findings.add(kind, fix, file=files, column=target.name, warning=True)

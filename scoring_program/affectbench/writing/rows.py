@@ -141,6 +141,9 @@ def _intervals(
     ends, rows = ends[:, found], items[found]
     if options.unit != "frames":
         ends = _in_frames(ends, rows, track, options, notes)
+    elif (ends[np.isfinite(ends)] % 1).any():
+        fix = 'If they are times, pass unit="seconds" or unit="milliseconds".'
+        notes.findings.add("The intervals are not in whole frames", fix, warning=True)
     is_whole = np.isfinite(ends).all() and not (ends % 1).any() and (np.abs(ends) < 2**53).all()
     cells = dict(
         zip(INTERVAL, (ends.astype(int) if is_whole else ends).astype(object), strict=True)
