@@ -13,6 +13,7 @@ from affectbench.expressions import Condition, Expression
 from affectbench.reading.columns import Column, plain
 from affectbench.settings import Setting, Settings
 from affectbench.targets import Target
+from affectbench.targets.target import QUESTION
 
 OVERALL = "overall"
 """The key of the mean of the tracks' headlines. No track may use it."""
@@ -303,7 +304,9 @@ class Track:
     def recordings(self, items: pd.DataFrame) -> list[str]:
         """For each row, the name of its media file: by `recording`, or else its last id."""
         if self.recording is None:
-            return list(items[self.id[-1]])
+            # The questions about one clip share its recording.
+            ids = [name for name in self.id if name != QUESTION] or [QUESTION]
+            return list(items[ids[-1]])
         return [self.recording.format_map(row) for row in items.to_dict("records")]
 
     def frame_rate(self, dataset: str | None = None) -> float | None:

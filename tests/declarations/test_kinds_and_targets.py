@@ -3,6 +3,7 @@
 import pandas as pd
 import pytest
 
+import affectbench
 from affectbench import metrics
 from workbench import jsonl
 
@@ -233,3 +234,12 @@ def test_counts_sets_and_classes_are_read_out_of_answers(bench):
     assert [scores[f"lvqa_mae_{name}"] for name in ("events", "micro", "macro")] == [14, 3, 0]
     assert (scores["lvqa_jaccard_units"], scores["lvqa_uar_type"]) == (0.5, 0.5)
     assert "micro question does not give one clear number" in bench.warnings()
+
+
+def test_the_questions_about_a_clip_share_its_recording(bench):
+    bench.declare(
+        "{id: [clip, question], targets: {answer: {type: text}}, scores: {b: {metric: bleu}}}",
+        "clip,question,answer\na,Who?,Her\na,Why?,Joy\nb,Who?,Him\n",
+    )
+    manifest = affectbench.load(bench.reference)["own"].manifest
+    assert manifest.track.recordings(manifest.items) == ["a", "a", "b"]
