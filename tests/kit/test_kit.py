@@ -15,9 +15,8 @@ from affectbench.catalogue import FIRST_SEVEN, built_in
 from affectbench.entry import check_entry
 from affectbench.entry_files import to_csv
 from affectbench.loading import load_manifests
-from affectbench_toolkit.kit import kit_files
 from affectbench_toolkit.own_wheel import WHEEL, wheel
-from plans import plan_for
+from plans import kit_files, plan_for
 
 TRACKS = {name: built_in(name) for name in FIRST_SEVEN}
 
@@ -109,6 +108,13 @@ def test_the_organizers_own_files_are_carried_without_litter(checkout, tmp_path)
         (source / name).write_text("x")
     added = kit_files(plan_for("megc-str", folder=tmp_path)).keys()
     assert added - kit_files(plan_for("megc-str")).keys() == {"tips.md"}
+
+
+def test_a_track_that_is_named_like_a_module_of_the_baselines_takes_none_away(checkout, tmp_path):
+    shutil.copytree(checkout / "starting_kit", tmp_path / "starting_kit")
+    (tmp_path / "tracks").mkdir()
+    (tmp_path / "tracks/audio.yaml").write_text("extends: ravdess\n")
+    assert "baselines/reading/audio.py" in kit_files(plan_for("megc-str", folder=tmp_path))
 
 
 def test_the_wheel_is_reproducible_and_records_its_files(checkout):

@@ -11,9 +11,8 @@ import pytest
 import affectbench
 from affectbench.reference import load_manifest
 from affectbench_toolkit.demo import demo_labels
-from affectbench_toolkit.kit import kit_files
 from declared_tracks import NAMES, track_named
-from plans import CHECKOUT, plan_for
+from plans import CHECKOUT, kit_files, plan_for
 
 pytestmark = pytest.mark.filterwarnings("ignore:The labels lack")
 

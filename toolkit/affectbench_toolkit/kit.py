@@ -26,7 +26,7 @@ _SOURCE = "starting_kit"
 class Kits:
     """Makes the kits of one build. Its bundles share a track's files, which are made only once."""
 
-    def __init__(self, warn: Callable[[str], None] = print) -> None:
+    def __init__(self, warn: Callable[[str], None]) -> None:
         self._warn = warn
         self._made: dict[tuple[str, str], Files] = {}
 
@@ -43,11 +43,6 @@ class Kits:
         for manifest in plan.tracks.values():
             files |= under("demo", practice_files(manifest.track, _kit_settings(manifest.track)))
         return dict(sorted(files.items()))
-
-
-def kit_files(plan: Plan) -> Files:
-    """The files of one kit."""
-    return Kits().files(plan)
 
 
 def _phase_files(folder: str, manifest: Manifest) -> Files:
@@ -77,17 +72,18 @@ def _kit_settings(track: Track) -> dict[str, Any]:
 def _carried(plan: Plan, warn: Callable[[str], None]) -> Files:
     """The challenge folder's own kit files, less those of other tracks.
 
-    Its examples fit the demo labels only, so the kit gets new ones.
+    Its examples fit the demo labels only, so the kit gets new ones. The baselines stay whole,
+    since a track may be called `audio`, like one of their modules.
     """
-    own = files_in(plan.folder / _SOURCE)
-    files = {n: path for n, path in own.items() if not n.startswith(("examples/", "baselines/"))}
-    files |= {f"baselines/{n}": p for n, p in baseline_files(plan.folder / BASELINES, warn).items()}
     tracks = [*BUILT_IN, *Challenge(plan.folder).declarations, *plan.tracks]
-    return {
-        name: path.read_bytes()
-        for name, path in files.items()
+    files = {
+        name: path
+        for name, path in files_in(plan.folder / _SOURCE).items()
+        if not name.startswith(("examples/", "baselines/"))
         if _track_of(name, tracks) in (None, *plan.tracks)
     }
+    files |= {f"baselines/{n}": p for n, p in baseline_files(plan.folder / BASELINES, warn).items()}
+    return {name: path.read_bytes() for name, path in files.items()}
 
 
 def _track_of(file: str, tracks: Iterable[str]) -> str | None:
