@@ -1,6 +1,7 @@
 """A challenge's life: blind phases, withheld manifests, an open phase, and the archive."""
 
 import json
+import shutil
 import zipfile
 
 import pandas as pd
@@ -130,6 +131,7 @@ def test_code_entries_do_not_see_the_organizers_private_settings(challenge):
 
 def test_a_kill_at_any_rename_mixes_no_old_and_new_zips(challenge_for):
     challenge = challenge_for("msp-podcast-attributes")
+    shutil.rmtree("starting_kit/baselines")
     challenge.build()
     challenge.change(title="Next year")
     assert_survives_kills(challenge.build, challenge.folder / "dist")

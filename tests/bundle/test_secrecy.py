@@ -12,6 +12,7 @@ from affectbench.catalogue import FIRST_SEVEN
 
 MARKER = "zebrafinch4417"
 STR, VQA, CAPTION = "megc-str", "megc-vqa", "emotiontalk-caption"
+RECOGNITION = ("--data", "data", "--track", "emotiontalk-recognition")
 
 
 def marked(column):
@@ -141,9 +142,9 @@ def test_a_corpus_table_with_the_classes_stops_the_build_and_one_without_does_no
     )
     (folder / "media").mkdir()
     table.to_csv(folder / "media/transcription.csv", index=False)
-    assert "media/transcription.csv" in challenge.refuse("--data", "data")
+    assert "media/transcription.csv" in challenge.refuse(*RECOGNITION)
     table.drop(columns="mood").to_csv(folder / "media/transcription.csv", index=False)
-    challenge.build("--data", "data")
+    challenge.build(*RECOGNITION)
 
 
 @pytest.mark.parametrize("track", FIRST_SEVEN)
@@ -156,6 +157,6 @@ def test_a_corpus_table_in_the_kit_stops_the_build_and_a_systems_output_does_not
     rows = pd.read_csv(challenge.labels("emotiontalk-recognition") / "labels.csv")
     table = pd.DataFrame({"file_name": rows["id"] + ".mp4", "emotion": rows["emotion"]})
     table.to_csv("starting_kit/mm.csv", index=False)
-    assert "starting_kit/mm.csv" in challenge.refuse("--data", "data")
+    assert "starting_kit/mm.csv" in challenge.refuse(*RECOGNITION)
     table.assign(emotion="neutral").to_csv("starting_kit/mm.csv", index=False)
-    challenge.build("--data", "data")
+    challenge.build(*RECOGNITION)
