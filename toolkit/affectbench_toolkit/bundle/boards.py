@@ -4,9 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from affectbench.declarations.metrics import models_of
-from affectbench.problems import suggestion
 from affectbench.track import Score, Track
-from affectbench_toolkit.bundle.competition_file import CompetitionFile, Place
+from affectbench_toolkit.bundle.competition_file import CompetitionFile, Place, name_fix
 from affectbench_toolkit.bundle.schema import (
     BOARD_TITLE_LENGTH,
     KEY_LENGTH,
@@ -53,9 +52,8 @@ def _check_columns(
             if any(getattr(c, field) == getattr(column, field) for c in board.columns[:number]):
                 config.fault((*place, field), f"another column has this {field}", "change one")
         if not (score := scores.get(column.key)):
-            hint = suggestion(column.key, scores).strip(" ?").replace("Did you mean", "write")
             problem = "no track of this leaderboard computes this key, with the settings given"
-            config.fault((*place, "key"), problem, hint or f"use one of {', '.join(scores)}")
+            config.fault((*place, "key"), problem, name_fix(column.key, scores))
         elif column.sorting not in (None, _SORTING[score.better]):
             problem = f"a {score.better} {score.key} is better"
             config.fault((*place, "sorting"), problem, f"write {_SORTING[score.better]}")

@@ -1,5 +1,7 @@
 """Read `competition.yaml`, and collect the faults and notes that checks make on it."""
 
+from collections.abc import Collection
+from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -10,6 +12,12 @@ from affectbench.resolver import COMPETITION, Challenge
 
 Place = tuple[str | int, ...]
 """Keys and list positions, from the top of the file."""
+
+
+def name_fix(name: str, known: Collection[str]) -> str:
+    """The fix for an unknown name: the nearest known one, or else all of them."""
+    close = get_close_matches(name, known, n=1)
+    return f"write '{close[0]}'" if close else f"use one of {', '.join(known)}"
 
 
 class CompetitionFile(Challenge):

@@ -1,6 +1,6 @@
 """The keys of `competition.yaml`, with the types and lengths that Codabench accepts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import UTC, date, datetime
 from pathlib import PurePosixPath
 from typing import Annotated, Any, Literal, get_args
@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from affectbench.problems import suggestion
-from affectbench_toolkit.bundle.competition_file import CompetitionFile, Place
+from affectbench_toolkit.bundle.competition_file import CompetitionFile, Place, name_fix
 
 _QUOTED = 'write it in quotes and in UTC, such as "2030-06-01 11:59:00"'
 _EXPLAINED = {
@@ -22,17 +22,18 @@ _EXPLAINED = {
 
 
 def _moment(value: object) -> datetime:
+    """Its errors have two arguments: the problem and the fix."""
     if isinstance(value, date):
-        raise ValueError(f"Codabench turns an unquoted time into midnight|{_QUOTED}")
+        raise ValueError("Codabench turns an unquoted time into midnight", _QUOTED)
     try:
         moment = datetime.fromisoformat(str(value))
     except ValueError:
-        raise ValueError(f"this is no date|{_QUOTED}") from None
+        raise ValueError("this is no date", _QUOTED) from None
     if not isinstance(value, str):
-        raise ValueError(f'a number is no date|write it in quotes: "{moment:%Y-%m-%d %H:%M:%S}"')
+        raise ValueError("a number is no date", f'write it in quotes: "{moment:%Y-%m-%d %H:%M:%S}"')
     if moment.utcoffset():
         utc = f"{moment.astimezone(UTC):%Y-%m-%d %H:%M:%S}"
-        raise ValueError(f'Codabench drops the offset|write the time in UTC: "{utc}"')
+        raise ValueError("Codabench drops the offset", f'write the time in UTC: "{utc}"')
     return moment.replace(tzinfo=UTC)
 
 
@@ -219,23 +220,23 @@ def parse(config: CompetitionFile) -> Competition:
         return Competition.model_validate(stated)
     except ValidationError as invalid:
         for error in invalid.errors():
-            config.fault(error["loc"], *_explain(error["loc"], error["type"], error["msg"]))
+            config.fault(error["loc"], *_explain(error))
     config.stop_at_faults()
     raise AssertionError
 
 
-def _explain(place: Place, kind: str, message: str) -> tuple[str, str]:
+def _explain(error: Mapping[str, Any]) -> tuple[str, str]:
+    """One of pydantic's errors as a problem and its fix."""
+    place, kind = error["loc"], error["type"]
     key = str(place[-1])
     if kind == "missing":
         return "this key is missing", _EXPLAINED[key][1] if key in _EXPLAINED else "add it"
     if key in _EXPLAINED:
         return _EXPLAINED[key]
     if kind == "extra_forbidden":
-        keys = _keys_at(place[:-1])
-        hint = suggestion(key, keys).strip(" ?").replace("Did you mean", "write")
-        return "there is no such key", hint or f"use one of {', '.join(keys)}"
+        return "there is no such key", name_fix(key, _keys_at(place[:-1]))
     if kind == "value_error":
-        problem, fix = message.removeprefix("Value error, ").split("|")
+        problem, fix = error["ctx"]["error"].args
         return problem, fix
     if kind == "string_pattern_mismatch":
         wanted = {"queue": "the queue's vhost", "contact_email": "an e-mail address"}
@@ -243,7 +244,7 @@ def _explain(place: Place, kind: str, message: str) -> tuple[str, str]:
     if kind == "model_type":
         return "this value is not accepted", f"give the keys {', '.join(_keys_at(place))}"
     quotes = ", in quotes" if kind == "string_type" or key.startswith("is_") else ""
-    return "this value is not accepted", f"it {message.split(' ', 1)[1]}{quotes}"
+    return "this value is not accepted", f"it {error['msg'].split(' ', 1)[1]}{quotes}"
 
 
 def _keys_at(place: Place) -> list[str]:
