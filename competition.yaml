@@ -181,8 +181,7 @@ affectbench:
     msp-conversation: {}
     emotiontalk-recognition: {}
     emotiontalk-caption: {}  # such as {model_metrics: [bertscore]}
-  # Quotas of a track's own bundle, in place of those of the phases. Without one, the phases'
-  # quotas hold, lowered to that of the track's challenge: one entry a day for the MSP portal,
-  # whose one entry in 14 days takes the gate.
+  # Quotas for a track's own bundle. By default it has the phases' quotas, lowered to the track's
+  # `entries_per_day`. For the MSP portal's limit of one entry in 14 days, turn on `gate`.
   quotas:
     msp-conversation: {max_submissions_per_day: 1}

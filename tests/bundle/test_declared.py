@@ -150,6 +150,7 @@ def test_traces_and_intervals_get_pages_and_logos_that_files_replace(challenge_f
     assert (
         b"\n\nPredict `arousal` over the course of each recording.\n\n" in files["pages/arousal.md"]
     )
+    assert b"`development/laughs/manifest.csv`" in files["pages/laughs.md"]
     assert rb"\ge 0.3$$" in files["pages/laughs.md"]
     logos = [Image.open(io.BytesIO(files[f"logos/{name}.png"])) for name in ("arousal", "laughs")]
     assert logos[0].size == (256, 256) and logos[0].tobytes() != logos[1].tobytes()
@@ -189,6 +190,13 @@ def test_a_track_that_is_declared_only_beside_its_labels_gets_its_bundle(challen
     assert "pages/laughs.md" in [page["file"] for page in challenge.built("laughs")["pages"]]
 
 
+def test_a_track_cannot_take_the_name_of_a_general_page(challenge):
+    (challenge.folder / "tracks").mkdir()
+    (challenge.folder / "tracks/rules.yaml").write_text(LAUGHS)
+    challenge.labels("meld")
+    assert "'rules' cannot name a track" in challenge.refuse("--data", "data")
+
+
 def test_a_first_class_track_keeps_its_own_page_and_labels(challenge_for, checkout):
     challenge = challenge_for("megc-str")
     assert {path.name for path in challenge.folder.glob("pages/corpora/*")} == {"megc.md"}
@@ -217,12 +225,14 @@ def test_the_two_sources_of_competition_yaml_have_the_same_keys(challenge_for, c
         (["megc-vqa", "megc2026-vqa"], 3, "both have the score key"),
         (["stress.yaml"], 3, "rules.py is missing"),
         (["laughs.yml", "arousal/laughs.yaml"], 2, "two tracks are called laughs"),
+        (["data.yaml"], 3, "'data' cannot name a track"),
         (["arousal/laughs.yaml"], 3, "line 1, knd"),
     ],
 )
 def test_a_refused_init_writes_nothing(cli, declared, monkeypatch, tracks, code, words):
     monkeypatch.chdir(declared)
     Path("rules.py").unlink()
+    Path("data.yaml").write_text(LAUGHS)
     Path("arousal/laughs.yaml").write_text(LAUGHS.replace("kind", "knd"))
     result = cli("init", "new", *(f"--track={track}" for track in tracks))
     assert (result.exit_code, words in result.output) == (code, True), result.output

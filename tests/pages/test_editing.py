@@ -1,10 +1,14 @@
 """Pages as an organizer edits them."""
 
+import re
 import shutil
 
+import pandas as pd
 import pytest
 
 from affectbench import OrganizerError
+from affectbench.catalogue import built_in
+from affectbench.reference import Manifest
 from affectbench_toolkit.pages import render, render_terms
 from plans import plan_for
 
@@ -76,6 +80,16 @@ def test_another_encoding_is_named_as_the_cause(plan):
     (plan.folder / "pages/terms.md").write_bytes("# 条款".encode("gb18030"))
     with pytest.raises(OrganizerError, match=r"pages/terms.md.*Save it as UTF-8"):
         render_terms(plan)
+
+
+def test_a_title_that_another_row_mentions_still_has_its_row_in_the_overview(plan):
+    meld = Manifest(built_in("meld"), pd.DataFrame())
+    text = "{% macro summary() %}\n| Faces | Unlike TITLE | F1 |\n{% endmacro %}"
+    (plan.folder / "pages/megc-str.md").write_text(text.replace("TITLE", meld.track.title))
+    plan = plan_for("megc-str", folder=plan.folder)
+    plan.phases[0].manifests["meld"] = meld
+    rows = re.findall(r"^\| (Faces|MEGC|MELD)", render(plan, "pages/overview.md"), re.MULTILINE)
+    assert rows == ["Faces", "MELD"]
 
 
 def test_a_track_without_a_page_still_has_its_row_in_the_overview(plan):

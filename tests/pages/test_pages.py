@@ -18,7 +18,7 @@ TRACKS = {name: built_in(name) for name in FIRST_SEVEN}
 
 
 def pages_of(plan):
-    return {Path(page.file).stem: page.text for page in render_pages(plan)}
+    return {Path(file).stem: text for file, text in render_pages(plan).items()}
 
 
 @cache

@@ -19,6 +19,7 @@ from affectbench.yaml_file import read_yaml
 from affectbench_toolkit import demo
 from affectbench_toolkit.bundle.schema import TITLE_LENGTH
 from affectbench_toolkit.folders import PARTS, files_in, installed_challenge, unfolded
+from affectbench_toolkit.pages import check_track_names
 
 _IGNORED = """\
 # Licensed labels never belong in git, and bundles hold them.
@@ -39,6 +40,7 @@ def lay_out(folder: Path, tracks: Sequence[Track] = ()) -> None:
             "this copy of affectbench, such as a starting kit's, has no challenge folder. "
             "Install it from its repository."
         )
+    check_track_names(track.name for track in tracks)
     files = unfolded({part: original / part for part in PARTS})
     with tempfile.TemporaryDirectory() as name:
         draft = Path(name)

@@ -102,8 +102,7 @@ def _logo(plan: Plan) -> bytes | Path:
 def _pages(config: CompetitionFile, competition: Competition, plan: Plan) -> Files:
     places: dict[str, Place] = {p.file: ("pages", at) for at, p in enumerate(competition.pages)}
     places[competition.terms] = ("terms",)
-    texts = {page.file: page.text for page in render_pages(plan)}
-    texts[competition.terms] = render_terms(plan)
+    texts = render_pages(plan) | {competition.terms: render_terms(plan)}
     for file, text in texts.items():
         place = places.get(file, ("pages",))
         if not text.partition("<style>")[0].strip():

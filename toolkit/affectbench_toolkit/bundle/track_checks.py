@@ -7,15 +7,16 @@ from pathlib import PurePosixPath
 from affectbench import guesses
 from affectbench.catalogue import position
 from affectbench.errors import OrganizerError
-from affectbench.problems import printable, suggestion
+from affectbench.problems import printable
 from affectbench.reference import Reference
 from affectbench.resolver import resolve
 from affectbench.scoring import score_rows
 from affectbench.track import Track
 from affectbench_toolkit.bundle.checks import STOCK_IMAGE
-from affectbench_toolkit.bundle.competition_file import CompetitionFile, Place
+from affectbench_toolkit.bundle.competition_file import CompetitionFile, Place, name_fix
 from affectbench_toolkit.bundle.labels import References
 from affectbench_toolkit.bundle.schema import Competition
+from affectbench_toolkit.pages import check_track_names
 
 # A slow worker, or another entry on the same one, can take this much longer.
 _TIME_MARGIN = 1.5
@@ -28,6 +29,7 @@ def known_tracks(
     """Every track that the challenge could use: the catalogue's, its own, and its labels'."""
     tracks = {name: r.track for phase in references.values() for name, r in phase.items()}
     names = sorted(config.track_names, key=position)
+    check_track_names(names)
     for name in (name for name in names if name not in tracks):
         try:
             tracks[name] = resolve(name, None, config)
@@ -39,9 +41,8 @@ def known_tracks(
     named |= {("quotas", name): name for name in own.quotas or {}}
     for place, name in named.items():
         if name not in names:
-            problem = f"there is no track '{printable(name)}'.{suggestion(name, names)}"
-            fix = f"declare it in tracks/{printable(name)}.yaml, or use one of {', '.join(names)}"
-            config.fault(("affectbench", *place), problem.rstrip(".?"), fix)
+            fix = f"declare it in tracks/{printable(name)}.yaml, or {name_fix(name, names)}"
+            config.fault(("affectbench", *place), f"there is no track '{printable(name)}'", fix)
     config.stop_at_faults()
     return {name: tracks[name] for name in names}
 

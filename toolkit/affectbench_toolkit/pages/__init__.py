@@ -5,9 +5,9 @@
 
 import re
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -28,6 +28,7 @@ from affectbench_toolkit.pages import facts, markdown
 from affectbench_toolkit.plan import Plan
 
 _STYLE, _DEFAULT = "pages/style.css", "pages/shared/track.md"
+_GENERAL = ("overview", "data", "rules", "submitting", "faq", "citations", "terms")
 _COMMENT_START = re.compile(
     r"""
     \{%-?\s*raw\s*-?%\} .*? endraw | \{\{ .*? \}\}  # where Jinja looks for no comment
@@ -38,24 +39,23 @@ _COMMENT_START = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Page:
-    """A page of the site. `file` is its path in `competition.yaml`."""
+def check_track_names(names: Iterable[str]) -> None:
+    """A track's page is pages/<track>.md, so no track can be named after a general page."""
+    for name in (name for name in names if name in _GENERAL):
+        raise OrganizerError(
+            f"'{name}' cannot name a track, because pages/{name}.md is a page of every challenge. "
+            "Rename the declaration's file, and any folder of its labels."
+        )
 
-    title: str
-    file: str
-    text: str
 
-
-def render_pages(plan: Plan) -> list[Page]:
-    """The pages that the bundle's `competition.yaml` lists."""
+def render_pages(plan: Plan) -> dict[str, str]:
+    """The texts of the pages that the bundle's `competition.yaml` lists, by file."""
     environment, style = _environment(plan), _style(plan)
-    pages = []
-    for page in plan.competition["pages"]:
-        is_own = (plan.folder / page["file"]).is_file()
-        text = _render(environment, plan, page["file"]) if is_own else _default(plan, page["file"])
-        text = markdown.plain_dollars(text)
-        pages.append(Page(page["title"], page["file"], text + style))
+    pages = {}
+    for file in (page["file"] for page in plan.competition["pages"]):
+        is_own = (plan.folder / file).is_file()
+        text = _render(environment, plan, file) if is_own else _default(plan, file)
+        pages[file] = markdown.plain_dollars(text) + style
     return pages
 
 
@@ -132,7 +132,7 @@ def _environment(plan: Plan) -> Environment:
     )
 
     @cache
-    def modules() -> list[TemplateModule]:
+    def modules() -> dict[str, TemplateModule]:
         """Each track's file. A file that tracks share follows the last of them."""
         found: dict[str, TemplateModule] = {}
         for name in plan.tracks:
@@ -141,12 +141,15 @@ def _environment(plan: Plan) -> Environment:
                 for shared in getattr(found[file], "shares", ()):
                     found.pop(shared, None)
                     found[shared] = environment.get_template(shared).module
-        return list(found.values())
+        return found
 
     def parts(macro: str) -> list[str]:
-        return [getattr(module, macro)() for module in modules() if hasattr(module, macro)]
+        return [getattr(module, macro)() for module in modules().values() if hasattr(module, macro)]
 
-    environment.globals |= facts.of_bundle(plan) | {"parts": parts}
+    def defines(track: str, macro: str) -> bool:
+        return hasattr(modules().get(f"pages/{track}.md"), macro)
+
+    environment.globals |= facts.of_bundle(plan) | {"parts": parts, "defines": defines}
     environment.filters |= markdown.FILTERS
     return environment
 

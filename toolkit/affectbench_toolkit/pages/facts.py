@@ -58,6 +58,7 @@ def of_track(plan: Plan, name: str) -> dict[str, Any]:
     ]
     return {
         "track": PageTrack(track),
+        "own_phases": phases,
         "settings": track.settings,
         "scores": list(dict.fromkeys([track.headline, *track.scores])),
         "files": files,
