@@ -1,5 +1,6 @@
 """Tracks that the baselines know nothing about but their declarations."""
 
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -144,6 +145,20 @@ def test_a_trace_takes_own_arrays_at_their_rate(declared, baselines, rng):
     wrong = baselines(*TRAIN, "--features", "arrays", "--feature-rate", 50, exits=2)
     assert "check its rate" in wrong
     baselines(*TRAIN, "--features", "arrays", "--feature-rate", 20)
+    baselines(*PREDICT)
+    assert scores()["ccc"] > 0.95
+
+
+def test_two_speakers_traces_may_share_a_recording(declared, baselines, rng):
+    declaration = TRACES | {"id": ["clip", "speaker"], "recording": "{clip}"}
+    for phase in ("train", "test"):
+        names, levels = [f"{phase}{n}" for n in range(4)], rng.normal(size=(4, 20))
+        rows = product(names, "AB", np.arange(20) / 2)
+        ids = pd.DataFrame(rows, columns=["clip", "speaker", "t"])
+        declared(phase, declaration, **ids, level=np.tile(levels, 2).ravel())
+        for name, values in zip(names, levels, strict=True):
+            save(name, values[:, None])
+    baselines(*TRAIN, "--features", "arrays", "--feature-rate", 2)
     baselines(*PREDICT)
     assert scores()["ccc"] > 0.95
 

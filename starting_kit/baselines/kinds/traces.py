@@ -23,8 +23,11 @@ _SLACK_SECONDS = 1
 
 def smooth(values: np.ndarray, seconds: float, times: np.ndarray) -> np.ndarray:
     """A moving average over the rows of one recording, which are at these times."""
-    step = np.median(np.diff(times)).round(9) if len(times) > 1 else 1
-    return uniform_filter1d(values, 2 * round(seconds / step / 2) + 1, axis=0, mode="nearest")
+    # Items that share a recording, such as two speakers, have a row each at one time.
+    distinct = np.unique(times)
+    step = np.median(np.diff(distinct)).round(9) if len(distinct) > 1 else 1
+    rows = seconds / step * (len(times) / len(distinct))
+    return uniform_filter1d(values, 2 * round(rows / 2) + 1, axis=0, mode="nearest")
 
 
 def _recordings(
