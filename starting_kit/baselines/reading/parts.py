@@ -25,7 +25,7 @@ def _conversation(part: str) -> str:
 
 def _part_times(media: Media) -> dict[str, tuple[float, float]]:
     """Each part's start and end, from every file whose name ends in `conversation_parts.txt`."""
-    times = {}
+    times: dict[str, tuple[float, float]] = {}
     for path in (path for path in media.files([".txt"]) if path.name.lower().endswith(_PARTS_FILE)):
         text = read_text(Source.at(path), Findings()) or ""
         separator = next((mark for mark in ";\t" if mark in text), ",")
@@ -33,7 +33,10 @@ def _part_times(media: Media) -> dict[str, tuple[float, float]]:
             name, *cells = (cell.strip(' \t"') for cell in line.rstrip(";, \t").split(separator))
             span = list(map(to_number, cells))
             if len(span) == 2 and 0 <= span[0] < span[1]:
-                times[media_stem(name)] = span[0], span[1]
+                if times.setdefault(media_stem(name), (span[0], span[1])) != tuple(span):
+                    raise InputError(
+                        f"{path}, line {number}: other times were given for this part. Keep one."
+                    )
             # A line without a digit is blank or a header.
             elif any(map(str.isdigit, line)):
                 raise InputError(f"{path}, line {number}: write part;start;end, in seconds.")
