@@ -85,7 +85,8 @@ def _replies(chat: Any, name: str, asked: Sequence[_Shown | str], tokens: int) -
     def length(one: _Shown | str) -> int:
         return len(one if isinstance(one, str) else one.prompt)
 
-    recipe = chat.model.signature, str(tokens), code_hash(__file__, _HERE / "chat.py")
+    code = code_hash("video" if chat.sees else "text", __file__, _HERE / "chat.py")
+    recipe = chat.model.signature, str(tokens), code
     return [str(reply[0]) for reply in cached(name, recipe, asked, compute, length)]
 
 

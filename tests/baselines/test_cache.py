@@ -1,8 +1,10 @@
+import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from baselines.encoders import cache
 from baselines.encoders.cache import cached, code_hash
 from baselines.reading.audio import Sound
 
@@ -54,8 +56,19 @@ def test_a_damaged_file_is_computed_again(kept, here):
     assert (lengths.of(["abc"]), lengths.asked) == ([3], ["abc", "abc"])
 
 
-def test_edited_code_changes_the_recipe(here):
+@pytest.mark.parametrize(
+    ("edited", "affected"),
+    [
+        ("encoder.py", {"audio", "image", "text", "video"}),
+        ("audio.py", {"audio"}),
+        ("faces.py", {"image", "video"}),
+        ("videos.py", {"image", "video"}),
+    ],
+)
+def test_an_edited_encoder_or_decoder_changes_the_recipe(edited, affected, here, monkeypatch):
+    shutil.copytree(cache._READING, here, dirs_exist_ok=True)
+    monkeypatch.setattr(cache, "_READING", here)
     (code := here / "encoder.py").write_text("pool = mean")
-    before = code_hash(code)
-    code.write_text("pool = maximum")
-    assert code_hash(code) != before
+    before = {name: code_hash(name, code) for name in ("audio", "image", "text", "video")}
+    (here / edited).write_text("pool = maximum")
+    assert {name for name in before if code_hash(name, code) != before[name]} == affected

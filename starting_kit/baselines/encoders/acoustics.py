@@ -99,7 +99,7 @@ class Acoustics(Encoder):
     modality = "audio"
 
     def _frames(self, sounds: Sequence[Sound]) -> Iterator[np.ndarray]:
-        recipe = self.kind, code_hash(__file__)
+        recipe = self.kind, code_hash(self.modality, __file__)
         return cached(
             "Reading audio", recipe, sounds, lambda new: map(descriptors, new), Sound.seconds
         )

@@ -18,14 +18,22 @@ from baselines.console import InputError, note, progress
 Compute = Callable[[Sequence[Any]], Iterable[np.ndarray]]
 """Gives an array for each input, in their order."""
 
+_READING = Path(__file__).parents[1] / "reading"
+_VISUAL_DECODERS = ("faces.py", "videos.py")
+_DECODERS = {"audio": ("audio.py",), "image": _VISUAL_DECODERS, "video": _VISUAL_DECODERS}
+
 
 def _hash(content: object) -> str:
     return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:32]
 
 
-def code_hash(*files: str | Path) -> str:
-    """A hash of source files. In a recipe, it makes your changes to them take effect."""
-    return _hash([file_hash(Path(file)) for file in files])
+def code_hash(modality: str, *files: str | Path) -> str:
+    """A hash of source files, and of those that decode `modality`.
+
+    In a recipe, it makes your changes to them take effect.
+    """
+    decoders = (_READING / name for name in _DECODERS.get(modality, ()))
+    return _hash([file_hash(Path(file)) for file in (*files, *decoders)])
 
 
 @cache

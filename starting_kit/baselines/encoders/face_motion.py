@@ -126,7 +126,7 @@ def _read(
         if faceless:
             note(f"No face found in {faceless:,} of {len(new):,} videos: taken for cropped faces.")
 
-    recipe = measure.__name__, code_hash(__file__)
+    recipe = measure.__name__, code_hash(FaceMotion.modality, __file__)
     return cached("Reading videos", recipe, videos, compute, Video.frame_count)
 
 

@@ -30,7 +30,7 @@ def _frames(videos: Sequence[Video]) -> Iterator[np.ndarray]:
 
 
 def _read(videos: Sequence[Video], compute: Compute) -> Iterator[np.ndarray]:
-    recipe = compute.__name__, code_hash(__file__)
+    recipe = compute.__name__, code_hash(Gradients.modality, __file__)
     return cached("Reading images", recipe, videos, compute, Video.frame_count)
 
 

@@ -44,7 +44,7 @@ class Pretrained(Encoder):
             with hub.using(self.name):
                 yield from (array.astype(np.float16) for array in compute(missing))
 
-        code = code_hash(__file__, Path(__file__).with_name("networks.py"))
+        code = code_hash(self.modality, __file__, Path(__file__).with_name("networks.py"))
         recipe = self.network.model.signature, compute.__name__, code
         return cached(self.name, recipe, inputs, guarded, size)
 
