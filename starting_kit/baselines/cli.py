@@ -10,11 +10,14 @@ import click
 
 from affectbench import OrganizerError, Rejected
 from affectbench.catalogue import FIRST_SEVEN
+from affectbench.declarations import BUILT_IN
 from affectbench.entry import check_entry
 from affectbench.loading import load_manifests
 from affectbench.phases import phase_tracks
-from affectbench.problems import describe
-from affectbench.resolver import TRACK, current_challenge, named_track
+from affectbench.problems import describe, printable
+from affectbench.resolver import TRACK, current_challenge, is_declaration, named_track
+from affectbench.track import Track
+from affectbench.yaml_file import near
 from affectbench_toolkit import options
 
 VISION_MODEL, CHAT_MODEL = "HuggingFaceTB/SmolVLM-Instruct", "Qwen/Qwen2.5-1.5B-Instruct"
@@ -59,7 +62,7 @@ def _encoder_options(command: Callable[..., None]) -> Callable[..., None]:
             "--feature-rate",
             type=click.FloatRange(0, 100_000, min_open=True),
             metavar="HZ",
-            help="For traces: how many rows of your features make a second.",
+            help="With --features, for traces: the rows per second of your arrays.",
         ),
         _features,
         click.option(
@@ -90,7 +93,7 @@ class _Baselines(click.Group):
         if missing := [name for name in _LIBRARIES if not find_spec(name)]:
             raise _Failure(
                 f"The baselines need {', '.join(missing)}. "
-                "Install affectbench with its `baselines` extra, as the README shows."
+                "Install affectbench with its `baselines` extra, as baselines/README.md shows."
             )
         from baselines.console import InputError
 
@@ -116,10 +119,14 @@ def _require_suffix(output: Path, suffix: str) -> None:
         raise click.UsageError(f"--output must end in {suffix}.")
 
 
-def _declaration(name: str) -> Path | str:
-    """In a kit, a declared track's file lies in each phase's folder."""
-    files = (folder / name / TRACK for folder in sorted(Path().iterdir()))
-    return next(filter(Path.is_file, files), name)
+def _track_named(name: str) -> Track:
+    """A track without labels. In a kit, its declaration lies in each phase's folder."""
+    in_kit = {path.parent.name: path for path in sorted(Path().glob(f"*/*/{TRACK}"), reverse=True)}
+    challenge = current_challenge()
+    known = dict.fromkeys([*in_kit, *(challenge.declarations if challenge else ()), *BUILT_IN])
+    if name not in known and not is_declaration(name):
+        raise click.UsageError(f"There is no track {printable(name)}.{near(name, known)}")
+    return named_track(in_kit.get(name, name), challenge)
 
 
 def _write_checked(files: dict[str, bytes], output: Path, reference: Path) -> None:
@@ -129,6 +136,8 @@ def _write_checked(files: dict[str, bytes], output: Path, reference: Path) -> No
     if warnings := check_entry(written, load_manifests(reference)).warnings:
         click.echo(describe(warnings), err=True)
     click.echo(f"Wrote a valid entry: {', '.join(map(str, written))}.")
+    if output.suffix.lower() == ".zip":
+        click.echo(f"Warning: {output} is a folder. `affectbench pack` makes the zip.", err=True)
 
 
 @main.command()
@@ -193,7 +202,7 @@ def predict(
     default="5",
     metavar="N|COLUMN",
     show_default=True,
-    help="So many folds of whole groups, or a column of labels.csv with a fold for each value.",
+    help="The number of folds, or a column of labels.csv with a fold for each of its values.",
 )
 @_media
 @_encoder_options
@@ -232,7 +241,7 @@ def cross_validate(
     type=click.IntRange(1),
     default=96,
     show_default=True,
-    help="The longest reply.",
+    help="The most tokens in a reply.",
 )
 @options.output
 def ask(
@@ -270,7 +279,7 @@ def code_entry(trained: tuple[Path, ...], output: Path) -> None:
 @click.option(
     "--labels",
     type=options.FOLDER,
-    help="A phase's folder of demo labels, such as the kit's, to serve as the test set.",
+    help="Synthetic labels to serve as the test set, such as a kit's demo/reference.",
 )
 @options.output
 def demo(names: tuple[str, ...], labels: Path | None, output: Path) -> None:
@@ -281,9 +290,6 @@ def demo(names: tuple[str, ...], labels: Path | None, output: Path) -> None:
     from affectbench_toolkit.demo_media import write_demo
 
     known = {track.name: track for track in phase_tracks(labels).values()} if labels else {}
-    tracks = [
-        known.get(name) or named_track(_declaration(name), current_challenge())
-        for name in names or known or FIRST_SEVEN
-    ]
+    tracks = [known.get(name) or _track_named(name) for name in names or known or FIRST_SEVEN]
     for name in write_demo(tracks, output, labels):
         click.echo(f"Wrote synthetic labels and media for {name} to {output}.")

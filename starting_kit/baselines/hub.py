@@ -15,7 +15,7 @@ def using(name: str) -> Iterator[None]:
     if missing := [library for library in ("torch", "transformers") if not find_spec(library)]:
         raise InputError(
             f"'{name}' needs {' and '.join(missing)}. "
-            "Install affectbench with its `pretrained` extra, as the README shows."
+            "Install affectbench with its `pretrained` extra, as baselines/README.md shows."
         )
     try:
         yield

@@ -99,6 +99,7 @@ def test_fusion_hears_what_the_text_does_not_say(folder, baselines):
         ((*TRAIN, "--output", "model.npz/m.npz"), "model.npz"),
         (("train", TRACK, "--data", ".", "--output", "m.npz"), "Give test or train."),
         (("train", TRACK, "--data", f"test/{TRACK}", "--output", "m.npz"), "Give test."),
+        (("demo", "emotiontalk-recogniton", "--output", "toy"), f"Did you mean '{TRACK}'"),
         (("code-entry", "model.npz", "model.npz", "--output", "a.zip"), "a second model"),
         (("code-entry", "clean/emotiontalk_pred.csv", "--output", "a.zip"), "not written by"),
     ],
@@ -107,12 +108,20 @@ def test_wrong_usage_is_explained(arguments, says, folder, baselines):
     assert says in baselines(*arguments, exits=2)
 
 
+def test_options_that_do_not_do_what_they_seem_to_draw_a_warning(folder, baselines):
+    assert "affectbench pack" in baselines(*PREDICT, "entry.zip")
+    assert "without --features" in baselines(*TRAIN, "--feature-rate", 5, "--output", "m.npz")
+
+
 def test_missing_media_and_labels_are_explained(folder, baselines):
     shutil.rmtree(folder / "media")
     assert "give --media" in baselines(*PREDICT, "entry", exits=2)
     (folder / "labels.csv").rename(folder / "manifest.csv")
     arguments = "train", TRACK, "--data", "test", "--output", "m.npz"
     assert "Training needs labels" in baselines(*arguments, exits=2)
+    assert "Media are made from labels" in baselines(
+        "demo", "--labels", "test", "--output", "toy", exits=2
+    )
 
 
 class Touches:
@@ -128,6 +137,8 @@ def test_loading_parameters_runs_no_code(folder, baselines):
     assert not Path("touched").exists()
     np.savez("model.npz", **arrays | {"format": 3})
     assert "later release" in baselines(*PREDICT, "entry", exits=2)
+    np.savez("model.npz", **arrays | {"parameters/encoders/0/kind": "mine"})
+    assert "needs the encoder 'mine'" in baselines(*PREDICT, "entry", exits=2)
 
 
 def test_a_code_entry_is_reproducible_and_holds_no_predictions(folder, baselines):

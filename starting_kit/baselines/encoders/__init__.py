@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from affectbench.problems import printable
 from baselines.console import InputError, note
 from baselines.data import Data
 from baselines.encoders.acoustics import Acoustics
@@ -15,6 +16,7 @@ from baselines.encoders.tfidf import Tfidf
 from baselines.model_file import Parameters
 from baselines.reading.inputs import main_modality
 
+# Of several for one modality, the last is used for training.
 _BUILT_IN: tuple[type[Encoder], ...] = (Acoustics, FaceMotion, Gradients, Tfidf)
 _BUILDERS: dict[str, Callable[..., Encoder]] = {kind.kind: kind for kind in _BUILT_IN}
 _BUILDERS[Arrays.kind] = Arrays
@@ -31,6 +33,8 @@ def choose(
 
     Without models and arrays, the built-in encoder of the track's main modality comes first.
     """
+    if feature_rate and not folders:
+        note("Warning: --feature-rate has no effect without --features.")
     built_in = {kind.modality: kind for kind in _BUILT_IN}
     default = [] if models or folders else [main_modality(data)]
     return [
@@ -60,13 +64,21 @@ def restore(described: Parameters, beside: Path, folders: Sequence[Path] = ()) -
         arguments = dict(described[str(at)])
         if (kind := str(arguments.pop("kind"))) == Pretrained.kind:
             encoders.append(_pretrained(beside, **{k: str(v) for k, v in arguments.items()}))
-        else:
+        elif kind in _BUILDERS:
             encoders.append(_BUILDERS[kind](**arguments))
+        else:
+            raise InputError(
+                f"The model needs the encoder '{printable(kind)}'. "
+                "Use the copy of the baselines that trained it."
+            )
     arrays = [encoder for encoder in encoders if isinstance(encoder, Arrays)]
     if folders and not arrays:
         note("A model was trained without --features, so it does not use them.")
     elif folders and len(folders) != len(arrays):
-        raise InputError(f"The model was trained with --features {len(arrays)} times. Do likewise.")
+        raise InputError(
+            f"The model was trained with {len(arrays)} --features, and you gave {len(folders)}. "
+            "Give as many, in the same order."
+        )
     for encoder, folder in zip(arrays, folders, strict=False):
         encoder.folder = folder
     return encoders

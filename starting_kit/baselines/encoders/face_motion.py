@@ -124,7 +124,10 @@ def _read(
             faceless += not has_face
             yield values
         if faceless:
-            note(f"No face found in {faceless:,} of {len(new):,} videos: taken for cropped faces.")
+            note(
+                f"No face was found in {faceless:,} of {len(new):,} videos, so their whole frames "
+                "are used. That is right if they are already cropped to the face."
+            )
 
     recipe = measure.__name__, code_hash(FaceMotion.modality, __file__)
     return cached("Reading videos", recipe, videos, compute, Video.frame_count)

@@ -190,5 +190,5 @@ class Head(ABC):
             total = np.tensordot(counts, each, 1)
             counts[np.argmin([self.loss((total + one) / given, truth) for one in each])] += 1
         shares = counts / _FUSION_STEPS
-        note(f"{self.target.name}: the encoders weigh {', '.join(map(str, shares))}.")
+        note(f"{self.target.name}: the encoders' weights are {', '.join(map(str, shares))}.")
         return shares

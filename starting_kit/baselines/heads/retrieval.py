@@ -88,7 +88,7 @@ def fit(names: Sequence[str], sources: Sequence[Features], rows: pd.DataFrame) -
                 picks = _picks(vectors, owners, nearest[has_text], count)
                 likeness[count] += vectors[picks].multiply(truth).sum()
         count = max(likeness, key=likeness.__getitem__)
-        note(f"{name}: {count} nearest.")
+        note(f"{name}: chooses among the texts of the {count} nearest training items.")
         texts, owners = _references(rows[name][kept])
         targets[name] = {"texts": texts, "owners": owners, "neighbours": count}
     return {

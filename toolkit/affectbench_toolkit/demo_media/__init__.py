@@ -98,6 +98,11 @@ def write_demo(tracks: Sequence[Track], output: Path, labels: Path | None = None
             if folder.exists() and not (folder / _MARK).exists():
                 raise click.UsageError(f"{folder} exists, and is not a demo to be replaced.")
         for folder, found in phase_tracks(labels, track=track.name).items() if labels else ():
+            if not (folder / LABELS).is_file():
+                raise click.UsageError(
+                    f"{folder} has no {LABELS}. Media are made from labels, not from a manifest. "
+                    "Leave out --labels, or give a kit's demo/reference."
+                )
             if not found.settings["demo"]:
                 raise click.UsageError(f"{folder} is not marked as demo labels.")
             given[track.name] = pd.read_csv(folder / LABELS, dtype=str, keep_default_na=False)
