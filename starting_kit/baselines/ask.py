@@ -90,9 +90,32 @@ def _replies(chat: Any, name: str, asked: Sequence[_Shown | str], tokens: int) -
     return [str(reply[0]) for reply in cached(name, recipe, asked, compute, length)]
 
 
+def _modalities(data: Data) -> set[str]:
+    return set(data.track.modalities or [main_modality(data)])
+
+
 def shows_faces(data: Data) -> bool:
     """Whether the track has video or images."""
-    return bool(_VISUAL & set(data.track.modalities or [main_modality(data)]))
+    return bool(_VISUAL & _modalities(data))
+
+
+def _media(data: Data, name: str, *, sees: bool) -> tuple[list[Path], list[str]]:
+    """For each row: the recording to show, if the model `sees`, and what `$media` becomes."""
+    modalities, paths, media = _modalities(data), [], [""] * len(data.rows)
+    given = ["the prompt"]
+    if sees and shows_faces(data):
+        found = videos(data)
+        told = ["" if video.frame_count() == 1 else _FRAMES for video in found]
+        paths = [found[at].path for at in data.recording_of_row]
+        media = [told[at] for at in data.recording_of_row]
+        given.append("the frames")
+    if "text" in modalities:
+        pairs = zip(media, find_texts(data), strict=True)
+        media = [f'{frames} The speaker says: "{text}"'.strip() for frames, text in pairs]
+        given.append("the text")
+    if "audio" in modalities or (shows_faces(data) and not sees):
+        note(f"{name} cannot take all of this track's media. It gets only {' and '.join(given)}.")
+    return paths, media
 
 
 def ask(data: Data, name: str, prompt: Path | None, tokens: int) -> dict[str, bytes]:
@@ -101,32 +124,14 @@ def ask(data: Data, name: str, prompt: Path | None, tokens: int) -> dict[str, by
     targets = [target for target in track.answered if not target.optional]
     if track.kind != "items" or any(target.type != "text" for target in targets):
         raise InputError(f"`ask` writes texts, and {track.name} takes other values. Use `train`.")
-    prompt = prompt or _HERE / "prompts" / (
-        "question.txt" if QUESTION in data.rows else "caption.txt"
-    )
+    default = _HERE / "prompts" / ("question.txt" if QUESTION in data.rows else "caption.txt")
     with hub.using(name):
         from baselines.chat import Chat
 
         chat = Chat(hub.locate(name))
-    paths, media = [], [""] * len(data.rows)
-    if chat.sees and shows_faces(data):
-        found = videos(data)
-        told = [_FRAMES * (video.frame_count() != 1) for video in found]
-        paths = [found[at].path for at in data.recording_of_row]
-        media = [told[at] for at in data.recording_of_row]
-    modalities = track.modalities or [main_modality(data)]
-    if "text" in modalities:
-        pairs = zip(media, find_texts(data), strict=True)
-        media = [f'{frames} The speaker says: "{text}"'.strip() for frames, text in pairs]
-    if "audio" in modalities or (shows_faces(data) and not paths):
-        given = [
-            "the prompt",
-            *["the frames"] * bool(paths),
-            *["the text"] * ("text" in modalities),
-        ]
-        note(f"{name} cannot take all of this track's media. It gets only {' and '.join(given)}.")
+    paths, media = _media(data, name, sees=chat.sees)
     for target in targets:
-        prompts = _prompts(data, target, prompt, media)
+        prompts = _prompts(data, target, prompt or default, media)
         asked = list(map(_Shown, paths, prompts)) if paths else prompts
         columns[target.name] = _replies(chat, name, asked, tokens)
     return render(track, data.rows.assign(**columns))

@@ -11,6 +11,7 @@ from PIL import Image
 
 from affectbench.neural.locating import Model
 from affectbench.neural.networks import DEVICE, load_config, quietly
+from baselines import hub
 
 _IMAGE_SIZE = 448, 448
 
@@ -24,17 +25,10 @@ class Chat:
         self.model = model
         self.sees = "vision_config" in load_config(model)
 
-    def _load(self, kind: Any, **options: Any) -> Any:
-        with quietly():
-            return kind.from_pretrained(
-                self.model.source, revision=self.model.revision, trust_remote_code=False, **options
-            )
-
     @cached_property
     def _processor(self) -> Any:
-        processor = self._load(
-            transformers.AutoProcessor if self.sees else transformers.AutoTokenizer
-        )
+        kind = transformers.AutoProcessor if self.sees else transformers.AutoTokenizer
+        processor = hub.load(self.model, kind)
         if not processor.chat_template:
             raise ValueError("it has no chat template, so it is no chat model")
         tokenizer = processor.tokenizer if self.sees else processor
@@ -52,9 +46,8 @@ class Chat:
             if self.sees
             else transformers.AutoModelForCausalLM
         )
-        return (
-            self._load(kind, dtype="auto" if DEVICE == "cuda" else torch.float32).to(DEVICE).eval()
-        )
+        dtype = "auto" if DEVICE == "cuda" else torch.float32
+        return hub.load(self.model, kind, dtype=dtype).to(DEVICE).eval()
 
     def _content(self, prompt: str, frames: Sequence[np.ndarray]) -> Any:
         images = list(map(Image.fromarray, frames))

@@ -1,9 +1,10 @@
-"""Find a transformers model by name or folder, and explain why one cannot be used."""
+"""Find and load a transformers model, and explain why one cannot be used."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from affectbench.neural.locating import Model, folder_hash, on_hub
 from baselines.console import InputError
@@ -37,3 +38,13 @@ def locate(name: str) -> Model:
     if folder.is_absolute() or name.startswith("."):
         raise FileNotFoundError("there is no such folder")
     return on_hub(name)
+
+
+def load(model: Model, kind: Any, **options: Any) -> Any:
+    """The part of a model that the transformers class `kind` reads. Its own code is never run."""
+    from affectbench.neural.networks import quietly
+
+    with quietly():
+        return kind.from_pretrained(
+            model.source, revision=model.revision, trust_remote_code=False, **options
+        )

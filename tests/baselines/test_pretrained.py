@@ -118,7 +118,7 @@ def test_every_kind_takes_encoders_and_a_second_run_loads_none(
     small(track, size, *(f"--encoder={tiny(name)}" for name in models))
     assert "Wrote a valid entry" in baselines(*PREDICT)
     first = {path: path.read_bytes() for path in Path("entry").iterdir()}
-    monkeypatch.setattr("baselines.encoders.networks.Network._load", None)
+    monkeypatch.setattr("baselines.hub.load", None)
     baselines(*PREDICT)
     assert first == {path: path.read_bytes() for path in Path("entry").iterdir()}
 

@@ -93,7 +93,7 @@ def _summary(frames: np.ndarray) -> np.ndarray:
 
 
 class Acoustics(Encoder):
-    """It needs no download."""
+    """The built-in encoder of audio."""
 
     kind = "acoustics"
     modality = "audio"

@@ -53,8 +53,8 @@ def _motion(before: np.ndarray, after: np.ndarray, box: Box | None) -> np.ndarra
 def motion_series(images: Iterable[np.ndarray], lag: int, every: int) -> tuple[np.ndarray, bool]:
     """The motion from each image to the one `lag` later, and whether a face was ever found.
 
-    The face is sought anew `every` so many images. Until one is found the whole frame is taken
-    for it, as suits cropped faces.
+    The detector runs once in `every` images. Until it finds a face the whole frame is used, as
+    suits cropped faces.
     """
     recent: deque[np.ndarray] = deque(maxlen=lag + 1)
     series, box = [], None
@@ -79,7 +79,7 @@ def expression_features(displacements: np.ndarray) -> np.ndarray:
 
 
 def sampling(video: Video) -> tuple[int, int]:
-    """Of how many frames one is read, and how many of those make about 0.1 s."""
+    """The stride at which frames are read, and the lag: how many strides make about 0.1 s."""
     stride = max(1, int(video.rate // _MOST_SAMPLES_A_SECOND))
     return stride, max(1, round(_LAG_SECONDS * video.rate / stride))
 
@@ -139,7 +139,7 @@ def flows(videos: Sequence[Video]) -> Iterator[np.ndarray]:
 
 
 class FaceMotion(Encoder):
-    """It needs no download."""
+    """The built-in encoder of video."""
 
     kind = "face_motion"
     modality = "video"

@@ -14,7 +14,7 @@ _SIZE = 64, 64
 
 
 def _gradients(frames: Iterable[np.ndarray], cell: int) -> np.ndarray:
-    """An array of (frame, band, width), from square cells of so many pixels."""
+    """An array of (frame, band, width), from square cells that are `cell` pixels wide."""
     hog = cv2.HOGDescriptor(_SIZE, (2 * cell, 2 * cell), (cell, cell), (cell, cell), 9)
     faces = (cv2.resize(face, _SIZE, interpolation=cv2.INTER_AREA) for face in face_crops(frames))
     return np.array([hog.compute(face) for face in faces], np.float16)[:, None]
@@ -35,7 +35,7 @@ def _read(videos: Sequence[Video], compute: Compute) -> Iterator[np.ndarray]:
 
 
 class Gradients(Encoder):
-    """It needs no download."""
+    """The built-in encoder of images."""
 
     kind = "gradients"
     modality = "image"

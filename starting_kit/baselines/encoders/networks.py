@@ -19,6 +19,7 @@ from transformers.models.whisper.modeling_whisper import WhisperEncoder
 
 from affectbench.neural.locating import Model
 from affectbench.neural.networks import DEVICE, load_config, load_tokenizer, quietly, run_batches
+from baselines import hub
 from baselines.reading.audio import RATE
 
 _BANDS = 3
@@ -44,14 +45,10 @@ class Network:
     def __init__(self, model: Model) -> None:
         self.model = model
 
-    def _load(self, kind: Any, **options: Any) -> Any:
-        with quietly():
-            return kind.from_pretrained(
-                self.model.source, revision=self.model.revision, trust_remote_code=False, **options
-            )
-
     def _weights(self, kind: Any, **options: Any) -> Any:
-        module, report = self._load(kind, dtype=torch.float32, output_loading_info=True, **options)
+        module, report = hub.load(
+            self.model, kind, dtype=torch.float32, output_loading_info=True, **options
+        )
         # transformers would fill them with random numbers.
         if missing := [k for k in report["missing_keys"] if not any(u in k for u in _UNUSED)]:
             raise ValueError(f"it lacks weights such as {min(missing)}")
@@ -81,7 +78,7 @@ class SpeechNetwork(Network):
 
     @cached_property
     def preprocessor(self) -> Any:
-        return self._load(transformers.AutoFeatureExtractor)
+        return hub.load(self.model, transformers.AutoFeatureExtractor)
 
     def _layers(self, inputs: torch.Tensor) -> Sequence[torch.Tensor]:
         return self.module(inputs, output_hidden_states=True).hidden_states[1:]
@@ -161,7 +158,7 @@ class ImageNetwork(Network):
 
     @cached_property
     def preprocessor(self) -> Any:
-        return self._load(transformers.AutoImageProcessor)
+        return hub.load(self.model, transformers.AutoImageProcessor)
 
     def encode(self, images: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
         """An array of (band, width) for each RGB image: the mean over its patches."""

@@ -16,7 +16,7 @@ _TOKEN = r"\[[a-z/]+\]|[^\W\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]+|\S"
 
 
 class Tfidf(Encoder):
-    """Its terms are those that occur in at least two training texts."""
+    """The built-in encoder of text. Its terms occur in at least two training texts."""
 
     kind = "tfidf"
     modality = "text"

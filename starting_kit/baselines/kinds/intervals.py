@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from math import ceil
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from affectbench.targets import LabelsTarget
-from affectbench.targets.target import Arrays
 from affectbench_toolkit.recordings import Recording
 from baselines.data import FOLD, Data
 from baselines.encoders.encoder import Encoder, Features, all_series
@@ -68,7 +68,7 @@ def predict(data: Data, encoders: Sequence[Encoder], parameters: Parameters) -> 
         curve = smooth(_INSIDE.outputs(inside, sources), half, frames / recording.frame_rate)
         edges = np.diff(curve[:, 0] > inside["threshold"], prepend=False, append=False)
         runs = np.flatnonzero(edges).reshape(-1, 2)
-        columns: Arrays = {}
+        columns: dict[str, Any] = {}
         for head, model in heads if len(runs) else ():
             outputs = head.outputs(model, sources)
             columns |= head.columns(model, np.array([outputs[a:b].mean(axis=0) for a, b in runs]))

@@ -1,11 +1,11 @@
 """A row an item: summarize its recording or text, then apply a head for each target."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from affectbench.targets.target import Arrays
 from baselines.data import FOLD, Data, trained_on
 from baselines.encoders.encoder import Encoder, Features
 from baselines.heads import heads_to_train, questions, retrieval, trained_heads
@@ -55,7 +55,7 @@ def predict(data: Data, encoders: Sequence[Encoder], parameters: Parameters) -> 
     """The manifest's rows, with a prediction in each column of the entry."""
     heads = trained_heads(data.track, parameters.get("heads", {}))
     sources = _sources(data, encoders, training=False)
-    columns: Arrays = {}
+    columns: dict[str, Any] = {}
     for head, model in heads:
         columns |= head.columns(model, head.outputs(model, sources))
     if "questions" in parameters:

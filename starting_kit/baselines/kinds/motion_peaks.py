@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.ndimage import uniform_filter1d
 from scipy.signal import find_peaks
 
-from affectbench.targets.target import Arrays
 from baselines.console import InputError, note
 from baselines.data import Data
 from baselines.encoders.encoder import Encoder
@@ -87,7 +87,7 @@ def predict(data: Data, encoders: Sequence[Encoder], parameters: Parameters) -> 
     heads, found = trained_heads(data.track, parameters.get("heads", {})), []
     for motion in _motions(data):
         spans = motion.spot(float(parameters["half_event"]))
-        columns: Arrays = {}
+        columns: dict[str, Any] = {}
         for head, model in heads if spans else ():
             shapes = np.array([motion.features(*span) for span in spans])[:, None]
             columns |= head.columns(model, head.outputs(model, [shapes]))

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from math import ceil
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.ndimage import uniform_filter1d
 
-from affectbench.targets.target import Arrays
 from baselines.console import InputError, note
 from baselines.data import Data
 from baselines.encoders.encoder import Encoder, Features, all_series
@@ -84,7 +84,7 @@ def predict(data: Data, encoders: Sequence[Encoder], parameters: Parameters) -> 
     """The manifest's rows, with a prediction in each column of the entry."""
     heads, pieces = trained_heads(data.track, parameters.get("heads", {})), []
     for rows, times, sources in _recordings(data, encoders):
-        columns: Arrays = {}
+        columns: dict[str, Any] = {}
         for head, model in heads:
             outputs = smooth(head.outputs(model, sources), float(model["smoothing"]), times)
             columns |= head.columns(model, outputs)

@@ -1,6 +1,7 @@
 """Find what an encoder reads, for each modality."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import cv2
@@ -14,25 +15,25 @@ from baselines.reading.folders import AUDIO, VIDEO
 from baselines.reading.parts import find_sounds
 from baselines.reading.recordings import candidates, find
 from baselines.reading.transcripts import TRANSCRIPTS, find_texts
-from baselines.reading.videos import Video, stated
+from baselines.reading.videos import Video, file_property
 
 Inputs = tuple[Sequence[Any], np.ndarray]
 """Sounds, videos or texts, and each row's position among them."""
 _NO_RATE = "Give the track the setting frame_rate"
 
 
-def counts_frames(data: Data) -> bool:
+def _counts_frames(data: Data) -> bool:
     """Whether the track tells the time by frame numbers."""
     return data.track.kind == "intervals" or data.first_frame is not None
 
 
 def require_frame_rate(data: Data, doing: str) -> None:
     """Frame numbers meet seconds only through the true rate, so a guess will not do."""
-    if counts_frames(data) and not all(recording.stated_rate for recording in data.recordings):
+    if _counts_frames(data) and not all(recording.stated_rate for recording in data.recordings):
         raise InputError(f"{_NO_RATE}: without it, {doing} cannot be matched to frame numbers.")
 
 
-def sounds(data: Data) -> list[Sound]:
+def _sounds(data: Data) -> list[Sound]:
     """Each recording's audio."""
     require_frame_rate(data, "audio")
     return find_sounds(data.media, data.recordings)
@@ -51,11 +52,11 @@ def videos(data: Data) -> list[Video]:
     paths = media.images if _has_stills(data) else [*media.frame_folders, *media.files(VIDEO)]
     found = find(media, data.recordings, paths, "video file, frame folder or image")
 
-    def video(recording: Recording, path: Any) -> Video:
+    def video(recording: Recording, path: Path) -> Video:
         # What a file says is often a playback rate, so the track's setting comes first.
         if not data.track.time or recording.stated_rate:
             return Video(path, recording.frame_rate, data.first_frame)
-        if path.is_dir() or not (rate := stated(path, cv2.CAP_PROP_FPS)):
+        if path.is_dir() or not (rate := file_property(path, cv2.CAP_PROP_FPS)):
             raise InputError(f"{_NO_RATE}: {path} does not tell its rate.")
         return Video(path, rate)
 
@@ -66,7 +67,7 @@ def find_inputs(data: Data, modality: str) -> Inputs:
     """The inputs of one modality."""
     if modality == "text":
         return find_texts(data), np.arange(len(data.rows))
-    return sounds(data) if modality == "audio" else videos(data), data.recording_of_row
+    return (_sounds(data) if modality == "audio" else videos(data)), data.recording_of_row
 
 
 def main_modality(data: Data) -> str:

@@ -1,4 +1,4 @@
-"""Which recording a row is about, and which file or folder holds it."""
+"""Find the file or folder that holds each recording."""
 
 import re
 from collections import Counter, defaultdict

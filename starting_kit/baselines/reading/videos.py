@@ -69,10 +69,10 @@ def _decoded(path: Path, wanted: Container[int], colour: bool) -> Iterator[np.nd
         capture.release()
 
 
-def stated(path: Path, what: int) -> float:
+def file_property(path: Path, which: int) -> float:
     """One of OpenCV's properties of a video file; 0 if the file does not say."""
     capture = cv2.VideoCapture(str(path.resolve()), cv2.CAP_FFMPEG)
-    value = capture.get(what)
+    value = capture.get(which)
     capture.release()
     return max(value, 0)
 
@@ -105,7 +105,7 @@ class Video:
 
     def frame_count(self) -> int:
         """About how many frames it has; 0 if its file does not say."""
-        return len(self._images()) or int(stated(self.path, cv2.CAP_PROP_FRAME_COUNT))
+        return len(self._images()) or int(file_property(self.path, cv2.CAP_PROP_FRAME_COUNT))
 
     def frames(self, stride: int = 1, *, colour: bool = False) -> Iterator[np.ndarray]:
         """Every `stride`-th frame, grey or RGB, one at a time, all at the size of the first."""
@@ -117,7 +117,7 @@ class Video:
         return ceil(self.rate / 15)
 
     def key_frames(self, number: int) -> list[np.ndarray]:
-        """So many RGB frames, spread evenly from the first to the last."""
+        """`number` RGB frames, spread evenly from the first to the last."""
         length = self.frame_count() or sum(1 for _ in self.frames())
         wanted, places = np.unique(np.linspace(0, length - 1, number).round(), return_inverse=True)
         frames = list(self._read(wanted.astype(int).tolist(), colour=True))

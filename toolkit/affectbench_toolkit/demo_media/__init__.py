@@ -35,7 +35,7 @@ def _usual_size(track: Track, name: str) -> int:
 def _with_short_videos(
     track: Track, labels: pd.DataFrame, rng: np.random.Generator
 ) -> pd.DataFrame:
-    """The same recordings, with a few events in some six seconds. Real ones last minutes."""
+    """The same recordings, with a few events in about six seconds. Real ones last minutes."""
     items = labels.drop_duplicates(list(track.id))
     rows = items.loc[items.index.repeat(_EVENTS)]
     datasets = rows[DATASET] if track.datasets else [None] * len(rows)

@@ -16,6 +16,7 @@ from affectbench_toolkit.recordings import Recording, frame_column, recordings_o
 
 _CLIP_SECONDS = 0.4
 _NOISE = 0.1
+# Up to this frame rate a video is a folder of images, and above it a file: corpora have both.
 _MOST_RATE_AS_IMAGES = 60
 # For each trait, a word for its low end and one for its high end.
 _WORDS = [
@@ -24,7 +25,7 @@ _WORDS = [
 ]
 
 
-def modalities(track: Track, rows: pd.DataFrame) -> tuple[str, ...]:
+def _modalities(track: Track, rows: pd.DataFrame) -> tuple[str, ...]:
     """Those that the track declares, or else the one that suits it."""
     if track.modalities or text_column(track, rows):
         return track.modalities or ("text",)
@@ -70,7 +71,7 @@ def _courses(
 def write_media(reference: Reference, folder: Path, rng: np.random.Generator) -> None:
     """`<dataset>/<subject>/<name>` for each recording, and `transcription.csv`."""
     track, rows, texts = reference.track, reference.manifest.items, {}
-    wanted = modalities(track, rows)
+    wanted = _modalities(track, rows)
     is_timed = track.kind != "items" or frame_column(track, rows)
     for recording, course, level in _courses(reference, rng):
         name = PureWindowsPath(recording.name)

@@ -7,6 +7,7 @@ import soundfile
 from numpy.typing import ArrayLike
 
 RATE = 16_000
+_SYLLABLES_A_SECOND = 4
 _TONES = (1200, 2000, 3000, 4300, 6000)
 
 
@@ -17,13 +18,11 @@ def voice(
     octaves: ArrayLike = 0,
     decibels: ArrayLike = -20,
     brightness: ArrayLike = 0.5,
-    syllables: float = 4,
     rate: int = RATE,
 ) -> np.ndarray:
     """Samples. Each trait is a number, or a curve that is spread evenly over the time.
 
-    `octaves` count from 160 Hz, `brightness` is each harmonic's share of the one below, and
-    `syllables` are counted a second.
+    `octaves` count from 160 Hz, and `brightness` is each harmonic's share of the one below.
     """
     times = np.arange(round(seconds * rate)) / rate
     pitch, level, decay = (
@@ -33,7 +32,7 @@ def voice(
     phase = 2 * np.pi * np.cumsum(160 * 2**pitch) / rate
     # The sum of all harmonics in closed form, at unit power.
     buzz = np.sin(phase) / (1 - 2 * decay * np.cos(phase) + decay**2) * np.sqrt(2 - 2 * decay**2)
-    beat = 0.6 + 0.4 * np.sin(2 * np.pi * (syllables * times + rng.random()))
+    beat = 0.6 + 0.4 * np.sin(2 * np.pi * (_SYLLABLES_A_SECOND * times + rng.random()))
     return (10 ** (level / 20) * beat * buzz + rng.normal(0, 0.001, len(times))).clip(-1, 1)
 
 
