@@ -211,7 +211,7 @@ class TestCrossValidation:
 
     @pytest.fixture
     def labels(self, declared, rng):
-        labels = pd.DataFrame(moods("c", 48)).assign(speaker=np.arange(48) // 4, scored="yes")
+        labels = pd.DataFrame(moods("c", 48)).assign(speaker=np.arange(48) // 8, scored="yes")
         labels = labels.assign(part=labels["speaker"] % 3)
         labels.loc[47, "scored"] = "no"
         for name, mood in labels[["clip", "mood"]].to_numpy():
