@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
 import affectbench
 from affectbench.reference import load_manifest
@@ -100,7 +101,10 @@ def test_the_kits_readme_and_notebook_run_for_any_track(kit_for, name):
 
 
 @pytest.mark.slow
-def test_the_guide_leads_from_the_kit_to_an_accepted_entry(kit_for, cli):
+def test_the_guide_leads_from_the_kit_to_an_accepted_entry(kit_for, cli, tmp_path, monkeypatch):
+    from baselines.cli import main
+
+    monkeypatch.setenv("AFFECTBENCH_CACHE", str(tmp_path / "cache"))
     kit, guide = kit_for("msp-podcast-categorical"), CHECKOUT / "docs/participant-guide.md"
     install, *commands = "".join(blocks(guide, "sh")).splitlines()
     assert len(list(kit.glob(install.split()[-1]))) == 1
@@ -108,7 +112,13 @@ def test_the_guide_leads_from_the_kit_to_an_accepted_entry(kit_for, cli):
         exec(code, {})
     assert affectbench.validate("entry.zip", "development") == ()
     for command in commands:
-        outcome = cli(*shlex.split(command)[1:])
+        match shlex.split(command):
+            case ["python", "-m", "pip", "install", _]:
+                continue
+            case ["python", "-m", "baselines", *arguments]:
+                outcome = CliRunner().invoke(main, arguments)
+            case [_, *arguments]:
+                outcome = cli(*arguments)
         assert outcome.exit_code == 0, outcome.output
     for page in re.findall(r"`(\w+/\w+\.html)`", guide.read_text("utf-8")):
         assert (kit / page).is_file()
