@@ -221,6 +221,7 @@ def test_the_page_and_the_terminal_are_private_and_keep_names_as_text(cli, put, 
     page = (tmp_path / "report" / "audit.html").read_text("utf-8")
     assert result.exit_code == 0 and "PRIVATE" in result.output and "PRIVATE" in page
     assert "<b>[/red]\\x1b[2J" in result.output and "&lt;b&gt;[/red]" in page
+    assert "1 row in 1 group" in page and "With 1 group," in page
     assert "<b>" not in page and not re.search(r'(src|href)="http', page)
 
 

@@ -15,6 +15,7 @@ from affectbench_toolkit.audit.raters import agreement
 from affectbench_toolkit.audit.report import Chapter, Section
 from affectbench_toolkit.audit.scorer import Entry, audited_scores
 from affectbench_toolkit.corpora import audit_hooks
+from affectbench_toolkit.sentences import counted
 
 MOST_DRAWS, _ROWS_OF_ALL_DRAWS = 20, 3_000
 """One draw of the prior says little about a small test set, and many cost much on a large one."""
@@ -28,11 +29,11 @@ def audit_track(phase: str, reference: Reference, further: pd.DataFrame) -> Chap
     alerts += [f"{LABELS}: {warning.kind.removesuffix('.')}." for warning in reference.warnings]
     alerts += [*audit_hooks(track).oddities(reference), *oddities(reference)]
     if groups < FEW_GROUPS:
-        alerts += [
-            f"With {groups} groups, under {FEW_GROUPS}, intervals, tests and gaps are rough."
-        ]
+        few = f"{counted(groups, 'group')}, under {FEW_GROUPS}"
+        alerts.append(f"With {few}, intervals, tests and gaps are rough.")
     sections = [*balance(reference), *agreement(track, further), *_simulated(reference)]
-    return Chapter(phase, track.name, f"{rows:,} rows in {groups:,} groups", alerts, sections)
+    size = f"{counted(rows, 'row')} in {counted(groups, 'group')}"
+    return Chapter(phase, track.name, size, alerts, sections)
 
 
 def _simulated(reference: Reference) -> list[Section]:

@@ -34,11 +34,6 @@ class Remark(NamedTuple):
         return ", ".join(printable(part) for part in parts if part)
 
 
-def counted(number: int, noun: str) -> str:
-    """Such as `1 row` or `2,000 rows`."""
-    return f"{number:,} {noun}{'s' * int(number != 1)}"
-
-
 def rows_of(table: Table, item: Any = "", /, **columns: Any) -> pd.DataFrame:
     """Columns read from a table, with each row's place. `item` must not be a label."""
     return pd.DataFrame({**columns, "_file": table.file, "_line": table.lines, "_item": item})

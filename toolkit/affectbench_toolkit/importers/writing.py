@@ -21,7 +21,7 @@ from affectbench.resolver import SETTINGS, TRACK, find_challenge, resolve
 from affectbench.track import Track
 from affectbench.yaml_file import read_yaml
 from affectbench_toolkit.importers.importer import TrackRows
-from affectbench_toolkit.importers.report import counted
+from affectbench_toolkit.sentences import counted
 
 Content: TypeAlias = pd.DataFrame | bytes | Path
 Placed = Sequence[tuple[str, TrackRows, pd.DataFrame]]

@@ -18,8 +18,9 @@ from affectbench.track import TOTAL_FRAMES, Track
 from affectbench_toolkit.corpora.megc import sheets as megc
 from affectbench_toolkit.importers.files import find_files
 from affectbench_toolkit.importers.importer import Importer, Job, TrackRows
-from affectbench_toolkit.importers.report import Report, counted, rows_of
+from affectbench_toolkit.importers.report import Report, rows_of
 from affectbench_toolkit.importers.sheets import SUFFIXES, read_sheets
+from affectbench_toolkit.sentences import counted
 
 _TRACK = "megc-str"
 LONGEST_SECONDS = 1

@@ -22,8 +22,9 @@ from affectbench_toolkit.corpora.megc.questions import action_units, questions, 
 from affectbench_toolkit.importers.files import find_files
 from affectbench_toolkit.importers.importer import Importer, Job, TrackRows
 from affectbench_toolkit.importers.leftovers import doubt_placeholders
-from affectbench_toolkit.importers.report import Report, counted, rows_of
+from affectbench_toolkit.importers.report import Report, rows_of
 from affectbench_toolkit.importers.sheets import SUFFIXES, read_sheets
+from affectbench_toolkit.sentences import counted
 
 _SHORT, _LONG = ("megc-vqa", "megc2026-vqa"), "megc2026-lvqa"
 _WRITTEN = ["dataset", "video_id", "video", "question", "answer", "subject"]
