@@ -152,5 +152,8 @@ def test_parts_are_cut_from_a_whole_conversation(name, small, baselines):
     assert "its parts span 11.0 s" in baselines(*PREDICT, "whole", exits=2)
     times.write_text(f"{second.stem};105;116\n{second.stem};5;16\n")
     assert "line 2: other times were given" in baselines(*PREDICT, "whole", exits=2)
-    times.write_text(f"{second.stem};105;nan\n")
-    assert "line 1: write part;start;end" in baselines(*PREDICT, "whole", exits=2)
+    times.write_text(f"{second.stem}\0;105;116\n")
+    assert "is not text" in baselines(*PREDICT, "whole", exits=2)
+    for line in (f"{second.stem};105;nan", ";105;116"):
+        times.write_text(line)
+        assert "line 1: write part;start;end" in baselines(*PREDICT, "whole", exits=2)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from affectbench.problems import Findings
+from affectbench.problems import Findings, describe
 from affectbench.reading.columns import media_stem
 from affectbench.reading.sources import Source
 from affectbench.reading.table import to_number
@@ -27,12 +27,14 @@ def _part_times(media: Media) -> dict[str, tuple[float, float]]:
     """Each part's start and end, from every file whose name ends in `conversation_parts.txt`."""
     times: dict[str, tuple[float, float]] = {}
     for path in (path for path in media.files([".txt"]) if path.name.lower().endswith(_PARTS_FILE)):
-        text = read_text(Source.at(path), Findings()) or ""
+        findings = Findings()
+        if (text := read_text(Source.at(path), findings)) is None:
+            raise InputError(f"{path} cannot be used.\n{describe(findings.problems)}")
         separator = next((mark for mark in ";\t" if mark in text), ",")
         for number, line in enumerate(text.split("\n"), 1):
             name, *cells = (cell.strip(' \t"') for cell in line.rstrip(";, \t").split(separator))
             span = list(map(to_number, cells))
-            if len(span) == 2 and 0 <= span[0] < span[1]:
+            if name and len(span) == 2 and 0 <= span[0] < span[1]:
                 if times.setdefault(media_stem(name), (span[0], span[1])) != tuple(span):
                     raise InputError(
                         f"{path}, line {number}: other times were given for this part. Keep one."
