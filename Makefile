@@ -22,7 +22,7 @@ bundle: $(VENV)/.core ## Build dist/*.zip; DATA=folder uses your labels
 test: $(VENV)/.dev ## Run the quick tests
 	$(PYTEST)
 
-test-slow: $(VENV)/.dev ## Test the stock image, the kit, the notebook, the guide and the browser
+test-slow: $(VENV)/.dev ## Test damaged files, the stock image, the kit, the notebook, the guide and the browser
 	$(PYTEST) -m "slow and not neural"
 
 neural: $(VENV)/.neural ## Install the model-based metrics and their Chinese parser

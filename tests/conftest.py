@@ -1,3 +1,4 @@
+import gc
 import io
 import os
 import shutil
@@ -16,6 +17,12 @@ from workbench import Bench
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """Searching the imported libraries for garbage, again and again, is a tenth of a run."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,5 @@
 import html
-import os
 import re
-import shutil
 from dataclasses import replace
 
 import pytest
@@ -92,36 +90,30 @@ def test_the_organizers_fault_is_not_blamed_on_the_entry():
 
 
 @pytest.mark.slow
-def test_the_report_in_a_browser(result, rejection, tmp_path):
-    from playwright.sync_api import sync_playwright
-
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on the PATH")
+def test_the_report_in_a_browser(result, rejection, browser, tmp_path):
     pages = {
         "result": result_page(replace(result, warnings=rejection.warnings)),
         "rejection": failure_page(rejection),
     }
-    with sync_playwright() as playwright:
-        tab = playwright.chromium.launch(executable_path=chromium).new_page()
-        requests = []
-        tab.on("request", lambda request: requests.append(request.url))
-        for width in (1100, 320):
-            tab.set_viewport_size({"width": width, "height": 700})
-            for name, page in reversed(pages.items()):
-                # A file has no charset header, as on Codabench.
-                (path := tmp_path / f"{name}.html").write_text(page, "utf-8")
-                requests.clear()
-                tab.goto(path.as_uri())
-                assert requests == [path.as_uri()]
-                assert tab.locator("script, img").count() == 0
-                assert HOSTILE in tab.inner_text("body")
-                assert tab.evaluate("document.documentElement.scrollWidth") <= width
-            bar, band, point = (
-                tab.locator(f"#msp_ccc .{part}").bounding_box()
-                for part in ("bar", "interval", "point")
-            )
-            drawn = band["x"], point["x"] + point["width"] / 2, band["x"] + band["width"]
-            low, high = result.intervals["msp_ccc"]
-            values = [2 * (x - bar["x"]) / bar["width"] - 1 for x in drawn]
-            assert bar["width"] > 80
-            assert values == pytest.approx([low, result.scores["msp_ccc"], high], abs=0.01)
+    tab = browser.new_page()
+    requests = []
+    tab.on("request", lambda request: requests.append(request.url))
+    for width in (1100, 320):
+        tab.set_viewport_size({"width": width, "height": 700})
+        for name, page in reversed(pages.items()):
+            # A file has no charset header, as on Codabench.
+            (path := tmp_path / f"{name}.html").write_text(page, "utf-8")
+            requests.clear()
+            tab.goto(path.as_uri())
+            assert requests == [path.as_uri()]
+            assert tab.locator("script, img").count() == 0
+            assert HOSTILE in tab.inner_text("body")
+            assert tab.evaluate("document.documentElement.scrollWidth") <= width
+        bar, band, point = (
+            tab.locator(f"#msp_ccc .{part}").bounding_box() for part in ("bar", "interval", "point")
+        )
+        drawn = band["x"], point["x"] + point["width"] / 2, band["x"] + band["width"]
+        low, high = result.intervals["msp_ccc"]
+        values = [2 * (x - bar["x"]) / bar["width"] - 1 for x in drawn]
+        assert bar["width"] > 80
+        assert values == pytest.approx([low, result.scores["msp_ccc"], high], abs=0.01)

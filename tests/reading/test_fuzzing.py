@@ -12,6 +12,7 @@ from affectbench import OrganizerError, Rejected
 from affectbench.catalogue import FIRST_SEVEN, built_in
 from affectbench_toolkit.demo import demo_labels, write_entry, write_labels
 
+pytestmark = pytest.mark.slow
 ROUNDS = int(os.environ.get("AFFECTBENCH_FUZZ_ROUNDS", "60"))
 PIECES = [
     *(bytes([byte]) for byte in b',;\t|"\n\r{}[]:\\-.e0 \x00\x0c\x1a\xff'),
