@@ -21,7 +21,9 @@ HERE = Path(__file__).resolve().parent
 AFFECTBENCH = "-m", "affectbench_toolkit"
 TEN_TIMES, MEGABYTES = 12, 1_000
 WORST_SECONDS, REFUSAL_SECONDS = 300, 5
-ROUNDS, SECONDS_A_COMPARISON = 7, 20
+ROUNDS, SECONDS_A_ROUND = 7, 3
+CLOSE_ROUNDS = 21
+"""For the rows beside a script, whose targets are close: a slow moment must not decide them."""
 
 
 @dataclass(frozen=True, order=True)
@@ -56,11 +58,11 @@ def ours(folder: Path) -> tuple[object, ...]:
     return *AFFECTBENCH, "score", next(folder.glob("entry*")), *places
 
 
-def side_by_side(*sides: tuple[object, ...]) -> list[Run]:
-    """Each side's fastest run, with the sides taking turns."""
+def side_by_side(*sides: tuple[object, ...], most: int = ROUNDS) -> list[Run]:
+    """Each side's fastest run, with the sides taking turns. Slow sides get fewer rounds."""
     rounds: list[list[Run]] = []
     start = time.perf_counter()
-    while len(rounds) < ROUNDS and time.perf_counter() - start < SECONDS_A_COMPARISON:
+    while len(rounds) < most and time.perf_counter() - start < most * SECONDS_A_ROUND:
         rounds.append([run(*side) for side in sides])
     return [min(runs) for runs in zip(*rounds, strict=True)]
 
@@ -80,7 +82,9 @@ def compared(work: str, mine: Run, beside: str, theirs: Run, limit: float) -> bo
 
 def beside_a_script(folder: Path, work: str, limit: float) -> bool:
     """Compare with the track's unchecked script, whose scores must be ours."""
-    mine, theirs = side_by_side(ours(folder), (HERE / "unchecked.py", folder.name, folder))
+    mine, theirs = side_by_side(
+        ours(folder), (HERE / "unchecked.py", folder.name, folder), most=CLOSE_ROUNDS
+    )
     scores = json.loads((folder / "output" / "scores.json").read_text())
     for key, value in json.loads(theirs.output).items():
         if not math.isclose(scores[key], value, abs_tol=1e-9):
@@ -90,7 +94,9 @@ def beside_a_script(folder: Path, work: str, limit: float) -> bool:
 
 def scripts(root: Path) -> Iterator[bool]:
     """`score` beside what people would write themselves."""
-    mine, theirs = side_by_side(ours(root / "x1/megc-str"), ("-c", "import pandas"))
+    mine, theirs = side_by_side(
+        ours(root / "x1/megc-str"), ("-c", "import pandas"), most=CLOSE_ROUNDS
+    )
     yield compared("megc-str, 244 events", mine, "import pandas", theirs, 1.6)
     yield beside_a_script(root / "x1/msp-conversation", "msp-conversation, 326,000 rows", 1.0)
     yield beside_a_script(root / "x1/emotiontalk-caption", "Captions, 1,929 utterances", 0.25)
