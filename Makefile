@@ -19,7 +19,7 @@ help: ## List the targets
 bundle: $(VENV)/.core ## Build dist/*.zip; DATA=folder uses your labels
 	$(BIN)/affectbench bundle $(if $(DATA),--data "$(DATA)")
 
-test: $(VENV)/.dev ## Run the quick tests
+test: $(VENV)/.test ## Run the quick tests
 	$(PYTEST)
 
 test-slow: $(VENV)/.dev ## Test damaged files, the stock image, the kit, the notebook, the guide and the browser
@@ -52,9 +52,13 @@ $(VENV)/.core: pyproject.toml
 	$(BIN)/python -m pip install --quiet --editable .
 	@touch $@
 
+$(VENV)/.test: $(VENV)/.core
+	$(BIN)/python -m pip install --quiet --editable ".[test]"
+	@touch $@
+
 $(VENV)/.dev: $(VENV)/.core
 	$(BIN)/python -m pip install --quiet --editable ".[dev]"
-	@touch $@
+	@touch $@ $(VENV)/.test
 
 $(VENV)/.pretrained: $(VENV)/.core
 	$(BIN)/python -m pip install --quiet --editable ".[pretrained]"

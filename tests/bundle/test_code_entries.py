@@ -113,12 +113,14 @@ def test_a_failing_model_is_rejected_with_the_cause(run, model, words):
     assert words in log
 
 
+@pytest.mark.slow
 def test_a_slow_model_is_rejected_though_it_wrote_its_files(run, code):
     exit_code, log = run(code | {"model.py": MODEL + "    __import__('time').sleep(60)"}, seconds=1)
     assert exit_code == 1
     assert "ran past the time limit" in log
 
 
+@pytest.mark.slow
 def test_a_model_that_leaves_a_thread_running_is_scored(run, code):
     thread = "    __import__('threading').Timer(600, print).start()"
     assert run(code | {"model.py": MODEL + thread}, seconds=300)[0] == 0
@@ -130,6 +132,7 @@ def test_a_model_zipped_with_backslashes_runs(run, code):
     )
 
 
+@pytest.mark.slow
 def test_a_dry_run_keeps_both_ends_of_a_long_log(challenge, tmp_path):
     challenge.edit("code_entries: false", "code_entries: true")
     challenge.build("--track", MSP)

@@ -129,6 +129,7 @@ def test_code_entries_do_not_see_the_organizers_private_settings(challenge):
     assert yaml.safe_load(files[f"input_data/development/{track}/settings.yaml"]) == {"format": 1}
 
 
+@pytest.mark.slow
 def test_a_kill_at_any_rename_mixes_no_old_and_new_zips(challenge_for):
     challenge = challenge_for("msp-podcast-attributes")
     shutil.rmtree("starting_kit/baselines")

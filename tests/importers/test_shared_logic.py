@@ -126,6 +126,7 @@ def test_a_failed_move_is_undone(importing, monkeypatch, failing):
     assert importing.files() == before
 
 
+@pytest.mark.slow
 def test_a_kill_at_any_rename_mixes_no_phases(importing, cli, tmp_path):
     put_questions(importing)
     importing.run(VQA, *SPLIT)

@@ -6,9 +6,7 @@ import subprocess
 import venv
 import zipfile
 
-import nbformat
 import pytest
-from nbclient import NotebookClient
 
 from affectbench_toolkit.bundle.build import build
 from affectbench_toolkit.own_wheel import WHEEL
@@ -49,6 +47,9 @@ def test_following_the_readme_gives_an_entry_that_the_bundle_accepts(checkout, c
 
 
 def test_the_notebook_runs_in_the_kit(checkout, cli, tmp_path):
+    import nbformat
+    from nbclient import NotebookClient
+
     (bundle,) = build(checkout, None, tmp_path / "dist", ["megc-str"], print)
     kit = kit_of(bundle, tmp_path)
     notebook = nbformat.read(kit / "walkthrough.ipynb", as_version=4)

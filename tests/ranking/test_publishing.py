@@ -129,6 +129,7 @@ def test_the_recorded_command_gives_the_same_tables(contest, monkeypatch, tmp_pa
         assert (elsewhere / "results" / file.name).read_bytes() == file.read_bytes(), file.name
 
 
+@pytest.mark.slow
 def test_a_kill_at_any_rename_mixes_no_files(contest):
     teams = contest.team("a", range(50)), contest.team("b", range(60))
     contest.rank(teams[0])
