@@ -23,7 +23,7 @@ from affectbench.reference import Manifest, Reference
 from affectbench.reference.selection import values_of
 from affectbench.statistics import FEW_GROUPS, Statistics
 from affectbench.tally import tally
-from affectbench.track import OVERALL
+from affectbench.track import OVERALL, has_overall
 from affectbench.version import __version__
 
 AnyEntry: TypeAlias = str | PathLike[str] | DataFrames
@@ -172,8 +172,7 @@ def score_checked(
         scores |= scored.scores
         found |= _estimates(scored, findings) if intervals else {}
         bounds |= {score.key: (score.low, score.high) for score in scored.statistics.declared}
-    # A track that is not entered counts 0, which for an error would be the best score.
-    if all(loaded.track.headline.better == "higher" for loaded in references.values()):
+    if has_overall(loaded.track for loaded in references.values()):
         keys, count = [references[name].track.headline.key for name in tracks], len(references)
         scores = {OVERALL: sum(scores[key] for key in keys) / count, **scores}
         if all(key in found for key in keys):

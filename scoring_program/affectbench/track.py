@@ -313,3 +313,8 @@ class Track:
         """The frames a second of a dataset's videos, if known."""
         rate = self.settings["frame_rate"]
         return rate.get(dataset) if isinstance(rate, dict) else rate
+
+
+def has_overall(tracks: Iterable[Track]) -> bool:
+    """Whether entries get `overall`. A track left out counts 0, which for an error is the best."""
+    return all(track.headline.better == "higher" for track in tracks)

@@ -23,6 +23,7 @@ from affectbench.errors import OrganizerError, Rejected
 from affectbench.outputs import SCORES
 from affectbench.problems import Findings
 from affectbench.reading.sources import READ_ERRORS
+from affectbench.resolver import COMPETITION
 from affectbench.yaml_file import read_yaml
 
 WORKERS = ("v1.25", "later")
@@ -59,7 +60,7 @@ def unpack(bundle: Path, phase_name: str | None, folder: Path) -> Stage:
     try:
         with zipfile.ZipFile(bundle) as archive:
             archive.extractall(folder)
-        competition = read_yaml(folder / "competition.yaml").value
+        competition = read_yaml(folder / COMPETITION).value
         tasks = {task["index"]: task for task in competition["tasks"]}
         phases = [(phase, tasks[phase["tasks"][0]]) for phase in competition["phases"]]
         names = [

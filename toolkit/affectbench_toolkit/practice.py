@@ -2,13 +2,13 @@
 
 import yaml
 
-from affectbench.declarations import Declaration, declare
+from affectbench.declarations import redeclare
 from affectbench.errors import OrganizerError
 from affectbench.reference import LABELS
 from affectbench.resolver import SETTINGS, TRACK
 from affectbench.settings import Settings
 from affectbench.track import Track
-from affectbench.yaml_file import dump_yaml, from_python, parse_yaml
+from affectbench.yaml_file import dump_yaml, from_python
 from affectbench.zips import Files, under
 from affectbench_toolkit import demo
 
@@ -47,9 +47,8 @@ def practice_track(track: Track, settings: Settings) -> Track | None:
         scores.value = [(key, value) for key, value in scores.value if key.value not in hidden]
         content = yaml.serialize(root, allow_unicode=True).encode()
     kept = {name: v for name, v in settings.items() if not (name == "headline" and v in hidden)}
-    fields = from_python(kept | {"demo": True}, SETTINGS).entries()
-    declaration = Declaration(content, parse_yaml(content, TRACK), track.folder)
+    stated = from_python(kept | {"demo": True}, SETTINGS)
     try:
-        return declare(track.name, declaration, {name: [field] for name, field in fields.items()})
+        return redeclare(track, stated, content)
     except OrganizerError:
         return None

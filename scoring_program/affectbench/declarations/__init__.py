@@ -1,5 +1,5 @@
 """Turn a declaration and its settings into a `Track`. A fault names its file, line and key."""
 
-from affectbench.declarations.tracks import BUILT_IN, Declaration, declare
+from affectbench.declarations.tracks import BUILT_IN, Declaration, declare, redeclare
 
-__all__ = ["BUILT_IN", "Declaration", "declare"]
+__all__ = ["BUILT_IN", "Declaration", "declare", "redeclare"]

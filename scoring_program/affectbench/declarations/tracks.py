@@ -149,6 +149,13 @@ def declare(name: str, declaration: Declaration, stated: Mapping[str, list[Field
     return _with_headline(track, settings, keys["scores"])
 
 
+def redeclare(track: Track, settings: Field, content: bytes | None = None) -> Track:
+    """The track with other settings and, given `content`, with another declaration."""
+    content = track.declaration if content is None else content
+    declaration = Declaration(content, parse_yaml(content, track.name), track.folder)
+    return declare(track.name, declaration, {k: [v] for k, v in settings.entries().items()})
+
+
 def _file_name(place: Field, default: str) -> str:
     name = place.text(default)
     is_plain = re.fullmatch(r"[\w .+{}()-]+\.(csv|jsonl)", name, re.IGNORECASE)

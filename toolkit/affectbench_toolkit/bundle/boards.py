@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from affectbench.declarations.metrics import models_of
-from affectbench.track import Score, Track
+from affectbench.track import Score, Track, has_overall
 from affectbench_toolkit.bundle.competition_file import CompetitionFile, Place, name_fix
 from affectbench_toolkit.bundle.schema import (
     BOARD_TITLE_LENGTH,
@@ -81,11 +81,6 @@ def _check_primary(
         problem = f"the board would rank by {primary.key}, and `rank` and the pages by {headline}"
         fix = f"write `headline: {primary.key}` under affectbench.settings.{tracks[0].name}"
         config.fault(place, problem, fix)
-
-
-def has_overall(tracks: Sequence[Track]) -> bool:
-    """Whether entries get `overall`. A track left out counts 0, which for an error is the best."""
-    return all(track.headline.better == "higher" for track in tracks)
 
 
 def board_for(

@@ -7,14 +7,14 @@ import click
 
 from affectbench import atomic, zips
 from affectbench.loading import together
-from affectbench.track import Track
+from affectbench.track import Track, has_overall
 from affectbench.yaml_file import near
 from affectbench.zips import Files, under
 from affectbench_toolkit.bundle import contents, wheels
-from affectbench_toolkit.bundle.boards import ALL, Scores, check_boards, has_overall
+from affectbench_toolkit.bundle.boards import ALL, Scores, check_boards
 from affectbench_toolkit.bundle.checks import check
 from affectbench_toolkit.bundle.competition_file import CompetitionFile
-from affectbench_toolkit.bundle.labels import NEW_DEMO_LABELS, References, is_demo, load_labels
+from affectbench_toolkit.bundle.labels import NEW_DEMO_LABELS, References, is_synthetic, load_labels
 from affectbench_toolkit.bundle.narrow import plan_for
 from affectbench_toolkit.bundle.schema import Competition, parse
 from affectbench_toolkit.bundle.track_checks import check_scoring, known_tracks
@@ -120,13 +120,13 @@ def _note_missing_labels(
             phases = ", ".join(lacking)
             config.notes.append(f"{name} has no labels for {phases}, so it is left out there.")
     if absent:
-        all_demo = all(is_demo(r) for found in references.values() for r in found.values())
+        all_demo = all(is_synthetic(r) for found in references.values() for r in found.values())
         hint = f" To try them, {NEW_DEMO_LABELS}." if all_demo else ""
         config.notes.append(f"Left out because they have no labels: {', '.join(absent)}.{hint}")
 
 
 def _check_leaks(config: CompetitionFile, references: References, public: Iterable[Files]) -> None:
-    hidden = [r for phase in references.values() for r in phase.values() if not is_demo(r)]
+    hidden = [r for phase in references.values() for r in phase.values() if not is_synthetic(r)]
     if not hidden:
         return
     secrets = Secrets(hidden)

@@ -6,6 +6,7 @@ from pathlib import Path, PurePosixPath
 
 import affectbench
 from affectbench import blind
+from affectbench.neural.settings import MEDIA
 from affectbench.reference import LABELS, Manifest, Reference
 from affectbench.resolver import COMPETITION, SETTINGS, TRACK
 from affectbench.yaml_file import dump_yaml
@@ -22,7 +23,6 @@ from affectbench_toolkit.pages import render_pages, render_terms
 from affectbench_toolkit.plan import Plan
 from affectbench_toolkit.upgrade import ingestion_files
 
-MEDIA = "media"
 _CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
 _PICTURE = re.compile(r"""(?:!\[[^\]]*\]\(\s*<?|<img\b[^>]*?\bsrc\s*=\s*["']?)([^\s"')>]+)""", re.I)
 

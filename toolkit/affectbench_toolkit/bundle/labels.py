@@ -38,12 +38,12 @@ def load_labels(config: CompetitionFile, competition: Competition, data: Path | 
     unused = {path.parents[1] for path in data.glob(f"*/*/{LABELS}")} if data else set()
     for folder in sorted(unused - set(folders.values())):
         config.note(("tasks",), f"{folder} is left out: no phase's task has a folder of that name")
-    if all(is_demo(loaded) for phase in found.values() for loaded in phase.values()):
+    if all(is_synthetic(loaded) for phase in found.values() for loaded in phase.values()):
         if data:
             config.notes.append(f"All labels in {data} are synthetic, so the bundles say DEMO.")
         return found
     for phase in found.values():
-        for name in [name for name, loaded in phase.items() if is_demo(loaded)]:
+        for name in [name for name, loaded in phase.items() if is_synthetic(loaded)]:
             folder = phase.pop(name).labels.folder
             config.notes.append(f"{folder} is left out: it holds demo labels, and others do not.")
     _note_shared_items(config, found)
@@ -53,7 +53,7 @@ def load_labels(config: CompetitionFile, competition: Competition, data: Path | 
     return found
 
 
-def is_demo(reference: Reference) -> bool:
+def is_synthetic(reference: Reference) -> bool:
     """Whether the labels are synthetic."""
     return bool(reference.track.settings["demo"])
 

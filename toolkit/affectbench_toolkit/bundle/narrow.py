@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from affectbench.catalogue import position
+from affectbench.loading import is_demo
 from affectbench.reference import Manifest
 from affectbench.track import Track
 from affectbench_toolkit.bundle import checks
@@ -41,7 +42,7 @@ def plan_for(
     own = competition.affectbench
     used = {track: m.track for phase in manifests.values() for track, m in phase.items()}
     tracks = [used[track] for track in sorted(used, key=position)]
-    demo = any(m.settings["demo"] for phase in manifests.values() for m in phase.values())
+    demo = any(map(is_demo, manifests.values()))
     titles = ["DEMO"] * demo + [competition.title] + [tracks[0].title] * (name != ALL)
     phases = {
         at: phase

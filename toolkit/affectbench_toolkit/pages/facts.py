@@ -10,9 +10,10 @@ import pandas as pd
 
 from affectbench import blind, limits, metrics, statistics
 from affectbench.entry_files import example
+from affectbench.kinds.ids import rows_for
 from affectbench.reference import Manifest, load_reference
 from affectbench.scoring import score_rows
-from affectbench.track import DATASET, EntryFile, Track
+from affectbench.track import EntryFile, Track
 from affectbench_toolkit.own_wheel import WHEEL
 from affectbench_toolkit.pages.released import PageTrack, module_of
 from affectbench_toolkit.plan import Plan
@@ -85,8 +86,7 @@ def _count(manifest: Manifest) -> int:
 def _sample(manifests: Sequence[Manifest], file: EntryFile) -> str:
     """The first rows of the file in the kit's example entry."""
     for manifest in manifests:
-        items = manifest.items
-        items = items[items[DATASET] == file.dataset] if file.dataset else items
+        items = rows_for(file, manifest.items)
         if len(items):
             return example(replace(manifest, items=items.head(_SAMPLE_ROWS)))[file.name].decode()
     return "(The kit has no example yet.)"

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from affectbench.comparison import Comparison, Standing, compare_entries
+from affectbench.loading import is_demo
 from affectbench.reference import Reference
 from affectbench.track import OVERALL, Score
 from affectbench.version import __version__
@@ -109,7 +110,7 @@ def make_boards(
                 scores=[s for s in declared if any(s.key in of for of in values.values())],
                 values=values,
                 signature=" | ".join([version, *signatures]),
-                demo=any(loaded.track.settings["demo"] for loaded in shown.values()),
+                demo=is_demo(shown),
                 ratings=ratings,
             )
         )

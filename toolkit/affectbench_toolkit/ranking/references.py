@@ -7,7 +7,7 @@ import click
 
 from affectbench import blind
 from affectbench.catalogue import position
-from affectbench.declarations import Declaration, declare
+from affectbench.declarations import redeclare
 from affectbench.errors import OrganizerError
 from affectbench.loading import together
 from affectbench.neural.settings import REQUEST
@@ -15,7 +15,7 @@ from affectbench.phases import phase_tracks
 from affectbench.reference import Reference, load_reference
 from affectbench.resolver import find_challenge
 from affectbench.track import Track
-from affectbench.yaml_file import from_python, parse_yaml
+from affectbench.yaml_file import from_python
 
 
 def load_tracks(
@@ -46,10 +46,7 @@ def _with_models(track: Track, names: str) -> Track:
         settings = track.stated_settings | {REQUEST.name: REQUEST.parse(names)}
     except ValueError as error:
         raise click.BadParameter(f"{error}.", param_hint="--model-metrics") from None
-    stated = from_python(settings, "--model-metrics").entries()
-    content = track.declaration
-    declaration = Declaration(content, parse_yaml(content, track.name), track.folder)
-    return declare(track.name, declaration, {key: [field] for key, field in stated.items()})
+    return redeclare(track, from_python(settings, "--model-metrics"))
 
 
 def challenge_title(references: Mapping[str, Reference]) -> str:
