@@ -1,6 +1,6 @@
 """From a challenge folder to zips: all of them, or none."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import click
@@ -9,23 +9,18 @@ from affectbench import atomic, zips
 from affectbench.loading import together
 from affectbench.track import Track, has_overall
 from affectbench.yaml_file import near
-from affectbench.zips import Files, under
+from affectbench.zips import under
 from affectbench_toolkit.bundle import contents, wheels
 from affectbench_toolkit.bundle.boards import ALL, Scores, check_boards
 from affectbench_toolkit.bundle.checks import check
 from affectbench_toolkit.bundle.competition_file import CompetitionFile
 from affectbench_toolkit.bundle.labels import NEW_DEMO_LABELS, References, is_synthetic, load_labels
+from affectbench_toolkit.bundle.leak_check import check_leaks
 from affectbench_toolkit.bundle.narrow import plan_for
 from affectbench_toolkit.bundle.schema import Competition, parse
 from affectbench_toolkit.bundle.track_checks import check_scoring, known_tracks
 from affectbench_toolkit.kit import Kits
-from affectbench_toolkit.leaks import Secrets
 from affectbench_toolkit.plan import Plan
-
-_IF_NO_LEAK = (
-    "If you mean to publish those labels, or a file matches them by chance, keep the file out of "
-    "the bundle and link to it from pages/data.md. In a page, change the example."
-)
 
 
 def build(
@@ -41,7 +36,7 @@ def build(
     plans = _plans(config, competition, tracks, references, only)
     kits = Kits(config.notes.append)
     public = [contents.public_files(config, competition, plan, references, kits) for plan in plans]
-    _check_leaks(config, references, map(_to_search, plans, public))
+    check_leaks(config, competition, references, zip(plans, public, strict=True))
     config.stop_at_faults()
     for note in dict.fromkeys(config.notes):
         say(f"Note: {note}")
@@ -123,25 +118,3 @@ def _note_missing_labels(
         all_demo = all(is_synthetic(r) for found in references.values() for r in found.values())
         hint = f" To try them, {NEW_DEMO_LABELS}." if all_demo else ""
         config.notes.append(f"Left out because they have no labels: {', '.join(absent)}.{hint}")
-
-
-def _check_leaks(config: CompetitionFile, references: References, public: Iterable[Files]) -> None:
-    hidden = [r for phase in references.values() for r in phase.values() if not is_synthetic(r)]
-    if not hidden:
-        return
-    secrets = Secrets(hidden)
-    if leaks := [message for files in public for message in secrets.leaks(files)]:
-        config.faults += [*leaks, _IF_NO_LEAK]
-    config.notes += secrets.unsearched
-
-
-def _to_search(plan: Plan, files: Files) -> Files:
-    """Manifests, templates, examples and the like are made without a label, and not searched."""
-    return {
-        name: content
-        for name, content in files.items()
-        if name != plan.competition["image"]
-        if isinstance(content, Path)
-        or not name.startswith(("starting_kit/", "input_data/"))
-        or ((plan.folder / name).exists() and not name.startswith("starting_kit/examples/"))
-    }

@@ -7,8 +7,8 @@ from pathlib import Path, PurePosixPath
 import affectbench
 from affectbench import blind
 from affectbench.neural.settings import MEDIA
-from affectbench.reference import LABELS, Manifest, Reference
-from affectbench.resolver import COMPETITION, SETTINGS, TRACK
+from affectbench.reference import Manifest
+from affectbench.resolver import COMPETITION
 from affectbench.yaml_file import dump_yaml
 from affectbench.zips import Files, under
 from affectbench_toolkit.bundle.competition_file import CompetitionFile, Place
@@ -16,6 +16,7 @@ from affectbench_toolkit.bundle.ingestion import shared_modules, task_file
 from affectbench_toolkit.bundle.labels import References
 from affectbench_toolkit.bundle.narrow import public_data_path
 from affectbench_toolkit.bundle.schema import Competition
+from affectbench_toolkit.bundle.site_labels import label_files
 from affectbench_toolkit.folders import files_in, unfolded
 from affectbench_toolkit.kit import Kits, manifest_files
 from affectbench_toolkit.logo import draw_logo
@@ -74,24 +75,12 @@ def reference_files(plan: Plan, references: References) -> Files:
     files: Files = {}
     for folder, phase in plan.folders.items():
         for name, manifest in phase.manifests.items():
-            own = (
-                manifest_files(manifest) if phase.blind else _label_files(references[folder][name])
-            )
+            own = manifest_files(manifest) if phase.blind else label_files(references[folder][name])
             files |= under(f"reference_data/{folder}/{name}", own)
         if phase.blind:
             mark = blind.mark(primary["key"], ascending=primary["sorting"] == "asc")
             files[f"reference_data/{folder}/{blind.MARK}"] = mark
     return files
-
-
-def _label_files(reference: Reference) -> Files:
-    """A track's labels, declaration and settings, and the other files that scoring reads."""
-    return {
-        **unfolded(reference.files),
-        LABELS: reference.labels.folder / LABELS,
-        TRACK: reference.track.declaration,
-        SETTINGS: dump_yaml(reference.track.stated_settings),
-    }
 
 
 def _logo(plan: Plan) -> bytes | Path:

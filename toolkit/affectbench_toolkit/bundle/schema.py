@@ -156,6 +156,7 @@ class OwnKeys(_Section):
     gate: bool = False
     blind: list[str] | None = None
     withheld: list[str] | None = None
+    public: list[Text] | None = None
     settings: dict[str, Any] | None = None
     quotas: dict[str, Quota] | None = None
 
