@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 FOLDER = os.environ.get("AFFECTBENCH_SHARED")
-CASES = sorted(Path(FOLDER, "cases").iterdir()) if FOLDER else []
+FAMILIES = ("cases/*", "new-cases/private-*", "new-cases/fault-*")
+CASES = [case for family in FAMILIES if FOLDER for case in sorted(Path(FOLDER).glob(family))]
 
 
 @pytest.mark.parametrize(
