@@ -1,3 +1,4 @@
+import functools
 import gc
 import io
 import os
@@ -40,19 +41,23 @@ def shared():
 
 @pytest.fixture(scope="session")
 def run_release(checkout, tmp_path_factory):
-    """Runs a script with the code of release 4881935, and returns the new folder that it ran in."""
-    source = tmp_path_factory.mktemp("release")
-    archive = subprocess.run(["git", "archive", "4881935"], cwd=checkout, capture_output=True)
-    if archive.returncode:
-        pytest.skip("this clone lacks commit 4881935")
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall(source, filter="data")
-    packages = (str(source / name) for name in ("scoring_program", "toolkit", "starting_kit"))
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(packages)}
+    """Runs a script with the code of a release, and returns the new folder that it ran in."""
 
-    def run(script):
+    @functools.cache
+    def environment(commit):
+        source = tmp_path_factory.mktemp("release")
+        archive = subprocess.run(["git", "archive", commit], cwd=checkout, capture_output=True)
+        if archive.returncode:
+            pytest.skip(f"this clone lacks commit {commit}")
+        with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+            files.extractall(source, filter="data")
+        packages = (str(source / name) for name in ("scoring_program", "toolkit", "starting_kit"))
+        return os.environ | {"PYTHONPATH": os.pathsep.join(packages)}
+
+    def run(script, commit="4881935"):
         folder = tmp_path_factory.mktemp("made")
-        subprocess.run([sys.executable, "-c", script], cwd=folder, env=environment, check=True)
+        command = [sys.executable, "-c", script]
+        subprocess.run(command, cwd=folder, env=environment(commit), check=True)
         return folder
 
     return run
@@ -88,4 +93,6 @@ def browser():
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on the PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        offline = ["--disable-background-networking", "--disable-component-update"]
+        offline += ["--disable-sync", "--disable-quic", "--no-first-run"]
+        yield playwright.chromium.launch(executable_path=chromium, args=offline)
