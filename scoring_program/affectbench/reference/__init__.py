@@ -9,10 +9,12 @@ from affectbench.reference.files import (
     reference_of,
 )
 from affectbench.reference.parts import Labels, Manifest, Reference
+from affectbench.reference.sides import PRIVATE
 
 __all__ = [
     "LABELS",
     "MANIFEST",
+    "PRIVATE",
     "Labels",
     "Manifest",
     "Reference",

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -18,11 +19,12 @@ from affectbench.reading.header import find_header
 from affectbench.reading.sources import Source
 from affectbench.reading.table import Table
 from affectbench.reading.text import read_text
-from affectbench.reference.label_rows import read_labels, truth_of
+from affectbench.reference.label_rows import read_labels, scored_rows, truth_of
 from affectbench.reference.manifest_rows import changes, raise_problems, read_items
-from affectbench.reference.parts import Labels, Manifest, Reference
+from affectbench.reference.parts import Labels, Manifest, Reference, Side
 from affectbench.reference.scores import possible_scores
 from affectbench.reference.selection import values_of
+from affectbench.reference.sides import PRIVATE, can_be_private, check_groups, only, private_rows
 from affectbench.track import DATASET, GROUP, SCORED, Track
 from affectbench.yaml_file import near
 
@@ -62,7 +64,7 @@ def load_reference(
 def label_header(track: Track) -> list[Column]:
     """The columns of `labels.csv`."""
     columns = [*track.manifest_columns, *track.label_columns, SCORED]
-    columns += track.optional_manifest_columns
+    columns += [*track.optional_manifest_columns, *[PRIVATE] * can_be_private(track)]
     return columns + [GROUP] * (track.group is None and GROUP.name not in spellings(columns))
 
 
@@ -75,7 +77,57 @@ def reference_of(track: Track, table: Table, folder: Path, *, complete: bool = T
     if track.time:
         traces.check_grid(track, items, table)
     manifest = Manifest(track, items if first.all() else items[first].reset_index(drop=True))
-    table, rows, cells = read_labels(track, table, items.set_axis(np.cumsum(first) - 1))
+    items = items.set_axis(np.cumsum(first) - 1)
+    scored = scored_rows(track, table, items)
+    table, private = private_rows(track, table, scored)
+    whole = _covering(manifest, table, items, scored, folder, complete=complete)
+    if not (private & scored).any():
+        return replace(whole, side="public") if private.any() else whole
+    check_groups(whole, table.take(scored), items.index[scored], private[scored])
+    if private[scored].all():
+        fix = "Leave some public: the site's board needs them."
+        table.findings.add("Every scored row is private", fix, file=table.file, column=PRIVATE.name)
+    raise_problems(table.findings)
+    side = partial(_side, whole, table, items, complete=complete)
+    public = partial(side, "public", scored & ~private)
+    return replace(side("private", scored & private), all_rows=whole, load_public=public)
+
+
+def _side(
+    whole: Reference,
+    table: Table,
+    items: pd.DataFrame,
+    side: Side,
+    rows: np.ndarray,
+    *,
+    complete: bool,
+) -> Reference:
+    """Read as if the other side's labels were not there, as on the site."""
+    table = replace(only(whole.track, table, rows), findings=Findings(secret=True))
+    try:
+        found = _covering(
+            whole.manifest, table, items, rows, whole.labels.folder, complete=complete
+        )
+    except OrganizerError as error:
+        raise OrganizerError(
+            f"{table.file}: the {side} rows cannot be scored by themselves. Change the column "
+            f"private, so that both sides have what the scores need. On that side, {error.args[0]}"
+        ) from None
+    warnings = {warning.kind: warning for warning in (*found.warnings, *whole.warnings)}
+    return replace(found, side=side, warnings=tuple(warnings.values()))
+
+
+def _covering(
+    manifest: Manifest,
+    table: Table,
+    items: pd.DataFrame,
+    scored: np.ndarray,
+    folder: Path,
+    *,
+    complete: bool,
+) -> Reference:
+    track = manifest.track
+    table, rows, cells = read_labels(track, table, items, scored)
     truth = truth_of(track, table, rows, cells, complete=complete)
     groups = _groups(track, table, rows)[changes(rows.index.to_numpy())]
     raise_problems(table.findings)

@@ -14,18 +14,17 @@ from affectbench.targets.answers import read_answers
 from affectbench.targets.target import QUESTION, Arrays, spread
 from affectbench.track import GROUP, SCORED, Track
 
-_IS_SCORED = dict.fromkeys(("", "yes", "y", "true", "1", "1.0"), 1)
-_IS_SCORED |= dict.fromkeys(("no", "n", "false", "0", "0.0"), 0)
+YES_OR_NO = dict.fromkeys(("yes", "y", "true", "1", "1.0"), 1)
+YES_OR_NO |= dict.fromkeys(("no", "n", "false", "0", "0.0"), 0)
 
 
 def read_labels(
-    track: Track, table: Table, items: pd.DataFrame
+    track: Track, table: Table, items: pd.DataFrame, scored: np.ndarray
 ) -> tuple[Table, pd.DataFrame, Arrays]:
     """The scored rows: as a table, parsed under the file's names, and the targets' cells.
 
     `items` has the table's public columns, indexed by position in the manifest.
     """
-    scored = _scored(track, table, items)
     every_row = _with_plain_columns(track, table, items)
     _check_text_rows(track, table, every_row, scored)
     table, rows = table.take(scored), every_row if scored.all() else every_row[scored]
@@ -63,10 +62,11 @@ def _joined(rows: pd.DataFrame, columns: Arrays) -> pd.DataFrame:
     return pd.DataFrame(dict(rows.items()) | added, rows.index, copy=False)
 
 
-def _scored(track: Track, table: Table, items: pd.DataFrame) -> np.ndarray:
+def scored_rows(track: Track, table: Table, items: pd.DataFrame) -> np.ndarray:
+    """Which rows the column `scored` leaves in. `items` is as for `read_labels`."""
     if SCORED.name not in table:
         return np.ones(len(table), bool)
-    flags = table.map(SCORED.name, lambda text: _IS_SCORED.get(fold(text), -1), np.int8)
+    flags = table.map(SCORED.name, lambda text: YES_OR_NO.get(fold(text or "yes"), -1), np.int8)
     table.flag(flags < 0, "A value is neither yes nor no", "Write yes or no.", SCORED.name)
     if track.kind == "intervals":
         return ~items.index.isin(items.index[flags == 0])

@@ -1,11 +1,11 @@
 """A track's public side, its hidden side, and the two together."""
 
 import hashlib
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,8 @@ from affectbench.neural import settings as models
 from affectbench.problems import Finding
 from affectbench.settings import Settings
 from affectbench.track import Score, Track
+
+Side = Literal["private", "public"]
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class Labels:
 
 @dataclass(frozen=True)
 class Reference:
-    """A track's manifest with its labels."""
+    """A track's manifest with its labels. If some rows are private, it covers those alone."""
 
     manifest: Manifest
     labels: Labels
@@ -58,9 +60,25 @@ class Reference:
     """Warnings about the labels and the declaration. They quote no label."""
     prepared: dict[Hashable, Any] = field(default_factory=dict, compare=False, repr=False)
     """What scoring has worked out from the labels alone, kept for the next entry."""
+    side: Side | None = None
+    """The rows that it covers, if not all. The labels in a bundle have only the public ones."""
+    all_rows: "Reference | None" = field(default=None, compare=False)
+    load_public: "Callable[[], Reference] | None" = field(default=None, compare=False)
 
     def __repr__(self) -> str:
-        return f"<the labels of {self.track.name}: {len(self.truth):,} scored items>"
+        return (
+            f"<the labels of {self.track.name}: {len(self.truth):,} {self.side or 'scored'} items>"
+        )
+
+    @cached_property
+    def public(self) -> "Reference | None":
+        """The public rows, as the site scores them. None unless this covers private rows."""
+        return self.load_public() if self.load_public else None
+
+    @property
+    def whole(self) -> "Reference":
+        """The rows of both sides together."""
+        return self.all_rows or self
 
     @property
     def track(self) -> Track:

@@ -1,0 +1,63 @@
+"""The column `private`, which parts the labels into a public and a private side."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from affectbench.reading.columns import Column, plain, spellings
+from affectbench.reading.table import Table, fold
+from affectbench.reference.label_rows import YES_OR_NO
+from affectbench.reference.parts import Reference
+from affectbench.track import SCORED, Track
+
+PRIVATE = Column("private", "`yes` keeps an item's label off the site.", optional=True)
+_BLANK, _UNCLEAR = 2, -1
+_MEANINGS = YES_OR_NO | {"private": 1, "public": 0, "": _BLANK}
+
+
+def can_be_private(track: Track) -> bool:
+    """False if the track declares a column or a target of that name, which then means that."""
+    declared = spellings([*track.manifest_columns, *track.label_columns])
+    return PRIVATE.name not in {*declared, *map(plain, track.targets)}
+
+
+def private_rows(track: Track, table: Table, scored: np.ndarray) -> tuple[Table, np.ndarray]:
+    """The table without the column, and which of its rows are private."""
+    if PRIVATE.name not in table or not can_be_private(track):
+        return table, np.zeros(len(table), bool)
+    flags = table.map(PRIVATE.name, lambda text: _MEANINGS.get(fold(text), _UNCLEAR), np.int8)
+    fix = "Write yes or no."
+    table.flag(flags == _UNCLEAR, "A value is neither yes nor no", fix, PRIVATE.name)
+    if (flags == 0).any() and (flags == 1).any():
+        # Taken for a no, a row that was forgotten would be uploaded.
+        kind = "A cell is empty, while others say yes or no"
+        table.flag(scored & (flags == _BLANK), kind, fix, PRIVATE.name)
+    cells = {name: values for name, values in table.cells.items() if name != PRIVATE.name}
+    return replace(table, cells=cells), flags == 1
+
+
+def check_groups(whole: Reference, table: Table, items: pd.Index, private: np.ndarray) -> None:
+    """Report the scored rows that are on another side than their group's first."""
+    track = whole.track
+    groups = whole.groups[whole.truth.index.get_indexer(items)]
+    opening = np.unique(groups, return_index=True)[1]
+    name = track.group or ("group" if "group" in whole.truth else ", ".join(track.unit))
+    table.flag(
+        private != private[opening][groups],
+        "Rows of one group differ in private",
+        f"Give all rows of one {name} the same value: a group is private or public as a whole.",
+    )
+
+
+def only(track: Track, table: Table, kept: np.ndarray) -> Table:
+    """With all other rows not scored, and blank but for their public columns."""
+    public = {c.name for c in (*track.manifest_columns, *track.optional_manifest_columns)}
+    cells = {
+        name: values
+        if name in public
+        else np.where(kept, values, np.nan if values.dtype.kind == "f" else np.array("", object))
+        for name, values in table.cells.items()
+    }
+    cells[SCORED.name] = np.array(["no", "yes"], object)[kept.astype(np.intp)]
+    return replace(table, cells=cells, factorized={})
