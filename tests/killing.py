@@ -17,7 +17,9 @@ def contents(folder):
     return {
         name.as_posix(): path.read_bytes()
         for name, path in found.items()
-        if name.parts[0] != atomic.UNFINISHED and not name.parts[0].endswith(".part")
+        if name.parts[0] != atomic.UNFINISHED
+        and not name.parts[0].endswith(".part")
+        and name.name != ".gitignore"
     }
 
 

@@ -21,7 +21,9 @@ def folder(tmp_path):
 
 
 def replace(folder):
-    with atomic.replacing_files(folder, "affectbench x", remove=["stale", "two", "no"]) as draft:
+    with atomic.replacing_files(
+        folder, "affectbench x", ["stale", "two", "no"], private=False
+    ) as draft:
         for name, content in NEW.items():
             (draft / name).parent.mkdir(parents=True, exist_ok=True)
             (draft / name).write_bytes(content)

@@ -1,12 +1,13 @@
-"""Write a file, or a set of files, whole or not at all."""
+"""Write a file, or a set of files, whole or not at all. Private ones stay out of git."""
 
 import json
 import shutil
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from affectbench import git
 from affectbench.errors import OrganizerError
 
 UNFINISHED = "UNFINISHED-UPDATE"
@@ -17,25 +18,28 @@ _HOW_TO_FINISH = "Run `{command}` again as before: it first moves the new files 
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def replacing(path: Path, *, private: bool = False) -> Iterator[Path]:
     """Yield a path to write to, which becomes `path` only if the block succeeds."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{uuid.uuid4().hex}.part")
-    try:
+    with ExitStack() as cleanup:
+        _make_folder(path.parent, cleanup)
+        draft = _work_folder(path.parent, cleanup) / "new" if private else _draft_in(path.parent)
+        cleanup.callback(draft.unlink, missing_ok=True)
         yield draft
+        if private:
+            keep_private(path.parent, [path.name])
         draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
-def write(path: Path, content: str | bytes) -> None:
+def write(path: Path, content: str | bytes, *, private: bool = False) -> None:
     """Replace `path` with `content`; text is written as UTF-8."""
-    with replacing(path) as draft:
+    with replacing(path, private=private) as draft:
         draft.write_bytes(content.encode() if isinstance(content, str) else content)
 
 
 @contextmanager
-def replacing_files(folder: Path, command: str, remove: Iterable[str] = ()) -> Iterator[Path]:
+def replacing_files(
+    folder: Path, command: str, remove: Iterable[str] = (), *, private: bool = True
+) -> Iterator[Path]:
     """Yield an empty folder. If the block succeeds, its files replace those in `folder`.
 
     Files named in `remove` go in the same step, and all others stay. An error changes nothing.
@@ -43,17 +47,32 @@ def replacing_files(folder: Path, command: str, remove: Iterable[str] = ()) -> I
     to repeat `command` (such as "affectbench rank"), and the next call finishes the replacement.
     """
     finish(folder)
-    work = folder / f".{uuid.uuid4().hex}.part"
     with ExitStack() as cleanup:
-        _make_folder(work / "new", cleanup)
-        cleanup.callback(shutil.rmtree, work, ignore_errors=True)
+        work = _work_folder(folder, cleanup)
+        (work / "new").mkdir()
         yield work / "new"
         new = _files_in(work / "new")
         removed = sorted(set(remove) - set(new))
+        for name in new + removed:
+            if (folder / name).is_dir():
+                raise IsADirectoryError(0, "this is a folder. Move it away", str(folder / name))
+        if private:
+            keep_private(folder, new)
         plan = {"command": command, "new": new, "removed": removed}
         (work / _PLAN).write_text(json.dumps(plan))
         (work / "README.txt").write_text(_HOW_TO_FINISH.format(command=command) + "\n")
         _swap(work, folder, new, removed)
+
+
+def keep_private(folder: Path, names: Sequence[str]) -> None:
+    """See to it that git does not stage these files, which are about to be written."""
+    if tracked := git.tracked(folder / name for name in names):
+        problem = (
+            "git tracks this file, so private data would be committed. Write to another folder, "
+            "or first stop tracking it with `git rm --cached`."
+        )
+        raise FileExistsError(0, problem, str(tracked[0]))
+    git.ignore(folder, names)
 
 
 def check_finished(path: Path) -> None:
@@ -81,16 +100,13 @@ def finish(folder: Path) -> bool:
     for name in waiting:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (pending / "new" / name).replace(folder / name)
-    shutil.rmtree(pending.replace(folder / f".{uuid.uuid4().hex}.part"))
+    shutil.rmtree(pending.replace(_draft_in(folder)))
     return True
 
 
 def _swap(work: Path, folder: Path, new: list[str], removed: list[str]) -> None:
     """Move all old files out, then all new ones in. The first rename marks the folder."""
     pending = folder / UNFINISHED
-    for name in new + removed:
-        if (folder / name).is_dir():
-            raise IsADirectoryError(0, "this is a folder. Move it away", str(folder / name))
     old = [name for name in new + removed if (folder / name).exists()]
     moves = [
         (work, pending),
@@ -112,6 +128,18 @@ def _swap(work: Path, folder: Path, new: list[str], removed: list[str]) -> None:
             for source, target in reversed(moves[:done]):
                 target.replace(source)
             raise
+
+
+def _draft_in(folder: Path) -> Path:
+    return folder / f".{uuid.uuid4().hex}{git.DRAFT_SUFFIX}"
+
+
+def _work_folder(folder: Path, cleanup: ExitStack) -> Path:
+    """A folder for drafts that ignores itself, since a kill leaves it behind."""
+    _make_folder(work := _draft_in(folder), cleanup)
+    cleanup.callback(shutil.rmtree, work, ignore_errors=True)
+    git.add_patterns(work, ["*"])
+    return work
 
 
 def _files_in(folder: Path) -> list[str]:

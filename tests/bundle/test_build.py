@@ -21,7 +21,7 @@ def columns(competition):
 
 
 def zips(challenge):
-    return {path.name: path.read_bytes() for path in (challenge.folder / "dist").iterdir()}
+    return {path.name: path.read_bytes() for path in (challenge.folder / "dist").glob("[!.]*")}
 
 
 def test_each_demo_bundle_is_whole_and_holds_only_its_tracks(challenge):

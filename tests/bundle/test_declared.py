@@ -72,7 +72,7 @@ def test_help_lists_the_catalogue_and_marks_what_is_second_hand(cli):
 def test_a_catalogue_tracks_challenge_names_no_other_corpus(challenge_for):
     challenge = challenge_for("meld")
     assert challenge.build().count("Note") == 0
-    assert {path.name for path in challenge.folder.glob("dist/*")} == {"all.zip", "meld.zip"}
+    assert {path.name for path in challenge.folder.glob("dist/*.zip")} == {"all.zip", "meld.zip"}
     assert challenge.built("meld")["title"] == "DEMO: MELD emotion in conversations"
     paths = [path for path in challenge.folder.rglob("*") if path.is_file()]
     files = {str(path.relative_to(challenge.folder)): path.read_bytes() for path in paths}
@@ -175,7 +175,7 @@ def test_an_error_is_not_averaged_with_other_tracks(challenge_for, declared):
     challenge = challenge_for(declared / "stress.yaml", declared / "laughs.yml")
     assert "There is no all.zip" in challenge.refuse("--track", "all")
     assert "There is no all.zip" in challenge.build()
-    assert {path.stem for path in challenge.folder.glob("dist/*")} == {"stress", "laughs"}
+    assert {path.stem for path in challenge.folder.glob("dist/*.zip")} == {"stress", "laughs"}
 
 
 def test_a_track_that_is_declared_only_beside_its_labels_gets_its_bundle(challenge):

@@ -61,7 +61,7 @@ def test_every_bundle_scores_on_the_stock_image(cli, checkout, stock_python, tmp
     again = ("bundle", "--track", "all", "--output", tmp_path / "again")
     call(sys.executable, "-m", "affectbench_toolkit", *again)
     assert filecmp.cmp(tmp_path / "again/all.zip", tmp_path / "dist/all.zip", shallow=False)
-    bundles = sorted((tmp_path / "dist").iterdir())
+    bundles = sorted((tmp_path / "dist").glob("*.zip"))
     assert {bundle.stem for bundle in bundles} == {"all", *FIRST_SEVEN}
     examples = shutil.copytree(checkout / "starting_kit/examples", tmp_path / "examples")
     table = examples / "emotiontalk-recognition/emotiontalk_pred.csv"

@@ -72,7 +72,7 @@ def results_on_pages(bundle):
 def test_a_released_folder_builds_the_same_pages_and_scores(cli, released, folder, tmp_path):
     assert "Note" not in succeed(cli, "bundle", *BUNDLES)
     old = {path.name: results_on_pages(path) for path in (released / "dist").iterdir()}
-    assert {path.name: results_on_pages(path) for path in folder.glob("dist/*")} == old
+    assert {path.name: results_on_pages(path) for path in folder.glob("dist/*.zip")} == old
 
     entry = folder / "starting_kit/examples"
     before = dry_run(cli, released / "dist/all.zip", entry, tmp_path / "before")

@@ -59,7 +59,7 @@ def test_a_changed_label_is_encoded_again(task, model):
 @pytest.mark.parametrize("damage", ["empty", "cut", "flipped", "swapped", "pickled"])
 def test_a_damaged_entry_is_computed_again(damage, made, model, cache_folder):
     references_encoded(made, model)
-    file, other = cache_folder.iterdir()
+    file, other = cache_folder.glob("*.npz")
     content, one = file.read_bytes(), np.float64(1).tobytes()
     if damage == "pickled":
         arrays = dict(np.load(file))

@@ -125,7 +125,7 @@ def test_the_recorded_command_gives_the_same_tables(contest, monkeypatch, tmp_pa
     subprocess.run(
         ["bash", "-c", command], cwd=elsewhere, env=os.environ | {"PATH": path}, check=True
     )
-    for file in contest.output.iterdir():
+    for file in contest.output.glob("[!.]*"):
         assert (elsewhere / "results" / file.name).read_bytes() == file.read_bytes(), file.name
 
 

@@ -31,7 +31,7 @@ def test_ranks_ties_and_plausible_ranks(contest):
         ("low", "5", "0.09", "5", "5"),
     ]
     assert len(contest.rows("comparisons.csv")) == 10
-    assert sorted(path.name for path in contest.output.iterdir()) == FILES
+    assert sorted(path.name for path in contest.output.glob("[!.]*")) == FILES
     assert not any("DEMO" in contest.text(name) for name in FILES)
 
 

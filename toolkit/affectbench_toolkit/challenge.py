@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 import yaml
 from jinja2 import StrictUndefined, Template
 
-from affectbench import atomic
+from affectbench import atomic, git
 from affectbench.declarations import BUILT_IN
 from affectbench.errors import OrganizerError
 from affectbench.loading import together
@@ -21,13 +21,8 @@ from affectbench_toolkit.bundle.schema import TITLE_LENGTH
 from affectbench_toolkit.folders import PARTS, files_in, installed_challenge, unfolded
 from affectbench_toolkit.pages import check_track_names
 
-_IGNORED = """\
-# Licensed labels never belong in git, and bundles hold them.
-/data/
-/dist/
-# The gate's ledger holds e-mail addresses.
-gate-*.sqlite*
-"""
+# Users put raw files into data/ before any command has written there.
+_IGNORED = ("/data", "/dist", "gate-*.sqlite*")
 
 
 def lay_out(folder: Path, tracks: Sequence[Track] = ()) -> None:
@@ -49,10 +44,9 @@ def lay_out(folder: Path, tracks: Sequence[Track] = ()) -> None:
         if tracks:
             atomic.write(draft / COMPETITION, _competition(draft, original, tracks))
             _write_tracks(draft, tracks)
-        if not (folder / ".gitignore").exists():
-            atomic.write(draft / ".gitignore", _IGNORED)
         _refuse_to_overwrite(folder, draft)
-        with atomic.replacing_files(folder, "affectbench init") as new:
+        git.add_patterns(folder, _IGNORED)
+        with atomic.replacing_files(folder, "affectbench init", private=False) as new:
             shutil.copytree(draft, new, dirs_exist_ok=True)
 
 

@@ -71,7 +71,8 @@ def cached(
     values, ends = np.concatenate(arrays), np.cumsum([len(array) for array in arrays])
     for place in places:
         with suppress(OSError):
-            with atomic.replacing(place / f"{key}.npz") as draft, draft.open("wb") as file:
+            path = place / f"{key}.npz"
+            with atomic.replacing(path, private=True) as draft, draft.open("wb") as file:
                 np.savez(file, key=key, values=values, ends=ends)
             break
     return arrays

@@ -20,7 +20,7 @@ def command(data: Path, output: Path | None) -> None:
 
     report = audit(data)
     if output:
-        atomic.write(output / "audit.html", page(report))
+        atomic.write(output / "audit.html", page(report), private=True)
     show(report)
     if output:
         click.echo(f"\nThe report as a page: {output / 'audit.html'}")
