@@ -1,4 +1,4 @@
-"""One tokenizer for Chinese and English. That of rouge-score would drop every Han character."""
+"""One tokenizer for all scripts. That of rouge-score keeps only English letters and digits."""
 
 import sys
 import unicodedata
@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-TOKENIZER = "han-char-1"
+TOKENIZER = "han-char-2"
 """Names these rules in signatures."""
 
 Text = str | Sequence[str]
@@ -17,11 +17,19 @@ Text = str | Sequence[str]
 def _token() -> Any:
     import regex
 
-    return regex.compile(r"\p{Han}|[[\p{L}\p{N}]--\p{Han}]+", regex.VERSION1)
+    # The sign for a long vowel belongs to both kinds of kana, and so has no script of its own.
+    spaceless = r"[\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+    alone = rf"[\p{{Han}}[{spaceless}&&[\p{{L}}\p{{N}}]]]"
+    joined = rf"[[\p{{L}}\p{{N}}]--{alone}]"
+    # A keycap, or the choice of an emoji's look, is no part of a word.
+    mark = r"[\p{M}--\p{Me}--\p{Variation_Selector}]"
+    return regex.compile(f"{alone}{mark}*|{joined}[{joined}{mark}]*", regex.VERSION1)
 
 
 def tokenize(text: str) -> list[str]:
-    """After NFKC and lower case: each Han character, and each run of other letters and digits.
+    """After NFKC and lower case: each run of letters, their marks and digits.
+
+    In scripts without spaces (Han, kana, Thai, Lao, Khmer, Myanmar), each character with its marks.
 
     >>> tokenize("Fine-grained: 大约３０岁")
     ['fine', 'grained', '大', '约', '30', '岁']
