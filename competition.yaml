@@ -6,7 +6,6 @@ description: Recognize and describe emotion in faces, voices and conversations.
 image: logos/all.png
 terms: pages/terms.md
 docker_image: codalab/codalab-legacy:py312
-# queue: the vhost of your own workers, for runs over 600 s
 # contact_email: organizers@example.org
 registration_auto_approve: false
 enable_detailed_results: true
@@ -38,13 +37,13 @@ pages:
 tasks:
   - index: 0
     name: Development
-    description: Scores an entry against the development labels.
+    description: Takes the entries for the development items.
     scoring_program: scoring_program
     ingestion_program: ingestion_program
     reference_data: reference_data/development
   - index: 1
     name: Final
-    description: Scores an entry against the final labels.
+    description: Takes the entries for the final items.
     scoring_program: scoring_program
     ingestion_program: ingestion_program
     reference_data: reference_data/final
@@ -70,6 +69,7 @@ phases:
     max_submissions_per_day: 5
     max_submissions: 5
     execution_time_limit: 600
+    hide_output: true  # so that teams cannot download each other's entries
 
 # The first leaderboard is all.zip's. A track's own bundle takes the one with its name as the key.
 leaderboards:
@@ -170,10 +170,13 @@ affectbench:
   code_entries: false
   # Hold every entry until `affectbench gate` releases it.
   gate: false
-  # Phases whose labels stay off the site, such as [Final]. It only accepts or rejects their entries.
-  blind: []
-  # Phases whose manifests stay out of the kit until you remove them here and run `affectbench update`.
+  # Phases whose labels stay off the site. It only checks their entries: `affectbench post` scores them.
+  blind: [Final]
+  # Phases whose items stay off the site until you remove them here and run `affectbench update`.
   withheld: []
+  # Files that are meant to be public although the leak check cannot search them or finds labels in
+  # them, such as [starting_kit/paper.pdf, starting_kit/features/*.h5].
+  public: []
   # Each track's settings, added to those of the settings.yaml beside its labels.
   settings:
     megc-str: {}  # such as {protocol: strs-2024, first_frame: 1}

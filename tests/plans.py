@@ -29,13 +29,13 @@ def plan_for(*names, settings=None, phase=None, folder=CHECKOUT, demo=False, **o
     config.content["phases"][0] |= phase or {}
     config.content["affectbench"] |= {"tracks": list(names), **own}
     tracks = [resolve(n, None, config, settings={"demo": demo, **(settings or {})}) for n in names]
-    manifests = {
-        phase: {track.name: Manifest(track, _items(phase, track.name)) for track in tracks}
+    data = {
+        phase: narrow.PhaseData({t.name: Manifest(t, _items(phase, t.name)) for t in tracks})
         for phase in ("development", "final")
     }
     scores = {track.name: track.all_scores() for track in tracks}
     name = names[0] if len(names) == 1 else "all"
-    return replace(narrow.plan_for(config, parse(config), name, manifests, scores), folder=folder)
+    return replace(narrow.plan_for(config, parse(config), name, data, scores), folder=folder)
 
 
 def kit_files(plan):

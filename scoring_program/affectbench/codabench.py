@@ -10,7 +10,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from affectbench import atomic, blind
+from affectbench import atomic, blind, disclosure
 from affectbench.entry import CheckedEntry, check_entry
 from affectbench.errors import OrganizerError, Rejected
 from affectbench.loading import is_demo, load_manifests, load_references
@@ -62,7 +62,8 @@ def _score(results: Path, reference: Path, output: Path) -> tuple[Sequence[Findi
         lambda: load_references(reference, challenge=None),
         lambda references: _of_entry(results, lambda entry: score(entry, references)),
         output,
-    ).public()
+    )
+    result = disclosure.shown(result)
     record(result, output)
     demo = " DEMO: the labels are synthetic." if result.demo else ""
     return result.warnings, f"Scored {', '.join(result.tracks)}.{demo}"

@@ -39,7 +39,8 @@ def test_each_demo_bundle_is_whole_and_holds_only_its_tracks(challenge):
         assert all(any(file.startswith(path) for file in files) for path in paths)
         for track in FIRST_SEVEN:
             assert (f"pages/{track}.md" in files) == (track in tracks)
-            assert (f"reference_data/final/{track}/labels.csv" in files) == (track in tracks)
+            assert (f"reference_data/development/{track}/labels.csv" in files) == (track in tracks)
+            assert f"reference_data/final/{track}/labels.csv" not in files
         headlines = [catalogue()[track].headline.key for track in tracks]
         assert columns(competition)[: len(tracks) + (name == "all")] == (
             ["overall", *headlines] if name == "all" else headlines

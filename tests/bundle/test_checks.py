@@ -25,7 +25,7 @@ STOCK = "codalab/codalab-legacy:py312"
         ("reference_data/final", "other/development", "tasks[1]", "name of its own"),
         (END, "end: 20351231", "phases[0].end", '"2035-12-31 00:00:00"'),
         (END, "end: 2035", "phases[0].end", "no date"),
-        ("blind: []", "blind: [Finale]", "affectbench.blind[0]", "Development, Final"),
+        ("blind: [Final]", "blind: [Finale]", "affectbench.blind[0]", "Development, Final"),
         ("withheld: []", "withheld: Final", "affectbench.withheld", "list"),
         ("tasks: [0]", "tasks: [0, 1]", "phases[0].tasks", "exactly one"),
         ("tasks: [1]", "tasks: [7]", "phases[1].tasks", "[0, 1]"),

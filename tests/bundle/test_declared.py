@@ -98,13 +98,11 @@ def test_an_error_ranks_ascending_and_a_function_stays_with_the_labels(
         "weights",
     }
     challenge.edit("code_entries: false", "code_entries: true")
-    challenge.edit("blind: []", "blind: [Final]")
     challenge.build()
     sorting = {"error": "asc", "agreement": "desc", "bias": "asc", "both": "asc"}
     assert board_of(challenge, "stress") == ("error", sorting)
     assert board_of(challenge, "all") == ("error", {"error": "asc"})
     files = challenge.files("stress")
-    assert json.loads(files["reference_data/final/blind.json"]) == {"error": 999_999}
     assert [name for name, text in files.items() if b"# SECRET" in text or text == b"2.71828"] == [
         "reference_data/development/stress/rules.py",
         "reference_data/development/stress/weights/w.txt",
@@ -118,6 +116,11 @@ def test_an_error_ranks_ascending_and_a_function_stays_with_the_labels(
     reference = shutil.copytree(tmp_path / "zip/reference_data/development", tmp_path / "ref")
     entry = Path("starting_kit/examples/stress")
     validate(kit / "examples/development", kit / "development")
+    blind = tmp_path / "zip/reference_data/final"
+    assert codabench.main(kit / "examples/final", blind, tmp_path / "output") == 0
+    assert json.loads((tmp_path / "output/scores.json").read_text()) == {
+        key: 999_999 if way == "asc" else -999_999 for key, way in sorting.items()
+    }
     assert codabench.main(entry, reference, tmp_path / "output") == 0
     scores = json.loads((tmp_path / "output/scores.json").read_text())
     assert scores == score(entry, "reference_data/development").scores and scores["bias"] > 0
@@ -200,7 +203,7 @@ def test_a_track_cannot_take_the_name_of_a_general_page(challenge):
 def test_a_first_class_track_keeps_its_own_page_and_labels(challenge_for, checkout):
     challenge = challenge_for("megc-str")
     assert {path.name for path in challenge.folder.glob("pages/corpora/*")} == {"megc.md"}
-    labels = "reference_data/final/megc-str/labels.csv"
+    labels = "reference_data/development/megc-str/labels.csv"
     challenge.build("--track", "megc-str")
     files = challenge.files("megc-str")
     assert files[labels] == (checkout / labels).read_bytes()

@@ -31,11 +31,11 @@ def add_open_phase(challenge):
 
 
 def test_a_blind_phase_has_no_label_and_only_accepts_or_rejects(challenge, final, tmp_path):
-    challenge.edit("blind: []", "blind: [final]")
     challenge.build(*BUILD)
     files, competition = challenge.files(TRACK), challenge.built(TRACK)
     assert competition["affectbench"]["blind"] == ["Final"]
     assert "blind" in competition["phases"][1]["description"]
+    assert [phase.get("hide_output") for phase in competition["phases"]] == [None, True]
     assert b"The phase Final is blind" in files["pages/overview.md"]
     on_site = {n: c for n, c in files.items() if n.startswith(f"reference_data/final/{TRACK}")}
     assert f"reference_data/final/{TRACK}/manifest.csv" in on_site
@@ -48,17 +48,20 @@ def test_a_blind_phase_has_no_label_and_only_accepts_or_rejects(challenge, final
     reference = tmp_path / "site/reference_data/final"
     assert codabench.main(examples / "final", reference, output) == 0
     # Without the primary key, Codabench would rank the entry above all that are scored later.
-    assert json.loads((output / "scores.json").read_text()) == {"rec_acc": -999_999}
+    assert json.loads((output / "scores.json").read_text()) == {
+        column["key"]: -999_999 for column in competition["leaderboards"][0]["columns"]
+    }
     assert "The entry is accepted" in (output / "detailed_results.html").read_text()
     assert codabench.main(examples / "development", reference, output) == 1
     assert [path.name for path in output.iterdir()] == ["detailed_results.html"]
 
 
 def test_hide_flags_draw_a_warning_unless_the_phase_is_blind(challenge, final):
-    line = challenge.edit("tasks: [1]", "hide_score_output: true\n    tasks: [1]")
+    line = challenge.edit("hide_output: true", "hide_score_output: true")
+    challenge.edit("blind: [Final]", "blind: []")
     warning = f"line {line}, phases[1].hide_score_output: this does not make the phase blind"
     assert warning in challenge.build(*BUILD)
-    challenge.edit("blind: []", "blind: [Final]")
+    challenge.edit("blind: []", "blind: [final]")
     said = challenge.build(*BUILD)
     assert "blind" not in said and "are in development too" not in said
 
@@ -78,6 +81,7 @@ def test_a_withheld_phases_items_are_in_no_page_and_not_in_the_kit(challenge, fi
 
 
 def test_an_open_phase_uses_the_final_labels_without_a_copy(challenge, final):
+    challenge.edit("blind: [Final]", "blind: []")
     add_open_phase(challenge)
     assert "'Open' uses the same labels as 'Final'" in challenge.build(*BUILD)
     competition = challenge.built(TRACK)
@@ -91,7 +95,7 @@ def test_an_open_phase_uses_the_final_labels_without_a_copy(challenge, final):
 
 @pytest.mark.parametrize("key", ["blind", "withheld"])
 def test_an_open_phase_may_not_give_away_what_the_final_hides(challenge, final, key):
-    challenge.edit(f"{key}: []", f"{key}: [Open]")
+    challenge.change(affectbench=challenge.content["affectbench"] | {key: ["Open"]})
     add_open_phase(challenge)
     assert "list both phases, or neither" in challenge.refuse(*BUILD)
 

@@ -1,10 +1,12 @@
 """What one bundle is about. It holds no label, so pages and kits made from it cannot leak one."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from affectbench.reference import Manifest
+from affectbench.track import Score
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,13 @@ class PlannedPhase:
     blind: bool
     """The site has no labels, and only accepts or rejects entries."""
     withheld: bool
-    """The kit does not have the manifests yet."""
+    """Neither the kit nor the site has its items yet."""
+    private: list[str]
+    """The tracks with private rows, of which the site scores only the others."""
+    has_media: bool
+    """The site has recordings that only code entries may read."""
+    hides_output: bool
+    """Participants see no logs and no downloads on the site."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +46,8 @@ class Plan:
     competition: dict[str, Any]
     """The bundle's own `competition.yaml`, narrowed to its tracks and phases."""
     phases: list[PlannedPhase]
+    scores: Mapping[str, Sequence[Score]]
+    """By track, the scores that the site may show in some phase."""
     demo: bool
     code_entries: bool
     gate: bool

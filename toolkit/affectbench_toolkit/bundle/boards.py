@@ -4,8 +4,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from affectbench.declarations.metrics import models_of
+from affectbench.disclosure import FEWEST_ITEMS, telling_keys
 from affectbench.track import Score, Track, has_overall
 from affectbench_toolkit.bundle.competition_file import CompetitionFile, Place, name_fix
+from affectbench_toolkit.bundle.labels import References
 from affectbench_toolkit.bundle.schema import (
     BOARD_TITLE_LENGTH,
     KEY_LENGTH,
@@ -22,6 +24,7 @@ Scores = Mapping[str, Sequence[Score]]
 _SORTING = {"higher": "desc", "lower": "asc"}
 # With more values than this, a breakdown is left to the report.
 _MOST_BREAKDOWN_COLUMNS = 12
+_MOST_NAMED = 6
 
 
 def check_boards(
@@ -83,6 +86,39 @@ def _check_primary(
         config.fault(place, problem, fix)
 
 
+def showable(
+    config: CompetitionFile, competition: Competition, references: References, given: Scores
+) -> Scores:
+    """The scores that every phase may show. Phases share one board."""
+    left_out: set[str] = set()
+    names = competition.affectbench.blind
+    blind = {
+        competition.folder_of(p) for p in competition.phases if competition.is_listed(p, names)
+    }
+    for phase, found in references.items():
+        # Private rows may be posted in the end, so both sides count.
+        for loaded in (side for one in found.values() for side in (one, one.public) if side):
+            # A few items may be scored at home, and the organizers decide whether to post that.
+            if phase in blind and len(loaded.truth) < FEWEST_ITEMS:
+                continue
+            track, telling = loaded.track, telling_keys(loaded)
+            place = f"{phase}/{track.name}" + (f", {loaded.side} rows" if loaded.side else "")
+            few = f"under {FEWEST_ITEMS} items"
+            if track.headline.key in telling:
+                config.faults.append(
+                    f"{place}: {track.headline.key} or a part of it rests on {few}, so the board "
+                    "would tell their labels. Fix: add items, or choose another `headline`."
+                )
+            elif keys := [score.key for score in loaded.scores if score.key in telling]:
+                more = f" and {len(keys) - _MOST_NAMED} more" * (len(keys) > _MOST_NAMED)
+                config.notes.append(
+                    f"{place}: the site does not show {', '.join(keys[:_MOST_NAMED])}{more}, which "
+                    f"would tell the results of {few}. `score` and `rank` give all scores."
+                )
+                left_out |= telling
+    return {name: [s for s in own if s.key not in left_out] for name, own in given.items()}
+
+
 def board_for(
     config: CompetitionFile,
     stated: Leaderboard | None,
@@ -92,7 +128,7 @@ def board_for(
 ) -> dict[str, Any]:
     """The bundle's one leaderboard: the stated columns that it computes, and those it gains."""
     scores = {OVERALL.key: OVERALL} if has_overall(tracks) else {}
-    scores |= {score.key: score for track in tracks for score in given[track.name]}
+    scores |= {s.key: s for track in tracks for s in (track.headline, *given[track.name])}
     main = [score for score in scores.values() if not (score.optional or score.partial)]
     due = [OVERALL] if name == ALL and OVERALL.key in scores else []
     due += [track.headline for track in tracks]

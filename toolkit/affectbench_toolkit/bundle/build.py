@@ -7,18 +7,21 @@ import click
 
 from affectbench import atomic, zips
 from affectbench.loading import together
+from affectbench.neural.settings import MEDIA
+from affectbench.reference import Reference
 from affectbench.track import Track, has_overall
 from affectbench.yaml_file import near
 from affectbench.zips import under
 from affectbench_toolkit.bundle import contents, wheels
-from affectbench_toolkit.bundle.boards import ALL, Scores, check_boards
+from affectbench_toolkit.bundle.boards import ALL, Scores, check_boards, showable
 from affectbench_toolkit.bundle.checks import check
 from affectbench_toolkit.bundle.competition_file import CompetitionFile
 from affectbench_toolkit.bundle.labels import NEW_DEMO_LABELS, References, is_synthetic, load_labels
 from affectbench_toolkit.bundle.leak_check import check_leaks
-from affectbench_toolkit.bundle.narrow import plan_for
+from affectbench_toolkit.bundle.narrow import PhaseData, plan_for
 from affectbench_toolkit.bundle.schema import Competition, parse
 from affectbench_toolkit.bundle.track_checks import check_scoring, known_tracks
+from affectbench_toolkit.folders import files_in
 from affectbench_toolkit.kit import Kits
 from affectbench_toolkit.plan import Plan
 
@@ -82,8 +85,9 @@ def _plans(
             )
         elif own:
             check_scoring(config, competition, own)
-            manifests = {p: {t: r.manifest for t, r in found.items()} for p, found in own.items()}
-            plans.append(plan_for(config, competition, name, manifests, _scores(own)))
+            data = {phase: _phase_data(competition, found) for phase, found in own.items()}
+            scores = showable(config, competition, own, _scores(own))
+            plans.append(plan_for(config, competition, name, data, scores))
         elif only:
             left_out.append(f"{name} has no labels. Fix: add <phase>/<track>/labels.csv.")
     _note_missing_labels(config, competition, tracks, references, only)
@@ -91,8 +95,17 @@ def _plans(
     return plans
 
 
+def _phase_data(competition: Competition, found: Mapping[str, Reference]) -> PhaseData:
+    media = (files_in(loaded.labels.folder / MEDIA) for loaded in found.values())
+    return PhaseData(
+        {name: loaded.manifest for name, loaded in found.items()},
+        private=[name for name, loaded in found.items() if loaded.side],
+        has_media=competition.affectbench.code_entries and any(media),
+    )
+
+
 def _scores(references: References) -> Scores:
-    found = [loaded for phase in references.values() for loaded in phase.values()]
+    found = [loaded.public or loaded for phase in references.values() for loaded in phase.values()]
     return {
         name: list({s.key: s for r in found if r.track.name == name for s in r.scores}.values())
         for name in dict.fromkeys(loaded.track.name for loaded in found)

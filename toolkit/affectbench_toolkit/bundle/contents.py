@@ -15,6 +15,7 @@ from affectbench_toolkit.bundle.competition_file import CompetitionFile, Place
 from affectbench_toolkit.bundle.ingestion import shared_modules, task_file
 from affectbench_toolkit.bundle.labels import References
 from affectbench_toolkit.bundle.narrow import public_data_path
+from affectbench_toolkit.bundle.placeholders import blind_mark
 from affectbench_toolkit.bundle.schema import Competition
 from affectbench_toolkit.bundle.site_labels import label_files
 from affectbench_toolkit.folders import files_in, unfolded
@@ -71,15 +72,13 @@ def scoring_package() -> Files:
 
 def reference_files(plan: Plan, references: References) -> Files:
     """What the scorer reads in each phase. A blind phase gets no more than the kit has."""
-    primary = plan.primary_column
     files: Files = {}
     for folder, phase in plan.folders.items():
         for name, manifest in phase.manifests.items():
             own = manifest_files(manifest) if phase.blind else label_files(references[folder][name])
             files |= under(f"reference_data/{folder}/{name}", own)
         if phase.blind:
-            mark = blind.mark(primary["key"], ascending=primary["sorting"] == "asc")
-            files[f"reference_data/{folder}/{blind.MARK}"] = mark
+            files[f"reference_data/{folder}/{blind.MARK}"] = blind_mark(plan, phase)
     return files
 
 

@@ -1,6 +1,7 @@
 """Narrow the root `competition.yaml` to one bundle's tracks and phases."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import PurePosixPath
 from typing import Any
@@ -24,22 +25,32 @@ from affectbench_toolkit.plan import Plan, PlannedPhase
 
 # Of a phase's time limit, the worker needs this much around a code entry's run.
 _WORKER_SECONDS = 30
-_BLIND = "This phase is blind: the site accepts or rejects an entry, and does not score it."
+_BLIND = (
+    "This phase is blind: the site accepts or rejects an entry, and the organizers post its scores."
+)
+_PRIVATE = "The board scores a public part of the items. The other, private part decides the ranks."
 
 
-Manifests = Mapping[str, Mapping[str, Manifest]]
-"""By phase folder, then by track."""
+@dataclass(frozen=True)
+class PhaseData:
+    """What a plan may know of one folder of labels."""
+
+    manifests: Mapping[str, Manifest]
+    private: Collection[str] = ()
+    """The tracks that have private rows."""
+    has_media: bool = False
 
 
 def plan_for(
     config: CompetitionFile,
     competition: Competition,
     name: str,
-    manifests: Manifests,
+    data: Mapping[str, PhaseData],
     scores: Scores,
 ) -> Plan:
     """The plan of `all` or of one track. Faults that only this bundle has go into `config`."""
     own = competition.affectbench
+    manifests = {folder: found.manifests for folder, found in data.items()}
     used = {track: m.track for phase in manifests.values() for track, m in phase.items()}
     tracks = [used[track] for track in sorted(used, key=position)]
     demo = any(map(is_demo, manifests.values()))
@@ -53,7 +64,8 @@ def plan_for(
         whose = "" if all(p.is_over for p in competition.phases) else f" of {name}.zip"
         text = f"all phases{whose} are over, so nobody can enter. To reopen, set later dates"
         config.note(("phases", list(phases)[-1], "end"), text)
-    planned = [_planned(competition, name, phase, manifests) for phase in phases.values()]
+    planned = [_planned(competition, name, phase, data) for phase in phases.values()]
+    _note_hiding(config, phases, planned)
     content = {
         key: value for key, value in config.content.items() if key in Competition.model_fields
     }
@@ -73,16 +85,22 @@ def plan_for(
             "gate": own.gate,
             "blind": [phase.name for phase in planned if phase.blind],
             "withheld": [phase.name for phase in planned if phase.withheld],
+            "private": {phase.name: phase.private for phase in planned if phase.private},
+            "demo": demo,
         },
     }
-    return Plan(name, config.folder, content, planned, demo, own.code_entries, own.gate)
+    return Plan(name, config.folder, content, planned, scores, demo, own.code_entries, own.gate)
 
 
 def _planned(
-    competition: Competition, name: str, phase: PhaseConfig, manifests: Manifests
+    competition: Competition, name: str, phase: PhaseConfig, data: Mapping[str, PhaseData]
 ) -> PlannedPhase:
-    folder = competition.folder_of(phase)
-    quota = _quota(competition, name, phase, manifests[folder])
+    own, folder = competition.affectbench, competition.folder_of(phase)
+    found, is_blind = data[folder], competition.is_listed(phase, own.blind)
+    has_media = own.code_entries and found.has_media
+    # Without it, anyone can download the entries on the board, and a model can print the media.
+    hides = is_blind or bool(found.private) or has_media
+    quota = _quota(competition, name, phase, found.manifests)
     # Phases with the same labels share their input data, which states this limit.
     limit = min(
         other.execution_time_limit
@@ -97,10 +115,26 @@ def _planned(
         daily=quota["max_submissions_per_day"],
         total=quota["max_submissions"],
         model_seconds=limit - min(_WORKER_SECONDS, limit // 2),
-        manifests=dict(manifests[folder]),
-        blind=competition.is_listed(phase, competition.affectbench.blind),
-        withheld=competition.is_listed(phase, competition.affectbench.withheld),
+        manifests=dict(found.manifests),
+        blind=is_blind,
+        withheld=competition.is_listed(phase, own.withheld),
+        private=list(found.private),
+        has_media=has_media,
+        hides_output=phase.hide_output if "hide_output" in phase.model_fields_set else hides,
     )
+
+
+def _note_hiding(
+    config: CompetitionFile, phases: Mapping[int, PhaseConfig], planned: list[PlannedPhase]
+) -> None:
+    for (at, phase), plan in zip(phases.items(), planned, strict=True):
+        flags = [flag for flag in ("hide_output", "hide_score_output") if getattr(phase, flag)]
+        if flags and not (plan.blind or plan.private or plan.has_media):
+            config.note(
+                ("phases", at, flags[0]),
+                "this does not make the phase blind: anyone can still read its scores and "
+                "reports. List the phase under `affectbench.blind` to keep its labels off the site",
+            )
 
 
 def _in_words(moment: datetime) -> str:
@@ -179,9 +213,12 @@ def _phase(
     content |= {"max_submissions_per_day": planned.daily, "max_submissions": planned.total}
     if phase.public_data:
         content["public_data"] = public_data_path(competition, phase)
-    if planned.blind:
+    if planned.blind or planned.private:
         # Here too, because the organizer's own pages may not say it.
-        content["description"] = f"{phase.description} {_BLIND}".strip()
+        added = [_BLIND] * planned.blind + [_PRIVATE] * bool(planned.private)
+        content["description"] = " ".join([phase.description, *added]).strip()
+    if planned.hides_output:
+        content["hide_output"] = True
     if competition.affectbench.code_entries:
         # A model could copy the media into its output, for its author to download.
         content.setdefault("hide_prediction_output", True)

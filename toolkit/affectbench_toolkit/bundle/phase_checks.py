@@ -8,8 +8,6 @@ from affectbench.problems import printable
 from affectbench_toolkit.bundle.competition_file import CompetitionFile
 from affectbench_toolkit.bundle.schema import Competition
 
-_HIDE_FLAGS = ("hide_output", "hide_score_output", "hide_prediction_output")
-
 
 def check_phases(config: CompetitionFile, competition: Competition) -> None:
     """Record in `config` what is wrong or doubtful."""
@@ -89,13 +87,6 @@ def _check_shared_labels(config: CompetitionFile, competition: Competition) -> N
 def _check_secrecy(config: CompetitionFile, competition: Competition) -> None:
     own = competition.affectbench
     for at, phase in enumerate(competition.phases):
-        flags = [flag for flag in _HIDE_FLAGS if getattr(phase, flag)]
-        if flags and not competition.is_listed(phase, own.blind):
-            config.note(
-                ("phases", at, flags[0]),
-                "this does not make the phase blind: anyone can still read its scores and "
-                "reports. List the phase under `affectbench.blind` to keep its labels off the site",
-            )
         if not competition.is_listed(phase, own.withheld):
             continue
         if phase.start <= datetime.now(UTC):

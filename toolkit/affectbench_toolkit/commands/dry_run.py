@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from affectbench import OrganizerError, Rejected
+from affectbench import OrganizerError, Rejected, blind
 from affectbench.loading import is_demo, load_manifests
 from affectbench.outputs import DETAILS, REPORT, SCORES
 from affectbench.problems import printable
@@ -76,7 +76,8 @@ def _print_board(stage: Stage, scored: list[tuple[Path, dict[str, float]]]) -> N
     from rich.console import Console
     from rich.table import Table
 
-    manifests = load_manifests(stage.folder / stage.task["reference_data"])
+    reference = stage.folder / stage.task["reference_data"]
+    manifests = load_manifests(reference)
     owners = {s.key: name for name, m in manifests.items() for s in m.track.all_scores()}
     board = stage.competition["leaderboards"][0]
     order = [scored[at] for at in ranked(board, [scores for _, scores in scored])]
@@ -92,6 +93,12 @@ def _print_board(stage: Stage, scored: list[tuple[Path, dict[str, float]]]) -> N
         cells = (f"{scores[key]:z.{digits}f}" if key in scores else "" for _, scores in order)
         table.add_row(owners.get(key, ""), column["title"], *cells)
     click.echo(f"\n{stage.competition['title']}, phase {stage.phase['name']}")
-    if is_demo(manifests):
+    if (reference / blind.MARK).exists():
+        click.echo(
+            "This phase is blind: the site has no labels, and stores these placeholders for an "
+            "accepted entry.\n`affectbench post` replaces them with the scores, which "
+            "`affectbench score` shows on your labels."
+        )
+    elif is_demo(manifests):
         click.echo("The labels are synthetic, so these are not real results.")
     Console(markup=False, emoji=False, highlight=False).print(table)

@@ -1,0 +1,38 @@
+"""Which of the board's columns a blind phase fills for an entry, to be overwritten later."""
+
+from collections.abc import Mapping, Sequence
+
+from affectbench import blind
+from affectbench.reference import Manifest
+from affectbench.reference.selection import values_of
+from affectbench.track import OVERALL, Score
+from affectbench_toolkit.plan import Plan, PlannedPhase
+
+
+def blind_mark(plan: Plan, phase: PlannedPhase) -> bytes:
+    """It is made from the board, the declarations and the manifests, and from no label."""
+    columns = plan.competition["leaderboards"][0]["columns"]
+    return blind.mark(
+        {column["key"]: column["sorting"] == "asc" for column in columns},
+        {plan.primary_column["key"], OVERALL},
+        {name: _needs(manifest, plan.scores[name]) for name, manifest in phase.manifests.items()},
+    )
+
+
+def _needs(manifest: Manifest, in_any_phase: Sequence[Score]) -> dict[str, list[str]]:
+    """The keys that this phase may give, each with the optional columns that it takes."""
+    track, items = manifest.track, manifest.items
+    values = list(dict.fromkeys(s.breakdown for s in in_any_phase if s.breakdown is not None))
+    if track.breakdown and track.breakdown in items:
+        present = set(values_of(track, items, track.breakdown).unique())
+        values = [value for value in values if value in present]
+    scores = {score.key: score for score in track.all_scores(values)}
+    optional = {target.name: target.columns[0].name for target in track.answered if target.optional}
+    return {
+        key: [column for name, column in optional.items() if name in _targets(key, scores)]
+        for key in scores
+    }
+
+
+def _targets(key: str, scores: Mapping[str, Score]) -> set[str]:
+    return {*scores[key].targets}.union(*(_targets(part, scores) for part in scores[key].parts))
