@@ -49,7 +49,7 @@ def test_a_rejection_lists_every_problem_and_leaves_no_old_scores(bench, score):
     bench.put("emotiontalk_pred.csv", ENTRY.replace("a,happy", "a,\x1b<glad>").replace("c,", "d,"))
     run, output = score()
     assert run.exit_code == 1
-    assert [path.name for path in output.iterdir()] == ["detailed_results.html"]
+    assert [path.name for path in output.glob("[!.]*")] == ["detailed_results.html"]
     assert r"emotiontalk_pred.csv, line 2, column emotion7, value '\x1b<glad>'" in run.stderr
     assert "line 4, column id" in run.stderr
     assert "&lt;glad&gt;" in (output / "detailed_results.html").read_text("utf-8")

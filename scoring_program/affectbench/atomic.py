@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from affectbench import git
+from affectbench import git, ownership
 from affectbench.errors import OrganizerError
 
 UNFINISHED = "UNFINISHED-UPDATE"
@@ -21,9 +21,7 @@ _HOW_TO_FINISH = "Run `{command}` again as before: it first moves the new files 
 def replacing(path: Path, *, private: bool = False) -> Iterator[Path]:
     """Yield a path to write to, which becomes `path` only if the block succeeds."""
     with ExitStack() as cleanup:
-        _make_folder(path.parent, cleanup)
-        draft = _work_folder(path.parent, cleanup) / "new" if private else _draft_in(path.parent)
-        cleanup.callback(draft.unlink, missing_ok=True)
+        draft = _work_folder(path.parent, cleanup) / "new"
         yield draft
         if private:
             keep_private(path.parent, [path.name])
@@ -38,11 +36,18 @@ def write(path: Path, content: str | bytes, *, private: bool = False) -> None:
 
 @contextmanager
 def replacing_files(
-    folder: Path, command: str, remove: Iterable[str] = (), *, private: bool = True
+    folder: Path,
+    command: str,
+    remove: Iterable[str] = (),
+    *,
+    private: bool = True,
+    is_own: ownership.IsOwn = lambda path: True,
 ) -> Iterator[Path]:
     """Yield an empty folder. If the block succeeds, its files replace those in `folder`.
 
-    Files named in `remove` go in the same step, and all others stay. An error changes nothing.
+    Files named in `remove` go in the same step, and all others stay. An error changes nothing,
+    and it is one if `is_own` is false for a file that would go.
+
     After a kill, `folder` never shows old and new files together, `check_finished` tells the user
     to repeat `command` (such as "affectbench rank"), and the next call finishes the replacement.
     """
@@ -53,9 +58,7 @@ def replacing_files(
         yield work / "new"
         new = _files_in(work / "new")
         removed = sorted(set(remove) - set(new))
-        for name in new + removed:
-            if (folder / name).is_dir():
-                raise IsADirectoryError(0, "this is a folder. Move it away", str(folder / name))
+        ownership.check((folder / name for name in new + removed), is_own, command)
         if private:
             keep_private(folder, new)
         plan = {"command": command, "new": new, "removed": removed}
@@ -66,12 +69,7 @@ def replacing_files(
 
 def keep_private(folder: Path, names: Sequence[str]) -> None:
     """See to it that git does not stage these files, which are about to be written."""
-    if tracked := git.tracked(folder / name for name in names):
-        problem = (
-            "git tracks this file, so private data would be committed. Write to another folder, "
-            "or first stop tracking it with `git rm --cached`."
-        )
-        raise FileExistsError(0, problem, str(tracked[0]))
+    git.check_untracked(folder / name for name in names)
     git.ignore(folder, names)
 
 

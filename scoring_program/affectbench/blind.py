@@ -6,7 +6,7 @@ from pathlib import Path
 
 from affectbench import atomic
 from affectbench.entry import CheckedEntry
-from affectbench.outputs import REPORT, SCORES
+from affectbench.outputs import REPORT, SCORES, UNSCORED
 from affectbench.report import environment
 
 MARK = "blind.json"
@@ -23,7 +23,7 @@ def placeholder(*, ascending: bool) -> int:
     Codabench ranks an entry without the primary key first, and only a score that it has stored
     can be overwritten later.
     """
-    return 999_999 if ascending else -999_999
+    return UNSCORED if ascending else -UNSCORED
 
 
 def mark(ascending: Mapping[str, bool], always: set[str], needs: Needs) -> bytes:

@@ -53,14 +53,20 @@ def add_patterns(folder: Path, patterns: Iterable[str]) -> None:
         stream.write(b"\n".join([*unended, *heading, *lacking, b""]))
 
 
-def tracked(paths: Iterable[Path]) -> list[Path]:
-    """Those that a repository has in its index. Ignoring them has no effect."""
+def check_untracked(paths: Iterable[Path], instead: str = "Choose another output") -> None:
+    """Raise if a repository has one of `paths` in its index, since ignoring it has no effect."""
     by_root: dict[Path, dict[bytes, Path]] = defaultdict(dict)
     for path in paths:
         real = path.parent.resolve() / path.name
         if root := next((parent for parent in real.parents if (parent / ".git").exists()), None):
             by_root[root][os.fsencode(real.relative_to(root).as_posix())] = path
-    return [named[name] for root, named in by_root.items() for name in _in_index(root, named)]
+    for root, named in by_root.items():
+        for name in _in_index(root, named):
+            problem = (
+                "git tracks this file, so your next commit would hold private data. Nothing was "
+                f"changed. {instead}, or first untrack the file with `git rm --cached`."
+            )
+            raise FileExistsError(0, problem, str(named[name]))
 
 
 def _in_index(root: Path, names: Iterable[bytes]) -> list[bytes]:

@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from affectbench import atomic
+from affectbench import atomic, ownership
 from affectbench.errors import OrganizerError, Rejected
 from affectbench.loading import is_demo
 from affectbench.reference import Manifest, Reference
@@ -15,8 +16,42 @@ from affectbench.scoring import Result
 from affectbench.statistics import SEED
 
 SCORES, DETAILS, REPORT = "scores.json", "details.json", "detailed_results.html"
+OUTCOME = SCORES, DETAILS, REPORT
+UNSCORED = 999_999
+"""With either sign, what a blind phase writes in place of a score."""
 _Loaded = TypeVar("_Loaded", Manifest, Reference)
 _Outcome = TypeVar("_Outcome")
+
+
+def check_own(output: Path, command: str) -> None:
+    """Raise if writing an outcome into `output` would replace anything but an earlier one."""
+    ownership.check((output / name for name in OUTCOME), _is_outcome, command)
+
+
+def _is_outcome(path: Path) -> bool:
+    if path.name == REPORT:
+        return ownership.is_page(path)
+    details = _json_object(path.with_name(DETAILS))
+    has_details = {"signature", "intervals", "bootstrap"} <= details.keys()
+    if path.name == DETAILS:
+        return has_details
+    # Anyone's scores.json has names and numbers, so ours is known by the details beside it.
+    scores = _json_object(path)
+    is_blind = bool(scores) and all(value in (UNSCORED, -UNSCORED) for value in scores.values())
+    return is_blind or (has_details and all(key in scores for key in details["intervals"] or ()))
+
+
+def _json_object(path: Path) -> dict[str, Any]:
+    with suppress(OSError, ValueError, RecursionError):
+        if isinstance(content := json.loads(path.read_bytes()), dict):
+            return content
+    return {}
+
+
+def clear(output: Path) -> None:
+    """Delete an earlier outcome. Do it first, so that no way of failing leaves its scores."""
+    for name in OUTCOME:
+        (output / name).unlink(missing_ok=True)
 
 
 def reporting_failure(
@@ -25,9 +60,7 @@ def reporting_failure(
     output: Path,
 ) -> _Outcome:
     """Load a phase's tracks and run an entry on them. A failure is written, then raised again."""
-    # First, so that no way of failing leaves an earlier entry's scores behind.
-    for name in (SCORES, DETAILS, REPORT):
-        (output / name).unlink(missing_ok=True)
+    clear(output)
     tracks: Mapping[str, _Loaded] = {}
     try:
         tracks = load()

@@ -18,11 +18,11 @@ from affectbench.track import Track
 from affectbench.yaml_file import read_yaml
 from affectbench_toolkit import demo
 from affectbench_toolkit.bundle.schema import TITLE_LENGTH
-from affectbench_toolkit.folders import PARTS, files_in, installed_challenge, unfolded
+from affectbench_toolkit.folders import DATA, PARTS, files_in, installed_challenge, unfolded
 from affectbench_toolkit.pages import check_track_names
 
 # Users put raw files into data/ before any command has written there.
-_IGNORED = ("/data", "/dist", "gate-*.sqlite*")
+_IGNORED = (f"/{DATA}", "/dist", "gate-*.sqlite*")
 
 
 def lay_out(folder: Path, tracks: Sequence[Track] = ()) -> None:

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from affectbench.reading import is_junk
 
+DATA = "data"
+"""Where a challenge keeps real labels and raw files. None of it belongs in git."""
 # pyproject.toml puts the same parts into the wheel.
 PARTS = (
     "competition.yaml",

@@ -11,7 +11,7 @@ from typing import Any, get_args
 import numpy as np
 import pandas as pd
 
-from affectbench import atomic, zips
+from affectbench import atomic, ownership, zips
 from affectbench.entry import check_entry
 from affectbench.entry_files import render
 from affectbench.errors import Rejected
@@ -74,13 +74,11 @@ def write_entry(
     hop, offset: value i of a trace stands at `offset + i * hop` seconds.
     unit: what onsets and offsets count.
 
-    Raises `ValueError` for unclear input, and `Rejected` for an invalid entry. Then nothing
-    is written.
+    Raises `ValueError` for unclear input or if `output` holds anything but predictions, and
+    `Rejected` for an invalid entry. Then nothing is written.
     """
     if (path := Path(output)).suffix.lower() != ".zip":
         raise ValueError(f"the output must end in .zip, not {path.name!r}")
-    if isinstance(reference, str | PathLike) and path.resolve() == Path(reference).resolve():
-        raise ValueError("the output would replace the reference")
     manifests = load_manifests(reference, track=track, phase=phase, settings=settings)
     entered = by_track(predictions, manifests)
     columns = [columns] if isinstance(columns, str) else columns
@@ -94,6 +92,10 @@ def write_entry(
     files: dict[str, bytes] = {}
     for name, found in rows.items():
         files |= render(manifests[name].track, found, manifests[name].items)
+    try:
+        ownership.check_entry_zip(path, files, "write_entry")
+    except FileExistsError as error:
+        raise ValueError(f"{path}: {error.strerror}") from None
     with TemporaryDirectory() as folder:
         # Files have limits that rows in memory do not.
         zips.write(draft := Path(folder, path.name), files)

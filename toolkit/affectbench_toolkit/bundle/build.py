@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from affectbench import atomic, zips
+from affectbench import atomic, ownership, zips
 from affectbench.loading import together
 from affectbench.neural.settings import MEDIA
 from affectbench.reference import Reference
@@ -44,7 +44,7 @@ def build(
     for note in dict.fromkeys(config.notes):
         say(f"Note: {note}")
 
-    with atomic.replacing_files(output, "affectbench bundle") as draft:
+    with atomic.replacing_files(output, "affectbench bundle", is_own=_is_bundle) as draft:
         for plan, files in zip(plans, public, strict=True):
             needed = wheels.libraries(manifest.track for manifest in plan.tracks.values())
             files |= under("scoring_program/wheels", wheels.wheel_files(needed, say))
@@ -55,6 +55,12 @@ def build(
         if path.exists() and path not in built and not only:
             say(f"Note: {path} is from an earlier build.")
     return built
+
+
+def _is_bundle(path: Path) -> bool:
+    return any(
+        m.filename == "scoring_program/affectbench/__init__.py" for m in ownership.zipped(path)
+    )
 
 
 def _plans(

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from affectbench import atomic
+from affectbench import atomic, ownership
 from affectbench_toolkit import options
 
 
@@ -18,6 +18,8 @@ def command(data: Path, output: Path | None) -> None:
     from affectbench_toolkit.audit.run import audit
     from affectbench_toolkit.audit.showing import page, show
 
+    if output:
+        ownership.check([output / "audit.html"], ownership.is_page, "affectbench audit")
     report = audit(data)
     if output:
         atomic.write(output / "audit.html", page(report), private=True)

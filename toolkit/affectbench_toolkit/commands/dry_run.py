@@ -1,15 +1,13 @@
 """`affectbench dry-run`."""
 
-import shutil
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import click
 
-from affectbench import OrganizerError, Rejected, blind
+from affectbench import OrganizerError, Rejected, atomic, blind, git, outputs
 from affectbench.loading import is_demo, load_manifests
-from affectbench.outputs import DETAILS, REPORT, SCORES
 from affectbench.problems import printable
 from affectbench_toolkit import options
 from affectbench_toolkit.dry_run import WORKERS, Outcome, Stage, ranked, submit, unpack
@@ -35,8 +33,8 @@ def command(
     if output and len(entries) > 1:
         raise click.UsageError("--output takes the outcome of one entry.")
     if output:
-        for name in (SCORES, DETAILS, REPORT):
-            (output / name).unlink(missing_ok=True)
+        outputs.check_own(output, "affectbench dry-run")
+        outputs.clear(output)
     click.echo("A dry run is not a sandbox: run only bundles and code entries that you trust.")
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         stage = unpack(bundle, phase, Path(scratch, "bundle"))
@@ -46,13 +44,21 @@ def command(
             for at, entry in enumerate(entries)
         ]
         if output:
-            shutil.copytree(outcomes[0].output, output, dirs_exist_ok=True)
+            _keep(outcomes[0].output, output)
         scored = [(e, o.scores) for e, o in zip(entries, outcomes, strict=True) if not o.exit_code]
         if scored:
             _print_board(stage, scored)
     if codes := {outcome.exit_code for outcome in outcomes} - {0}:
         is_rejection = codes == {Rejected.exit_code}
         raise click.exceptions.Exit((Rejected if is_rejection else OrganizerError).exit_code)
+
+
+def _keep(written: Path, output: Path) -> None:
+    if (written / outputs.DETAILS).exists():
+        git.ignore(output, outputs.OUTCOME)
+    for name in reversed(outputs.OUTCOME):
+        if (written / name).is_file():
+            atomic.write(output / name, (written / name).read_bytes())
 
 
 def _submit(stage: Stage, entry: Path, workers: tuple[str, ...], folder: Path) -> Outcome:

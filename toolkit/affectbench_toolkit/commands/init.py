@@ -7,7 +7,7 @@ import click
 from affectbench import atomic
 from affectbench.catalogue import catalogue
 from affectbench.declarations import BUILT_IN
-from affectbench.resolver import SETTINGS, is_declaration, name_of, named_track
+from affectbench.resolver import COMPETITION, SETTINGS, is_declaration, name_of, named_track
 from affectbench.track import Track
 from affectbench.yaml_file import near
 from affectbench_toolkit import options
@@ -42,7 +42,7 @@ class _WithCatalogue(click.Command):
 def command(folder: Path, given: tuple[str, ...]) -> None:
     """Lay out an editable challenge in DIR, with demo labels. Nothing is overwritten."""
     tracks = _tracks(list(dict.fromkeys(given)))
-    if not atomic.finish(folder):
+    if not (atomic.finish(folder) and (folder / COMPETITION).exists()):
         names = dict.fromkeys(part.split("/")[0] for part in PARTS)
         if present := [name for name in names if (folder / name).exists()]:
             raise click.UsageError(

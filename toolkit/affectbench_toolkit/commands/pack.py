@@ -5,7 +5,7 @@ from pathlib import Path, PurePosixPath
 
 import click
 
-from affectbench import atomic, zips
+from affectbench import atomic, ownership, zips
 from affectbench.entry import check_entry, claim, due_files
 from affectbench.loading import load_manifests
 from affectbench.problems import Findings, describe
@@ -43,6 +43,7 @@ def command(paths: tuple[Path, ...], reference: Path, phase: str | None, output:
             for file, pieces in claims.items()
             for number, source in enumerate(pieces, 1)
         }
+    ownership.check_entry_zip(output, files, "affectbench pack")
     with atomic.replacing(output) as draft:
         zips.write(draft, files)
     click.echo(f"Wrote {output}, valid for {', '.join(checked.predictions)}.")

@@ -7,8 +7,8 @@ from pathlib import Path
 import click
 from jinja2 import FileSystemBytecodeCache
 
-from affectbench import Result, load, score
-from affectbench.outputs import REPORT, record, reporting_failure
+from affectbench import Result, git, load, score
+from affectbench.outputs import OUTCOME, REPORT, check_own, record, reporting_failure
 from affectbench.problems import describe
 from affectbench.report import environment, result_page
 from affectbench.track import OVERALL
@@ -35,12 +35,16 @@ def command(
     diagnostics: bool,
 ) -> None:
     """Score ENTRY (a zip, a folder or a file) against the labels."""
+    check_own(output, "affectbench score")
+    # Whoever tracks plain scores has chosen to. Only diagnostics show labels.
+    git.check_untracked([output / REPORT] * diagnostics)
     # Compiling the report's templates is a tenth of a short run, so Jinja keeps them if it can.
     with suppress(OSError, RuntimeError):
         environment().bytecode_cache = FileSystemBytecodeCache()
     result = reporting_failure(
         partial(load, reference, track=track, phase=phase), partial(score, entry), output
     )
+    git.ignore(output, OUTCOME)
     record(result, output, _diagnostic_page if diagnostics else result_page)
     if result.warnings:
         click.echo(describe(result.warnings), err=True)

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from affectbench import atomic
+from affectbench import atomic, git, ownership
 from affectbench.errors import OrganizerError
 from affectbench.problems import Findings
 from affectbench.reading.table import Table
@@ -20,6 +20,7 @@ from affectbench.reference import LABELS, Reference, label_header, load_referenc
 from affectbench.resolver import SETTINGS, TRACK, find_challenge, resolve
 from affectbench.track import Track
 from affectbench.yaml_file import read_yaml
+from affectbench_toolkit.folders import DATA
 from affectbench_toolkit.importers.importer import TrackRows
 from affectbench_toolkit.sentences import counted
 
@@ -49,6 +50,11 @@ def write(
     Other files in those folders, such as recordings, stay as they are.
     """
     folders = [_plan(phase, labels, rows, output) for phase, labels, rows in placed]
+    git.check_untracked(
+        (output / f.path / name for f in folders for name in f.files),
+        "Import into an untracked folder (`--output data`, then `affectbench bundle --data data`)",
+    )
+    ownership.check((output / name for name in beside), _is_report, "affectbench import")
     named = (output / f.path / name for f in folders for name in (*f.files, *f.removed))
     if not overwrite and (existing := [str(path) for path in named if path.exists()]):
         listed = "\n  ".join(existing)
@@ -69,7 +75,14 @@ def write(
                 *map(str, reference.warnings),
                 f"Wrote {output / folder.path / LABELS}: {size}",
             ]
+    # Raw files lie there too, and the challenge may be older than its .gitignore's line for them.
+    if (challenge := find_challenge(output)) and _is_in(output, challenge.folder / DATA):
+        git.add_patterns(challenge.folder / DATA, ["*"])
     return lines
+
+
+def _is_report(path: Path) -> bool:
+    return ownership.starts_with(path, r"action\W+reason\W+file\W")
 
 
 def _plan(phase: str, labels: TrackRows, rows: pd.DataFrame, output: Path) -> _Folder:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from affectbench import atomic
+from affectbench import atomic, ownership
 from affectbench.report import environment
 from affectbench_toolkit.judging.key import KEY_FILE, Key
 from affectbench_toolkit.judging.media import embed
@@ -54,7 +54,16 @@ def render(
 def write(key: Key, pages: Mapping[str, str], folder: Path) -> None:
     """Replace the pages and the key together. The judges' CSV files stay."""
     stale = [p.name for p in folder.glob("*.html") if re.fullmatch(r"judge-\d+", p.stem)]
-    with atomic.replacing_files(folder, "affectbench judge", remove=stale) as draft:
+    stale = [name for name in stale if ownership.is_page(folder / name)]
+    with atomic.replacing_files(folder, "affectbench judge", stale, is_own=_is_own) as draft:
         (draft / KEY_FILE).touch(mode=0o600)
         for name, text in {**pages, KEY_FILE: key.model_dump_json(indent=1)}.items():
             (draft / name).write_text(text, "utf-8")
+
+
+def _is_own(path: Path) -> bool:
+    if path.name != KEY_FILE:
+        return ownership.is_page(path)
+    # A damaged key is known by the pages beside it.
+    is_key = ownership.starts_with(path, r'(?s).*?"criterion":')
+    return is_key or ownership.is_page(path.with_name("judge-1.html"))

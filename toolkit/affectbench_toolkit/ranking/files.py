@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from affectbench import __version__, atomic
+from affectbench import __version__, atomic, ownership
 from affectbench.comparison import LEVEL
 from affectbench.problems import Finding
 from affectbench.report import environment
@@ -18,6 +18,12 @@ from affectbench_toolkit.ranking.record import RunRecord
 from affectbench_toolkit.ranking.scoring import Outcome
 
 PAGE = "ranking.html"
+_STARTS = {
+    RANKING: "track,team,rank,score,low,high,",
+    "comparisons.csv": "track,team,other,difference,",
+    "scores.csv": "track,team,rank,.*note,signature",
+    "ranking.tex": r"% Needs \\usepackage\{booktabs,tabularx",
+}
 
 
 @dataclass(frozen=True)
@@ -48,9 +54,15 @@ def write(results: Results, folder: Path, with_key: bool) -> None:
         "ranking.tex": latex.render(results.boards, results.exclusions, results.record.seed),
         PAGE: page.render(results=results, version=__version__, level=LEVEL, axis_of=_axis),
     }
-    with atomic.replacing_files(folder, "affectbench rank") as draft:
+    with atomic.replacing_files(folder, "affectbench rank", is_own=_is_own) as draft:
         for name, text in texts.items():
             (draft / name).write_bytes(text.encode())
+
+
+def _is_own(path: Path) -> bool:
+    if path.name == PAGE:
+        return ownership.is_page(path)
+    return ownership.starts_with(path, _STARTS[path.name])
 
 
 def _axis(board: Board) -> Axis:
