@@ -111,8 +111,8 @@ def test_copies_of_the_labels_in_the_kit_stop_the_build(challenge):
     labels = challenge.labels(STR) / "labels.csv"
     for name, copy in COPIES.items():
         (challenge.folder / "starting_kit" / name).write_bytes(copy(labels))
-    _, *lines, advice = challenge.refuse("--data", "data", "--track", STR).splitlines()
-    assert "link to it from pages/data.md" in advice
+    message = challenge.refuse("--data", "data", "--track", STR)
+    lines = [line for line in message.splitlines() if " is public " in line]
     for name, line in zip(sorted(COPIES), lines, strict=True):
         assert line.startswith(f"starting_kit/{name}")
         assert f"rows of development/{STR}/labels.csv" in line

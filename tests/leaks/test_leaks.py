@@ -6,17 +6,18 @@ import io
 import json
 import lzma
 import pickle
-import sqlite3
 import tarfile
+import wave
+import zipfile
 
 import numpy as np
 import pandas as pd
 import pytest
-import scipy.io
 import yaml
+from PIL import Image
 
 import affectbench
-from affectbench import entry_files, zips
+from affectbench import entry_files, limits, zips
 from affectbench_toolkit.leaks import Secrets
 
 RNG = np.random.default_rng(0)
@@ -87,7 +88,8 @@ DECLARED = {
     "events": {"kind": "intervals", "id": ["video"], "scores": {"f1": {"metric": "spotting_f1"}}},
 }
 CLIPS, TRACES, EVENTS, TURNS = clips("test"), traces("talk"), events(), turns()
-LABELS = {"clips": CLIPS, "captions": CLIPS, "turns": TURNS, "traces": TRACES, "events": EVENTS}
+IN_FILE = CLIPS.sample(frac=1, random_state=0)
+LABELS = {"clips": IN_FILE, "captions": CLIPS, "turns": TURNS, "traces": TRACES, "events": EVENTS}
 WHEEL = "word,group\nglad,happy\ncross,angry\nblue,sad\nflat,neutral\n"
 
 
@@ -106,9 +108,11 @@ def references(tmp_path_factory):
 
 
 def search(reference, files):
-    secrets = Secrets([reference])
+    """Each leak as its first path and reason, and the paths that cannot be searched."""
     encoded = {n: c.encode() if isinstance(c, str) else c for n, c in files.items()}
-    return secrets.leaks(encoded), secrets.unsearched
+    found = list(Secrets([reference]).search(encoded))
+    leaks = [(o.paths[0], o.reason) for o in found if o.is_leak]
+    return leaks, [o.paths[0] for o in found if not o.is_leak]
 
 
 def saved(write):
@@ -130,21 +134,27 @@ def tarred(content):
     return saved(write)
 
 
-def database(rows):
-    connection = sqlite3.connect(":memory:")
-    rows.to_sql("rows", connection)
-    content = connection.serialize()
-    connection.close()
-    return content
+def arff(rows):
+    """As openSMILE writes it: more lines of header than of data, and the label far from the id."""
+    features = pd.DataFrame(RNG.random((len(rows), 7)).round(3), rows.index)
+    table = pd.concat([rows.iloc[:, :-1], features, rows.iloc[:, -1:], features], axis=1)
+    header = "".join(f"@attribute f{at} numeric\n" for at in range(200))
+    data = table.to_csv(index=False, header=False, quotechar="'", quoting=2)
+    return f"@relation features\n\n{header}\n@data\n\n{data}"
+
+
+def sound():
+    def write(stream):
+        with wave.open(stream, "wb") as file:
+            file.setparams((1, 2, 8000, 0, "NONE", ""))
+            file.writeframes(bytes(80))
+
+    return saved(write)
 
 
 def notebook(text, kind="text/plain"):
     output = {"output_type": "execute_result", "data": {kind: text.splitlines(keepends=True)}}
     return json.dumps({"cells": [{"cell_type": "code", "source": ["x"], "outputs": [output]}]})
-
-
-def arrays(rows):
-    return {name: np.array(rows[name].tolist()) for name in rows}
 
 
 FORMATS = {
@@ -160,13 +170,8 @@ FORMATS = {
     "a.jsonl": lambda rows: rows.to_json(orient="records", lines=True),
     "columns.json": lambda rows: rows.to_json(),
     "split.json": lambda rows: rows.to_json(orient="split", indent=1),
-    "a.npz": lambda rows: saved(lambda s: np.savez_compressed(s, **arrays(rows))),
-    "a.npy": lambda rows: saved(lambda s: np.save(s, rows.to_numpy(object))),
-    "a.mat": lambda rows: saved(lambda s: scipy.io.savemat(s, arrays(rows))),
-    "frame.pkl": pickle.dumps,
-    "old.pkl": lambda rows: pickle.dumps(arrays(rows), protocol=2),
-    "records.bin": lambda rows: pickle.dumps({"test": rows.to_dict("records")}),
-    "a.db": database,
+    "a.arff": arff,
+    "a.wav": csv,
     "a.html": lambda rows: rows.to_html(),
     "a.ipynb": lambda rows: notebook(rows.head(60).to_string()),
 }
@@ -193,8 +198,8 @@ OTHERS = {
 def test_labels_are_found_in_every_format(references, track):
     files = {name: save(ONE_COLUMN[track]) for name, save in FORMATS.items()}
     messages, unsearched = search(references[track], files)
-    assert [name for name in files if not any(m.startswith(name) for m in messages)] == []
-    assert all(f"final/{track}/labels.csv" in message for message in messages)
+    assert [name for name in files if not any(p.startswith(name) for p, _ in messages)] == []
+    assert all(f"final/{track}/labels.csv" in reason for _, reason in messages)
     assert not unsearched
 
 
@@ -226,11 +231,6 @@ LAYOUTS = {
     "by the public text": ("clips", {"a.csv": csv(CLIPS[["line", "emotion"]])}),
     "among training rows": ("turns", {"a.csv": csv(pd.concat([OTHERS["turns"], TURNS]))}),
     "the first rows in a page": ("clips", {"a.md": CLIPS[["clip", "emotion"]][:8].to_string()}),
-    "in the manifest's order": ("clips", {"a.npy": saved(lambda s: np.save(s, CODES.to_numpy()))}),
-    "probabilities": (
-        "clips",
-        {"a.npy": saved(lambda s: np.save(s, np.eye(4)[CODES] + RNG.random((120, 4)) * 0.9))},
-    ),
     "rounded numbers": ("clips", {"a.csv": BY_CLIP["valence"].round().to_csv()}),
     "rescaled numbers": ("clips", {"a.csv": (50 - 10 * BY_CLIP["valence"]).to_csv()}),
     "three numbers": ("clips", {"a.csv": BY_CLIP["valence"][:4].to_csv()}),
@@ -242,16 +242,20 @@ LAYOUTS = {
     ),
     "a folder for each class": (
         "clips",
-        {f"media/{e}/{c}.wav": c for c, e in BY_CLIP["emotion"].items()},
+        {f"media/{e}/{c}.wav": sound() for c, e in BY_CLIP["emotion"].items()},
     ),
-    "the class in a name": ("clips", {f"{c}_{e}.mp4": c for c, e in CODES.items()}),
+    "the class in a name": ("clips", {f"{c}_{e}.wav": sound() for c, e in CODES.items()}),
     "a function's file": ("clips", {"a.tsv": WHEEL.replace(",", "\t")}),
     "one caption in a page": ("captions", {"a.md": f"Such as *{CLIPS['why'][3].upper()}*."}),
     "a trace by its file's name": (
         "traces",
         {"talk-2_arousal.txt": "\n".join(map(str, BY_PART["talk-2"] / 100))},
     ),
-    "an array for each trace": ("traces", {"a.npz": saved(lambda s: np.savez(s, **BY_PART))}),
+    "a list for each trace": ("traces", {"a.json": pd.Series(BY_PART).to_json()}),
+    "the parts of an id joined": (
+        "turns",
+        {"a.csv": "".join(f"{d}_{t},{e}\n" for d, t, e in TURNS[::-2].to_numpy())},
+    ),
     "whole numbers, once a second": ("traces", {"a.csv": csv(TRACES[::10].round())}),
     "shuffled frames": ("traces", {"a.csv": csv(TRACES.sample(200, random_state=0))}),
     "events under other names": ("events", {"a.csv": csv(EVENTS[5:12].assign(video="x"))}),
@@ -270,8 +274,105 @@ LAYOUTS = {
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_labels_are_found_in_any_layout(references, layout):
     track, files = LAYOUTS[layout]
-    (message,), _ = search(references[track], files)
-    assert not any(word in message.partition("public")[2] for word in CLASSES)
+    ((_, reason),), _ = search(references[track], files)
+    assert not any(word in reason for word in CLASSES)
+
+
+DECORATIONS = [
+    "'{}'",
+    "b'{}'",
+    "['{}.wav']",
+    '="{}"',
+    "**{}**",
+    "{}.wav.npy",
+    "corpus-2024-{}_audio",
+    r"C:\\data\\{}\\face.png",
+    "https://example.org/{}.mp4?t=1",
+]
+
+
+@pytest.mark.parametrize("ids", ["test_{:04}", "{}"])
+def test_ids_are_found_in_any_quoting_or_decoration(tmp_path, ids):
+    rows = CLIPS[["emotion"]].assign(id=CLIPS.index.map(ids.format))
+    reference = declared(tmp_path, rows)
+    some = rows.sample(50, random_state=1)
+    files = {}
+    for at, form in enumerate(DECORATIONS):
+        labels = dict(zip(some["id"].map(form.format), some["emotion"], strict=True))
+        files[f"{at}.csv"] = "".join(f"{name};'{label}'\n" for name, label in labels.items())
+        files |= {f"{at}.json": json.dumps(labels)} if ids != "{}" else {}
+    assert [path for path, _ in search(reference, files)[0]] == list(files)
+
+
+def declared(folder, rows):
+    """A track of classes, whose labels.csv has these rows in their order."""
+    declaration = {"id": ["id"], "targets": CLASS, "scores": ACCURACY}
+    (folder := folder / "final/own").mkdir(parents=True)
+    (folder / "track.yaml").write_text(yaml.safe_dump(declaration))
+    rows.to_csv(folder / "labels.csv", index=False)
+    return affectbench.load(folder.parent)["own"]
+
+
+def lines(values):
+    return "".join(f"{value}\n" for value in values)
+
+
+LISTS = {
+    "lines.txt": lines,
+    "column.csv": lambda values: pd.Series(values, name="y").to_csv(),
+    "titled.txt": lambda values: f"Test labels\nVersion 2\n\nlabel\n{lines(values)}The end\n",
+    "row.csv": lambda values: ",".join(map(str, values)),
+    "decimal commas.txt": lambda values: lines(values).replace(".", ","),
+    "list.json": json.dumps,
+    "nested.json": lambda values: json.dumps({"test": {"y": values}, "version": 2}, indent=1),
+    "records.jsonl": lambda values: lines(json.dumps({"label": value}) for value in values),
+    "list.yaml": lambda values: yaml.safe_dump({"labels": values}),
+    "code.py": lambda values: f"import os\n\nY = {np.array(values)!r}\nprint(Y)\n",
+    "first half.txt": lambda values: lines(values[:60]),
+    "after others.txt": lambda values: lines([*values[::-1], *values]),
+}
+
+
+def as_lists(rows):
+    """Each kind of label, in each kind of list."""
+    kinds = {
+        "names": rows["emotion"],
+        "codes": rows["emotion"].map(CLASSES.index),
+        "rounded": rows["valence"].round(1),
+    }
+    return {f"{k}/{n}": save(v.tolist()) for k, v in kinds.items() for n, save in LISTS.items()}
+
+
+@pytest.mark.parametrize("rows", [CLIPS, IN_FILE], ids=["the manifest's", "that of labels.csv"])
+def test_a_bare_list_is_found_by_its_order(references, rows):
+    files = as_lists(rows)
+    assert [path for path, _ in search(references["clips"], files)[0]] == list(files)
+
+
+def test_lists_of_other_labels_pass(references):
+    files = as_lists(clips("train")) | {"constant.txt": lines(["sad"] * 120)}
+    files |= {"sorted.txt": lines(sorted(CLIPS["emotion"])), "rows.txt": lines(range(120))}
+    assert search(references["clips"], files) == ([], [])
+
+
+def test_other_actors_who_follow_the_same_script_pass_but_the_bare_list_does_not(tmp_path):
+    def acted(actors):
+        rows = [(f"a{a}_{at:02}", e) for a in actors for at, e in enumerate(CLIPS["emotion"][:30])]
+        return pd.DataFrame(rows, columns=["id", "emotion"])
+
+    reference = declared(tmp_path, acted(range(5)))
+    files = {"more.csv": csv(acted(range(5, 20))), "as many.csv": csv(acted(range(5, 10)))}
+    files["bare.txt"] = lines(acted(range(5))["emotion"])
+    assert [path for path, _ in search(reference, files)[0]] == ["bare.txt"]
+
+
+def test_both_sides_of_a_private_test_set_are_searched_for(tmp_path):
+    rows = IN_FILE[["emotion"]].assign(id=IN_FILE["clip"], private=["yes", "no"] * 60)
+    reference = declared(tmp_path, rows)
+    files = {}
+    for side, own in rows.groupby("private"):
+        files |= {f"{side}.csv": csv(own[:15]), f"{side}.txt": lines(own["emotion"])}
+    assert [path for path, _ in search(reference, files)[0]] == list(files)
 
 
 def test_a_good_systems_predictions_pass(references):
@@ -335,27 +436,62 @@ def test_ids_that_differ_only_in_their_folder(tmp_path):
     assert len(search(reference, {"a.csv": csv(copy)})[0]) == 1
 
 
-def test_no_pickle_is_run(references, tmp_path):
-    content = f"cos\nmkdir\n(V{tmp_path / 'ran'}\ntR.".encode()
-    header = saved(lambda s: np.save(s, np.array([None]))).partition(b"\n")[0] + b"\n"
-    assert search(references["clips"], {"a.pkl": content, "a.npy": header + content}) == ([], [])
-    assert not (tmp_path / "ran").exists()
+def zipped(files):
+    return saved(lambda stream: zips.write(stream, files))
 
 
-def test_what_cannot_be_searched_is_listed(references):
-    files = {"a.parquet": b"PAR1\0", "b.zip": b"PK\3\4", "c.pdf": b"%PDF-1.4", "d.png": b"d"}
-    files |= {f"media/{at}.wav": bytes([at]) for at in range(9)}
-    files["e.zip"] = saved(lambda s: zips.write(s, {"weights.h5": b"\x89HDF\0"}))
-    files["f.npy"] = saved(lambda s: np.save(s, np.zeros((99, 99))))
-    messages, notes = search(references["clips"], files)
-    assert not messages
-    for name in (
-        "a.parquet",
-        "b.zip",
-        "c.pdf",
-        "d.png",
-        "f.npy",
-        "media/ (9 files)",
-        "e.zip/weights.h5",
-    ):
-        assert name in "\n".join(notes)
+def encrypted(content):
+    """Only the flag that says so."""
+    at = content.index(b"PK\1\2") + 8
+    return content[:at] + b"\1" + content[at + 1 :]
+
+
+def with_pivot_table(rows):
+    stream = io.BytesIO(FORMATS["a.xlsx"](rows))
+    with zipfile.ZipFile(stream, "a") as book:
+        book.writestr("xl/pivotCache/pivotCacheRecords1.xml", "<records/>")
+    return stream.getvalue()
+
+
+def test_whatever_is_not_searched_whole_is_an_objection(references, monkeypatch):
+    monkeypatch.setattr(limits, "UNZIPPED_BYTES", 100_000)
+    deep = b"text"
+    for _ in range(6):
+        deep = gzip.compress(deep)
+    files = {
+        "a.parquet": b"PAR1\x15\4\x15\0",
+        "a.arrow": b"ARROW1\0\0",
+        "a.h5": b"\x89HDF\r\n\x1a\n\0",
+        "a.pdf": b"%PDF-1.4\n1 0 obj",
+        "a.npy": saved(lambda s: np.save(s, np.zeros((9, 99)))),
+        "a.npz": saved(lambda s: np.savez(s, y=CODES)),
+        "a.pkl": pickle.dumps(CODES.to_dict()),
+        "as text.pkl": pickle.dumps(CODES.to_dict(), protocol=0),
+        "a.docx": zipped({"[Content_Types].xml": b"<Types/>"}),
+        "no sound.wav": pickle.dumps(CODES),
+        "late null.csv": b"a,b\n" * 2000 + b"\0",
+        "large.txt": b"a\n" * 60_000,
+        "large.gz": gzip.compress(b"a\n" * 60_000),
+        "deep.gz": deep,
+        "cut.zip": zipped({"a.txt": b"a"})[:-30],
+        "cut.tar.gz": tarred(csv(OTHERS["clips"]))[:-200],
+        "locked.zip": encrypted(zipped({"a.txt": b"a"})),
+        "member.zip": zipped({"a.txt": b"a", ".git/index": b"DIRC\0", ".DS_Store": b"\0"}),
+        "member.tgz": tarred(b"\x89HDF\0"),
+        "pivot.xlsx": with_pivot_table(OTHERS["clips"]),
+    }
+    leaks, unread = search(references["clips"], files)
+    assert (leaks, [path.partition("/")[0] for path in unread]) == ([], list(files))
+
+
+def test_media_is_known_by_its_content(references):
+    picture = Image.new("RGB", (4, 4))
+    files = {
+        kind: saved(lambda stream, kind=kind: picture.save(stream, kind))
+        for kind in ("png", "jpeg", "gif", "bmp", "tiff", "webp", "ppm")
+    }
+    files |= {"sound": sound(), "sounds.zip": zipped({"a.wav": sound()}), "empty.wav": b""}
+    files |= {"video": b"\0\0\0\x20ftypisom\0", "mp3": b"\xff\xfb\x90\0"}
+    assert search(references["clips"], files) == ([], [])
+    looks_like_flac = "fLaC" + CODES.to_csv()
+    assert search(references["clips"], {"a.flac": looks_like_flac})[0]

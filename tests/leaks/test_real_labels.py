@@ -13,10 +13,16 @@ def imported(cli, folder, *arguments):
     return list(affectbench.load(folder / "final").values())
 
 
+def refused(references, files):
+    return [objection.paths[0] for objection in Secrets(references).search(files)]
+
+
 def test_emotiontalk_stops_its_own_tables_and_passes_a_clean_kit(cli, shared, checkout, tmp_path):
     corpus = shared / "data/emotiontalk"
     (reference,) = imported(cli, tmp_path, "emotiontalk", corpus)
-    assert len(Secrets([reference]).leaks(files_in(corpus))) == len(files_in(corpus)) == 5
+    found = {path.partition("/")[0] for path in refused([reference], files_in(corpus))}
+    assert found == files_in(corpus).keys()
+    assert len(found) == 5
 
     rows = pd.read_csv(corpus / "transcription.csv")
     is_test = rows["name"].str.rpartition("/")[2].isin(reference.manifest.items["id"])
@@ -24,11 +30,11 @@ def test_emotiontalk_stops_its_own_tables_and_passes_a_clean_kit(cli, shared, ch
     kit = files_in(checkout / "starting_kit") | files_in(checkout / "pages")
     kit["train.csv"] = rows[~is_test].to_csv().encode()
     kit["transcripts.csv"] = rows.drop(columns="emotion").to_csv().encode()
-    assert Secrets([reference]).leaks(kit) == []
+    assert refused([reference], kit) == []
 
 
 def test_a_real_entry_with_the_usual_answers_passes_and_its_reference_does_not(shared):
     case = shared / "cases/vqa-real-entry"
-    secrets = Secrets(affectbench.load(case / "reference").values())
-    assert secrets.leaks(files_in(case / "submission")) == []
-    assert len(secrets.leaks(files_in(case / "reference"))) == 1
+    references = affectbench.load(case / "reference").values()
+    assert refused(references, files_in(case / "submission")) == []
+    assert len(refused(references, files_in(case / "reference"))) == 1

@@ -1,4 +1,4 @@
-"""Read the data in a pickle without importing or calling anything that it names."""
+"""Read the pickled dictionaries of an `.npz` file without importing or calling what they name."""
 
 import io
 import pickle
@@ -16,58 +16,36 @@ _OF_NUMPY = ("encode", "dtype", "scalar", "ndarray", "_frombuffer", "_reconstruc
 
 
 class _Inert:
-    """Stands in for every class and function, and only keeps what it is given."""
+    """Stands in for those classes and functions, and only keeps what it is given."""
 
     name = ""
     parts: list[Any]
-    fields: dict[Any, Any]
 
-    def __new__(cls, *arguments: object, **named: object) -> "_Inert":
+    def __new__(cls, *arguments: object) -> "_Inert":
         inert = super().__new__(cls)
-        inert.parts, inert.fields = list(arguments), dict(named)
+        inert.parts = list(arguments)
         return inert
 
     def __setstate__(self, state: object) -> None:
         self.parts.append(state)
 
-    def __setitem__(self, key: object, value: object) -> None:
-        self.fields[key] = value
-
-    def extend(self, values: list[object]) -> None:
-        self.parts += values
-
 
 class _InertUnpickler(pickle.Unpickler):
-    only_plain = False
-
     def find_class(self, module: str, name: str) -> type:
-        if self.only_plain and name not in _OF_NUMPY:
+        if name not in _OF_NUMPY:
             raise pickle.UnpicklingError("not plain data")
         # A class of its own each time, since a pickle can set attributes on what it names.
         return type("Inert", (_Inert,), {"name": name})
 
-    def persistent_load(self, key: object) -> None:
-        return None
 
-
-def load(content: bytes, *, only_plain: bool = False) -> Any:
-    """Dictionaries, lists, arrays and scalars.
-
-    Any other object becomes a list of its parts or, with `only_plain`, an error.
-    """
-    unpickler = _InertUnpickler(io.BytesIO(content), encoding="latin-1")
-    unpickler.only_plain = only_plain
-    return _plain(unpickler.load(), set())
-
-
-def load_npy(content: bytes, *, only_plain: bool = False) -> Any:
-    """The array in an `.npy` file, which is a pickle if it holds Python objects."""
+def _unpickled(content: bytes) -> Any:
+    """The one object in an `.npy` file."""
     stream = io.BytesIO(content)
     is_first_version = npy.read_magic(stream) == (1, 0)
     read_header = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
-    if read_header(stream)[2].hasobject:
-        return load(stream.read(), only_plain=only_plain)
-    return np.load(io.BytesIO(content), allow_pickle=False)
+    if not read_header(stream)[2].hasobject:
+        return None
+    return _plain(_InertUnpickler(stream, encoding="latin-1").load(), set()).item()
 
 
 def read_dictionaries(path: Path) -> list[dict[str, Any]] | None:
@@ -76,7 +54,7 @@ def read_dictionaries(path: Path) -> list[dict[str, Any]] | None:
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > limits.UNZIPPED_BYTES:
                 return None
-            found = [load_npy(archive.read(n), only_plain=True).item() for n in archive.namelist()]
+            found = [_unpickled(archive.read(name)) for name in archive.namelist()]
     except Exception:  # A damaged pickle can raise any kind.
         return None
     return found if all(isinstance(member, dict) for member in found) else None
@@ -107,4 +85,4 @@ def _plain(value: Any, parents: set[int]) -> Any:
             return np.fromiter(objects, object, len(objects)).reshape(shape)
         case "_reconstruct", [*_, [_, shape, str(dtype), is_fortran, bytes(data)]]:
             return np.frombuffer(data, dtype).reshape(shape, order="F" if is_fortran else "C")
-    return _plain(value.fields, parents) if value.fields else parts
+    return parts

@@ -1,19 +1,25 @@
-"""Hold a build's public files against its hidden labels."""
+"""Refuse each public file that is not searched and clean, media, or listed under `public`."""
 
-from collections.abc import Iterable
-from pathlib import Path
+import glob
+import os
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from fnmatch import fnmatchcase
+from pathlib import Path, PurePosixPath
 
+import yaml
+
+from affectbench.problems import printable
+from affectbench.reference import Reference
+from affectbench.resolver import COMPETITION
 from affectbench.zips import Files
 from affectbench_toolkit.bundle.competition_file import CompetitionFile
 from affectbench_toolkit.bundle.labels import References, is_synthetic
 from affectbench_toolkit.bundle.schema import Competition
-from affectbench_toolkit.leaks import Secrets
+from affectbench_toolkit.leaks import Objection, Secrets
 from affectbench_toolkit.plan import Plan
 
-_IF_NO_LEAK = (
-    "If you mean to publish those labels, or a file matches them by chance, keep the file out of "
-    "the bundle and link to it from pages/data.md. In a page, change the example."
-)
+_MOST_LISTED = 8
 
 
 def check_leaks(
@@ -22,24 +28,151 @@ def check_leaks(
     references: References,
     bundles: Iterable[tuple[Plan, Files]],
 ) -> None:
-    """Record in `config` each public file that gives hidden labels away."""
-    public = (_to_search(plan, files) for plan, files in bundles)
-    hidden = [r for phase in references.values() for r in phase.values() if not is_synthetic(r)]
-    if not hidden:
+    """Record in `config` each public file that gives hidden labels away, or might."""
+    public = [_to_search(plan, files) for plan, files in bundles]
+    paths = {path for files in public for path in files}
+    stated = competition.affectbench.public or []
+    patterns = [_relative(config.folder / p.replace("\\", "/"), config.folder) for p in stated]
+    objections = [
+        objection
+        for objection in dict.fromkeys(_objections(public, *_by_role(competition, references)))
+        if not all(_is_listed(path, patterns, objection) for path in objection.paths)
+    ]
+    for at, pattern in enumerate(patterns):
+        if not _is_used(pattern, paths, config.folder):
+            place, problem = ("affectbench", "public", at), f"no file matches {stated[at]!r}"
+            if objections:
+                config.fault(place, problem, "write its path from the challenge folder")
+            else:
+                config.note(place, problem)
+    config.faults += _refusal(objections, stated, paths)
+
+
+def _by_role(
+    competition: Competition, references: References
+) -> tuple[list[Reference], list[Reference]]:
+    """The labels that may decide the competition, and those that are only for development."""
+    first, *later = map(competition.folder_of, competition.ordered_phases().values())
+    deciding: list[Reference] = []
+    development: list[Reference] = []
+    for folder, phase in references.items():
+        is_early = folder == first and later and folder != later[-1]
+        for loaded in (loaded for loaded in phase.values() if not is_synthetic(loaded)):
+            (development if is_early and loaded.whole is loaded else deciding).append(loaded)
+    return deciding, development
+
+
+def _objections(
+    public: list[Files], deciding: list[Reference], development: list[Reference]
+) -> Iterator[Objection]:
+    if not (deciding or development):
         return
-    secrets = Secrets(hidden)
-    if leaks := [message for files in public for message in secrets.leaks(files)]:
-        config.faults += [*leaks, _IF_NO_LEAK]
-    config.notes += secrets.unsearched
+    secrets = Secrets(deciding, development)
+    searched: set[tuple[str, bytes | Path]] = set()
+    for files in public:
+        yield from secrets.search(
+            {n: file for n, file in files.items() if (n, file) not in searched}
+        )
+        searched |= set(files.items())
 
 
 def _to_search(plan: Plan, files: Files) -> Files:
-    """Manifests, templates, examples and the like are made without a label, and not searched."""
+    """By path in the challenge folder. Manifests, examples and the like are made without labels."""
     return {
-        name: content
+        _relative(content, plan.folder) if isinstance(content, Path) else name: content
         for name, content in files.items()
-        if name != plan.competition["image"]
+        if name != PurePosixPath(plan.competition["image"]).as_posix()
         if isinstance(content, Path)
         or not name.startswith(("starting_kit/", "input_data/"))
         or ((plan.folder / name).exists() and not name.startswith("starting_kit/examples/"))
     }
+
+
+def _relative(path: Path, folder: Path) -> str:
+    is_on_same_drive = path.absolute().drive == folder.absolute().drive
+    return Path(os.path.relpath(path, folder) if is_on_same_drive else path).as_posix()
+
+
+def _with_folders(path: str) -> list[str]:
+    return [path, *map(str, PurePosixPath(path).parents)]
+
+
+def _covers(pattern: str, path: str) -> bool:
+    wild = pattern.replace("**/", "*")
+    return any(name == pattern or fnmatchcase(name, wild) for name in _with_folders(path))
+
+
+def _is_listed(path: str, patterns: list[str], objection: Objection) -> bool:
+    """A folder that was listed for its features must not let the final labels through later."""
+    return path in patterns or (
+        not objection.is_deciding and any(_covers(pattern, path) for pattern in patterns)
+    )
+
+
+def _is_used(pattern: str, paths: Collection[str], folder: Path) -> bool:
+    """It may also be for a member of an archive, or for a bundle that is not being built."""
+    return (
+        any(name in paths for name in _with_folders(pattern))
+        or any(_covers(pattern, path) for path in paths)
+        or any(glob.iglob(pattern, root_dir=folder, recursive=True))  # noqa: PTH207
+    )
+
+
+def _refusal(objections: list[Objection], stated: list[str], files: Collection[str]) -> list[str]:
+    def on_disk(path: str) -> str:
+        return next(name for name in _with_folders(path) if name in files)
+
+    leaks = sorted((o for o in objections if o.is_leak), key=lambda o: not o.is_deciding)
+    lines = list(map(_leak, leaks[:_MOST_LISTED]))
+    if more := len(leaks[_MOST_LISTED:]):
+        lines.append(f"{more:,} more files hold labels too.")
+    if leaks:
+        lines.append("Fix: remove those files, or the labels in them.")
+    if any(leak.is_deciding for leak in leaks):
+        lines.append(
+            "If such a file matches by chance, or those labels are no secret, list its own path "
+            f"under `public` in {COMPETITION}. Its folder or a wildcard is not enough."
+        )
+    unread = defaultdict(list)
+    for objection in (objection for objection in objections if not objection.is_leak):
+        unread[objection.reason] += objection.paths
+    for reason, paths in unread.items():
+        more = len(paths[_MOST_LISTED:])
+        lines.append(f"These public files cannot be searched for hidden labels ({reason}):")
+        lines += [f"  {_shown(path)}" for path in paths[:_MOST_LISTED]]
+        lines += [f"  and {more:,} more"] * bool(more)
+    # What holds deciding labels is never offered for pasting.
+    barred = {on_disk(path) for o in leaks if o.is_deciding for path in o.paths}
+    if offered := {on_disk(path) for o in objections for path in o.paths} - barred:
+        listed = {"affectbench": {"public": [*stated, *_few_paths(offered)]}}
+        text = yaml.safe_dump(listed, width=10_000, allow_unicode=True)
+        lines.append(
+            f"If participants are meant to have all that they hold, say so in {COMPETITION}:"
+        )
+        lines.append(text.replace("\n  - ", "\n    - ").rstrip())
+    return lines
+
+
+def _leak(leak: Objection) -> str:
+    first, *others = leak.paths
+    if not others:
+        return f"{_shown(first)} is public and holds {leak.reason}."
+    return (
+        f"{_shown(first)} and {len(others):,} files like it are public, and their paths or "
+        f"contents hold {leak.reason}."
+    )
+
+
+def _shown(path: str) -> str:
+    """Each part is shortened by itself, so that the file's name stays."""
+    return "/".join(map(printable, path.split("/")))
+
+
+def _few_paths(paths: set[str]) -> list[str]:
+    """While they are too many, the deepest folders stand in for the files that share them."""
+    for depth in range(max(path.count("/") for path in paths), 0, -1):
+        if len(paths) > _MOST_LISTED:
+            folders = {path: "/".join(path.split("/")[:depth]) for path in paths}
+            counts = Counter(folders.values())
+            paths = {folder if counts[folder] > 1 else path for path, folder in folders.items()}
+    return sorted(paths)

@@ -12,18 +12,29 @@ from affectbench.reading import path_parts
 from affectbench.reading.columns import media_stem
 from affectbench.reading.table import fold, to_number
 
-_SHORT = 10_000
-_WHOLE = re.compile(r"0*([0-9]+?)(?:\.0*)?")
+_SHORT, _GLANCE = 10_000, 100
+_WRAPPING = " \t'\"`[](){}<>*"
+_ID_WORD = re.compile(r"0*([0-9]+)|([^\W\d_]+)")
 WORD = re.compile(r"[^\W_]+")
 _BLANKS = ("", "nan", "none", "null", "na", "n a")
 
 
-def id_form(value: object, folders: int = 0) -> str:
-    """One form for an id, whatever its case, suffix or leading zeros. It keeps so many folders."""
-    text = str(value).strip()
+def id_form(value: object, folders: int | None = 0) -> str:
+    """An id's words and numbers, without case, suffix or leading zeros, and so many folders."""
+    text = str(value).strip(_WRAPPING)
     name = media_stem(text)
-    name = whole[1] if (whole := _WHOLE.fullmatch(name)) else name
-    return "/".join([*path_parts(text.casefold())[-1 - folders : -1], name]) if folders else name
+    if ("." in name or name.startswith("-")) and np.isfinite(number := to_number(name)):
+        name = str(int(number)) if number.is_integer() else name
+        if not name.isdigit():
+            return name
+    if folders != 0:
+        above = path_parts(text.casefold())[:-1]
+        name = " ".join([*(above[-folders:] if folders else above), name])
+    return " ".join(number or word for number, word in _ID_WORD.findall(name))
+
+
+def _number(value: object) -> float:
+    return to_number(str(value).strip(_WRAPPING))
 
 
 def _label_form(value: object) -> str:
@@ -31,7 +42,7 @@ def _label_form(value: object) -> str:
     if isinstance(value, bool | np.bool_):
         return repr(float(value))
     text = " ".join(map(str, value)) if isinstance(value, frozenset) else str(value).strip()
-    if np.isfinite(number := to_number(text)):
+    if np.isfinite(number := _number(text)):
         return repr(number + 0.0)
     form = " ".join(sorted(WORD.findall(fold(text))))
     return "" if form in _BLANKS else form
@@ -43,7 +54,6 @@ class Cells:
     def __init__(self, values: Sequence[Any] | np.ndarray) -> None:
         is_array = isinstance(values, np.ndarray)
         self.values = np.asarray(values) if is_array else np.fromiter(values, object, len(values))
-        self._ids: dict[int, tuple[np.ndarray, list[str]]] = {}
 
     def __len__(self) -> int:
         return len(self.values)
@@ -61,15 +71,31 @@ class Cells:
         codes, distinct = pd.factorize(self.values, use_na_sentinel=False)
         return codes, distinct.tolist()
 
-    def ids(self, folders: int) -> tuple[np.ndarray, list[str]]:
-        """A code for each cell, and the `id_form` of each code."""
-        if folders not in self._ids:
-            if self.values.dtype.kind == "f" and (self.numbers % 1 > 0).any():
-                self._ids[folders] = np.zeros(len(self), int), [""]
-            else:
-                codes, distinct = self._distinct
-                self._ids[folders] = codes, [id_form(value, folders) for value in distinct]
-        return self._ids[folders]
+    @cached_property
+    def ids(self) -> tuple[np.ndarray, list[str]]:
+        """A code for each cell, and the `id_form` of each code with all its folders."""
+        if self.values.dtype.kind == "f" and (self.numbers % 1 > 0).any():
+            return np.zeros(len(self), int), [""]
+        codes, distinct = self._distinct
+        return codes, [id_form(value, None) for value in distinct]
+
+    @cached_property
+    def _middle(self) -> "Cells":
+        start = max(0, (len(self) - _GLANCE) // 2)
+        return Cells(self.values[start : start + _GLANCE])
+
+    @cached_property
+    def may_be_labels(self) -> bool:
+        """At a glance: numbers or words that recur, and not the words of prose or code."""
+        labels, numbers = self._middle.labels, self._middle.numbers
+        recur = len(set(labels)) <= len(labels) / 2
+        return bool(np.mean(labels != 0) > 0.7 and (recur or np.isfinite(numbers).mean() > 0.7))
+
+    @cached_property
+    def may_be_names(self) -> bool:
+        """At a glance: words that do not recur."""
+        labels, numbers = self._middle.labels, self._middle.numbers
+        return len(set(labels[np.isnan(numbers)])) > 0.9 * len(labels)
 
     @cached_property
     def labels(self) -> np.ndarray:
@@ -84,5 +110,5 @@ class Cells:
             numbers = self.values.astype(float)
         else:
             codes, distinct = self._distinct
-            numbers = np.array([to_number(str(value).strip()) for value in distinct])[codes]
+            numbers = np.array([_number(value) for value in distinct])[codes]
         return np.where(np.abs(numbers) < 1e100, numbers, np.nan)

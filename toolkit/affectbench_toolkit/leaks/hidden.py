@@ -13,17 +13,21 @@ from affectbench_toolkit.leaks import evidence
 from affectbench_toolkit.leaks.cells import Cells
 from affectbench_toolkit.leaks.evidence import FEWEST_ROWS
 from affectbench_toolkit.leaks.matching import Key, Pairs
+from affectbench_toolkit.leaks.orders import alignments, is_scripted, orders
+from affectbench_toolkit.leaks.tables import LONG
+from affectbench_toolkit.recordings import frame_column
 
 _SAMPLE = 2_000
 # Small numbers meet by chance far more often than names do.
 _BITS_BY_WORDS, _BITS_BY_NUMBERS = 12, 24
-_FEWEST_WITHOUT_IDS = 20
 
 
 class HiddenLabels:
     """What a reference must keep secret."""
 
     def __init__(self, reference: Reference) -> None:
+        self._reference = reference
+        reference = reference.whole
         self.track, self.truth = reference.track, reference.truth
         groups = pd.Series(reference.groups, self.truth.index)
         # Where each item is its own group, a run is a run of items.
@@ -32,7 +36,6 @@ class HiddenLabels:
             events = reference.labels.rows.dropna(subset=ONSET.name)
             self.truth = events.sort_values(ONSET.name).sort_index(kind="stable")
         self.name = "/".join((reference.labels.folder / LABELS).parts[-3:])
-        self._item_count = len(reference.manifest.items)
         self._items = reference.manifest.items.iloc[self.truth.index]
         self._groups = groups.loc[self.truth.index].to_numpy()
         self._sorted: dict[str, np.ndarray] = {}
@@ -55,6 +58,8 @@ class HiddenLabels:
         columns = [[items[n] for n in key] for key in _once([*names[:2], *([n] for n in telling)])]
         if track.recording and len(ids) > 1:
             columns.append([pd.Series(track.recordings(items))])
+        elif len(ids) > 1 and not frame_column(track, items):
+            columns.append([pd.Series(["_".join(map(str, row)) for row in items[ids].to_numpy()])])
         keys = [Key(key, is_sequence=False) for key in columns]
         if len(ids) > 1:
             # Numbered frames, in a file or an array for each video.
@@ -90,7 +95,7 @@ class HiddenLabels:
         if self.track.kind == "intervals" and self._has_events(table):
             return "onset and offset"
         tried = set()
-        for (rows, true_rows), bits in self._pairings(table):
+        for columns, (rows, true_rows), bits in self._pairings(table):
             # By group, so that runs within a recording or a speaker show.
             order = np.lexsort((true_rows, self._groups[true_rows]))
             if len(order) > _SAMPLE:
@@ -99,20 +104,38 @@ class HiddenLabels:
             if len(rows) < FEWEST_ROWS or (key := (rows.tobytes(), true_rows.tobytes())) in tried:
                 continue
             tried.add(key)
-            for cells in table:
+            for cells in columns:
                 if name := self._told(cells.take(rows), (rows, true_rows), bits):
                     return name
         return None
 
-    def _pairings(self, table: Sequence[Cells]) -> Iterator[tuple[Pairs, int]]:
-        for key in self.keys:
+    def _pairings(self, table: Sequence[Cells]) -> Iterator[tuple[Sequence[Cells], Pairs, int]]:
+        """Each with the columns to try, and the evidence that they need."""
+        for key in self.keys if len(table) > 1 else ():
             bits = _BITS_BY_NUMBERS if key.is_numeric else _BITS_BY_WORDS
-            yield from ((pairs, bits) for pairs in key.pairings(table))
-        # The manifest's order is public, so labels in that order need no ids.
-        header = len(table[0]) - self._item_count
-        if header in (0, 1) and self._item_count >= _FEWEST_WITHOUT_IDS:
-            rows = self.truth.index.to_numpy() + header
-            yield (rows, np.arange(len(rows))), _BITS_BY_NUMBERS
+            yield from ((table, pairs, bits) for pairs in key.pairings(table))
+        if len(table[0]) < LONG:
+            return
+        lists = [cells for cells in table if cells.may_be_labels]
+        is_bare = not any(cells.may_be_names for cells in table) or len(table) == 1
+        for order, has_script in self._orders:
+            # Short texts look like prose, so a table of the right length is tried in full.
+            fits = len(table[0]) - len(order) in (0, 1)
+            # Other items, such as the training set's, may follow the same script of classes.
+            if (fits or lists) and ((fits and is_bare) or not has_script):
+                for pairs in alignments(len(table[0]), order):
+                    yield table if fits else lists, pairs, _BITS_BY_NUMBERS
+
+    @cached_property
+    def _orders(self) -> list[tuple[np.ndarray, bool]]:
+        """Each order of the truth's rows, and whether some labels follow a script in it."""
+        if self.track.kind == "intervals":
+            return []
+        labels = [values for _, values in self._columns.values()]
+        return [
+            (order, any(is_scripted(values[order[order >= 0]]) for values in labels))
+            for order in orders(self._reference)
+        ]
 
     def _told(self, cells: Cells, pairs: Pairs, bits: int) -> str | None:
         """`cells` has the table's value for each pair."""

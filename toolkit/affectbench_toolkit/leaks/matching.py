@@ -1,8 +1,10 @@
 """Pair the rows of a public table with the rows of hidden labels."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice, product
 
+import ahocorasick
 import numpy as np
 import pandas as pd
 
@@ -12,7 +14,49 @@ from affectbench_toolkit.leaks.evidence import FEWEST_ROWS
 Pairs = tuple[np.ndarray, np.ndarray]
 """Positions in the table, and positions in the labels."""
 
+_SENTENCE = 6
 _CANDIDATES, _COMBINATIONS, _REPEATS, _MOST_FOLDERS = 4, 16, 4, 3
+
+
+class Names:
+    """The values of a manifest's column, numbered, and the cells that hold them."""
+
+    def __init__(self, column: pd.Series) -> None:
+        codes, distinct = pd.factorize(column)
+        # In `video/0001.jpg`, the folder is part of the id.
+        for folders in range(_MOST_FOLDERS + 1):
+            forms = np.array([id_form(name, folders) for name in distinct.tolist()], object)
+            merged, forms = pd.factorize(forms)
+            if not folders:
+                self.last_parts = set(forms.tolist()) - {""}
+            if len(forms) > 0.9 * len(distinct):
+                break
+        self.codes = merged[codes]
+        self.numbers = {form: at for at, form in enumerate(forms.tolist()) if form}
+        self._search = ahocorasick.Automaton()
+        # Sentences only count as they are: they are not decorated, and would fill the memory.
+        if np.median([len(str(name).split()) for name in distinct[:100]]) < _SENTENCE:
+            for form in self.numbers:
+                self._search.add_word(f" {form} ", form)
+            self._search.make_automaton()
+
+    def within(self, form: str) -> list[str]:
+        """The names among the words of an `id_form`."""
+        if form in self.numbers:
+            return [form]
+        can_hold = " " in form and len(self._search)
+        return [name for _, name in self._search.iter(f" {form} ")] if can_hold else []
+
+    def of(self, forms: list[str]) -> np.ndarray:
+        """The number of the name that each form holds, or -1."""
+        found = list(map(self.within, forms))
+        # What surrounds an id may look like one too, but recurs.
+        counts = Counter(name for names in found for name in names)
+        best = (min(n, key=lambda name: (counts[name], -len(name))) if n else "" for n in found)
+        # Beside a name itself, what only holds it is another item's.
+        plain = self.numbers.keys() & forms
+        named = ("" if b in plain and b != form else b for b, form in zip(best, forms, strict=True))
+        return np.array([self.numbers.get(name, -1) for name in named])
 
 
 class Key:
@@ -22,30 +66,20 @@ class Key:
         self, columns: Sequence[pd.Series], *, is_sequence: bool, times: np.ndarray | None = None
     ) -> None:
         self.is_sequence, self.times = is_sequence, times
-        self.names: list[dict[str, int]] = []
+        self.names = list(map(Names, columns))
         combined = np.zeros(len(columns[0]), np.int64)
-        self._folders: list[int] = []
         self._steps: list[pd.Index] = []
-        for column in columns:
-            codes, distinct = pd.factorize(column)
-            # In `video/0001.jpg`, the folder is part of the id.
-            for folders in range(_MOST_FOLDERS + 1):
-                forms = np.array([id_form(name, folders) for name in distinct.tolist()], object)
-                merged, forms = pd.factorize(forms)
-                if len(forms) > 0.9 * len(distinct):
-                    break
-            self._folders.append(folders)
-            self.names.append({form: at for at, form in enumerate(forms.tolist()) if form})
-            combined, seen = pd.factorize(combined * len(columns[0]) + merged[codes])
+        for names in self.names:
+            combined, seen = pd.factorize(combined * len(combined) + names.codes)
             self._steps.append(pd.Index(seen))
         self.groups = combined
-        self.is_numeric = all(name.isdigit() for names in self.names for name in names)
+        self.is_numeric = all(name.isdigit() for names in self.names for name in names.numbers)
 
     def pairings(self, table: Sequence[Cells]) -> Iterator[Pairs]:
         """Each way in which the table's rows could stand for rows of the labels."""
         candidates = []
-        for names, folders in zip(self.names, self._folders, strict=True):
-            if not (found := self._naming([cells.ids(folders) for cells in table], names)):
+        for names in self.names:
+            if not (found := self._naming(table, names)):
                 return
             candidates.append(found)
         choices = (c for c in product(*candidates) if len({at for at, _ in c}) == len(c))
@@ -59,18 +93,14 @@ class Key:
                 pair = self._in_sequence if self.is_sequence else self._by_item
                 yield from ((rows[a], b) for a, b in pair(groups[rows], rows, table))
 
-    def _naming(
-        self, columns: list[tuple[np.ndarray, list[str]]], names: dict[str, int]
-    ) -> list[tuple[int, np.ndarray]]:
+    def _naming(self, table: Sequence[Cells], names: Names) -> list[tuple[int, np.ndarray]]:
         """The columns that hold most of these names, each with the name's number for each row."""
-        counts = [len(names.keys() & forms) for _, forms in columns]
+        numbers = [names.of(cells.ids[1]) for cells in table]
+        counts = [len(set(found[found >= 0])) for found in numbers]
         # Of columns with equally many, the one with the fewest other values fits best.
-        order = sorted(range(len(columns)), key=lambda at: (-counts[at], len(columns[at][1])))
-        return [
-            (at, np.array([names.get(name, -1) for name in columns[at][1]])[columns[at][0]])
-            for at in order[: _CANDIDATES if self.is_numeric else 2]
-            if counts[at]
-        ]
+        order = sorted(range(len(table)), key=lambda at: (-counts[at], len(numbers[at])))
+        best = order[: _CANDIDATES if self.is_numeric else 2]
+        return [(at, numbers[at][table[at].ids[0]]) for at in best if counts[at]]
 
     def _by_item(self, groups: np.ndarray, *_: object) -> Iterator[Pairs]:
         """An item may have several rows, such as one for each attribute: try each in turn."""

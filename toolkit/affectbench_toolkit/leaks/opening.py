@@ -1,52 +1,56 @@
-"""Open a file by its content: archives, compression, workbooks, arrays, databases and text."""
+"""Open a file by its content: text, workbooks and archives. Of anything else, say why not."""
 
 import bz2
 import gzip
 import io
-import json
 import lzma
-import mimetypes
-import sqlite3
+import re
 import tarfile
 import zipfile
 from collections.abc import Callable, Iterator
-from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from numpy.lib import format as npy
-
 from affectbench import limits
 from affectbench.problems import Findings
-from affectbench.reading import is_junk
 from affectbench.reading.sources import Source
 from affectbench.reading.text import read_text
 from affectbench.reading.workbook import sheet_texts
-from affectbench_toolkit import pickles
 
-_DEPTH = 5
+DAMAGED = "damaged or encrypted"
+_OTHER_FORMAT = "not text in a known encoding, a workbook or media"
+_DEPTH, _HEAD = 5, 4096
 _COMPRESSIONS: dict[bytes, Callable[..., Any]] = {
     b"\x1f\x8b": gzip.open,
     b"BZh": bz2.open,
     b"\xfd7zXZ": lzma.open,
 }
-_PICKLE_STARTS = tuple(bytes([0x80, protocol]) for protocol in range(2, 6))
-_WIDE_MARKS = (b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff")
-UNKNOWN_LAYOUT = "damaged, encrypted or of an unknown layout"
+_MEDIA = re.compile(
+    rb"""(RIFF|RIFX|RF64)....(WAVE|AVI|WEBP) | FORM....AIF | fLaC | OggS | caff | \.snd | NIST_1A
+    | \#!AMR | ID3[\2-\4] | \xff[\xe2\xe3\xf0-\xf3\xf8-\xfb]  # MP3 and AAC
+    | \0...(ftyp|moov|mdat|wide) | \x1aE\xdf\xa3 | FLV\1 | 0&\xb2u  # MP4, Matroska, Flash, WMV
+    | \0\0\1[\xb3\xba] | (G.{187}){4} | (....G.{187}){4}  # MPEG streams
+    | \x89PNG | \xff\xd8\xff | GIF8[79]a | BM....\0{4} | II\*\0 | MM\0\* | P[56]\s""",
+    re.S | re.X,
+)
+# Logs hold escapes and backspaces, and those alone.
+_CONTROL = re.compile(r"[\0-\6\x0e-\x19\x1c-\x1f]")
+# These can pass for text, but do not hold their data as text.
+_ENCODED = re.compile(r"%PDF|%!PS|\{\\rtf|(\([dl]p\d|c[\w.]+\n\w+\np\d)\n")
+_OFFICE = re.compile(r"\[Content_Types]\.xml|mimetype")
+_BESIDE_SHEETS = re.compile(r"xl/(pivotCache|externalLinks|embeddings|charts|comments)")
+_LITTER = re.compile(r"(^|/)(\.DS_Store$|Thumbs\.db$|\._|__pycache__/)")
 
 
 @dataclass(frozen=True)
 class Document:
-    """A file, or a member of an archive, with its text or its data."""
+    """A file, or a member of an archive, with its text. Media has none."""
 
     name: str
-    content: bytes = b""
-    text: str | None = None
-    data: Any = None
-    """Dictionaries, lists and arrays."""
+    text: str = ""
     unread: str | None = None
-    """If it could not be opened, why."""
+    """If it could not be searched, why."""
 
 
 def in_memory(name: str, content: bytes) -> Source:
@@ -55,22 +59,25 @@ def in_memory(name: str, content: bytes) -> Source:
 
 
 def documents(source: Source, depth: int = _DEPTH) -> Iterator[Document]:
-    """All that can be read in a file."""
-    kind = mimetypes.guess_type(source.name)[0] or ""
-    if kind.startswith(("audio/", "video/", "image/")) and "svg" not in kind:
-        yield Document(source.name, unread="audio, video or pictures")
-    elif not depth:
+    """All that a file holds."""
+    if not depth:
         yield Document(source.name, unread="archives nested too deeply")
-    else:
-        try:
-            yield from _opened(source, depth - 1)
-        except Exception:  # Each library fails in its own ways on a damaged file.
-            yield Document(source.name, unread=UNKNOWN_LAYOUT)
+        return
+    try:
+        for document in _opened(source, depth - 1):
+            if not (document.unread and _LITTER.search(document.name)):
+                yield document
+    except Exception:  # Each library fails in its own ways on a damaged file.
+        yield Document(source.name, unread=DAMAGED)
 
 
 def _opened(source: Source, depth: int) -> Iterator[Document]:
-    head = source.read(4096)
-    if head.startswith(b"PK\x03\x04"):
+    head = source.read(_HEAD)
+    if _is_tar(head):
+        yield from _in_tar(source, depth)
+    elif _MEDIA.match(head) and _CONTROL.search(head.decode("latin-1")):
+        yield Document(source.name)
+    elif head.startswith(b"PK\x03\x04"):
         yield from _in_zip(source, depth)
     elif decompress := next((d for m, d in _COMPRESSIONS.items() if head.startswith(m)), None):
         with source.open() as stream, decompress(stream) as inner:
@@ -79,76 +86,43 @@ def _opened(source: Source, depth: int) -> Iterator[Document]:
             else:
                 content = inner.read(limits.UNZIPPED_BYTES + 1)
                 yield from documents(in_memory(source.name, content), depth)
-    elif _is_tar(head):
-        yield from _in_tar(source, depth)
     elif source.size > limits.UNZIPPED_BYTES:
         yield Document(source.name, unread=f"larger than {limits.UNZIPPED_BYTES // 10**6} MB")
+    elif (text := read_text(source, Findings())) is None or _is_binary(text):
+        yield Document(source.name, unread=_OTHER_FORMAT)
     else:
-        yield _document(source.name, source.read())
+        yield Document(source.name, text)
+
+
+def _is_binary(text: str) -> bool:
+    """A stray control character in a long text does not make it so."""
+    return bool(_ENCODED.match(text)) or len(_CONTROL.findall(text)) > len(text) / 1000
 
 
 def _is_tar(head: bytes) -> bool:
-    return head[257:262] == b"ustar"
+    return head[257:263] in (b"ustar\0", b"ustar ") and b"\0" in head[:512]
 
 
 def _in_zip(source: Source, depth: int) -> Iterator[Document]:
     with source.open() as stream, zipfile.ZipFile(stream) as archive:
-        members = [m for m in archive.infolist() if not m.is_dir()]
-        names = [member.filename for member in members]
+        names = archive.namelist()
         if "xl/workbook.xml" in names:
-            if not (sheets := sheet_texts(source, Findings())):
-                raise ValueError
-            yield from (Document(name, text=text) for name, text in sheets.items())
-            return
-        arrays = {}
-        for member in members:
-            name = f"{source.name}/{member.filename}"
-            inner = Source(name, member.file_size, partial(archive.open, member))
-            for document in documents(inner, depth):
-                if name.endswith(".npy") and not document.unread and "/" not in member.filename:
-                    arrays[member.filename.removesuffix(".npy")] = document.data
-                elif not (document.unread and is_junk(member.filename)):
-                    yield document
-        # An .npz has the ids in one array and the labels in another.
-        if arrays:
-            yield Document(source.name, data=arrays)
+            sheets = sheet_texts(source, Findings())
+            yield from (Document(source.name, text) for text in sheets.values())
+            if not sheets or any(map(_BESIDE_SHEETS.match, names)):
+                yield Document(source.name, unread="a workbook with more than plain sheets")
+        elif any(map(_OFFICE.fullmatch, names)):
+            yield Document(source.name, unread=_OTHER_FORMAT)
+        else:
+            for member in (member for member in archive.infolist() if not member.is_dir()):
+                name, opened = f"{source.name}/{member.filename}", partial(archive.open, member)
+                yield from documents(Source(name, member.file_size, opened), depth)
 
 
 def _in_tar(source: Source, depth: int) -> Iterator[Document]:
-    with source.open() as stream, tarfile.open(fileobj=stream) as archive:
-        for member in archive:
-            if member.isfile() and (inner := archive.extractfile(member)):
-                content = inner.read(limits.UNZIPPED_BYTES + 1)
-                yield from documents(in_memory(f"{source.name}/{member.name}", content), depth)
-
-
-def _document(name: str, content: bytes) -> Document:
-    if content.startswith(npy.MAGIC_PREFIX):
-        return Document(name, content, data=pickles.load_npy(content))
-    if content.startswith(_PICKLE_STARTS) or name.lower().endswith((".pkl", ".pickle")):
-        return Document(name, content, data=pickles.load(content))
-    if content.startswith(b"SQLite format 3"):
-        return Document(name, content, data=_database(content))
-    if content.startswith(b"MATLAB 5"):
-        from scipy.io import loadmat
-
-        return Document(name, content, data=loadmat(io.BytesIO(content), simplify_cells=True))
-    is_binary = content.startswith(b"%PDF") or b"\0" in content[:4096]
-    if is_binary and not content.startswith(_WIDE_MARKS):
-        return Document(name, content, unread="in a format that is not read")
-    text = read_text(in_memory(name, content), Findings()) or content.decode(errors="replace")
-    if text.lstrip().startswith(("{", "[")):
-        with suppress(ValueError):
-            return Document(name, content, text, json.loads(text))
-        with suppress(ValueError):
-            lines = filter(str.strip, text.split("\n"))
-            return Document(name, content, text, list(map(json.loads, lines)))
-    return Document(name, content, text)
-
-
-def _database(content: bytes) -> dict[str, list[Any]]:
-    with closing(sqlite3.connect(":memory:")) as database:
-        database.deserialize(content)
-        found = database.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
-        names = [name.replace('"', '""') for (name,) in found]
-        return {name: database.execute(f'SELECT * FROM "{name}"').fetchall() for name in names}
+    with source.open() as stream, tarfile.open(fileobj=stream, ignore_zeros=True) as archive:
+        for member in (member for member in archive if not member.isdir()):
+            inner = archive.extractfile(member) if member.isfile() else None
+            content = inner.read(limits.UNZIPPED_BYTES + 1) if inner else b""
+            name = f"{source.name}/{member.name.removeprefix('./')}"
+            yield from documents(in_memory(name, content), depth)

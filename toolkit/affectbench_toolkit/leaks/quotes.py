@@ -4,15 +4,14 @@ import html
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import ahocorasick
 
-from affectbench.problems import Findings
 from affectbench.reading.sources import Source
-from affectbench.reading.text import read_text
 from affectbench_toolkit.leaks.cells import WORD
 from affectbench_toolkit.leaks.hidden import HiddenLabels
+from affectbench_toolkit.leaks.opening import documents
 
 # Shorter texts, such as "brow lowerer", turn up anywhere by chance.
 _LONG, _LONG_IF_UNIQUE, _LETTERS_A_HAN = 80, 30, 10
@@ -29,11 +28,11 @@ class HiddenTexts:
 
     def __init__(self, hidden: Iterable[HiddenLabels]) -> None:
         owners = defaultdict(list)
-        self._counts: Counter[str] = Counter()
+        self._counts: Counter[HiddenLabels] = Counter()
         for labels in hidden:
             for text in _long_texts(labels):
-                owners[text].append(labels.name)
-                self._counts[labels.name] += 1
+                owners[text].append(labels)
+                self._counts[labels] += 1
         self._search = ahocorasick.Automaton()
         for text, names in owners.items():
             self._search.add_word(text, (text, names))
@@ -42,19 +41,19 @@ class HiddenTexts:
     def __bool__(self) -> bool:
         return bool(self._counts)
 
-    def quoted_in(self, text: str, *, is_data: bool) -> str | None:
-        """The label file that a text quotes.
+    def quoted_in(self, text: str, *, is_data: bool) -> Iterator[HiddenLabels]:
+        """The labels that a text quotes.
 
         Training data shares some stock sentences with the test set, so data must have most of them.
         """
         text = html.unescape(_ESCAPE.sub(lambda m: chr(int(m[1], 16)) if m[1] else " ", text))
         letters = _letters(text)
         found = dict(value for _, value in self._search.iter(letters))
-        for name, count in Counter(name for names in found.values() for name in names).items():
-            is_copy = count > 0.9 * self._counts[name] or sum(map(len, found)) > len(letters) / 2
-            if is_copy or not is_data:
-                return str(name)
-        return None
+        for labels, count in self._counts.items():
+            own = [text for text, owners in found.items() if labels in owners]
+            is_copy = len(own) > 0.9 * count or sum(map(len, own)) > len(letters) / 2
+            if own and (is_copy or not is_data):
+                yield labels
 
 
 def _long_texts(labels: HiddenLabels) -> set[str]:
@@ -78,14 +77,18 @@ class HiddenFile:
 
     def __init__(self, source: Source) -> None:
         self.name, self._content = source.name, source.read()
-        self._lines = _lines(read_text(source, Findings()) or "")
+        self._text = "\n".join(document.text for document in documents(source))
+        self._lines = _lines(self._text)
 
-    def is_copied_by(self, content: bytes, text: str | None) -> bool:
-        """Whether a file has the same bytes, or nearly all of the lines in any punctuation."""
-        if content and content == self._content:
-            return True
+    def is_same(self, source: Source) -> bool:
+        """Whether a file has the same bytes."""
+        return source.size == len(self._content) > 0 and source.read() == self._content
+
+    def is_copied_by(self, text: str) -> bool:
+        """Whether a text is the same, or has nearly all of the lines in any punctuation."""
         lines = self._lines
-        return len(lines) >= 3 and len(lines & _lines(text or "")) >= 0.8 * len(lines)
+        has_most = len(lines) >= 3 and len(lines & _lines(text)) >= 0.8 * len(lines)
+        return has_most or (bool(lines) and text == self._text)
 
 
 def _lines(text: str) -> set[tuple[str, ...]]:

@@ -1,164 +1,141 @@
-"""Go through public files, and say which give labels away and which could not be read."""
+"""Go through public files, and say which give labels away and which cannot be searched."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-
-import numpy as np
 
 from affectbench.problems import printable
 from affectbench.reading.sources import Source
 from affectbench.reference import Reference
-from affectbench.zips import Files
 from affectbench_toolkit.leaks import tables
 from affectbench_toolkit.leaks.cells import Cells, id_form
 from affectbench_toolkit.leaks.evidence import FEWEST_ROWS
 from affectbench_toolkit.leaks.hidden import HiddenLabels
-from affectbench_toolkit.leaks.opening import UNKNOWN_LAYOUT, Document, documents, in_memory
+from affectbench_toolkit.leaks.opening import DAMAGED, Document, documents, in_memory
 from affectbench_toolkit.leaks.quotes import HiddenFile, HiddenTexts
-from affectbench_toolkit.leaks.tables import Columns
+from affectbench_toolkit.leaks.tables import LONG, Columns
 
-_DATA_ROWS, _MOST_LISTED = 20, 8
-_EMBEDDED_DEPTH, _EMBEDDED_BYTES, _MOST_TEXTS = 2, 256, 1_000
-_FIX = "Fix: remove the file, or the labels in it."
+_MOST_TEXTS = 1_000
+
+
+@dataclass(frozen=True)
+class Objection:
+    """Why some files cannot be public unless the organizer says so."""
+
+    paths: tuple[str, ...]
+    """One file, or several that tell labels together. A member has its archive as a folder."""
+    reason: str
+    """What they hold, or why they cannot be searched."""
+    is_leak: bool = True
+    is_deciding: bool = False
+    """They hold more than development labels."""
 
 
 class Secrets:
     """The labels of some references, and the files that their functions read."""
 
-    def __init__(self, references: Iterable[Reference]) -> None:
-        references = list(references)
-        self._labels = [HiddenLabels(reference) for reference in references]
+    def __init__(
+        self, deciding: Iterable[Reference], development: Iterable[Reference] = ()
+    ) -> None:
+        deciding, development = list(deciding), list(development)
+        self._deciding = list(map(HiddenLabels, deciding))
+        self._labels = [*self._deciding, *map(HiddenLabels, development)]
         self._texts = HiddenTexts(self._labels)
-        self._files = [HiddenFile(Source.at(path)) for path in _function_files(references)]
-        self._ids = {
-            name.rpartition("/")[2]
-            for labels in self._labels
-            for key in labels.keys
-            for names in key.names
-            for name in names
-        }
-        self._searched: set[tuple[str, bytes | Path]] = set()
-        self._unread: dict[str, list[str]] = defaultdict(list)
+        self._files = [HiddenFile(Source.at(p)) for p in _function_files(deciding + development)]
+        self._names = [n for labels in self._labels for key in labels.keys for n in key.names]
+        self._ids = {name for names in self._names for name in names.last_parts}
 
-    def leaks(self, files: Files) -> list[str]:
-        """A message for each file that gives labels away, unless an earlier call searched it."""
-        messages = []
+    def search(self, files: Mapping[str, bytes | Path]) -> Iterator[Objection]:
+        """All objections to these files, with at most one leak for each document."""
         named_rows: dict[tuple[object, str], list[Columns]] = defaultdict(list)
-        for document, origin in self._new_documents(files):
-            path = PurePosixPath(document.name)
-            path_row = tables.in_path(path, self._is_id)
-            try:
-                found, own_row = self._search(document, path_row)
-            except (ValueError, TypeError, LookupError, ArithmeticError, RecursionError):
-                self._unread[UNKNOWN_LAYOUT].append(document.name)
+        for name, file in files.items():
+            source = Source.at(file, name) if isinstance(file, Path) else in_memory(name, file)
+            if same := next((file for file in self._files if file.is_same(source)), None):
+                yield _copy_of(same, name)
                 continue
-            if found:
-                shown = printable(document.name)
-                messages.append(f"{shown}{origin} is public and holds {found}. {_FIX}")
-            elif path_row:
-                row = {"path": [document.name]} | path_row | own_row
-                named_rows[path.parent.parts[:1], path.suffix].append(row)
+            for document in documents(source):
+                path = PurePosixPath(document.name)
+                path_row, unread = tables.in_path(path, self._is_id), document.unread
+                own_row: Columns = {}
+                try:
+                    leaks = list(self._leaks(document, path_row, own_row))
+                except (ValueError, TypeError, LookupError, ArithmeticError, RecursionError):
+                    leaks, unread = [], DAMAGED
+                if unread:
+                    yield Objection((document.name,), unread, is_leak=False)
+                if leaks:
+                    yield max(leaks, key=lambda leak: leak.is_deciding)
+                elif path_row:
+                    row = {"path": [document.name]} | path_row | own_row
+                    named_rows[path.parent.parts[:1], path.suffix].append(row)
         # A file for each item: together, their paths and contents are a table.
-        for rows in named_rows.values():
-            if found := self._told_by(tables.stack(rows)):
-                messages.append(
-                    f"{printable(rows[0]['path'][0])} and {len(rows) - 1:,} files like it are "
-                    f"public, and their paths or contents hold {found}. Fix: rename or remove them."
-                )
-        return messages
-
-    @property
-    def unsearched(self) -> list[str]:
-        """Notes that list what `leaks` could not read."""
-        return [
-            f"Not searched for hidden labels ({reason}): {_by_folder(names)}"
-            for reason, names in self._unread.items()
-        ]
-
-    def _new_documents(self, files: Files) -> Iterator[tuple[Document, str]]:
-        """Each with the words that say where it is on disk."""
-        for name, content in files.items():
-            if (name, content) in self._searched:
-                continue
-            self._searched.add((name, content))
-            if isinstance(content, Path):
-                source, origin = Source.at(content, name), f" (from {content})"
-            else:
-                source, origin = in_memory(name, content), ""
-            yield from ((document, origin) for document in documents(source))
+        for table in map(tables.stack, named_rows.values()):
+            for labels, reason in self._told_by(table):
+                names = [names.last_parts for key in labels.keys for names in key.names]
+                own = (any(id_form(name) in known for known in names) for name in table["path 0"])
+                paths = [path for path, is_own in zip(table["path"], own, strict=True) if is_own]
+                is_deciding = labels in self._deciding
+                yield Objection(tuple(paths or table["path"]), reason, is_deciding=is_deciding)
 
     def _is_id(self, value: object) -> bool:
         return isinstance(value, str | int) and id_form(value) in self._ids
 
-    def _search(
-        self, document: Document, path_row: Columns, depth: int = _EMBEDDED_DEPTH
-    ) -> tuple[str | None, Columns]:
-        """What the document gives away, if anything, and one row that stands for it."""
-        for file in self._files:
-            if file.is_copied_by(document.content, document.text):
-                return f"a copy of {printable(file.name)}, which scoring keeps hidden", {}
-        if document.unread:
-            self._unread[document.unread].append(document.name)
-            return None, {}
-        embedded: list[object] = []
-        if document.data is None:
-            found = list(tables.in_text(document.text or "", self._is_id))
+    def _holds_id(self, value: object) -> bool:
+        """Within other words, only an id of both letters and digits is telling."""
+        if self._is_id(value):
+            return True
+        form = id_form(value, None) if isinstance(value, str) else ""
+        found = (name for names in self._names for name in names.within(form))
+        return _is_mixed(form) and any(map(_is_mixed, found))
+
+    def _leaks(
+        self, document: Document, path_row: Columns, own_row: Columns, *, is_inner: bool = False
+    ) -> Iterator[Objection]:
+        """What the document gives away. `own_row` gets one row that stands for it."""
+        if not (text := document.text):
+            return
+        yield from (_copy_of(f, document.name) for f in self._files if f.is_copied_by(text))
+        inner: list[str] = []
+        if (data := tables.parse_json(text)) is None:
+            grid = tables.delimited(text)
+            found = list(tables.in_text(text, grid, self._holds_id))
+            is_data, own = tables.length(grid) >= LONG, [grid] if grid else found[:2]
         else:
-            found = tables.in_data(document.data, self._is_id, embedded)
+            own = found = tables.in_json(data, self._holds_id, inner)
+            is_long = any(tables.length(table) >= LONG for table in found)
+            is_data = is_long and not document.name.endswith(".ipynb")
+        shortest = min(filter(None, own), key=tables.length, default={})
+        own_row |= {name: [cells[-1]] for name, cells in shortest.items() if len(cells)}
+        told: list[tuple[HiddenLabels, str]] = []
         for table in found:
-            rows = tables.length(table)
-            if told := self._told_by(table | {name: c * rows for name, c in path_row.items()}):
-                return told, {}
-        if self._texts and (owner := self._quoted_by(document, found)):
-            return f"a hidden text of {owner}", {}
-        for inner in _embedded_documents(document.name, embedded) if depth else ():
-            if told := self._search(inner, path_row, depth - 1)[0]:
-                return told, {}
-        shortest = min(filter(None, found), key=tables.length, default={})
-        return None, {name: [cells[-1]] for name, cells in shortest.items() if len(cells)}
+            beside = {name: cells * tables.length(table) for name, cells in path_row.items()}
+            told += self._told_by(table | beside, but=[labels for labels, _ in told])
+        for labels in self._texts.quoted_in(text, is_data=is_data) if self._texts else ():
+            told.append((labels, f"a hidden text of {labels.name}"))
+        for labels, reason in told:
+            yield Objection((document.name,), reason, is_deciding=labels in self._deciding)
+        # Such as a notebook's cells and outputs.
+        for text in () if is_inner else inner if len(inner) < _MOST_TEXTS else ["\n".join(inner)]:
+            yield from self._leaks(Document(document.name, text), path_row, {}, is_inner=True)
 
-    def _quoted_by(self, document: Document, found: list[Columns]) -> str | None:
-        texts = (c for table in found for cells in table.values() for c in cells if type(c) is str)
-        # Prose is laid out in two ways, a delimited file in one.
-        is_table = (
-            len(found) == 1 if document.data is None else not document.name.endswith(".ipynb")
-        )
-        is_data = is_table and max(map(tables.length, found), default=0) >= _DATA_ROWS
-        return self._texts.quoted_in(document.text or "\n".join(texts), is_data=is_data)
-
-    def _told_by(self, table: Columns) -> str | None:
+    def _told_by(
+        self, table: Columns, but: Iterable[HiddenLabels] = ()
+    ) -> list[tuple[HiddenLabels, str]]:
         if tables.length(table) < FEWEST_ROWS:
-            return None
+            return []
         cells = [Cells(column) for column in table.values()]
-        for labels in self._labels:
-            if column := labels.told_by(cells):
-                return f"rows of {labels.name} ({column})"
-        return None
+        told = ((labels, labels.told_by(cells)) for labels in self._labels if labels not in but)
+        return [(labels, f"rows of {labels.name} ({column})") for labels, column in told if column]
 
 
-def _embedded_documents(name: str, contents: list[object]) -> Iterator[Document]:
-    """What nested data holds besides tables, such as a notebook's outputs or a file as bytes."""
-    texts = [text for text in contents if isinstance(text, str) and text.count("\n") >= 2]
-    for text in texts if len(texts) < _MOST_TEXTS else ["\n".join(texts)]:
-        yield Document(name, text=text)
-    for content in contents:
-        if isinstance(content, np.ndarray):
-            yield Document(name, unread="arrays with many columns or axes")
-        elif isinstance(content, bytes) and len(content) >= _EMBEDDED_BYTES:
-            yield from documents(in_memory(name, content))
+def _is_mixed(form: str) -> bool:
+    return len(set(map(str.isdigit, form.split()))) == 2
 
 
-def _by_folder(paths: Iterable[str]) -> str:
-    """The paths, with a count in place of the names in a folder that has many."""
-    by_folder = defaultdict(list)
-    for path in dict.fromkeys(paths):
-        # Four levels reach input_data/<phase>/<track>/media.
-        by_folder["/".join(path.split("/")[:-1][:4])].append(printable(path))
-    return ", ".join(
-        f"{printable(folder)}/ ({len(names):,} files)" if names[_MOST_LISTED:] else ", ".join(names)
-        for folder, names in by_folder.items()
-    )
+def _copy_of(file: HiddenFile, path: str) -> Objection:
+    reason = f"a copy of {printable(file.name)}, which scoring keeps hidden"
+    return Objection((path,), reason, is_deciding=True)
 
 
 def _function_files(references: list[Reference]) -> set[Path]:

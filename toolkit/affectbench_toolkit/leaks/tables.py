@@ -1,14 +1,15 @@
-"""Lay out paths, text and nested data as tables, so that an id stands beside its label."""
+"""Lay out paths, text and JSON as tables, so that an id stands beside its label."""
 
 import csv
 import html
 import io
+import json
 import re
 import warnings
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, combinations, zip_longest
+from itertools import chain, combinations, islice, zip_longest
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -22,14 +23,18 @@ Columns = dict[str, Any]
 """Lists or arrays of one length. The names only keep them apart."""
 IsId = Callable[[object], bool]
 
+LONG = 20
+"""So many rows are data, and not an example."""
 _WIDEST = 64
 """A longer list is a column, not the cells of one row."""
 _BEFORE, _AFTER = 6, 14
 _HEAD = 300_000
 _MOST_CUTS, _FOLDERS = 20, 3
 _TOKEN = re.compile(r"""[^\s,;|"'`*()\[\]{}<>:=&，；：]+""")
-_TABLE_ROW = re.compile(r"<((?:\w+:)?(?:tr|table-row))\b.*?</\1>", re.S)
-_TAG = re.compile(r"</?(?:\w+:)?(?:t[dhr]|table-\w+|tc|tcPr|tcW|[prt]|span|li)\b[^<>]*>")
+_TABLE_ROW = re.compile(r"<tr\b(?:(?!<tr\b).)*?</tr>", re.S)
+_TAG = re.compile(r"</?(?:t[dhr]|p|span|li)\b[^<>]*>")
+_ARFF_HEADER = re.compile(r"\A.*^@data\b", re.S | re.M | re.I)
+_BRACKETS = re.compile(r"[\[(]([^\[\]()]{39,})[\])]")
 
 
 def length(table: Columns) -> int:
@@ -47,34 +52,19 @@ def in_path(path: PurePosixPath, is_id: IsId) -> Columns:
     return {f"path {at}": [cell] for at, cell in enumerate(cells)}
 
 
-def in_text(text: str, is_id: IsId) -> Iterator[Columns]:
-    """As a delimited file, or else as lines of words and as the words around each id."""
-    if table := _delimited(text):
-        yield table
-        return
-    text = html.unescape(_TAG.sub(" ", _TABLE_ROW.sub(_as_one_line, text)))
-    lines = list(filter(None, map(_TOKEN.findall, text.split("\n"))))
-    from_left = _columns_of(words[:_AFTER] for words in lines)
-    from_right = _columns_of(words[: -_BEFORE - 1 : -1] for words in lines)
-    yield from_left | {f"-{name}": column for name, column in from_right.items()}
-    words = list(chain.from_iterable(lines))
-    # A bare number could be anything.
-    names = {word for word in set(words) if is_id(word) and np.isnan(to_number(word))}
-    padded = [""] * _BEFORE + words + [""] * _AFTER
-    around = (padded[at : at + _BEFORE + _AFTER] for at, w in enumerate(words) if w in names)
-    yield _columns_of(around)
+def parse_json(text: str) -> Any:
+    """The data of JSON or JSON Lines, or None."""
+    if text.lstrip().startswith(("{", "[")):
+        with suppress(ValueError):
+            return json.loads(text)
+        with suppress(ValueError):
+            return list(map(json.loads, filter(str.strip, text.split("\n"))))
+    return None
 
 
-def _as_one_line(row: re.Match[str]) -> str:
-    return f"\n{' '.join(row[0].split())}\n"
-
-
-def _columns_of(rows: Iterable[Sequence[Any]]) -> Columns:
-    return {str(at): column for at, column in enumerate(zip_longest(*rows, fillvalue=""))}
-
-
-def _delimited(text: str) -> Columns:
+def delimited(text: str) -> Columns:
     """Empty unless most lines have one number of cells."""
+    text = _ARFF_HEADER.sub("", text) if "@relation" in text[:_HEAD].lower() else text
     head = text[:_HEAD].rpartition("\n")[0] if len(text) > _HEAD else text
     usual = {}
     for mark in SEPARATORS[:-1]:
@@ -87,11 +77,10 @@ def _delimited(text: str) -> Columns:
         return {}
     # In a tie, the commas are decimal commas.
     mark = max(usual, key=lambda mark: (usual[mark], mark != ","))
-    with suppress(ValueError, csv.Error), warnings.catch_warnings(action="ignore"):
+    # pandas only warns where it drops the end of a row.
+    with suppress(ValueError, csv.Error, Warning), warnings.catch_warnings(action="error"):
         if len(text) <= _HEAD:
-            rows = [row for row in csv.reader(io.StringIO(text), delimiter=mark) if any(row)]
-            is_sideways = len(rows) <= _WIDEST < usual[mark]
-            return _columns_of(zip_longest(*rows, fillvalue="") if is_sideways else rows)
+            return _columns_of(r for r in csv.reader(io.StringIO(text), delimiter=mark) if any(r))
         first = head.partition("\n")[0].split(mark)
         frame = pd.read_csv(
             io.BytesIO(text.encode()),
@@ -99,21 +88,59 @@ def _delimited(text: str) -> Columns:
             names=range(usual[mark]),
             skiprows=int(all(np.isnan(to_number(cell)) for cell in first)),
             index_col=False,
-            on_bad_lines="skip",
+            low_memory=False,
         )
         return {str(name): column.to_numpy() for name, column in frame.items()}
     return {}
 
 
-def in_data(value: Any, is_id: IsId, embedded: list[object]) -> list[Columns]:
-    """The tables in nested data. Longer texts, bytes and wide arrays go into `embedded`."""
+def in_text(text: str, table: Columns, is_id: IsId) -> Iterator[Columns]:
+    """The text's `delimited` table, and the other ways to lay it out."""
+    if table:
+        yield table
+        if length(table) <= _WIDEST and len(table) >= LONG:
+            yield _columns_of(table.values())
+        # A quote or a decimal comma may have misled. In a long file, that is too costly to doubt.
+        if len(text) > _HEAD and len(table) > 2:
+            return
+    text = html.unescape(_TAG.sub(" ", _TABLE_ROW.sub(_as_one_line, text)))
+    whole_lines = [line for line in text.split("\n") if _TOKEN.search(line)]
+    lines = list(map(_TOKEN.findall, whole_lines))
+    width, count = max(Counter(map(len, lines)).items(), key=lambda n: n[1], default=(0, 0))
+    width = max(width, _AFTER) if count >= max(LONG, len(lines) / 2) else _AFTER
+    from_right = _columns_of(words[: -_BEFORE - 1 : -1] for words in lines)
+    yield (
+        _columns_of(words[:width] for words in lines)
+        | {f"-{name}": column for name, column in from_right.items()}
+        | {"line": whole_lines}
+    )
+    words = list(chain.from_iterable(lines))
+    # A bare number could be anything.
+    names = {word for word in set(words) if np.isnan(to_number(word)) and is_id(word)}
+    padded = [""] * _BEFORE + words + [""] * _AFTER
+    yield _columns_of(
+        padded[at : at + _BEFORE + _AFTER] for at, w in enumerate(words) if w in names
+    )
+    # A list in brackets, on one line, or over all lines.
+    long_lines = (line for line, words in zip(whole_lines, lines, strict=True) if words[LONG - 1 :])
+    for listed in (*_BRACKETS.findall(text), *islice(long_lines, _WIDEST), text[:_HEAD]):
+        for cells in (_TOKEN.findall(listed), listed.split(max(SEPARATORS[:-1], key=listed.count))):
+            if len(cells) >= LONG:
+                yield {"list": cells}
+
+
+def _as_one_line(row: re.Match[str]) -> str:
+    return f"\n{' '.join(row[0].split())}\n"
+
+
+def _columns_of(rows: Iterable[Sequence[Any]]) -> Columns:
+    return {str(at): column for at, column in enumerate(zip_longest(*rows, fillvalue=""))}
+
+
+def in_json(value: Any, is_id: IsId, texts: list[str]) -> list[Columns]:
+    """The tables in nested data. Texts of several lines go into `texts`."""
 
     def walk(value: Any, name: str, column_lengths: set[int]) -> list[Columns]:
-        if isinstance(value, np.ndarray):
-            value = _unwrapped(value)
-        if isinstance(value, np.ndarray) and value.ndim > 1:
-            embedded.append(value)
-            return []
         if isinstance(value, dict):
             if len(value) <= _WIDEST and not any(is_id(k) or k.isdigit() for k in value):
                 return fields({f"{name}/{key}": inner for key, inner in value.items()})
@@ -122,16 +149,18 @@ def in_data(value: Any, is_id: IsId, embedded: list[object]) -> list[Columns]:
                 for key, inner in value.items()
                 for table in walk(inner, f"{name}/*", set())
             )
-        if not _is_list(value):
-            if isinstance(value, bytes | bytearray) or (isinstance(value, str) and "\n" in value):
-                embedded.append(value if isinstance(value, str) else bytes(value))
-            return [{name: [None if isinstance(value, bytearray) else value]}]
+        if not isinstance(value, list):
+            if isinstance(value, str) and "\n" in value:
+                texts.append(value)
+            return [{name: [value]}]
         if len(value) > 1 and all(isinstance(v, str) and "\n" in v for v in value[:-1]):
             # A notebook saves a text as a list of its lines.
-            embedded.append("".join(map(str, value)))
+            texts.append("".join(map(str, value)))
         if not _is_flat(value):
             if len(value) <= _WIDEST and not (_are_rows(value) and (len(value) > 1 or "*" in name)):
                 return fields({f"{name}/{at}": inner for at, inner in enumerate(value)})
+            if len(value) >= LONG and "*" not in name and all(map(_is_flat, value)):
+                return [{f"{name}/{at}": cells for at, cells in _columns_of(value).items()}]
             return _stacked(table for row in value for table in walk(row, f"{name}/*", set()))
         is_in_row = "*" in name and len(value) not in column_lengths and not are_ids(value)
         if len(value) > _WIDEST or (len(value) > 2 and not is_in_row):
@@ -140,8 +169,8 @@ def in_data(value: Any, is_id: IsId, embedded: list[object]) -> list[Columns]:
         return [cells | {name: [" ".join(map(str, value))]}]
 
     def are_ids(value: Any) -> bool:
-        is_flat = _is_list(value) and len(value) >= 3 and _is_flat(value)
-        return is_flat and all(isinstance(v, str) and is_id(v) for v in value[:_WIDEST])
+        is_list = _is_flat(value) and len(value) >= 3
+        return is_list and all(isinstance(v, str) and is_id(v) for v in value[:_WIDEST])
 
     def fields(named: dict[str, Any]) -> list[Columns]:
         """Fields of one length go side by side, and single values beside each row."""
@@ -169,49 +198,14 @@ def in_data(value: Any, is_id: IsId, embedded: list[object]) -> list[Columns]:
     return walk(value, "", set())
 
 
-def _is_list(value: Any) -> bool:
-    return isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim == 1)
+def _is_flat(value: Any) -> bool:
+    return isinstance(value, list) and not any(isinstance(v, dict | list) for v in value)
 
 
-def _is_flat(values: Any) -> bool:
-    if isinstance(values, np.ndarray) and values.dtype != object:
-        return not values.dtype.names
-    return not any(isinstance(v, dict | list | tuple | np.ndarray | bytearray) for v in values)
-
-
-def _are_rows(values: Any) -> bool:
+def _are_rows(values: list[Any]) -> bool:
     """Whether a short list holds records, and not the parts of one object."""
-    if all(isinstance(value, dict) for value in values):
-        return True
-    return all(
-        isinstance(row, list | tuple) and len(row) <= _WIDEST and _is_flat(row) for row in values
-    )
-
-
-def _unwrapped(array: np.ndarray) -> Any:
-    """An array as a scalar, a column, or columns by name. A wide one stays as it is."""
-    array = array.squeeze()
-    if array.dtype.names:
-        return {name: array[name] for name in array.dtype.names}
-    if array.dtype.kind in "SU":
-        array = np.char.decode(array, "latin-1") if array.dtype.kind == "S" else array
-        array = array.astype(object)
-    elif array.dtype.kind == "f":
-        array = array.astype(float)
-    elif array.dtype.kind not in "iubO":
-        return None
-    if array.ndim < 2:
-        return array if array.ndim else _unwrapped_item(array.item())
-    if array.ndim > 2 or min(array.shape) > _WIDEST or not array.size:
-        return array
-    columns = array.T if array.shape[0] >= array.shape[1] else array
-    named = {f"column {at}": column for at, column in enumerate(columns)}
-    # Probabilities tell the class by their largest.
-    return named if array.dtype == object else named | {"largest": columns.argmax(axis=0)}
-
-
-def _unwrapped_item(item: Any) -> Any:
-    return _unwrapped(item) if isinstance(item, np.ndarray) else item
+    are_records = all(isinstance(value, dict) for value in values)
+    return are_records or all(_is_flat(row) and len(row) <= _WIDEST for row in values)
 
 
 def _stacked(tables: Iterable[Columns]) -> list[Columns]:
@@ -223,15 +217,10 @@ def _stacked(tables: Iterable[Columns]) -> list[Columns]:
 
 
 def stack(tables: list[Columns]) -> Columns:
-    """One table of all rows, blank where a table lacks a column."""
-    names = list(dict.fromkeys(chain.from_iterable(tables)))[: 4 * _WIDEST]
+    """One table of all rows, blank where a table lacks a column. Rare columns are left out."""
+    counts = Counter(chain.from_iterable(tables))
+    most = max(4 * _WIDEST, *map(len, tables))
     return {
-        name: _joined([table[name] if name in table else [""] * length(table) for table in tables])
-        for name in names
+        name: [cell for table in tables for cell in table.get(name, [""] * length(table))]
+        for name, _ in counts.most_common(most)
     }
-
-
-def _joined(pieces: list[Any]) -> Any:
-    if all(isinstance(piece, np.ndarray) for piece in pieces):
-        return np.concatenate(pieces)
-    return list(chain.from_iterable(pieces))
