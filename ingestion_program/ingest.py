@@ -110,7 +110,7 @@ def _run_code(
     depth = min(len(path_parts(name)) for name in models)
     model, *others = (name for name in models if len(path_parts(name)) == depth)
     if others:
-        return _fail(output, kind="several", place=others[0])
+        return _fail(output, kind="several")
     # First, so that a run that is killed from outside counts as failed.
     _fail(output, kind="stopped")
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:

@@ -28,17 +28,18 @@ def run(model: Path, inputs: Path, output: Path, tracks: list[str]) -> dict[str,
             predict(track, inputs / track, output / track)
     except (Exception, SystemExit) as error:
         traceback.print_exc()
-        detail = f"{type(error).__name__}: {error}"[:500]
+        # Its text, and even its class's name, could quote the media.
+        detail = next(c.__name__ for c in type(error).__mro__ if c.__module__ == "builtins")
         return {"kind": "crash", "place": _place(error, model), "detail": detail}
     return {}
 
 
 def _place(error: BaseException, model: Path) -> str:
-    """The innermost line of the entry's own code."""
+    """The innermost line of model.py. Other files may be named at run time."""
     place = model.name
     for frame in traceback.extract_tb(error.__traceback__):
-        if (path := Path(frame.filename)).is_relative_to(model.parent):
-            place = f"{path.relative_to(model.parent).as_posix()}, line {frame.lineno}"
+        if Path(frame.filename) == model:
+            place = f"{model.name}, line {frame.lineno}"
     return place
 
 

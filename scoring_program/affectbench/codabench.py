@@ -1,41 +1,35 @@
 """Score what Codabench's worker hands over. Participants read all that is printed here."""
 
-import json
 import os
 import sys
 import tempfile
 import traceback
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
+from typing import NoReturn, TypeVar
 
-from affectbench import atomic, blind, disclosure
+from affectbench import atomic, blind, code_entries, disclosure
 from affectbench.entry import CheckedEntry, check_entry
 from affectbench.errors import OrganizerError, Rejected
 from affectbench.loading import is_demo, load_manifests, load_references
 from affectbench.outputs import DETAILS, REPORT, SCORES, record, reporting_failure
 from affectbench.problems import Finding, Findings, describe, printable
 from affectbench.reading.prediction_files import FAILURE, MODEL, RUN
-from affectbench.reading.sources import RESERVED, list_sources
-from affectbench.reference import Manifest
+from affectbench.reading.sources import list_sources
+from affectbench.reference import Manifest, Reference
 from affectbench.report import failure_page
-from affectbench.scoring import score
+from affectbench.scoring import Result, score
 
-_Outcome = TypeVar("_Outcome")
-_SEE_LOG = "The ingestion log has the details; `affectbench dry-run` repeats the run at home."
-_FAILURES = {
-    "crash": ("model.py failed", _SEE_LOG),
-    "time": ("model.py ran past the time limit", "Make it faster, or submit prediction files."),
-    "stopped": ("model.py did not finish", f"It may have run out of memory. {_SEE_LOG}"),
-    "interface": (
-        "model.py defines no predict function",
-        "Define predict(track, input_dir, output_dir).",
-    ),
-    "empty": ("model.py wrote no file", "Have predict write the track's files into output_dir."),
-    "several": ("Several files could be the entry's model.py", "Keep one, at the top of the zip."),
-    "reserved": RESERVED,
-}
+WITHHELD = "withheld.txt"
+"""Marks the reference folder of a phase whose items the site does not have yet."""
+HIDDEN_MEDIA = "hidden_media.txt"
+"""Marks that of a phase whose code entries can read recordings."""
+DRY_RUN = "AFFECTBENCH_DRY_RUN"
+"""With this in the environment, the log also has what the site keeps to itself."""
+
+_Outcome = TypeVar("_Outcome", Result, CheckedEntry)
 
 
 def main(results: Path, reference: Path, output: Path) -> int:
@@ -43,6 +37,7 @@ def main(results: Path, reference: Path, output: Path) -> int:
     # nltk cannot be imported without a home folder.
     os.environ.setdefault("HOME", tempfile.gettempdir())
     handle = _accept if (reference / blind.MARK).exists() else _score
+    handle = _refuse if (reference / WITHHELD).exists() else handle
     try:
         warnings, summary = handle(results, reference, output)
     except (Rejected, OrganizerError) as failure:
@@ -57,13 +52,13 @@ def main(results: Path, reference: Path, output: Path) -> int:
 
 
 def _score(results: Path, reference: Path, output: Path) -> tuple[Sequence[Finding], str]:
-    result = reporting_failure(
-        # The bundle has put all that its challenge states into the reference folder.
-        lambda: load_references(reference, challenge=None),
-        lambda references: _of_entry(results, lambda entry: score(entry, references)),
-        output,
-    )
-    result = disclosure.shown(result)
+    def run(references: Mapping[str, Reference]) -> Result:
+        manifests = {name: loaded.manifest for name, loaded in references.items()}
+        return _of_entry(results, reference, manifests, lambda entry: score(entry, references))
+
+    # The bundle has put all that its challenge states into the reference folder.
+    whole = reporting_failure(lambda: load_references(reference, challenge=None), run, output)
+    result = disclosure.shown(whole)
     record(result, output)
     demo = " DEMO: the labels are synthetic." if result.demo else ""
     return result.warnings, f"Scored {', '.join(result.tracks)}.{demo}"
@@ -71,7 +66,7 @@ def _score(results: Path, reference: Path, output: Path) -> tuple[Sequence[Findi
 
 def _accept(results: Path, reference: Path, output: Path) -> tuple[Sequence[Finding], str]:
     def run(manifests: Mapping[str, Manifest]) -> CheckedEntry:
-        checked = _of_entry(results, lambda entry: check_entry([entry], manifests))
+        checked = _of_entry(results, reference, manifests, lambda e: check_entry([e], manifests))
         blind.record(checked, reference, output, demo=is_demo(manifests))
         return checked
 
@@ -80,19 +75,52 @@ def _accept(results: Path, reference: Path, output: Path) -> tuple[Sequence[Find
     return checked.warnings, f"Accepted for {tracks}. This phase is blind: nothing is scored."
 
 
-def _of_entry(results: Path, handle: Callable[[Path], _Outcome]) -> _Outcome:
+def _refuse(results: Path, reference: Path, output: Path) -> NoReturn:
+    findings = Findings()
+    fix = "Download the starting kit again when the phase opens, and predict the items in it."
+    findings.add("This phase takes no entries yet: the organizers have not released its items", fix)
+    rejection = Rejected(findings.problems)
+    atomic.write(output / REPORT, failure_page(rejection))
+    raise rejection
+
+
+def _of_entry(
+    results: Path,
+    reference: Path,
+    manifests: Mapping[str, Manifest],
+    handle: Callable[[Path], _Outcome],
+) -> _Outcome:
     """Score or check a code entry's run alone: one worker puts its other files beside it.
 
-    A participant can forge the run, and gains no more than by submitting its files.
+    A participant can forge the run, and gains no more than by submitting its files. A model can
+    also pass its files off as a plain entry, so with hidden media no entry is quoted.
     """
     run = results / RUN
     if run.is_symlink() or run.is_file():
-        raise _rejection("reserved")
+        raise code_entries.failure("reserved")
     if (run / FAILURE).is_symlink() or (run / FAILURE).is_file():
-        raise _rejection(**_read_failure(run / FAILURE))
+        raise code_entries.failure_in(run / FAILURE)
     # A zip may bring an empty folder of that name.
-    if run.is_dir() and list_sources([run], ExitStack(), Findings()):
-        return handle(run)
+    is_run = run.is_dir() and bool(list_sources([run], ExitStack(), Findings()))
+    if not is_run and not (reference / HIDDEN_MEDIA).exists():
+        return _of_files(results, handle)
+
+    def cut(findings: Sequence[Finding]) -> tuple[Finding, ...]:
+        kept = code_entries.unquoted(findings, manifests)
+        if DRY_RUN in os.environ and (lost := [found for found in findings if found not in kept]):
+            print(f"In full:\n{describe(lost)}\nAs the site shows it:", file=sys.stderr)
+        return kept
+
+    try:
+        outcome = handle(run) if is_run else _of_files(results, handle)
+    except Rejected as rejection:
+        found = cut((*rejection.problems, *rejection.warnings))
+        count = len(rejection.problems)
+        raise Rejected(found[:count], found[count:]) from None
+    return replace(outcome, warnings=cut(outcome.warnings))
+
+
+def _of_files(results: Path, handle: Callable[[Path], _Outcome]) -> _Outcome:
     try:
         return handle(results)
     except Rejected as rejection:
@@ -102,22 +130,6 @@ def _of_entry(results: Path, handle: Callable[[Path], _Outcome]) -> _Outcome:
         fix = "It runs only if the pages allow code entries and the zip has no prediction file."
         findings.add("model.py was not run", fix, warning=True)
         raise Rejected(rejection.problems, (*findings.warnings, *rejection.warnings)) from None
-
-
-def _read_failure(path: Path) -> dict[str, str]:
-    if path.is_file() and not path.is_symlink():
-        with suppress(ValueError, RecursionError, AttributeError), path.open("rb") as stream:
-            stated = json.loads(stream.read(10_000))
-            return {key: str(stated.get(key) or "") for key in ("kind", "place", "detail")}
-    return {"kind": "stopped"}
-
-
-def _rejection(kind: str, place: str = "", detail: str = "") -> Rejected:
-    findings = Findings()
-    findings.add(
-        *_FAILURES.get(kind, _FAILURES["stopped"]), file=place or None, value=detail or None
-    )
-    return Rejected(findings.problems)
 
 
 def _give_up(error: Exception, output: Path) -> int:

@@ -35,7 +35,7 @@ STOCK = "codalab/codalab-legacy:py312"
         (END, 'end: "2024-01-01 00:00:00"', "phases[0].end", "before it starts"),
         (END, "end: null", "phases[0].end", "only the last"),
         (START, 'start: "2036-01-01 11:59:00"', "phases[1].start", "must start after"),
-        ("execution_time_limit: 600", "execution_time_limit: 601", "phases[0]", "queue"),
+        ("execution_time_limit: 600", "execution_time_limit: 601", "phases[0]", "post --live"),
         ("max_submissions: 100", "max_submisions: 100", "phases[0]", "'max_submissions'"),
         ("title: All tracks", "title: " + "x" * 65, "leaderboards[0].title", "64"),
         ("title: Overall", "title: " + "x" * 37, "leaderboards[0].columns[0].title", "36"),

@@ -96,8 +96,8 @@ def test_predictions_beside_a_model_are_scored_as_they_are(run, predictions, nam
 @pytest.mark.parametrize(
     ("model", "words"),
     [
-        ("def predict(*a):\n    1 / 0", "model.py, line 2, value 'ZeroDivisionError: division by"),
-        ("import no_such_library", "No module named 'no_such_library'"),
+        ("def predict(*a):\n    1 / 0", "model.py, line 2, value 'ZeroDivisionError'"),
+        ("import no_such_library", "model.py, line 1, value 'ModuleNotFoundError'"),
         ("def predict(:", "SyntaxError"),
         ("import sys\ndef predict(*a): sys.exit(0)", "SystemExit"),
         ("import os\ndef predict(*a): os._exit(0)", "did not finish"),
@@ -111,6 +111,49 @@ def test_a_failing_model_is_rejected_with_the_cause(run, model, words):
     exit_code, log = run({"model.py": model})
     assert exit_code == 1
     assert words in log
+
+
+SECRET = "zebrafinch"
+TELLING = {
+    "text": (f"raise ValueError('{SECRET}')", "model.py, line 2, value 'ValueError'"),
+    "type": (f"raise type('{SECRET}', (KeyError,), {{}})", "line 2, value 'KeyError'"),
+    "code's name": (f"exec(compile('1 / 0', __file__ + '{SECRET}', 'exec'))", "model.py, line 2"),
+    "file's name": (f"(o / '{SECRET}.txt').write_text('1')", "has no prediction file"),
+    "cell": (f"(o / '{FILE}').write_text({TRAINING.replace('training', SECRET)!r})", "line 2"),
+}
+
+
+@pytest.mark.parametrize("way", TELLING)
+def test_nothing_that_a_model_makes_up_is_shown(run, tmp_path, way):
+    statement, words = TELLING[way]
+    exit_code, log = run({"model.py": f"def predict(t, i, o):\n    {statement}"})
+    assert exit_code == 1 and words in log
+    assert SECRET not in log + (tmp_path / "out/detailed_results.html").read_text()
+
+
+def test_an_accepted_runs_warnings_quote_nothing(reference, predictions, tmp_path, capsys):
+    write(tmp_path / "res/affectbench_run", {FILE: predictions, f"{SECRET}.txt": ""})
+    assert codabench.main(tmp_path / "res", reference, tmp_path / "out") == 0
+    seen = "".join([*capsys.readouterr(), *(p.read_text() for p in tmp_path.glob("out/*"))])
+    assert "No track reads this file" in seen and SECRET not in seen
+
+
+@pytest.mark.slow
+def test_with_media_logs_are_hidden_and_only_a_dry_run_quotes_an_entry(challenge, tmp_path):
+    challenge.edit("code_entries: false", "code_entries: true")
+    challenge.build("--track", MSP)
+    assert "hide_output" not in challenge.built(MSP)["phases"][0]
+    write(challenge.folder / "reference_data/development" / MSP, {"media/one.wav": b"RIFF"})
+    challenge.build("--track", MSP)
+    assert challenge.built(MSP)["phases"][0]["hide_output"]
+    # A model could leave its files where those of a plain entry lie.
+    write(tmp_path / "plain", {FILE: TRAINING.replace("training", SECRET)})
+    write(tmp_path / "code", {"model.py": f"raise ValueError('{SECRET}'[::-1][::-1] + '!')"})
+    for entry, words in {"plain": f"{SECRET}_1", "code": f"ValueError: {SECRET}!"}.items():
+        options = ("--worker", "later", "--output", tmp_path / "out")
+        done = challenge.cli("dry-run", f"dist/{MSP}.zip", tmp_path / entry, *options)
+        assert done.exit_code == 1 and words in done.stderr
+        assert SECRET not in (tmp_path / "out/detailed_results.html").read_text()
 
 
 @pytest.mark.slow
@@ -155,11 +198,14 @@ def test_an_old_run_in_the_entry_is_not_scored_in_place_of_new_files(run, predic
     assert "That name is ours" in log
 
 
-@pytest.mark.parametrize("note", ["", "[]", '{"kind": "crash", "detail": "<script>"}', "[" * 9_000])
+FORGED = json.dumps({"kind": "crash", "place": f"{SECRET}, line 1", "detail": f"OSError: {SECRET}"})
+
+
+@pytest.mark.parametrize("note", ["", "[]", FORGED, FORGED.replace(": zeb", "zeb"), "[" * 9_000])
 def test_a_forged_failure_is_a_plain_rejection(reference, tmp_path, note):
     write(tmp_path / "res", {"affectbench_run/failure.json": note})
     assert codabench.main(tmp_path / "res", reference, tmp_path) == 1
-    assert "<script>" not in (tmp_path / "detailed_results.html").read_text()
+    assert SECRET not in (tmp_path / "detailed_results.html").read_text()
 
 
 def test_a_run_that_links_to_the_labels_is_rejected(reference, tmp_path):

@@ -3,12 +3,14 @@
 import json
 import shutil
 import zipfile
+from pathlib import Path
 
 import pandas as pd
 import pytest
 import yaml
 
 from affectbench import codabench
+from affectbench_toolkit.codabench.built_bundle import opened
 from killing import assert_survives_kills
 
 TRACK = "emotiontalk-recognition"
@@ -66,18 +68,82 @@ def test_hide_flags_draw_a_warning_unless_the_phase_is_blind(challenge, final):
     assert "blind" not in said and "are in development too" not in said
 
 
-def test_a_withheld_phases_items_are_in_no_page_and_not_in_the_kit(challenge, final):
+@pytest.mark.parametrize("blind", ["[Final]", "[]"])
+def test_nothing_in_a_bundle_names_a_withheld_phases_items(challenge, final, tmp_path, blind):
     ids = [name.encode() for name in pd.read_csv(final / "labels.csv")["id"]]
+    for folder in (final / "media", challenge.folder / "clips"):
+        folder.mkdir()
+        (folder / f"{ids[-1].decode()}.txt").write_text("Hello.")
+    challenge.edit("blind: [Final]", f"blind: {blind}")
+    challenge.edit("code_entries: false", "code_entries: true")
+    challenge.edit("tasks: [1]", "tasks: [1]\n    public_data: clips")
 
     def naming():
         challenge.build(*BUILD)
         files = challenge.files(TRACK).items()
-        return {name.split("/")[0] for name, text in files if any(id_ in text for id_ in ids[-9:])}
+        return {n.split("/")[0] for n, c in files if any(i in n.encode() + c for i in ids[-9:])}
 
-    assert "starting_kit" in naming()
+    assert naming() >= {"starting_kit", "reference_data", "input_data", "public_data"}
     challenge.edit("withheld: []", "withheld: [Final]")
-    assert naming() == {"reference_data"}
+    assert not naming()
+    assert "public_data" not in challenge.built(TRACK)["phases"][1]
     assert b"not public yet" in challenge.files(TRACK)["pages/overview.md"]
+    with opened(challenge.folder / f"dist/{TRACK}.zip") as bundle:
+        assert f"{TRACK}/track.yaml" in bundle.part("Final", "reference_data").members
+
+    shutil.unpack_archive(f"dist/{TRACK}.zip", tmp_path / "site")
+    reference, entry = tmp_path / "site/reference_data/final", Path("starting_kit/examples")
+    assert codabench.main(entry, reference, tmp_path / "out") == 1
+    assert "takes no entries yet" in (tmp_path / "out/detailed_results.html").read_text()
+
+
+def test_private_rows_are_stated_and_hide_the_output_unless_the_phase_says_no(challenge, final):
+    rows = pd.read_csv(final / "labels.csv")
+    sides = pd.factorize(rows["group"] if "group" in rows else rows["id"])[0] % 2
+    rows.assign(private=[("no", "yes")[side] for side in sides]).to_csv(
+        final / "labels.csv", index=False
+    )
+    challenge.edit("blind: [Final]", "blind: []")
+    challenge.edit("hide_output: true", "")
+    assert "Note" not in challenge.build(*BUILD)
+    built, files = challenge.built(TRACK), challenge.files(TRACK)
+    assert built["affectbench"]["private"] == {"Final": [TRACK]}
+    assert built["affectbench"]["demo"] is False
+    assert built["phases"][1]["hide_output"] and "private" in built["phases"][1]["description"]
+    assert b"In the phase Final, a private part of the items decides" in files["pages/overview.md"]
+    assert b"/detailed_results/" in files["pages/submitting.md"]
+    challenge.edit("tasks: [1]", "tasks: [1]\n    hide_output: false")
+    challenge.build(*BUILD)
+    assert not challenge.built(TRACK)["phases"][1]["hide_output"]
+    assert b"/detailed_results/" not in challenge.files(TRACK)["pages/submitting.md"]
+
+
+def test_one_open_blind_phase_needs_no_models_on_the_site(challenge, tmp_path):
+    track = "emotiontalk-caption"
+    challenge.labels(track, "final", settings="model_metrics: [bertscore]")
+    final = challenge.content["phases"][1]
+    del final["hide_output"]
+    challenge.change(phases=[final], tasks=challenge.content["tasks"][1:])
+    assert "time limit" not in challenge.build("--data", "data", "--track", track)
+    files, built = challenge.files(track), challenge.built(track)
+    assert built["phases"][0]["hide_output"]
+    assert not any(name.startswith("reference_data") and "labels" in name for name in files)
+    assert not any(b"deadline" in files[page["file"]] for page in built["pages"])
+    shutil.unpack_archive(f"dist/{track}.zip", tmp_path / "site")
+    site = tmp_path / "site"
+    entry, reference = site / "starting_kit/examples/final", site / "reference_data/final"
+    assert codabench.main(entry, reference, tmp_path / "out") == 0
+    assert json.loads((tmp_path / "out/scores.json").read_text())["cap_bertscore"] == -999_999
+
+
+def test_a_headline_that_an_earlier_phase_lacks_is_refused(challenge):
+    track = "emotiontalk-caption"
+    challenge.labels(track)
+    challenge.labels(track, "final", settings="model_metrics: [bertscore]")
+    challenge.build("--data", "data", "--track", track)
+    challenge.change(leaderboards=challenge.content["leaderboards"][:1])
+    challenge.labels(track, "final", settings="model_metrics: [bertscore]\nheadline: cap_bertscore")
+    assert f"development/{track} has no cap_bertscore" in challenge.refuse("--data", "data")
 
 
 def test_an_open_phase_uses_the_final_labels_without_a_copy(challenge, final):

@@ -9,7 +9,7 @@ import zipfile
 
 import pytest
 
-from affectbench import score
+from affectbench import codabench, score
 from affectbench_toolkit.folders import files_in
 
 pytestmark = pytest.mark.slow
@@ -114,3 +114,35 @@ def test_an_edited_ingestion_program_is_kept_and_runs_a_model(cli, folder, tmp_p
             archive.write(examples / f"{name}_pred.csv", f"{name}.bin")
     scores = dry_run(cli, "dist/megc-str.zip", "code.zip", tmp_path / "output")
     assert scores["str_strs"] == score(examples, "reference_data/development").scores["str_strs"]
+
+
+@pytest.mark.parametrize("commit", ["4881935", "3be89e5"])
+def test_unedited_pages_are_true_of_a_blind_phase(cli, run_release, monkeypatch, no_wheels, commit):
+    folder = run_release(MAKE.partition("os.chdir")[0], commit) / "challenge"
+    monkeypatch.chdir(folder)
+    settings = folder / "competition.yaml"
+    text = settings.read_text().replace("  blind: []\n", "")
+    settings.write_text(text.replace("  gate: false\n", "  gate: false\n  blind: [Final]\n"))
+    for page in (folder / "pages/submitting.md", folder / "pages/overview.md"):
+        page.write_bytes(page.read_bytes().replace(b"\n", b"\r\n"))
+    (folder / "pages/faq.md").write_text((folder / "pages/faq.md").read_text() + "Our own.")
+    succeed(cli, "bundle", "--track", "megc-str")
+    with zipfile.ZipFile("dist/megc-str.zip") as archive:
+        assert b"/detailed_results/" in archive.read("pages/submitting.md")
+        assert b"post the scores" in archive.read("pages/overview.md")
+        assert b"Our own." in archive.read("pages/faq.md")
+
+
+def test_a_blind_bundle_of_the_second_release_still_accepts_entries(cli, run_release, tmp_path):
+    blind = (
+        "from pathlib import Path; path = Path('competition.yaml')\n"
+        "path.write_text(path.read_text().replace('blind: []', 'blind: [Final]'))\n"
+        "main(['bundle', '--track', 'megc-str'], standalone_mode=False)"
+    )
+    bundle = run_release(MAKE.partition('main(["bundle"')[0] + blind, "3be89e5")
+    bundle /= "challenge/dist/megc-str.zip"
+    shutil.unpack_archive(bundle, tmp_path / "site")
+    entry, output = tmp_path / "site/starting_kit/examples/final", tmp_path / "output"
+    assert "-999999" in succeed(cli, "dry-run", bundle, entry, "--phase", "final")
+    assert codabench.main(entry, tmp_path / "site/reference_data/final", output) == 0
+    assert json.loads((output / "scores.json").read_text()) == {"str_strs": -999_999}

@@ -19,6 +19,7 @@ from typing import IO, Any
 import click
 
 from affectbench import atomic
+from affectbench.codabench import DRY_RUN
 from affectbench.errors import OrganizerError, Rejected
 from affectbench.outputs import SCORES
 from affectbench.problems import Findings
@@ -28,6 +29,7 @@ from affectbench.yaml_file import read_yaml
 
 WORKERS = ("v1.25", "later")
 _LOG_END_BYTES = 100_000
+_ENVIRONMENT = {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8", DRY_RUN: "1"}
 
 
 @dataclass(frozen=True)
@@ -152,7 +154,7 @@ def _run(stage: Stage, kind: str, mounts: dict[str, Path]) -> tuple[int, str]:
             done = subprocess.run(
                 arguments,
                 cwd=program,
-                env={**environment, "PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8"},
+                env={**environment, **_ENVIRONMENT},
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=subprocess.STDOUT,

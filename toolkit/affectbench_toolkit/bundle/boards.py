@@ -95,7 +95,14 @@ def showable(
     blind = {
         competition.folder_of(p) for p in competition.phases if competition.is_listed(p, names)
     }
+    headlines = {n: r.track.headline.key for found in references.values() for n, r in found.items()}
     for phase, found in references.items():
+        for name, loaded in found.items():
+            if headlines[name] not in (score.key for score in (loaded.public or loaded).scores):
+                config.faults.append(
+                    f"{phase}/{name} has no {headlines[name]}, by which the last phase ranks, and "
+                    "all phases share one board. Fix: give them the same `headline`."
+                )
         # Private rows may be posted in the end, so both sides count.
         for loaded in (side for one in found.values() for side in (one, one.public) if side):
             # A few items may be scored at home, and the organizers decide whether to post that.

@@ -14,6 +14,10 @@ from affectbench_toolkit.bundle.schema import Competition
 STOCK_IMAGE = "codalab/codalab-legacy:py312"
 DEFAULT_QUEUE_SECONDS = 600
 TEAM = "team"
+SCORE_AT_HOME = (
+    "list the phase under `affectbench.blind`, and score its entries on your own machine with "
+    "`affectbench post --live --watch`"
+)
 
 
 def check(config: CompetitionFile, competition: Competition) -> None:
@@ -95,7 +99,7 @@ def _check_worker(config: CompetitionFile, competition: Competition) -> None:
     for at, phase in enumerate(competition.phases):
         if phase.execution_time_limit > DEFAULT_QUEUE_SECONDS and not competition.queue:
             problem = f"the default queue stops a run at {DEFAULT_QUEUE_SECONDS} s"
-            fix = "lower the limit, or name your own workers under `queue`"
+            fix = f"lower the limit. If scoring takes longer, {SCORE_AT_HOME}"
             config.fault(("phases", at, "execution_time_limit"), problem, fix)
 
 

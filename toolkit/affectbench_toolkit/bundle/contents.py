@@ -6,8 +6,9 @@ from pathlib import Path, PurePosixPath
 
 import affectbench
 from affectbench import blind
+from affectbench.codabench import HIDDEN_MEDIA, WITHHELD
 from affectbench.neural.settings import MEDIA
-from affectbench.reference import Manifest
+from affectbench.reference import MANIFEST, Manifest
 from affectbench.resolver import COMPETITION
 from affectbench.yaml_file import dump_yaml
 from affectbench.zips import Files, under
@@ -25,6 +26,8 @@ from affectbench_toolkit.pages import render_pages, render_terms
 from affectbench_toolkit.plan import Plan
 from affectbench_toolkit.upgrade import ingestion_files
 
+_WITHHELD = {WITHHELD: b"The items of this phase are not released yet.\n"}
+_HIDDEN_MEDIA = {HIDDEN_MEDIA: b"Code entries can read recordings, so reports quote no entry.\n"}
 _CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
 _PICTURE = re.compile(r"""(?:!\[[^\]]*\]\(\s*<?|<img\b[^>]*?\bsrc\s*=\s*["']?)([^\s"')>]+)""", re.I)
 
@@ -52,11 +55,15 @@ def public_files(
         ),
     }
     for stated in competition.phases:
-        if stated.public_data and competition.folder_of(stated) in plan.folders:
+        planned = plan.folders.get(competition.folder_of(stated))
+        if stated.public_data and planned and not planned.withheld:
             path = plan.folder / stated.public_data
             name = public_data_path(competition, stated).rstrip("/")
             files |= unfolded({name: path})
     for folder, phase in plan.folders.items() if plan.code_entries else ():
+        if phase.withheld:
+            files |= under(f"input_data/{folder}", _WITHHELD)
+            continue
         inputs = _input_data(phase.manifests, phase.model_seconds)
         for track in phase.manifests:
             media = files_in(references[folder][track].labels.folder / MEDIA)
@@ -74,11 +81,23 @@ def reference_files(plan: Plan, references: References) -> Files:
     """What the scorer reads in each phase. A blind phase gets no more than the kit has."""
     files: Files = {}
     for folder, phase in plan.folders.items():
+        own: Files = {}
         for name, manifest in phase.manifests.items():
-            own = manifest_files(manifest) if phase.blind else label_files(references[folder][name])
-            files |= under(f"reference_data/{folder}/{name}", own)
+            if phase.withheld:
+                own |= under(
+                    name, {n: c for n, c in manifest_files(manifest).items() if n != MANIFEST}
+                )
+            elif phase.blind:
+                own |= under(name, manifest_files(manifest))
+            else:
+                own |= under(name, label_files(references[folder][name]))
         if phase.blind:
-            files[f"reference_data/{folder}/{blind.MARK}"] = blind_mark(plan, phase)
+            own[blind.MARK] = blind_mark(plan, phase)
+        if phase.withheld:
+            own |= _WITHHELD
+        elif phase.has_media:
+            own |= _HIDDEN_MEDIA
+        files |= under(f"reference_data/{folder}", own)
     return files
 
 

@@ -29,6 +29,7 @@ _BLIND = (
     "This phase is blind: the site accepts or rejects an entry, and the organizers post its scores."
 )
 _PRIVATE = "The board scores a public part of the items. The other, private part decides the ranks."
+_HIDDEN = "To read why an entry failed, add detailed_results/ and its ID to this site's address."
 
 
 @dataclass(frozen=True)
@@ -211,11 +212,12 @@ def _phase(
     content |= {"index": index, "tasks": [index], "starting_kit": "starting_kit/"}
     content |= {"execution_time_limit": phase.execution_time_limit}
     content |= {"max_submissions_per_day": planned.daily, "max_submissions": planned.total}
-    if phase.public_data:
+    # Codabench lists every phase's public data from the first day.
+    if content.pop("public_data", None) and not planned.withheld:
         content["public_data"] = public_data_path(competition, phase)
-    if planned.blind or planned.private:
-        # Here too, because the organizer's own pages may not say it.
-        added = [_BLIND] * planned.blind + [_PRIVATE] * bool(planned.private)
+    # Here too, because the organizer's own pages may not say it.
+    facts = {_BLIND: planned.blind, _PRIVATE: planned.private, _HIDDEN: planned.hides_output}
+    if added := [text for text, holds in facts.items() if holds]:
         content["description"] = " ".join([phase.description, *added]).strip()
     if planned.hides_output:
         content["hide_output"] = True

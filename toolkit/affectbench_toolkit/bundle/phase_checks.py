@@ -17,7 +17,7 @@ def check_phases(config: CompetitionFile, competition: Competition) -> None:
     if len(config.faults) == earlier_faults:
         _check_listed_names(config, competition)
         _check_shared_labels(config, competition)
-        _check_secrecy(config, competition)
+        _check_released(config, competition)
 
 
 def _check_tasks(config: CompetitionFile, competition: Competition) -> None:
@@ -84,14 +84,11 @@ def _check_shared_labels(config: CompetitionFile, competition: Competition) -> N
                 config.fault(("affectbench", key), problem, "list both phases, or neither")
 
 
-def _check_secrecy(config: CompetitionFile, competition: Competition) -> None:
-    own = competition.affectbench
-    for at, phase in enumerate(competition.phases):
-        if not competition.is_listed(phase, own.withheld):
-            continue
-        if phase.start <= datetime.now(UTC):
-            text = f"'{printable(phase.name)}' has started, but the kit lacks its manifests"
+def _check_released(config: CompetitionFile, competition: Competition) -> None:
+    for phase in competition.phases:
+        is_withheld = competition.is_listed(phase, competition.affectbench.withheld)
+        if is_withheld and phase.start <= datetime.now(UTC):
+            text = (
+                f"'{printable(phase.name)}' has started, but rejects every entry while listed here"
+            )
             config.note(("affectbench", "withheld"), text)
-        if phase.public_data:
-            text = "anyone can download this from the first day, though the phase is withheld"
-            config.note(("phases", at, "public_data"), text)

@@ -12,7 +12,7 @@ from affectbench.reference import Reference
 from affectbench.resolver import resolve
 from affectbench.scoring import score_rows
 from affectbench.track import Track
-from affectbench_toolkit.bundle.checks import STOCK_IMAGE
+from affectbench_toolkit.bundle.checks import SCORE_AT_HOME, STOCK_IMAGE
 from affectbench_toolkit.bundle.competition_file import CompetitionFile, Place, name_fix
 from affectbench_toolkit.bundle.labels import References
 from affectbench_toolkit.bundle.schema import Competition
@@ -51,21 +51,32 @@ def check_scoring(
     config: CompetitionFile, competition: Competition, references: References
 ) -> None:
     """Record in `config` why one bundle's scorer would fail on the site, or may."""
-    is_stock = competition.docker_image == STOCK_IMAGE
     for at, phase in competition.ordered_phases().items():
-        used = references.get(competition.folder_of(phase), {}).values()
+        on_site = not competition.is_listed(phase, competition.affectbench.blind)
+        is_stock = on_site and competition.docker_image == STOCK_IMAGE
+        loaded = references.get(competition.folder_of(phase), {}).values()
+        used = [reference.public or reference for reference in loaded]
         for reference in used:
             needs, track = reference.worker_needs, reference.track
             config.notes += [f"{warning}." for warning in track.warnings]
             if is_stock and not needs.stock_image:
-                problem = f"the stock image cannot score {track.name}: {needs.reason}"
-                fix = "name an image built from affectbench's Dockerfile, or drop that setting"
+                problem = (
+                    f"the stock image cannot score {track.name} in '{printable(phase.name)}': "
+                    f"{needs.reason}"
+                )
+                fix = (
+                    f"{SCORE_AT_HOME}. Or keep that setting to a blind phase's settings.yaml, or "
+                    "name an image built from affectbench's Dockerfile"
+                )
                 config.fault(("docker_image",), problem, fix)
             if track.own_files and needs.stock_image:
                 _try_functions(config, reference, is_stock=is_stock)
         seconds = sum(reference.worker_needs.seconds for reference in used)
-        if seconds * _TIME_MARGIN > phase.execution_time_limit:
-            text = f"the time limit looks too short: scoring may take {seconds:,.0f} s on two cores"
+        if on_site and seconds * _TIME_MARGIN > phase.execution_time_limit:
+            text = (
+                f"the time limit looks too short: scoring may take {seconds:,.0f} s on two cores. "
+                f"To have no limit, {SCORE_AT_HOME}"
+            )
             config.note(("phases", at, "execution_time_limit"), text)
 
 

@@ -13,7 +13,6 @@ from pathlib import Path
 
 from jinja2 import (
     Environment,
-    FileSystemLoader,
     StrictUndefined,
     TemplateNotFound,
     TemplateSyntaxError,
@@ -25,6 +24,7 @@ from jinja2.ext import Extension
 from affectbench.errors import OrganizerError
 from affectbench_toolkit.folders import installed_challenge
 from affectbench_toolkit.pages import facts, markdown
+from affectbench_toolkit.pages.released import PageLoader
 from affectbench_toolkit.plan import Plan
 
 _STYLE, _DEFAULT = "pages/style.css", "pages/shared/track.md"
@@ -123,7 +123,7 @@ _COMPILED = _InMemory()
 
 def _environment(plan: Plan) -> Environment:
     environment = Environment(
-        loader=FileSystemLoader(plan.folder, encoding="utf-8-sig"),
+        loader=PageLoader(plan.folder, encoding="utf-8-sig"),
         bytecode_cache=_COMPILED,
         extensions=[_CommentCheck],
         undefined=StrictUndefined,

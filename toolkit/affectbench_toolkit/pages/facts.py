@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from affectbench import blind, limits, metrics, statistics
+from affectbench import blind, disclosure, limits, metrics, statistics
 from affectbench.entry_files import example
 from affectbench.kinds.ids import rows_for
 from affectbench.reference import Manifest, load_reference
@@ -34,6 +34,7 @@ def of_bundle(plan: Plan) -> dict[str, Any]:
         "alike": _alike,
         "count": _count,
         "placeholder": blind.placeholder(ascending=plan.primary_column["sorting"] == "asc"),
+        "fewest_items": disclosure.FEWEST_ITEMS,
         "replica": any(track.is_built_in for track in tracks),
         "practice": [track.name for track in tracks if practice_track(track, {})],
         "demo": plan.demo,
