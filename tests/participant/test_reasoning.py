@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 import affectbench
+from affectbench.targets.mentions import Lexicon
 from affectbench.targets.reasoning import without_reasoning
 from affectbench.targets.words import OTHER_FORM, Vocabulary
 
@@ -111,7 +112,7 @@ def test_each_noun_and_adjective_name_one_class():
     for word, other in OTHER_FORM.items():
         vocabulary = Vocabulary(("none", word.title()))
         assert vocabulary.code(other.upper()) == 1
-        assert vocabulary.named_in(f"It looks {other}.") == {word.title()}
+        assert Lexicon(vocabulary.names).affirmed(f"It looks {other}.") == [word.title()]
     assert Vocabulary(("anger", "angry")).code("angry") == 1
 
 

@@ -52,8 +52,9 @@ def _read_answers(track: Track, questions: pd.Series, table: Table, cells: Array
     found = {}
     for target in track.targets.values():
         if target.reading and target.reading.source in cells:
-            answers = cells[target.reading.source]
-            found[target.name], unclear = read_answers(target, questions, answers)
+            # As they were sent, since a box shows which of their words is the final answer.
+            sent, answers = table.text(target.reading.source), cells[target.reading.source]
+            found[target.name], unclear = read_answers(target, questions, list(sent))
             problem, fix = target.unclear
             kind = f"An answer to the {target.name} question {problem}"
             table.flag(unclear & (answers != ""), kind, fix, target.reading.source, warning=True)

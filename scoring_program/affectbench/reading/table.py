@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,11 @@ from affectbench.problems import SHOWN_PER_FILE, Findings
 
 _SAMPLE = 10_000
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+GROUPED = {
+    mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+(?:[{point}]\d+)?")
+    for mark, point in ((",", "."), (".", ","), (" '’", ".,"))
+}
+"""A number with a thousands separator, by the separator."""
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 
 
@@ -25,8 +29,45 @@ def fold(text: str) -> str:
 
 def to_number(text: str) -> float:
     """A number as people type it, or NaN."""
-    text = unicodedata.normalize("NFKC", text).replace("\u2212", "-").replace(",", ".")
+    text = _narrow(text).replace(",", ".")
     return float(text) if _NUMBER.fullmatch(text) else np.nan
+
+
+def _narrow(number: str) -> str:
+    return unicodedata.normalize("NFKC", number).replace("\u2212", "-").replace("\u2013", "-")
+
+
+def _ungrouped(text: str) -> tuple[str, str]:
+    """A number that has one reading, with a decimal point, and the decimal mark that it shows."""
+    if _NUMBER.fullmatch(plain := text.replace(",", ".")):
+        return plain, "," if "," in text else "." if "." in text else ""
+    for marks, pattern in GROUPED.items():
+        if pattern.fullmatch(text):
+            plain, shown = _ungrouped(re.sub(f"[{marks}]", "", text))
+            return plain, {",": ".", ".": ","}.get(marks, shown)
+    return text, ""
+
+
+def _with_points(texts: list[str], low: float, high: float, decimal: str) -> list[str | None]:
+    """A column's numbers with a decimal point and no thousands separator. Other texts stay.
+
+    `1,200` is settled by the range, else by the other cells, else by `decimal`, else it is None.
+    `1.200` has a decimal point, unless the other cells have decimal commas.
+    """
+    texts = list(map(_narrow, texts))
+    read = {text: _ungrouped(text) for text in texts if not _THOUSANDS.fullmatch(text)}
+    shown = {mark for _, mark in read.values()} - {""}
+    plain: dict[str, str | None] = {text: number for text, (number, _) in read.items()}
+    for mark, default in ((",", decimal if not shown else ""), (".", ".")):
+        unsure = [text for text in texts if text not in read and mark in text]
+        ways = {mark: [text.replace(mark, ".") for text in unsure]}
+        ways["." if mark == "," else ","] = [text.replace(mark, "") for text in unsure]
+        fitting = [m for m, way in ways.items() if all(low <= float(n) <= high for n in way)]
+        # A model may overshoot a range, so that alone never turns 1.200 into 1200.
+        fitting = fitting if mark == "," or fitting == ["."] else []
+        chosen = next((next(iter(of)) for of in (fitting, shown) if len(of) == 1), default)
+        plain |= dict(zip(unsure, ways.get(chosen) or [None] * len(unsure), strict=True))
+    return [plain[text] for text in texts]
 
 
 @dataclass(frozen=True)
@@ -69,6 +110,8 @@ class Table:
     findings: Findings
     factorized: dict[str, _Factorized] = field(default_factory=dict, repr=False, compare=False)
     """What `distinct` has worked out so far."""
+    decimal: str = ""
+    """The decimal mark, if the file's form implies one, as semicolons imply a comma."""
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -142,18 +185,32 @@ class Table:
             self.flag(~self.map(column, bool, bool), "A cell is empty", "Fill it in.", column)
         return self.categories(column, canonical)
 
+    def with_decimal_points(
+        self, column: str, low: float = -np.inf, high: float = np.inf
+    ) -> np.ndarray:
+        """The cells as text, with each number in its plain form; None where it was reported."""
+        codes, texts = self.distinct(column)
+        plain = np.array(_with_points(texts, low, high, self.decimal), object)[codes]
+        kind = "A comma may be a thousands separator or a decimal mark"
+        self.flag(pd.isna(plain), kind, "Write 1200 or 1.2, not 1,200.", column)
+        return plain
+
     def numbers(self, column: str, low: float = -np.inf, high: float = np.inf) -> np.ndarray:
         """Finite numbers from `low` to `high`; NaN where a cell was reported."""
-        cells = self.cells[column]
+        cells, unsure = self.cells[column], np.zeros(len(self), bool)
         if cells.dtype.kind in "iuf":
             values = cells.astype(float, copy=False)
         else:
             # One stray word leaves a long column as objects, most of them floats already.
-            read = lru_cache(2**16, typed=True)(lambda cell: to_number(str(cell).strip()))
-            parsed = (cell if type(cell) is float else read(cell) for cell in cells)
-            values = np.fromiter(parsed, float, len(cells))
+            typed = np.fromiter((type(cell) is not float for cell in cells), bool, len(cells))
+            as_text = np.array(list(map(str, cells[typed])), object)
+            part = replace(self.only(column).take(typed), cells={column: as_text}, factorized={})
+            plain = part.with_decimal_points(column, low, high)
+            values = np.where(typed, np.nan, cells).astype(float)
+            values[typed] = [float(t) if t and _NUMBER.fullmatch(t) else np.nan for t in plain]
+            unsure[typed] = pd.isna(plain)
         finite = np.isfinite(values)
-        self.flag(~finite, "A value is not a finite number", "Write a number.", column)
+        self.flag(~finite & ~unsure, "A value is not a finite number", "Write a number.", column)
         outside = finite & ((values < low) | (values > high))
         fix = f"Keep it from {low:.12g} to {high:.12g}."
         self.flag(outside, "A value is out of range", fix, column)
@@ -163,7 +220,9 @@ class Table:
     def whole_numbers(self, column: str, low: float, high: float) -> np.ndarray:
         """Like `numbers`, for frames: 12.0 is whole, 12.5 is not, and 1,000 is ambiguous."""
         values = self.numbers(column, low, high)
+        # 1,200 is no fraction here if the column shows that its comma separates thousands.
         grouped = self.map(column, lambda text: bool(_THOUSANDS.fullmatch(text)), bool)
+        grouped &= np.abs(values) < 1000
         # If several different numbers all end in .000, that is a format.
         texts = self.distinct(column)[1]
         if len(texts) > 2 and all(text.endswith((".000", ",000")) for text in texts):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 
 from affectbench.reading.columns import Column
 from affectbench.reading.table import Table, to_number
+from affectbench.targets.grammar import Grammar
 from affectbench.targets.target import Arrays, Target, spelling
 from affectbench.targets.words import Vocabulary
 
@@ -57,7 +59,7 @@ class ClassTarget(Target):
         )
 
     def read(self, table: Table) -> Arrays:
-        codes = self._codes(table, self.name, self._code)
+        codes = self._codes(table, self.name, self._code, self.scored_classes)
         if self.by_sign:
             self._warn_of_signs(table, codes)
         if self.scored_classes != self.classes:
@@ -78,11 +80,17 @@ class ClassTarget(Target):
             found = _NO_CLASS if spelling(text) in texts else self._code(text)
             return _NO_CLASS if found in classes else found
 
-        return {self.name: self._categorical(self._codes(table, self.truth, code))}
+        return {self.name: self._categorical(self._codes(table, self.truth, code, self.classes))}
 
     def read_answer(self, answer: str) -> tuple[Any, bool]:
-        named = self.vocabulary.named_in(answer, self.reading.after if self.reading else None)
-        return (named.pop(), True) if len(named) == 1 else (None, False)
+        # An answer that is nothing but a class is read as its cell would be.
+        code = self.vocabulary.code(answer.strip())
+        named = self.classes[code] if code >= 0 else self._grammar.one_class(answer)
+        return named, named is not None
+
+    @cached_property
+    def _grammar(self) -> Grammar:
+        return Grammar(self.vocabulary.names, self.reading.after if self.reading else None)
 
     def of_answers(self, values: np.ndarray) -> Any:
         return pd.Categorical(values, self.classes)
@@ -99,10 +107,12 @@ class ClassTarget(Target):
             return int(number > 0) if number else _NO_CLASS
         return _UNKNOWN
 
-    def _codes(self, table: Table, column: str, code: Callable[[str], int]) -> np.ndarray:
+    def _codes(
+        self, table: Table, column: str, code: Callable[[str], int], choices: tuple[str, ...]
+    ) -> np.ndarray:
         codes = table.map(column, code, np.int32)
         fix = _SIGN_FIX.format(*self.classes) if self.by_sign else ""
-        fix = fix or f"Use one of: {', '.join(self.classes)}."
+        fix = fix or f"Use one of: {', '.join(choices)}."
         table.flag(codes == _UNKNOWN, "A label is not in the track's list", fix, column)
         return codes
 

@@ -1,29 +1,18 @@
 """A target that is a number."""
 
-import re
-import unicodedata
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from affectbench.reading.columns import Column
 from affectbench.reading.table import Table
+from affectbench.targets.grammar import numbers_in
 from affectbench.targets.target import Arrays, Target, spread
 
 LARGEST = 1e50
 """Beyond this, sums of squares could overflow."""
-_WORDS = """
-    zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
-    sixteen seventeen eighteen nineteen
-""".split()  # noqa: SIM905
-_TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
-_VALUES = {word: at for at, word in enumerate(_WORDS)} | {w: 10 * n for n, w in enumerate(_TENS, 2)}
-_IN_TEXT = re.compile(
-    rf"(?<![\w.])-?\d+(?:\.\d+)?|\b(?:{'|'.join(_TENS)})(?:[- ](?:{'|'.join(_WORDS[1:10])}))?\b"
-    rf"|\b(?:{'|'.join(_WORDS)})\b",
-    re.ASCII,
-)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,16 +46,15 @@ class NumberTarget(Target):
         scored, cells = self._scored_cells(table, self.truth)
         return {self.name: spread(cells.numbers(self.truth, self.low, self.high), scored, np.nan)}
 
+    def plain_truth(self, table: Table) -> np.ndarray:
+        """The labels' cells as text, with the numbers written so that they have one reading."""
+        scored, cells = self._scored_cells(table, self.truth)
+        texts = table.text(self.truth)
+        texts[scored] = cells.with_decimal_points(self.truth, self.low, self.high)
+        return np.where(pd.isna(texts), table.text(self.truth), texts)
+
     def read_answer(self, answer: str) -> tuple[Any, bool]:
-        text = unicodedata.normalize("NFKC", answer).casefold()
-        numbers = [
-            sum(_VALUES[word] for word in re.split("[- ]", found))
-            if found[0].isalpha()
-            else float(found)
-            for found in _IN_TEXT.findall(text)
-        ]
-        if not numbers and re.search(r"\b(no|none)\b", text):
-            numbers = [0]
+        numbers = numbers_in(answer, self.low, self.high)
         value = min(max(numbers[0] if numbers else 0, self.low), self.high)
         return float(value), set(numbers) == {value}
 

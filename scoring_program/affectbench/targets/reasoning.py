@@ -54,11 +54,19 @@ _TURN_END = re.compile(
 )
 _SPECIAL_TOKEN = re.compile(r"<[|｜][\w▁]{1,40}[|｜]>|<(?:s|bos|pad|unk)>")
 _LATEX_TEXT = re.compile(r"\\(?:text|textbf|mathrm|mathbf)\{([^{}]*)\}")
-_LATEX_BOX = re.compile(r"(?:\${1,2}|\\[\[(])? ?\\boxed\{([^{}]*)\}(?: ?(?:\${1,2}|\\[\])]))?")
+_LATEX_FRACTION = re.compile(r"\\[dt]?frac\{([^{}]*)\}\{([^{}]*)\}")
+_TOKEN_BOX = re.compile(r"<\|begin_of_box\|>([^<{}]*)<\|end_of_box\|>")
+BOX = re.compile(r"(?:\${1,2}|\\[\[(])? ?\\boxed\{([^{}]*)\}(?: ?(?:\${1,2}|\\[\])]))?")
 
 
 def without_reasoning(text: str) -> str:
     """The answer alone. A text without markup comes back as it is."""
+    rest = final_text(text)
+    return _tidy(BOX.sub(r" \1 ", rest), rest) if "\\boxed" in rest else rest
+
+
+def final_text(text: str) -> str:
+    """Like `without_reasoning`, but with its boxes, which show the final answer."""
     # Most texts have no mark, and `in` finds that out far faster than a pattern.
     has_sign = "<" in text or "[" in text or "◁" in text or "\\boxed" in text
     if not (has_sign or "assistantfinal" in text or text.startswith(("analysis", "Here"))):
@@ -68,10 +76,15 @@ def without_reasoning(text: str) -> str:
     rest = _without_thoughts(turn)
     # A model may give its answer and never close its thought.
     rest = _last_answer(rest if rest.strip() else turn) or _ANSWERS.sub(" ", rest)
+    rest = _TOKEN_BOX.sub(r"\\boxed{\1}", rest)
     parts = (_SPECIAL_TOKEN.sub(" ", part) for part in _TURN_END.split(rest))
     rest = next((part for part in parts if part.strip()), "")
     if "\\boxed" in rest:
-        rest = _LATEX_BOX.sub(r" \1 ", _LATEX_TEXT.sub(r"\1", rest))
+        rest = _LATEX_FRACTION.sub(r"\1/\2", _LATEX_TEXT.sub(r"\1", rest))
+    return _tidy(rest, text)
+
+
+def _tidy(rest: str, text: str) -> str:
     return text if rest == text else " ".join(filter(None, rest.strip().split(" ")))
 
 

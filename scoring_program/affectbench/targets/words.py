@@ -1,11 +1,9 @@
 """The words that name a class."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from affectbench.metrics.tokens import tokenize
 from affectbench.targets.target import spelling
 
 _FAMILIES = """
@@ -52,23 +50,3 @@ class Vocabulary:
     def code(self, text: str) -> int:
         """The position of the class that a cell names, or -1."""
         return self._codes.get(spelling(text), -1)
-
-    @cached_property
-    def _phrases(self) -> dict[str, str]:
-        return {" ".join(tokenize(name)): meant for name, meant in self.names.items()}
-
-    def named_in(self, text: str, after: str | None = None) -> set[str]:
-        """The classes that a text names; if any stands right `after` those words, only such."""
-        phrases = sorted(filter(None, self._phrases), key=len, reverse=True)
-        named = rf"({'|'.join(map(re.escape, phrases))})(?!\S)"
-        words = " ".join(tokenize(text))
-        found: Sequence[str] = (
-            re.findall(rf"(?<!\S){_lead(after)}(?={named})", words) if after else ()
-        )
-        return {self._phrases[name] for name in found or re.findall(rf"(?<!\S){named}", words)}
-
-
-def _lead(words: str) -> str:
-    """A pattern for some words, of which those in square brackets may be left out."""
-    pieces = ("".join(f"{t} " for t in tokenize(piece)) for piece in re.split(r"[\[\]]", words))
-    return "".join(f"(?:{piece})?" if at % 2 else piece for at, piece in enumerate(pieces))

@@ -9,7 +9,7 @@ import pandas as pd
 
 from affectbench.problems import suggestion
 from affectbench.targets import ClassTarget, LabelsTarget, NumberTarget, SetTarget, Target
-from affectbench.targets.reasoning import without_reasoning
+from affectbench.targets.reasoning import final_text, without_reasoning
 from affectbench.targets.target import Arrays
 from affectbench.targets.words import Vocabulary
 from affectbench.track import Track
@@ -34,7 +34,10 @@ def cells_of(given: Named, track: Track, options: Options, notes: Notes) -> Arra
         elif isinstance(target, NumberTarget):
             cells[target.name] = _numbers(target, flat(target.name, values), options, notes)
         else:
-            cells[target.name] = _texts(target, flat(target.name, values), notes)
+            is_read = any(
+                t.reading and t.reading.source == target.name for t in track.targets.values()
+            )
+            cells[target.name] = _texts(target, flat(target.name, values), is_read, notes)
     return cells
 
 
@@ -77,13 +80,14 @@ def _numbers(
     return clipped
 
 
-def _texts(target: Target, values: np.ndarray, notes: Notes) -> np.ndarray:
+def _texts(target: Target, values: np.ndarray, is_read: bool, notes: Notes) -> np.ndarray:
     # Decoding a batch of one gives a list of one text.
     texts = [v[0] if isinstance(v, list) and list(map(type, v)) == [str] else v for v in values]
     if any(isinstance(text, list | Mapping) for text in texts):
         raise ValueError(f"{target.name}: expected one text a row. Decode token ids first")
     given = ["" if pd.isna(value) else str(value).strip() for value in texts]
-    texts = list(map(without_reasoning, given))
+    # The scorer needs the boxes of a text that it reads a final answer from.
+    texts = list(map(final_text if is_read else without_reasoning, given))
     if count := sum(a != b for a, b in zip(given, texts, strict=True)):
         notes.say(
             f"{target.name}: removed reasoning markup from {count:,} of {len(texts):,} texts."

@@ -1,6 +1,5 @@
 """Rewrite labels that corpora store as numbers or lists into the form that `labels.csv` has."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,7 +7,15 @@ import numpy as np
 
 from affectbench.reading.columns import Column, plain, spellings
 from affectbench.reading.table import Table, to_number
-from affectbench.targets import ClassTarget, LabelsTarget, SetTarget, Target, TextTarget
+from affectbench.targets import (
+    ClassTarget,
+    LabelsTarget,
+    NumberTarget,
+    SetTarget,
+    Target,
+    TextTarget,
+)
+from affectbench.targets.sets import listed
 
 _BETWEEN_REFERENCES = "\x1e"
 """Joins the texts of a JSON list until each has its row. No text holds this control character."""
@@ -43,10 +50,12 @@ def rewritten(table: Table, target: Target, first_number: int | None) -> Table:
         separator, names = target.separator, _numbered(target.classes, first_number)
 
         def joined(text: str) -> str:
-            words = _listed(text) if text.startswith("[") or names else [text]
+            words = listed(text) if names else target.words_in(text)
             return separator.join(names.get(to_number(word), word) for word in words)
 
         return _with(table, {target.truth: table.map(target.truth, joined)})
+    if isinstance(target, NumberTarget):
+        return _with(table, {target.truth: target.plain_truth(table)})
     if isinstance(target, ClassTarget):
         return _with(table, {target.truth: _classes(table, target, first_number)})
     return table
@@ -75,13 +84,6 @@ def _classes(table: Table, target: ClassTarget, first_number: int | None) -> np.
     return table.map(target.truth, lambda text: names.get(to_number(text), text))
 
 
-def _listed(text: str) -> list[str]:
-    """The words in `joy;fear`, `3,10`, `['joy', 'fear']` or `[ 3 10]`."""
-    inner = text.removeprefix("[").removesuffix("]")
-    marks = r"[,;|\s]" if re.fullmatch(r"[\d,;|\s]*", inner) else r"[,;|]|['\"]\s+['\"]"
-    return [word for piece in re.split(marks, inner) if (word := piece.strip(" '\""))]
-
-
 def _one_column_each(
     table: Table, target: LabelsTarget, first_number: int | None
 ) -> dict[str, np.ndarray]:
@@ -89,7 +91,7 @@ def _one_column_each(
     spelled = {word: column.name for word, column in spellings(target.label_columns).items()}
 
     def names_in(text: str) -> set[str | None]:
-        words = _listed(text)
+        words = listed(text)
         if len(words) == len(target.names) > 2 and set(words) <= {"0", "1"}:
             return {name for name, word in zip(target.names, words, strict=True) if word == "1"}
         return {numbered.get(to_number(word)) or spelled.get(plain(word)) for word in words}

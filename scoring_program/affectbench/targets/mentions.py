@@ -1,0 +1,202 @@
+"""Find names in an English or Chinese text, and tell which of them it denies.
+
+Each word or phrase gets a role, which is one character. The rules are patterns over the string
+of roles, and none looks more than a few words ahead, so the time is linear.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import product
+
+from affectbench.metrics.tokens import tokenize
+
+Phrase = tuple[str, ...]
+
+NAME, NUMBER, WORD = "N", "0", "w"
+_PHRASES = {
+    # These deny the next name in their clause.
+    "D": """not, no, none, never, neither, without, hardly, unlike, rather/other than, instead of,
+        as opposed to, far from, anything but, free/devoid/absence/lack of, lacks, lacking, except,
+        excluding, rule/rules/ruling out,
+        不是, 没有, 并非, 而非, 绝非, 毫无, 不像, 不算, 不会, 不觉得, 不认为, 不属于, 不存在,
+        不可能, 不太可能, 不能算, 不应该, 看不出, 看不到, 谈不上, 算不上, 未见, 并未, 排除,
+        沒有, 並非""",
+    "Z": "nothing",
+    "r": "nor",
+    # Denies a name right after it or after a filler, so that 非常 and 不安 deny nothing.
+    "d": "non, 不, 没, 沒, 无, 無, 非, 未",
+    "f": """be, even, ever,
+        太, 很, 大, 够, 再, 像, 怎么, 那么, 特别, 任何, 明显, 明显的, 感到, 表现出""",
+    # Denies the name before it.
+    "X": """is/are/was/seems absent/unlikely/incorrect/wrong/excluded, is/are/was ruled out,
+        can be excluded, can be ruled out, does/do not fit/apply,
+        is/are/was not present/shown/visible/seen/evident/detected/observed/expressed,
+        is not likely/correct, is not the answer/case/emotion/class, 不起来, 可以排除""",
+    # Leaves the next name in doubt.
+    "U": """not sure/certain/clear/know/tell/decide/determine/exclude, not be sure/certain, if not,
+        not say if/whether, not rule out, no idea, unsure, unclear whether/if,
+        不确定, 不知道, 不排除, 不能排除, 无法判断, 无法确定, 不能确定""",
+    # These end a denial.
+    "B": """but, yet, so, thus, hence, therefore, however, though, although, while, which, rather,
+        instead, just, only, merely, simply, than, nothing but, nothing/none other than,
+        not be anything but, no/without doubt/question, without a/any/the doubt, not be more,
+        not help/hide/stop/conceal/deny, 而, 而是, 但, 却, 所以, 因此, 只是, 只有, 就是, 说明, 表明,
+        不过, 是不是, 有没有, 毫无疑问, 而非常, 并非常, 掩饰""",
+    "R": "because, since, 因为, 由于",
+    # A new verb ends it too, unless a bridge came first: "I do not think she is sad".
+    "V": """is, are, was, looks, seems, appears, feels, shows, means, suggests, indicates, implies,
+        showing, suggesting, indicating""",
+    "T": "think, believe, say, that, like, sign, signs, cue, cues, feature, features, evidence",
+    "o": "or, vs, versus, 或, 或者, 还是",
+    "a": "and, 和, 与, 及",
+}
+_MARKS = {
+    **dict.fromkeys(".!;", "."),
+    **dict.fromkeys(":=|", ":"),
+    **dict.fromkeys("()[]{}", "("),
+    **{"/": "o", "、": "o", ",": ",", "?": "?", "\n": "\n"},
+}
+# A comma goes on only in a list: "not sad, tired or angry", but "not sad, angry".
+_COMMA = r",(?=(?:[Nwf]{1,2},){0,9}[Nwf]{0,2}[or])"
+_BRIDGED = r"[wf0oVTL]{0,12}+"
+_CLAUSE = rf"(?:[wf0o]|(?<=[DrXf])V|T{_BRIDGED}|(?<=w){_COMMA}){{0,12}}+"
+_NAMES = rf"N(?:(?:{_COMMA})?(?:o[wf]{{0,3}}|a)?(?<!N)N){{0,30}}"
+_DENIED = re.compile(
+    rf"(?:(?:[Dr]|(?<!N)X){_CLAUSE}|Z{_BRIDGED}){_NAMES}|df{{0,3}}N|(?:N[oa]){{0,9}}NX"
+)
+_DOUBTED = re.compile(rf"U{_BRIDGED}{_NAMES}")
+
+_REWRITES = [
+    (re.compile(pattern, re.IGNORECASE), plain)
+    for pattern, plain in (
+        (r"\bcan(?:no|['’]?)t\b", "can not"),
+        (r"n['’]t\b|(?<=\bis)nt\b|(?<=\bdo)nt\b|(?<=\bdoes)nt\b", " not"),
+        (r"\b(it|that|s?he|there)['’]s\b", r"\1 is"),
+        (r"(?<=[a-z])['’](?:s|d|m|re|ll|ve)\b|\b(?:e\.g|i\.e)\.", " "),
+        (r"(?<= )[-–](?= )|—", ":"),
+        ("。", ". "),
+    )
+]
+_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?(?:e[-+][0-9]+)?")
+_PIECE = re.compile(
+    r"(?<![a-z\d])(?P<number>(?:(?<![)%])[-+])?(?:\d++(?:\.\d++)?|(?<!\.)\.\d++)(?:e[-+]?\d{1,3})?+)"
+    rf"(?!st\b|nd\b|rd\b|th\b)|[{re.escape(''.join(_MARKS))}%]|(?<=[a-z])[-+]{{1,2}}(?![\w.]?\d|\w)"
+)
+
+
+def normal(text: str) -> str:
+    """The text with narrow letters and digits, and one minus sign."""
+    text = unicodedata.normalize("NFKC", text.replace("，", ", "))
+    return re.sub(r"− ?|[‐‑‒–](?=\.?\d)", "-", text)
+
+
+def words_of(text: str) -> Phrase:
+    """Its tokens and its punctuation. A number is one word, with its sign.
+
+    >>> words_of("It isn't −.50, OK?")
+    ('it', 'is', 'not', '-0.5', ',', 'ok', '?')
+    """
+    text = normal(text)
+    for pattern, plain in _REWRITES:
+        text = pattern.sub(plain, text)
+    words, start, text = [], 0, text.lower()
+    for piece in _PIECE.finditer(text):
+        word = f"{float(piece[0]) + 0.0!r}".removesuffix(".0") if piece["number"] else piece[0]
+        words += [*tokenize(text[start : piece.start()]), word]
+        start = piece.end()
+    return (*words, *tokenize(text[start:]))
+
+
+@cache
+def phrases(listing: str) -> tuple[Phrase, ...]:
+    """The phrases in a list with commas. `is/are absent` stands for two."""
+    choices = ([word.split("/") for word in each.split()] for each in listing.split(","))
+    return tuple(words_of(" ".join(words)) for each in choices for words in product(*each))
+
+
+@dataclass(frozen=True)
+class Parsed:
+    """A text as units, each a word or a known phrase."""
+
+    units: list[Phrase]
+    roles: str
+    """A character for each unit."""
+    names: dict[int, str]
+    """What each unit that is a name stands for, by its position."""
+
+    @cached_property
+    def denied(self) -> set[int]:
+        """The positions of the names that the text denies."""
+        return self._reached_by(_DENIED)
+
+    @cached_property
+    def doubted(self) -> set[int]:
+        """Those of the names that follow words such as "not sure"."""
+        return self._reached_by(_DOUBTED)
+
+    def _reached_by(self, rule: re.Pattern[str]) -> set[int]:
+        spans = (range(*found.span()) for found in rule.finditer(self.roles))
+        return {at for span in spans for at in span if at in self.names}
+
+
+class Lexicon:
+    """The names to look for, each with what it stands for. The longest phrase wins."""
+
+    def __init__(self, names: Mapping[str, str], roles: Mapping[str, str] | None = None) -> None:
+        """`roles` lists more phrases by their role."""
+        spelled = {words_of(name): meant for name, meant in names.items()}
+        bare = {tuple(w for w in words if w not in _MARKS): to for words, to in spelled.items()}
+        self.names = {words: meant for words, meant in (bare | spelled).items() if words}
+        self._roles: dict[Phrase, str] = {(mark,): role for mark, role in _MARKS.items()}
+        for role, listing in (*_PHRASES.items(), *(roles or {}).items()):
+            self._roles |= dict.fromkeys(phrases(listing), role)
+        self._longest: dict[str, int] = {}
+        for words in sorted([*self._roles, *self.names], key=len):
+            self._longest[words[0]] = len(words)
+
+    def parse(self, text: str) -> Parsed:
+        """The text's units, with their roles."""
+        units = list(self._units(words_of(text)))
+        roles = [self._roles.get(unit) or _role_of(unit[0]) for unit in units]
+        names = {at: self.names[unit] for at, unit in enumerate(units) if unit in self.names}
+        # A class may be called "no". In "yes, there is no smile" that word only denies.
+        denying = {
+            at
+            for at in names
+            if roles[at] == "D" and roles[at + 1 : at + 2] in ([WORD], ["T"], ["f"])
+            if roles[at - 1 : at] not in (["o"], ["a"])
+        }
+        if denying != names.keys():
+            names = {at: name for at, name in names.items() if at not in denying}
+        for at in names:
+            roles[at] = NAME
+        return Parsed(units, "".join(roles), names)
+
+    def affirmed(self, text: str) -> list[str]:
+        """What each name in the text stands for, in order, without those that it denies.
+
+        >>> Lexicon({"sad": "low", "难过": "low", "calm": "calm"}).affirmed("Not calm. 非常难过")
+        ['low']
+        """
+        parsed = self.parse(text)
+        return [name for at, name in parsed.names.items() if at not in parsed.denied]
+
+    def _units(self, words: Phrase) -> Iterator[Phrase]:
+        at = 0
+        while at < len(words):
+            longer = (words[at : at + n] for n in range(self._longest.get(words[at], 1), 1, -1))
+            unit = next((u for u in longer if u in self.names or u in self._roles), (words[at],))
+            # A phrase such as "not clear" may not swallow a name.
+            if unit not in self.names and len(unit) > 1 and unit[0].isascii():
+                unit = unit[:1] if any((word,) in self.names for word in unit[1:]) else unit
+            yield unit
+            at += len(unit)
+
+
+def _role_of(word: str) -> str:
+    if word.endswith("ly"):
+        return "f"
+    return NUMBER if _NUMBER.fullmatch(word) else WORD
