@@ -4,7 +4,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -121,9 +121,9 @@ def _advice(name: str, expected: Mapping[str, EntryFile]) -> str:
 def _check_track(
     manifest: Manifest, files: Sequence[EntryFile], claims: Claims, findings: Findings
 ) -> pd.DataFrame:
-    tables = []
+    tables, known = [], manifest.track.known(manifest.items)
     for file in files:
-        sources = claims.get(file, [])
+        sources = [replace(source, known=known) for source in claims.get(file, [])]
         if not sources:
             fix = f"{manifest.track.name} needs {' and '.join(f.name for f in files)}."
             findings.add("A file is missing", fix, file=file.name)

@@ -1,6 +1,7 @@
 """What is wrong with a file, where, and how to fix it."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
@@ -87,6 +88,10 @@ class Findings:
         self.secret = secret
         self.dataframes: set[str] = set()
         """The names that stand for DataFrames, which have rows in place of lines."""
+        self.guessed: dict[str, Callable[[str], bool]] = {}
+        """The files whose code page was guessed, each with the test that confirms a text in it."""
+        self.unread: Counter[str] = Counter()
+        """At most how many of each file's rows were reported and left out."""
         self._found: dict[tuple[str, bool, str | None], Finding] = {}
 
     def add(

@@ -1,6 +1,6 @@
 """A track: its declaration with its settings applied. All else derives from this."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +10,7 @@ import pandas as pd
 
 from affectbench import limits
 from affectbench.expressions import Condition, Expression
+from affectbench.reading.code_pages import Known
 from affectbench.reading.columns import Column, plain
 from affectbench.settings import Setting, Settings
 from affectbench.targets import Target
@@ -215,6 +216,22 @@ class Track:
             *((ONSET, OFFSET) if self.kind == "intervals" else ()),
             *(column for target in self.answered for column in target.columns),
         )
+
+    def known(self, items: pd.DataFrame | None = None) -> Known:
+        """What the declaration, and a manifest's ids, tell of the text in the track's files."""
+
+        def words() -> Iterator[str]:
+            for target in self.targets.values():
+                if vocabulary := getattr(target, "vocabulary", None):
+                    yield from vocabulary.names
+                yield from target.ignore
+            for column in (*self.manifest_columns, *self.label_columns, *self.entry_columns):
+                yield from (column.name, *column.aliases)
+            yield from self.datasets
+            if items is not None:
+                yield from (value for name in self.id for value in items[name].unique())
+
+        return Known(self.language, words)
 
     def dataset(self, name: str) -> Dataset:
         """Labels may name a corpus that the declaration does not."""

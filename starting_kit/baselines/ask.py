@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from affectbench.entry_files import render
-from affectbench.problems import Findings
+from affectbench.problems import Findings, describe
 from affectbench.reading.sources import Source
-from affectbench.reading.text import read_text
+from affectbench.reading.text import read_prose
 from affectbench.targets import ClassTarget, Target
 from affectbench.targets.target import QUESTION
 from baselines import hub
@@ -58,7 +58,10 @@ def _hints(data: Data, target: Target) -> np.ndarray:
 
 def _prompts(data: Data, target: Target, file: Path, media: Sequence[str]) -> list[str]:
     """The prompt file, filled in for each row."""
-    template = Template(read_text(Source.at(file), Findings()) or "")
+    findings = Findings()
+    if (text := read_prose(Source.at(file, known=data.track.known()), findings)) is None:
+        raise InputError(f"{file} cannot be used.\n{describe(findings.problems)}")
+    template = Template(text)
     language = data.track.language or "en"
     rows = data.rows.astype(str).assign(
         media=media,

@@ -26,7 +26,7 @@ FILES = {
 @pytest.mark.parametrize("form", FILES)
 def test_every_form_gives_the_same_groups(form, tmp_path):
     (tmp_path / "words").write_bytes(FILES[form])
-    assert Thesaurus(read_synonyms(tmp_path / "words")).groups == Thesaurus(GROUPS).groups
+    assert Thesaurus(read_synonyms(tmp_path / "words", "zh")).groups == Thesaurus(GROUPS).groups
 
 
 def test_a_princeton_wordnet_folder(tmp_path):

@@ -9,7 +9,6 @@ import pytest
 
 from affectbench.catalogue import FIRST_SEVEN, built_in
 from affectbench_toolkit.demo import demo_labels, write_entry, write_labels
-from workbench import jsonl
 
 
 def frame(text):
@@ -164,21 +163,28 @@ def test_messages_about_json(answers, content, expected):
     assert expected in answers().put("answers.jsonl", content).rejection()
 
 
-@pytest.mark.parametrize(
-    ("answer", "encoding"),
-    [
-        ("Class：negative。", "gbk"),
-        ("negative（消极）", "gbk"),
-        ("AU4 → negative", "gbk"),
-        ("說話的人聽起來很難過", "gbk"),
-        ("說話的人聽起來很難過", "big5"),
-        ("It doesn’t move – naïve café", "cp1252"),
-    ],
-)
-def test_legacy_encodings_with_little_to_go_on(answers, answer, encoding):
-    bench = answers("".join(f"{n},{answer}\n" for n in range(50)))
-    content = jsonl({"video_id": n, "answer": answer} for n in range(50)).encode(encoding)
-    assert bench.put("answers.jsonl", content).scores()["rouge"] == 1
+def test_a_broken_json_line_hides_no_other_problem(answers):
+    bench = answers("a,yes\nb,yes\nc,yes")
+    lines = ["{'video_id': 'a', 'answer': 'x'}", GOOD.replace("q", "b"), GOOD.replace("q", "b")]
+    said = bench.put("answers.jsonl", "\n".join([*lines, GOOD.replace("q", "c")])).rejection()
+    assert "single quotes" in said and "appears twice" in said and "missing" not in said
+    assert "An item is missing" in bench.put("answers.jsonl", "\n".join(lines)).rejection()
+
+
+def test_each_broken_record_of_an_indented_list_is_found_at_its_line(answers):
+    rows = [{"video_id": name, "answer": "yes", "steps": [{"a": 1}]} for name in "abzc"]
+    text = json.dumps(rows, indent=2).replace('"b",', '"b"').replace('"c"', "'c'")
+    said = answers("a,yes\nb,yes\nc,yes").put("answers.jsonl", text).rejection()
+    assert "JSON (2 times)" in said and "line 13," in said and "line 30," in said
+    assert "not in the manifest" in said and "missing" not in said
+
+
+@pytest.mark.parametrize("size", [3, 6_000, 30_000])
+@pytest.mark.parametrize("wrap", [dict, lambda pairs: {"rows": [{k: v} for k, v in pairs]}])
+def test_one_indented_object_around_all_rows_is_named(answers, wrap, size):
+    text = json.dumps(wrap((f"clip_{n}", "yes") for n in range(size)), indent=2)
+    said = answers().put("answers.jsonl", text).rejection()
+    assert "an object of its own" in said and "characters a line" not in said
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "gbk", "utf-16"])

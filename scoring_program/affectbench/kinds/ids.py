@@ -142,7 +142,9 @@ def one(noun: str) -> str:
 def report_missing(
     missing: pd.DataFrame, track: Track, kind: str, file: str, findings: Findings
 ) -> None:
-    """Report the rows of the manifest that the entry lacks."""
+    """Report the rows of the manifest that the entry lacks, unless broken lines may hold them."""
+    if len(missing) <= findings.unread[file]:
+        return
     shown = missing[:SHOWN_PER_FILE]
     names = names_of(shown, own_ids(track))
     if track.time and track.time.column in shown:

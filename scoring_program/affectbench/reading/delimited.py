@@ -1,8 +1,5 @@
 """Read CSV and its relatives into a table, with no Python loop over the rows of a sound file."""
 
-import csv
-import io
-import math
 import re
 import sys
 import warnings
@@ -30,17 +27,14 @@ from affectbench.reading.lines import (
     with_narrow_separators,
     without_repeated_headers,
 )
+from affectbench.reading.quotes import STRAY_QUOTE, Quotes, records
 from affectbench.reading.sources import Source
-from affectbench.reading.table import Table, to_number
-from affectbench.reading.text import read_utf8
+from affectbench.reading.table import Table
+from affectbench.reading.text import read_utf8, without_guesses
 
 _TOO_WIDE = (
     "A row has more cells than the header",
     "Put quotes around a cell that holds the separator, or write decimals with a point.",
-)
-_STRAY_QUOTE = (
-    "A quote is never closed, or takes in the rows below",
-    'Close or remove the ". Within a quoted cell, write "" for a quote, and avoid line breaks.',
 )
 _BLOCK, _CHUNK_BYTES = 2**20, 2**24
 _OLD_PANDAS = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
@@ -101,6 +95,9 @@ def parse_delimited(
     layout = _Layout(header, width, places, numeric, longest_line)
 
     content = without_repeated_headers(content, header)
+    needed = max((places[c.name] + 1 for c in columns if not c.optional), default=0)
+    if (content := Quotes(header, needed, numeric).settled(content, file, findings)) is None:
+        return None
     try:
         chunks = _parse(content, layout)
         if chunks is None:
@@ -119,7 +116,7 @@ def parse_delimited(
         if (starts := _record_lines(content, layout, file, findings)) is None:
             return None
         if chunks is None or len(starts) != rows:
-            findings.add(*_STRAY_QUOTE, file=file)
+            findings.add(*STRAY_QUOTE, file=file)
             return None
         lines = starts
     del content
@@ -127,7 +124,7 @@ def parse_delimited(
     cells = {name: _joined([chunk.pop(0) for chunk in chunks]) for name in places}
     table = Table(file, cells, lines, findings)
     table.flag(too_wide, *_TOO_WIDE)
-    return table.take(_data_rows(table, header, places))
+    return without_guesses(table.take(_data_rows(table, header, places)))
 
 
 def _header_of(content: bytes, columns: Sequence[Column]) -> Header | None:
@@ -199,37 +196,13 @@ def _record_lines(
     content: bytes, layout: _Layout, file: str, findings: Findings
 ) -> np.ndarray | None:
     """The line on which each record starts. None after a problem."""
-    header = layout.header
-    stream = io.TextIOWrapper(below(content, header), encoding="utf-8", newline="\n")
-    reader = csv.reader(stream, delimiter=header.separator, skipinitialspace=True, strict=True)
-    starts, fault = [header.line + 1], _STRAY_QUOTE
-    with suppress(csv.Error):
-        for cells in reader:
-            inner = (line for cell in cells for line in cell.split("\n")[1:])
-            if any(_is_row(line, cells[0], layout) for line in inner):
-                break
-            if len(cells) > layout.width:
-                fault = _TOO_WIDE
-                break
-            starts.append(header.line + 1 + reader.line_num)
-        else:
-            return np.array(starts[:-1], np.int32)
-    findings.add(*fault, file=file, line=starts[-1])
-    return None
-
-
-def _is_row(line: str, first_cell: str, layout: _Layout) -> bool:
-    """Whether a line inside a quoted cell is a row between two stray quotes, and not prose."""
-
-    def shape(cell: str) -> str:
-        return re.sub(r"[^\W\d_]+", "a", re.sub(r"\d+", "0", cell.strip()))
-
-    cells = line.split(layout.header.separator)
-    if len(cells) < max(len(layout.places), 2):
-        return False
-    numbers = [to_number(cells[at].strip()) for at in layout.numeric if at < len(cells)]
-    has_numbers = bool(numbers) and not any(map(math.isnan, numbers))
-    return has_numbers or "\n" in first_cell or shape(cells[0]) == shape(first_cell)
+    starts = []
+    for record in records(content, layout.header):
+        if len(record.cells) > layout.width:
+            findings.add(*_TOO_WIDE, file=file, line=record.line)
+            return None
+        starts.append(record.line)
+    return np.array(starts, np.int32)
 
 
 def _data_rows(table: Table, header: Header, places: dict[str, int]) -> np.ndarray:

@@ -16,14 +16,21 @@ from affectbench.problems import Findings
 from affectbench.reading.columns import Column, plain, spellings
 from affectbench.reading.sources import Source
 from affectbench.reading.table import Table
-from affectbench.reading.text import read_utf8
+from affectbench.reading.text import read_utf8, without_guesses
 
 _BETWEEN_RECORDS = re.compile(r"[\s,\]]*(?:\[\s*(?=[{\]])[\s\]]*)?")
 _ONE_A_LINE = (
     'Write one object a line, such as {"name": "text"}, or one list of such objects. '
     'In pandas, use to_json(orient="records").'
 )
-_MOST_BROKEN_LINES = 1_000
+_ONE_A_ROW = f"Give each row an object of its own, with no object around them all. {_ONE_A_LINE}"
+_NOT_JSON = (
+    "A line is not valid JSON",
+    "Write each object with json.dumps. JSON has double quotes, not single quotes as Python "
+    f"prints them, and null, true and false in lower case. {_ONE_A_LINE}",
+)
+_OPENING_ALONE = re.compile(r"\{ *\n")
+_MOST_BROKEN_LINES, _INDENT = 1_000, 40
 _ABSENT, _TWICE = object(), object()
 
 
@@ -45,7 +52,6 @@ def read_jsonl(
         findings.add(*too_many, file=source.name)
         return None
     fields = _Fields(columns, source.name, findings)
-    sound = True
     for line, record in _records(content, source.name, findings):
         if len(fields.lines) == max_rows:
             findings.add(*too_many, file=source.name)
@@ -54,13 +60,10 @@ def read_jsonl(
             kind = limits.exceeded("bytes in memory", limits.TABLE_MEMORY_BYTES)
             findings.add(kind, "Shorten the values.", file=source.name)
             return None
-        if record is None:
-            sound = False
-        else:
-            fields.add(record, line)
-    if sound and not fields.lines:
+        fields.add(record, line)
+    if not fields.lines and not findings.unread[source.name]:
         findings.add("The file is empty", _ONE_A_LINE, file=source.name)
-    return fields.table() if sound and fields.lines else None
+    return fields.table() if fields.lines else None
 
 
 class _Fields:
@@ -105,7 +108,7 @@ class _Fields:
             values = self._cells.pop(column.name)
             are_numbers = column.numeric and all(type(value) is float for value in values)
             cells[column.name] = np.array(values, float if are_numbers else object)
-        return Table(self.file, cells, np.array(self.lines), self.findings)
+        return without_guesses(Table(self.file, cells, np.array(self.lines), self.findings))
 
     def _spread(self, items: list[Any], field: str, columns: list[Column]) -> dict[str, Any]:
         names = [column.name for column in columns]
@@ -121,7 +124,7 @@ class _Fields:
     def _cell(self, value: Any, column: Column) -> str | float:
         if value is _ABSENT:
             if not column.optional:
-                fix = f'Give every record a field "{column.name}".'
+                fix = f'Give each row an object of its own, with a field "{column.name}".'
                 self._report("A field is missing", fix, column.name)
             return ""
         if value is _TWICE:
@@ -173,11 +176,10 @@ def _too_deep(value: Any, levels: int = limits.JSON_DEPTH) -> bool:
     return levels == 0 or any(_too_deep(item, levels - 1) for item in inner)
 
 
-def _records(content: bytes, file: str, findings: Findings) -> Iterator[tuple[int, _Record | None]]:
-    """Each record with its first line; None for one that was reported."""
+def _records(content: bytes, file: str, findings: Findings) -> Iterator[tuple[int, _Record]]:
+    """Each sound record with its first line. The others are reported."""
     decoder = json.JSONDecoder(object_pairs_hook=_Record)
-    too_long = limits.exceeded("characters a line", limits.LINE_LENGTH)
-    too_deep = limits.exceeded("levels of nesting", limits.JSON_DEPTH)
+    too_deep = limits.exceeded("levels of nesting", limits.JSON_DEPTH), _ONE_A_LINE
     # The decoder sees only a window, so that no record can fill the memory.
     stream = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8", newline="\n")
     window, start, line, broken, is_whole = "", 0, 1, 0, False
@@ -185,32 +187,50 @@ def _records(content: bytes, file: str, findings: Findings) -> Iterator[tuple[in
         gap = _BETWEEN_RECORDS.match(window, start)
         assert gap is not None
         line, start = line + window.count("\n", start, gap.end()), gap.end()
-        if len(window) - start <= limits.LINE_LENGTH and not is_whole:
+        if len(window) - start <= 2 * limits.LINE_LENGTH and not is_whole:
             more = stream.read(2 * limits.LINE_LENGTH)
-            window, start, is_whole = window[start:] + more, 0, not more
+            kept = max(0, start - _INDENT)
+            window, start, is_whole = window[kept:] + more, start - kept, not more
             continue
         if start == len(window):
             return
-        kind = None
+        fault, at = None, start
         try:
             record, end = decoder.raw_decode(window, start)
             brackets = window.count("[", start, end) + window.count("{", start, end)
             if brackets > limits.JSON_DEPTH and _too_deep(record):
-                kind = too_deep
+                fault = too_deep
             elif not isinstance(record, _Record):
-                kind = "A line is not a JSON object"
+                fault = "A line is not a JSON object", _ONE_A_LINE
         except RecursionError:
-            kind = too_deep
-        except ValueError:
-            kind = "A line is not valid JSON"
-        if kind:
-            end = found if (found := window.find("\n", start)) >= 0 else len(window)
-        if end - start > limits.LINE_LENGTH and kind != too_deep:
-            kind = too_long if kind is None else f"{kind}, or is {too_long.lower()}"
-        if kind:
-            # The rest of an endless line, or of an indented record, would only repeat the problem.
-            is_lost = end == len(window) or end - start <= 2
-            broken += _MOST_BROKEN_LINES if is_lost else 1
-            findings.add(kind, _ONE_A_LINE, file=file, line=line, value=window[start:end][:200])
-        yield line, None if kind else record
+            fault, end = too_deep, start
+        except ValueError as error:
+            fault, end = _NOT_JSON, getattr(error, "pos", start)
+        is_indented = bool(_OPENING_ALONE.match(window, start))
+        if fault and is_indented:
+            at = max(start, window.rfind("\n", 0, end) + 1) if fault is _NOT_JSON else start
+            # The next record opens at this one's depth.
+            indent = window[window.rfind("\n", 0, start) + 1 : start].rpartition("[")[2][:_INDENT]
+            end = stop if (stop := window.find(f"\n{indent}{{", start)) >= 0 else len(window)
+        elif fault:
+            end = stop if (stop := window.find("\n", start)) >= 0 else len(window)
+        if end - start > limits.LINE_LENGTH and fault is not too_deep:
+            fault, at = _too_long(window[start:end], fault), start
+        if fault:
+            # The rest of an endless record would only repeat the problem.
+            broken += _MOST_BROKEN_LINES if end == len(window) and not is_whole else 1
+            # A broken line may hold several records, and one that ends the reading hides them all.
+            is_last = broken >= _MOST_BROKEN_LINES
+            findings.unread[file] += limits.ROWS if is_last else window.count("{", start, end) or 1
+            value, number = window[at:end].partition("\n")[0], line + window.count("\n", start, at)
+            findings.add(*fault, file=file, line=number, value=value[:200])
+        else:
+            yield line, record
         line, start = line + window.count("\n", start, end), end
+
+
+def _too_long(record: str, fault: tuple[str, str] | None) -> tuple[str, str]:
+    if "\n" in record:
+        return limits.exceeded("characters in one JSON object", limits.LINE_LENGTH), _ONE_A_ROW
+    kind = limits.exceeded("characters a line", limits.LINE_LENGTH)
+    return f"{fault[0]}, or is {kind.lower()}" if fault else kind, _ONE_A_ROW

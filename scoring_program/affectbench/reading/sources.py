@@ -9,7 +9,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 from pathlib import Path, PurePosixPath
@@ -18,6 +18,7 @@ from typing import IO
 from affectbench import limits
 from affectbench.problems import Findings
 from affectbench.reading import path_parts
+from affectbench.reading.code_pages import Known
 from affectbench.reading.prediction_files import RUN, WORKER_FILE, is_ignored, misuses_run_folder
 
 READ_ERRORS = (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error)
@@ -35,11 +36,14 @@ class Source:
     name: str
     size: int
     open: Callable[[], IO[bytes]]
+    known: Known = field(default_factory=Known, compare=False)
 
     @classmethod
-    def at(cls, path: Path, name: str | None = None) -> "Source":
+    def at(cls, path: Path, name: str | None = None, known: Known | None = None) -> "Source":
         """A file on disk."""
-        return cls(name or path.name, path.stat().st_size, lambda: path.open("rb"))
+        return cls(
+            name or path.name, path.stat().st_size, lambda: path.open("rb"), known or Known()
+        )
 
     @property
     def base_name(self) -> str:

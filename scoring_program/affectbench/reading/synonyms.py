@@ -8,8 +8,9 @@ from pathlib import Path
 from affectbench.errors import OrganizerError
 from affectbench.metrics.tokens import is_empty
 from affectbench.problems import Findings, describe
+from affectbench.reading.code_pages import Known
 from affectbench.reading.sources import Source
-from affectbench.reading.text import read_text
+from affectbench.reading.text import read_prose
 
 _FORMS = (
     "Give a text file with one group of synonyms a line, an Open Multilingual Wordnet .tab file, "
@@ -22,20 +23,20 @@ _WORDNET_LEMMA = re.compile(r"^([0-9]{8}-[a-z])\t(?:[\w-]+:)?lemma\t([^\t\n+]+)"
 _CILIN_GROUP = re.compile(r"^[A-L][a-z][0-9]{2}[A-Z][0-9]{2}=(.*)", re.MULTILINE)
 
 
-def read_synonyms(path: Path) -> list[list[str]]:
+def read_synonyms(path: Path, language: str | None = None) -> list[list[str]]:
     """The groups of two or more words in a file or a Princeton WordNet folder."""
     if not path.exists():
         raise OrganizerError(f"synonyms: {path} is missing. {_FORMS}")
-    found = _princeton_synsets(path) if path.is_dir() else _groups(_text(path))
+    found = _princeton_synsets(path) if path.is_dir() else _groups(_text(path, Known(language)))
     groups = ([word for word in group if not is_empty(word)] for group in found)
     if not (kept := [group for group in groups if len(group) > 1]):
         raise OrganizerError(f"synonyms: {path} holds no synonyms that can be read. {_FORMS}")
     return kept
 
 
-def _text(path: Path) -> str:
+def _text(path: Path, known: Known | None = None) -> str:
     findings = Findings(secret=True)
-    if (text := read_text(Source.at(path), findings)) is None:
+    if (text := read_prose(Source.at(path, known=known), findings)) is None:
         raise OrganizerError(f"synonyms: the file cannot be used.\n{describe(findings.problems)}")
     return text
 

@@ -4,20 +4,18 @@ Long files stay bytes, because one emoji makes a Python string take four bytes a
 """
 
 import codecs
-import io
 import math
-from collections.abc import Iterator
 
 from affectbench import limits
 from affectbench.problems import Findings
 from affectbench.reading.sources import READ_ERRORS, Source
+from affectbench.reading.table import Table
 
-_ENCODINGS = ["utf_16", "utf_32", "gb2312", "gb18030", "cp950", "cp1252"]
 _BLOCK = 2**22
-_NOT_TEXT = (
-    "The file is not text in a known encoding",
-    "Save it as UTF-8, not as UTF-16 without a mark. Name a workbook .xlsx.",
-)
+_SAVE = 'Save it as UTF-8: in Excel as "CSV UTF-8", in Python with encoding="utf-8".'
+_CUT = "If it is saved so, a character is cut off: cut text by characters, not by bytes."
+_NOT_TEXT = "The file is not text in a known encoding", f"{_SAVE} Name a workbook .xlsx. {_CUT}"
+_UNSURE = "The file is not UTF-8, so a text in it could be misread", f"{_SAVE} {_CUT}"
 
 
 def read_bytes(source: Source, findings: Findings, limit: int) -> bytes | None:
@@ -34,9 +32,34 @@ def read_bytes(source: Source, findings: Findings, limit: int) -> bytes | None:
 
 
 def read_text(source: Source, findings: Findings, limit: int = limits.UNZIPPED_BYTES) -> str | None:
-    """The file's text with `\\n` line ends, or None after a problem."""
+    """The file's text with `\\n` line ends, or None after a problem.
+
+    Its code page may be a guess, which a table's reader checks on the columns that it reads.
+    """
     content = read_utf8(source, findings, limit)
     return None if content is None else content.decode()
+
+
+def read_prose(source: Source, findings: Findings) -> str | None:
+    """Like `read_text`, for a file of which every line counts."""
+    text = read_text(source, findings)
+    if text and (confirms := findings.guessed.get(source.name)):
+        for number, line in enumerate(text.split("\n"), 1):
+            if not confirms(line):
+                findings.add(*_UNSURE, file=source.name, line=number)
+                return None
+    return text
+
+
+def without_guesses(table: Table) -> Table | None:
+    """The table; None if a guess at the file's code page alone decides one of its cells."""
+    if not (confirms := table.findings.guessed.get(table.file)):
+        return table
+    texts = (name for name, cells in table.cells.items() if cells.dtype == object)
+    unsure = {name: ~table.map(name, confirms, bool) for name in texts}
+    for name, rows in unsure.items():
+        table.flag(rows, *_UNSURE, name)
+    return None if any(rows.any() for rows in unsure.values()) else table
 
 
 def read_utf8(
@@ -45,7 +68,7 @@ def read_utf8(
     """Like `read_text`, encoded as UTF-8."""
     content = read_bytes(source, findings, limit)
     if content is not None and (bad := _first_bad_byte(content)) is not None:
-        content = _recode(content, bad, source.name, findings, limit)
+        content = _recode(content, bad, source, findings, limit)
     if content is None:
         return None
     if (null := content.find(b"\0")) >= 0:
@@ -64,10 +87,6 @@ def read_utf8(
     return content.removesuffix(b"\x1a")
 
 
-def _blocks(content: bytes) -> Iterator[bytes]:
-    return (content[at : at + _BLOCK] for at in range(0, len(content), _BLOCK))
-
-
 def _first_bad_byte(content: bytes) -> int | None:
     """Where the content stops being UTF-8, if it does."""
     at = len(content) if content.isascii() else 0
@@ -80,37 +99,26 @@ def _first_bad_byte(content: bytes) -> int | None:
     return None
 
 
-def _recode(content: bytes, bad: int, file: str, findings: Findings, limit: int) -> bytes | None:
-    """Content in another encoding as UTF-8, judged by the lines around the byte at `bad`."""
+def _recode(
+    content: bytes, bad: int, source: Source, findings: Findings, limit: int
+) -> bytes | None:
+    """Content that stops being UTF-8 at `bad`, as UTF-8."""
     from charset_normalizer import from_bytes
 
-    start = content.rfind(b"\n", 0, max(0, bad - _BLOCK)) + 1
-    end = content.rfind(b"\n", bad + _BLOCK, bad + 2 * _BLOCK)
-    sample = content[start:] if end < 0 else content[start : end - end % 4 * (b"\0" in content)]
-    as_utf8 = sample.decode(errors="replace")
-    broken = as_utf8.count("\ufffd")
-    # In other encodings, few byte sequences are UTF-8 by chance.
-    if len(as_utf8) - len(as_utf8.encode("ascii", "ignore")) >= 4 * broken:
-        kind = "A character is cut off, or is not UTF-8 like the rest"
-        fix = "Retype it. A program should cut text by characters, not by bytes."
-        findings.add(kind, fix, file=file, line=content.count(b"\n", 0, bad) + 1)
+    pages, file = ["utf_16", "utf_32", *source.known.code_pages(content)], source.name
+    # No threshold: the library finds a column of classes messy. What is known judges instead.
+    best = from_bytes(
+        content, cp_isolation=pages, threshold=math.inf, preemptive_behaviour=False
+    ).best()
+    line = content.count(b"\n", 0, bad) + 1
+    if best is None:
+        findings.add(*_NOT_TEXT, file=file, line=line)
         return None
-    readings = from_bytes(
-        sample, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
-    )
-    # Bytes are hardly ever valid GB2312 by chance, however odd the text looks.
-    best = max(readings, key=lambda read: "gb2312" in read.could_be_from_charset, default=None)
-    recoded = io.BytesIO()
-    try:
-        for text in codecs.iterdecode(_blocks(content), best.encoding if best else "utf_8"):
-            if recoded.tell() + len(encoded := text.encode()) > limit:
-                findings.add(limits.exceeded("bytes as UTF-8", limit), "Shorten it.", file=file)
-                return None
-            recoded.write(encoded)
-    except UnicodeError:
-        findings.add(*_NOT_TEXT, file=file)
+    if not best.bom:
+        findings.guessed[file] = source.known.confirms
+        fix = f"It was read as {best.encoding}. {_SAVE}"
+        findings.add("The file is not UTF-8", fix, file=file, line=line, warning=True)
+    if len(recoded := str(best).encode()) > limit:
+        findings.add(limits.exceeded("bytes as UTF-8", limit), "Shorten it.", file=file)
         return None
-    if best and not best.encoding.startswith("utf"):
-        fix = f"It was read as {best.encoding}. If that is wrong, save it as UTF-8."
-        findings.add("The file is not UTF-8", fix, file=file, warning=True)
-    return recoded.getvalue()
+    return recoded

@@ -36,7 +36,7 @@ def load_manifest(track: Track, source: Path | pd.DataFrame) -> Manifest:
     if isinstance(source, Path):
         source /= LABELS if (source / LABELS).exists() else MANIFEST
     columns = (*track.manifest_columns, *track.optional_manifest_columns)
-    _, items, first = read_items(track, _read(source, columns))
+    _, items, first = read_items(track, _read(track, source, columns))
     return Manifest(track, items[first].reset_index(drop=True))
 
 
@@ -53,7 +53,7 @@ def load_reference(
         others = {plain(name): name for name in _titles(file, columns)}
         known = {"", *spellings(columns)}
         columns += [Column(name, is_id=True) for key, name in others.items() if key not in known]
-    table = _read(file, columns)
+    table = _read(track, file, columns)
     for name, place in track.hidden.items():
         if name not in table:
             hint = near(name, _titles(file, columns))
@@ -139,12 +139,13 @@ def _covering(
     return Reference(manifest, Labels(rows, folder), truth, groups, scores, table.findings.warnings)
 
 
-def _read(source: Path | pd.DataFrame, columns: Sequence[Column]) -> Table:
+def _read(track: Track, source: Path | pd.DataFrame, columns: Sequence[Column]) -> Table:
     findings = Findings(secret=True)
     if isinstance(source, pd.DataFrame):
         table = read_dataframe(source, "the reference DataFrame", columns, findings)
     elif source.is_file():
-        table = read_delimited(Source.at(source, "/".join(source.parts[-3:])), columns, findings)
+        file = Source.at(source, "/".join(source.parts[-3:]), track.known())
+        table = read_delimited(file, columns, findings)
     else:
         hint = " A manifest is enough to validate, not to score."
         raise OrganizerError(f"{source} is missing.{hint * source.with_name(MANIFEST).exists()}")

@@ -76,7 +76,9 @@ class TextScores:
     def _thesaurus(self) -> Thesaurus | None:
         setup, prepared = self._reference.setup, self._reference.prepared
         if (name := setup.settings["synonyms"]) and Thesaurus not in prepared:
-            prepared[Thesaurus] = Thesaurus(read_synonyms(setup.folder / name))
+            prepared[Thesaurus] = Thesaurus(
+                read_synonyms(setup.folder / name, self._reference.track.language)
+            )
         return prepared.get(Thesaurus)
 
     def _by_model(self, model: str, target: str, rows: np.ndarray) -> np.ndarray:

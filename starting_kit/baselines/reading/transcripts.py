@@ -34,7 +34,9 @@ def find_texts(data: Data) -> list[str]:
     for path in paths:
         # A row's values stay out of messages, since one of them may be a label.
         findings = Findings(secret=True)
-        table = read_delimited(Source.at(path, str(path)), _COLUMNS, findings)
+        table = read_delimited(
+            Source.at(path, str(path), data.track.known(data.rows)), _COLUMNS, findings
+        )
         if table is None or findings.problems:
             raise InputError(f"{path} cannot be used.\n{describe(findings.problems)}")
         for name, text in zip(table.map("name", media_stem), table.text("text"), strict=True):

@@ -17,7 +17,10 @@ RATERS, ALPHA = "{}_raters", "{}_alpha"
 
 def further_columns(reference: Reference) -> pd.DataFrame:
     """Those that the file has, as text beside the ids. It has no rows if there are none."""
-    track, source = reference.track, Source.at(reference.labels.folder / LABELS)
+    track, source = (
+        reference.track,
+        Source.at(reference.labels.folder / LABELS, known=reference.track.known()),
+    )
     facts = [fact.format(name) for name in track.targets for fact in (RATERS, ALPHA)]
     wanted = [SUBJECT, VOTES, *(Column(name, optional=True, is_id=True) for name in facts)]
     text = read_text(source, Findings())

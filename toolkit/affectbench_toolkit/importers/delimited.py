@@ -1,14 +1,10 @@
-"""Prepare a corpus's delimited text for the strict parser that reads entries.
+"""Give a corpus's delimited text the header that the reader of entries needs.
 
-Corpora come without headers, with notes beside the table, and with tweets that hold quotes and
-line breaks. Every step here keeps the lines' numbers.
+Corpora come without headers, and with notes beside the table. Every line keeps its number.
 """
 
 import csv
-import io
-import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from itertools import takewhile
 
@@ -19,7 +15,6 @@ from affectbench.reading.table import Table
 from affectbench_toolkit.importers.report import Report
 
 _SEPARATORS = "\t;,| "
-_QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 _SAMPLED_CHARACTERS = 20_000
 
 
@@ -30,8 +25,6 @@ def parse_table(text: str, file: str, columns: Sequence[Column], report: Report)
         return parse_delimited(text, file, columns, report.findings)
     *above, _, body = (text + "\n" * (text.count("\n") < header.line)).split("\n", header.line)
     line, nameless = _with_all_names(header)
-    if '"' in body:
-        body = _one_row_a_line(body, header, file, report)
     text = "\n".join([*above, line, body])
     table = parse_delimited(text, file, (*columns, *nameless), report.findings)
     if table is None:
@@ -41,6 +34,9 @@ def parse_table(text: str, file: str, columns: Sequence[Column], report: Report)
         for number in table.lines[table.text(column.name) != ""].tolist():
             report.doubted("A cell in a column without a name is ignored", file, number)
         del table.cells[column.name]
+    if '"' in body:
+        texts = [name for name, cells in table.cells.items() if cells.dtype == object]
+        table.cells.update({name: table.map(name, _on_one_line) for name in texts})
     return table
 
 
@@ -50,9 +46,13 @@ def parse_headerless(
     """Like `parse_table`, for a text whose columns have these `names` in this order."""
     rows = [row for row in text[:_SAMPLED_CHARACTERS].split("\n") if row.strip()]
 
+    def fits(cells: list[str]) -> bool:
+        return len(cells) >= len(names) and not any(cells[len(names) :])
+
     def rows_that_fit(mark: str) -> int:
-        split = (next(csv.reader([row], delimiter=mark, skipinitialspace=True)) for row in rows)
-        return sum(len(cells) >= len(names) and not any(cells[len(names) :]) for cells in split)
+        quoted = (next(csv.reader([row], delimiter=mark, skipinitialspace=True)) for row in rows)
+        bare = (row.split(mark) for row in rows)
+        return sum(map(max, map(fits, quoted), map(fits, bare)))
 
     separator = max(_SEPARATORS, key=rows_that_fit)
     if 2 * rows_that_fit(separator) < len(rows):
@@ -61,11 +61,16 @@ def parse_headerless(
         return None
     # The added header shifts every line by one, also in what the parser reports.
     shifted = Report()
+    shifted.findings.guessed = report.findings.guessed
     table = parse_table(f"{separator.join(names)}\n{text}", file, columns, shifted)
     report.merge(shifted, -1)
     return (
         None if table is None else replace(table, lines=table.lines - 1, findings=report.findings)
     )
+
+
+def _on_one_line(text: str) -> str:
+    return text.replace("\n", " ")
 
 
 def _with_all_names(header: Header) -> tuple[str, list[Column]]:
@@ -75,35 +80,3 @@ def _with_all_names(header: Header) -> tuple[str, list[Column]]:
     names = [f"column {at + 1} without a name" for at in range(len(cells) - count, len(cells))]
     named = header.text.rsplit(header.separator, count)[0]
     return header.separator.join([named, *names]), [Column(name, optional=True) for name in names]
-
-
-def _one_row_a_line(body: str, header: Header, file: str, report: Report) -> str:
-    """The rows with sound quoting, and with spaces for the line breaks in their cells."""
-    lines, separator = body.split("\n"), header.separator
-    gaps = header.text.count(separator)
-    written = io.StringIO()
-    writer = csv.writer(written, delimiter=separator, lineterminator="\n")
-    if separator == "\t" and {line.count("\t") for line in lines if line} == {gaps}:
-        # Each line is a whole row, so a quote that opens no cell is part of the text.
-        writer.writerows(map(_unquoted, line.split("\t")) if line else () for line in lines)
-        return written.getvalue()
-    if not any(line.count('"') % 2 for line in lines):
-        return body
-    reader = csv.reader(io.StringIO(body), delimiter=separator, skipinitialspace=True, strict=True)
-    start = header.line + 1
-    # The strict parser names the line of a quote that is never closed.
-    with suppress(csv.Error):
-        for cells in reader:
-            inner = [line for cell in cells for line in cell.split("\n")[1:]]
-            if any(line.count(separator) >= gaps for line in inner):
-                reason = "A quoted cell takes in lines that look like rows; check for a stray quote"
-                report.doubted(reason, file, start)
-            writer.writerow(cell.replace("\n", " ") for cell in cells)
-            written.write("\n" * len(inner))
-            start += len(inner) + 1
-        return written.getvalue()
-    return body
-
-
-def _unquoted(cell: str) -> str:
-    return quoted[1].replace('""', '"') if (quoted := _QUOTED.fullmatch(cell)) else cell

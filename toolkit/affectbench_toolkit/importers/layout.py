@@ -12,11 +12,13 @@ import numpy as np
 from affectbench import limits
 from affectbench.problems import suggestion
 from affectbench.reading import JSON_SUFFIXES, TABLE_SUFFIXES
+from affectbench.reading.code_pages import Known
 from affectbench.reading.columns import Column, plain, spellings
 from affectbench.reading.header import find_header
 from affectbench.reading.jsonl import read_jsonl
 from affectbench.reading.sources import Source
 from affectbench.reading.table import Table, fold, to_number
+from affectbench.track import Track
 from affectbench_toolkit.importers import sheets
 from affectbench_toolkit.importers.delimited import parse_headerless, parse_table
 from affectbench_toolkit.importers.fields import (
@@ -127,7 +129,9 @@ class Layout:
                     "to pad a number with zeros."
                 )
 
-    def read(self, file: str, path: Path, columns: Sequence[Column], report: Report) -> list[Table]:
+    def read(
+        self, file: str, path: Path, columns: Sequence[Column], track: Track, report: Report
+    ) -> list[Table]:
         """A file's tables, with `columns` under their own names, and those that `--drop` names."""
         known = spellings(columns)
         made = {known[plain(name)].name for name in self._made}
@@ -135,7 +139,9 @@ class Layout:
         asked = self._with_fields(list(origins.values()), known)
         found = spellings(asked)
         tables = []
-        for source in self._parse(Source.at(path, file), asked, report):
+        typed = [*(column.name for column in asked), *(value for _, value in self.drops)]
+        expected = Known(track.language, lambda: (*typed, *track.known().words()))
+        for source in self._parse(Source.at(path, file, expected), asked, report):
             cells = {name: source.cells[o.name] for name, o in origins.items() if o.name in source}
             table = replace(source, cells=cells | self._make(source, path, found, known))
             if not _has_columns(table.cells, columns, table.file, report):

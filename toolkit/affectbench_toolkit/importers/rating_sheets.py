@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from affectbench.problems import Findings
 from affectbench.reading import JSON_SUFFIXES
 from affectbench.reading.columns import Column, plain, spellings
 from affectbench.reading.header import find_header
@@ -55,14 +56,16 @@ class RatingReader:
         texts = {}
         if not file.lower().endswith(JSON_SUFFIXES):
             # A first look. Whatever is wrong with the file is reported when it is read below.
-            texts = sheet_texts(Source.at(path, file), Report().findings)
+            first = Findings()
+            texts = sheet_texts(Source.at(path, file, self.track.known()), first)
+            self.report.findings.guessed |= first.guessed
         text = next(iter(texts.values()), "")
         if len(texts) == 1 and (carma.is_export(text) or not text.strip()):
             yield from self._export(text, file, path)
             return
         raters = self._rater_columns(text)
         columns = [*self.columns, *(Column(name, numeric=True) for name in raters)]
-        for table in self.layout.read(file, path, columns, self.report):
+        for table in self.layout.read(file, path, columns, self.track, self.report):
             attributes = {name: name for name in self.track.targets if name in table}
             attributes = attributes or dict.fromkeys(raters, self._attribute_of(path))
             used = [name for name in raters if name in attributes]

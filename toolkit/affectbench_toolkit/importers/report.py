@@ -108,7 +108,9 @@ class Report:
     def stop_on_problems(self) -> None:
         """Raise `OrganizerError` if there are problems."""
         if problems := self.findings.problems:
-            raise OrganizerError(f"nothing was imported.\n{describe(problems)}")
+            # Such as a code page that was guessed, or a misspelt column.
+            causes = self.findings.warnings
+            raise OrganizerError(f"nothing was imported.\n{describe(problems + causes)}")
 
     def failure(self, cause: str) -> OrganizerError:
         """The error for an import that has nothing to write, with what led there."""

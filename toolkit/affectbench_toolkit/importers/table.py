@@ -114,7 +114,7 @@ def _read(
         raise click.UsageError(f"--text would show {text} to participants, and it holds a label.")
     tables = []
     for file, path in chosen.files():
-        for whole in reader.read(file, path, columns, report):
+        for whole in reader.read(file, path, columns, declared, report):
             table = reader.without_drops(whole, columns, report)
             texts = {_TEXT: table.text(spoken.name)} if spoken and spoken.name in table else {}
             table = chosen.rows(replace(table, cells=table.cells | texts), file)

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from affectbench.problems import Findings
+from affectbench.reading.code_pages import Known
 from affectbench.reading.columns import Column, media_stem, plain
 from affectbench.reading.delimited import read_delimited
 from affectbench.reading.sources import Source
-from affectbench.reading.text import read_text
+from affectbench.reading.text import read_prose
 from affectbench_toolkit.pickles import read_dictionaries
 
 SEVEN = ("neutral", "happy", "sad", "angry", "surprised", "disgusted", "fearful")
@@ -31,6 +32,7 @@ CAPTIONS = {
     **{f"caption_{number}": "overall" for number in range(1, 6)},
 }
 _FOLDERS = {"multimodal": "emotion", **{m: f"{m}_emotion" for m in ("text", "audio", "video")}}
+_CHINESE = Known("zh")
 _NAME = Column("file_name", aliases=("name", "file_path", "id"))
 
 
@@ -55,7 +57,7 @@ def read_table(name: str, path: Path, findings: Findings) -> Iterator[Fact]:
     columns = [_NAME, Column("emotion")]
     columns += [Column("chinese", optional=True)] * (kind == "transcription")
     columns += [Column("content", optional=True)] * (kind == "audio")
-    if (table := read_delimited(Source.at(path, name), columns, findings)) is None:
+    if (table := read_delimited(Source.at(path, name, _CHINESE), columns, findings)) is None:
         return
     cells = {column: table.text(column) for column in table.cells}
     for row, line in enumerate(table.lines.tolist()):
@@ -85,7 +87,7 @@ def read_archive(name: str, path: Path, findings: Findings) -> Iterator[Fact]:
 
 def read_record(name: str, path: Path, findings: Findings) -> Iterator[Fact]:
     """The full release's JSON for one utterance and modality."""
-    if (text := read_text(Source.at(path, name), findings)) is None:
+    if (text := read_prose(Source.at(path, name, _CHINESE), findings)) is None:
         return
     try:
         record = json.loads(text)

@@ -11,6 +11,7 @@ from affectbench.catalogue import built_in
 from affectbench.kinds.ids import numbered_name
 from affectbench.metrics.tokens import is_empty
 from affectbench.reading import JSON_SUFFIXES
+from affectbench.reading.code_pages import Known
 from affectbench.reading.columns import Column, plain
 from affectbench.reading.jsonl import read_jsonl
 from affectbench.reading.sources import Source
@@ -143,7 +144,7 @@ def _read(
     track, report, found, clips = job.track(track_name), job.report, [], []
     suffixes = (*JSON_SUFFIXES, *(SUFFIXES if meanings else ()))
     for name, path in find_files(job.sources, *suffixes).items():
-        source = Source.at(path, name)
+        source = Source.at(path, name, Known("en"))
         if meanings and not source.base_name.endswith(JSON_SUFFIXES):
             tables = filter(len, read_sheets(source, _ANNOTATED, report))
             clips += [_clips(table, dataset, report) for table in tables]
