@@ -1,5 +1,9 @@
 """Which recording or text each row is about. Baselines, demo media and imports share this."""
 
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from string import Formatter
 
@@ -7,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from affectbench.metrics.tokens import tokenize
+from affectbench.reading.columns import media_stem
 from affectbench.targets.target import QUESTION
 from affectbench.track import DATASET, Track
 
@@ -27,14 +32,22 @@ class Recording:
     """The positions of its rows."""
     stated_rate: float | None = None
     """The setting `frame_rate`."""
+    above: tuple[str, ...] = ()
+    """The id columns before the subject."""
 
     def __str__(self) -> str:
         return "/".join(filter(None, (self.dataset, self.subject, self.name)))
 
     @property
     def flat_name(self) -> str:
-        """Its name in a table of transcripts."""
-        return "_".join(filter(None, (self.subject, self.name)))
+        """Its id as one name."""
+        return "_".join(filter(None, (*self.above, self.subject, self.name)))
+
+    @property
+    def marked_name(self) -> str:
+        """That name with a mark of its own, for ids such as `a/1` and `b/1`, or `A` and `a`."""
+        whole = json.dumps([self.dataset, *self.above, self.subject, self.name])
+        return f"{self.flat_name}~{hashlib.sha256(whole.encode()).hexdigest()[:12]}"
 
     @property
     def frame_rate(self) -> float:
@@ -82,8 +95,18 @@ def recordings_of(track: Track, rows: pd.DataFrame) -> list[Recording]:
     blank = [""] * len(first)
     datasets = first[DATASET] if by_dataset else blank
     parts = [track.recordings(first)] if track.recording else [first[name] for name in naming]
-    *_, subjects, names = blank, *parts
+    *above, subjects, names = [blank] * (len(parts) < 2) + parts
     return [
-        Recording(dataset, str(subject), str(name), at, track.frame_rate(dataset))
-        for dataset, subject, name, at in zip(datasets, subjects, names, positions, strict=True)
+        Recording(
+            dataset, str(subject), str(name), at, track.frame_rate(dataset), tuple(map(str, ids))
+        )
+        for dataset, subject, name, at, *ids in zip(
+            datasets, subjects, names, positions, *above, strict=True
+        )
     ]
+
+
+def transcript_names(recordings: Sequence[Recording]) -> list[str]:
+    """Their names in a table of transcripts. These differ even without case, folder and suffix."""
+    uses = Counter(media_stem(recording.flat_name) for recording in recordings)
+    return [r.marked_name if uses[media_stem(r.flat_name)] > 1 else r.flat_name for r in recordings]

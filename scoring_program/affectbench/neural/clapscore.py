@@ -15,6 +15,7 @@ from affectbench.neural import clap_text, networks
 from affectbench.neural.locating import loading, locate
 from affectbench.neural.scorer import Scorer
 from affectbench.neural.settings import Setup
+from affectbench.reading.sound import open_sound
 
 
 def load(setup: Setup) -> Scorer:
@@ -36,7 +37,8 @@ def load(setup: Setup) -> Scorer:
 def middle(path: Path, rate: int, length: int) -> np.ndarray:
     """At most `length` samples from the middle of a recording, in mono at `rate`."""
     try:
-        channels, own_rate = soundfile.read(path, dtype="float32", always_2d=True)
+        with open_sound(path) as (file, frames):
+            channels, own_rate = file.read(frames, "float32", always_2d=True), file.samplerate
     except (soundfile.SoundFileError, OSError):
         raise OrganizerError(f"{path} cannot be read as audio. Convert it to WAV.") from None
     if not channels.size or not np.isfinite(channels).all():

@@ -46,6 +46,10 @@ def _cells(cells: pd.Series | pd.Index, column: Column, table: Table) -> np.ndar
         return values.astype(np.uint8) if values.dtype == bool else values.copy()
     if values.dtype.kind in "iuf":
         return _as_text(values)
+    if pd.api.types.infer_dtype(values) in ("datetime", "datetime64"):
+        # As `to_csv` writes them: days have no time.
+        moments = pd.Series(values)
+        return np.where(moments.isna(), "", moments.astype(str).to_numpy(object))
     values = values.astype(object, copy=False)
     if pd.api.types.infer_dtype(values, skipna=False) == "string":
         return values

@@ -6,15 +6,16 @@ import re
 import warnings
 import zipfile
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
 from typing import Any
 
 from affectbench import limits
 from affectbench.problems import Findings
-from affectbench.reading.columns import Column
+from affectbench.reading.columns import Column, plain, spellings
 from affectbench.reading.delimited import parse_delimited
 from affectbench.reading.header import find_header
+from affectbench.reading.number_formats import shown
 from affectbench.reading.sources import Source
 from affectbench.reading.table import Table
 from affectbench.reading.text import read_bytes
@@ -23,6 +24,7 @@ _MERGED = re.compile(rb"""mergeCell ref=["']([A-Z]+[0-9]+:[A-Z]+[0-9]+)""")
 # openpyxl streams these parts, or skips them. It loads the others whole, at 50 times their size.
 _STREAMED = re.compile(r"xl/(worksheets/[^/]+|sharedStrings.xml|calcChain.xml|media/.+)")
 _SMALL_PART = 10_000_000
+_HEADER_ROWS = 100
 _LINE_BREAK = re.compile(r"(_x000[AD]_|[\t\r\n\0])+")
 
 
@@ -34,7 +36,7 @@ def read_workbook(
     source: Source, columns: Sequence[Column], findings: Findings, max_rows: int = limits.ROWS
 ) -> Table | None:
     """The declared columns of the one sheet that has them. None after a problem."""
-    if not (sheets := sheet_texts(source, findings)):
+    if not (sheets := sheet_texts(source, findings, columns)):
         return None
     headers = {name: find_header(text, columns) for name, text in sheets.items()}
     known = {name: header.known if header else -1 for name, header in headers.items()}
@@ -47,8 +49,13 @@ def read_workbook(
     return parse_delimited(sheets[best], best, columns, findings, max_rows)
 
 
-def sheet_texts(source: Source, findings: Findings) -> dict[str, str]:
-    """Each sheet with tabs between its cells, by its name in messages. Empty after a problem."""
+def sheet_texts(
+    source: Source, findings: Findings, columns: Sequence[Column] = ()
+) -> dict[str, str]:
+    """Each sheet with tabs between its cells, by its name in messages. Empty after a problem.
+
+    Below the name of an id among `columns`, numbers are written just as the sheet shows them.
+    """
     import openpyxl
 
     if (content := read_bytes(source, findings, limits.WORKBOOK_BYTES)) is None:
@@ -58,7 +65,7 @@ def sheet_texts(source: Source, findings: Findings) -> dict[str, str]:
         with warnings.catch_warnings(action="ignore"):
             options = {"read_only": True, "data_only": True, "keep_links": False}
             with closing(openpyxl.load_workbook(io.BytesIO(content), **options)) as book:
-                texts = _texts(book.worksheets)
+                texts = _texts(book.worksheets, spellings(c for c in columns if c.is_id))
         if texts:
             return {f"{source.name}, sheet {title}": text for title, text in texts.items()}
     except _PastLimit as limit:
@@ -82,12 +89,12 @@ def _check_sizes(content: bytes) -> None:
         raise _PastLimit(limits.exceeded("bytes of styles and drawings", _SMALL_PART))
 
 
-def _texts(sheets: Sequence[Any]) -> dict[str, str]:
+def _texts(sheets: Sequence[Any], ids: Collection[str]) -> dict[str, str]:
     texts, cells, characters = {}, 0, 0
     for sheet in sheets:
         stream = io.StringIO()
         writer = csv.writer(stream, delimiter="\t", lineterminator="\n")
-        for row in _rows(sheet):
+        for row in _rows(sheet, ids):
             cells += len(row) or 1
             while row and not row[-1]:
                 row.pop()
@@ -102,7 +109,7 @@ def _texts(sheets: Sequence[Any]) -> dict[str, str]:
     return texts
 
 
-def _rows(sheet: Any) -> Iterator[list[str]]:
+def _rows(sheet: Any, ids: Collection[str]) -> Iterator[list[str]]:
     """A sheet's rows as text, with a merged cell's value in every row that it spans."""
     from openpyxl.utils import range_boundaries
 
@@ -115,8 +122,11 @@ def _rows(sheet: Any) -> Iterator[list[str]]:
     # Some programs state a wrong size, which would cut rows off.
     sheet.reset_dimensions()
     spanning: dict[int, tuple[int, str]] = {}
-    for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
-        row = list(map(_cell, values))
+    of_ids: set[int] = set()
+    for number, cells in enumerate(sheet.iter_rows(), 1):
+        row = [_cell(cell, at in of_ids) for at, cell in enumerate(cells)]
+        if number <= _HEADER_ROWS:
+            of_ids.update(at for at, text in enumerate(row) if plain(text) in ids)
         spanning |= {at: (last, row[at]) for at, last in starting.get(number, ()) if at < len(row)}
         for at, (last, text) in spanning.items():
             row += [""] * (at + 1 - len(row))
@@ -124,7 +134,8 @@ def _rows(sheet: Any) -> Iterator[list[str]]:
         yield row
 
 
-def _cell(value: object) -> str:
-    if isinstance(value, str):
-        return _LINE_BREAK.sub(" ", value)
-    return "" if value is None else str(value)
+def _cell(cell: Any, is_id: bool) -> str:
+    if (value := cell.value) is None:
+        return ""
+    text = value if isinstance(value, str) else shown(value, cell.number_format, is_id=is_id)
+    return _LINE_BREAK.sub(" ", text)

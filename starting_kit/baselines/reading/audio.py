@@ -1,6 +1,7 @@
 """Decode audio of any rate, channel count and length, a window at a time."""
 
 from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,21 +9,23 @@ import numpy as np
 import soundfile
 from scipy.signal import resample_poly
 
+from affectbench.reading.sound import open_sound
 from baselines.console import InputError
 
 RATE = 16_000
 """Samples a second, after decoding."""
 
 
-def _open(path: Path) -> soundfile.SoundFile:
-    try:
-        file = soundfile.SoundFile(path)
-    except soundfile.LibsndfileError as error:
-        raise InputError(f"{path} cannot be read as audio: {error.error_string}") from None
-    if not file.frames:
-        file.close()
-        raise InputError(f"{path} holds no sound. Copy it again from the corpus.")
-    return file
+@contextmanager
+def _open(path: Path) -> Iterator[tuple[soundfile.SoundFile, int]]:
+    with ExitStack() as stack:
+        try:
+            file, frames = stack.enter_context(open_sound(path))
+        except soundfile.LibsndfileError as error:
+            raise InputError(f"{path} cannot be read as audio: {error.error_string}") from None
+        if not frames:
+            raise InputError(f"{path} holds no sound. Copy it again from the corpus.")
+        yield file, frames
 
 
 @dataclass(frozen=True)
@@ -56,16 +59,16 @@ class Sound:
 
     def seconds(self) -> float:
         """How long it is."""
-        with _open(self.path) as file:
-            whole = file.frames / file.samplerate
+        with _open(self.path) as (file, frames):
+            whole = frames / file.samplerate
         return (whole if self.end is None else min(self.end, whole)) - self.start
 
     def windows(self, seconds: int, context: int) -> Iterator[Window]:
         """Consecutive pieces of `seconds`, each with up to `context` seconds on both sides."""
-        with _open(self.path) as file:
+        with _open(self.path) as (file, frames):
             rate = file.samplerate
             first = round(self.start * rate)
-            last = file.frames if self.end is None else min(round(self.end * rate), file.frames)
+            last = frames if self.end is None else min(round(self.end * rate), frames)
             for at in range(first, last, seconds * rate):
                 length = min(seconds * rate, last - at)
                 before = min(context * rate, at - first)

@@ -1,12 +1,14 @@
 """Find each row's text: in a column of the manifest, or in a table of transcripts."""
 
 import re
+from collections.abc import Container
+from dataclasses import replace
 
 from affectbench.problems import Findings, describe
 from affectbench.reading.columns import Column, media_stem
 from affectbench.reading.delimited import read_delimited
 from affectbench.reading.sources import Source
-from affectbench_toolkit.recordings import text_column
+from affectbench_toolkit.recordings import Recording, text_column
 from baselines.console import InputError, first_few
 from baselines.data import Data
 
@@ -18,6 +20,12 @@ _COLUMNS = (
 )
 # Marks of overlapping speech fall inside words, and would split them.
 _OVERLAP = re.compile(r"\[/?over/?\]")
+
+
+def _name_in(texts: Container[str], recording: Recording) -> str:
+    """The fullest of its names that has a text. A table may name it by the end of its id."""
+    names = recording.marked_name, recording.flat_name, replace(recording, above=()).flat_name
+    return next((name for name in names if media_stem(name) in texts), recording.flat_name)
 
 
 def find_texts(data: Data) -> list[str]:
@@ -41,10 +49,12 @@ def find_texts(data: Data) -> list[str]:
             raise InputError(f"{path} cannot be used.\n{describe(findings.problems)}")
         for name, text in zip(table.map("name", media_stem), table.text("text"), strict=True):
             if texts.setdefault(name, text) != text:
-                raise InputError(f"{path} gives {first_few([name])} a second text. Keep one.")
+                raise InputError(
+                    f"{path} gives {first_few([name])} a second text. Keep one, or import again."
+                )
     if texts and not any(texts.values()):
         raise InputError(f"Every text in {first_few(paths)} is empty. Fill in the column.")
-    names = [recording.flat_name for recording in data.recordings]
+    names = [_name_in(texts, recording) for recording in data.recordings]
     if missing := [name for name in names if media_stem(name) not in texts]:
         raise InputError(f"{first_few(paths)} has no row for {first_few(missing)}. Add them.")
     return [_OVERLAP.sub("", texts[media_stem(names[at])]) for at in data.recording_of_row]

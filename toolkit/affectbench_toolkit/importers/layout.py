@@ -228,7 +228,7 @@ class Layout:
             return [table] if table and is_whole else []
         texts = {
             name: re.sub(r"(?m)^.*$", "", text, count=self.skip) if self.skip else text
-            for name, text in sheets.sheet_texts(source, report.findings).items()
+            for name, text in sheets.sheet_texts(source, report.findings, columns).items()
         }
         names = self.names
         tables: list[Table | None] = []

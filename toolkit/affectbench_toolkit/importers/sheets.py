@@ -19,7 +19,7 @@ SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES, *_UNREAD)
 
 def read_sheets(source: Source, columns: Sequence[Column], report: Report) -> list[Table]:
     """A delimited file's table, or that of each sheet of a workbook that has such a header."""
-    texts, tables = sheet_texts(source, report.findings), []
+    texts, tables = sheet_texts(source, report.findings, columns), []
     for name in fitting_sheets(texts, columns, report):
         if (table := parse_table(texts[name], name, columns, report)) is not None:
             tables.append(without_totals(table, columns, report))
@@ -27,14 +27,17 @@ def read_sheets(source: Source, columns: Sequence[Column], report: Report) -> li
     return tables
 
 
-def sheet_texts(source: Source, findings: Findings) -> dict[str, str]:
+def sheet_texts(
+    source: Source, findings: Findings, columns: Sequence[Column] = ()
+) -> dict[str, str]:
     """A delimited file's text, or each sheet of a workbook as such a text, by its name."""
     if source.base_name.endswith(_UNREAD):
         fix = "Save it as .xlsx or as CSV."
         findings.add("This kind of workbook is not read", fix, file=source.name)
         return {}
     if source.base_name.endswith(WORKBOOK_SUFFIXES):
-        return {n: _padded(text) for n, text in workbook.sheet_texts(source, findings).items()}
+        sheets = workbook.sheet_texts(source, findings, columns)
+        return {name: _padded(text) for name, text in sheets.items()}
     return {} if (text := read_text(source, findings)) is None else {source.name: text}
 
 

@@ -16,7 +16,7 @@ from affectbench.track import Track
 from affectbench_toolkit.importers import any_corpus, label_forms, layout, partitions
 from affectbench_toolkit.importers.importer import PARTITION, Importer, Job, TrackRows
 from affectbench_toolkit.importers.report import Report, rows_of
-from affectbench_toolkit.recordings import recordings_of
+from affectbench_toolkit.recordings import recordings_of, transcript_names
 
 _TEXT, _RECORDING = "_text", "_recording"
 
@@ -72,8 +72,9 @@ def _rows(table: Table, track: Track, written: Sequence[Column], report: Report)
 def _with_recordings(track: Track, rows: pd.DataFrame, report: Report) -> pd.DataFrame:
     """With the name under which the baselines look for each row's text."""
     names = np.empty(len(rows), object)
-    for recording in recordings_of(track, rows):
-        names[recording.rows] = recording.flat_name
+    recordings = recordings_of(track, rows)
+    for recording, name in zip(recordings, transcript_names(recordings), strict=True):
+        names[recording.rows] = name
     rows, key = rows.assign(**{_RECORDING: names}), [_RECORDING, *[PARTITION] * (PARTITION in rows)]
     texts = rows.drop_duplicates([*key, _TEXT])
     reason = "The recording has a second text. For a text of each row, declare the column public"
