@@ -77,6 +77,7 @@ def record(whole: Result, output: Path, page: Callable[[Result], str] = result_p
     details = {
         "signature": result.signature,
         "demo": result.demo,
+        **({"rows": result.rows} if result.rows else {}),
         "intervals": result.intervals,
         "bootstrap": {
             "level": 0.95,

@@ -15,6 +15,10 @@ from affectbench.statistics import RESAMPLES
 from affectbench.track import Score, Track
 
 TEMPLATES = Path(__file__).with_name("templates")
+COVERS = {
+    "public": "These scores cover the public rows. The private rows decide the result.",
+    "private": "These scores cover the private rows. The site's board covers the public rows.",
+}
 
 
 @dataclass(frozen=True)
@@ -92,7 +96,7 @@ def environment(*more_templates: Path) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    jinja.globals |= {"score_sections": sections, "resamples": RESAMPLES}
+    jinja.globals |= {"score_sections": sections, "resamples": RESAMPLES, "covers": COVERS}
     # The `z` keeps a value just under 0 from showing as -0.0000.
     jinja.filters |= {"score": "{:z.4f}".format, "thousands": "{:,}".format}
     return jinja

@@ -46,6 +46,7 @@ class ScoredTrack:
         track = self.reference.track
         facts = {
             "labels": self.reference.fingerprint,
+            **({"rows": side} if (side := self.reference.side) else {}),
             "rules": _rules_hash(self.reference),
             **{s.name: _brief(track.settings[s.name]) for s in track.options if s.signed},
             **({"headline": key} if (key := track.settings["headline"]) else {}),
@@ -69,6 +70,11 @@ class Result:
     """Whether any of the labels are synthetic."""
     tracks: dict[str, ScoredTrack] = field(repr=False, compare=False)
     """The keys name the tracks entered; the values are internal."""
+
+    @property
+    def rows(self) -> dict[str, str]:
+        """For each track with private rows, those that its scores cover: `private` or `public`."""
+        return {name: t.reference.side for name, t in self.tracks.items() if t.reference.side}
 
     def public(self) -> "Result":
         """Without the warnings that are only for whoever holds the labels."""

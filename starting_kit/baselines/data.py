@@ -109,7 +109,7 @@ def labels_in(phase: Path, name: str, also: str | None = None) -> Reference:
         )
     if also and also not in (c.name for c in (*track.manifest_columns, *track.label_columns)):
         track = replace(track, hidden={**track.hidden, also: "--folds"})
-    return load_reference(track, folder)
+    return load_reference(track, folder).whole
 
 
 def training_rows(reference: Reference, fold: np.ndarray) -> pd.DataFrame:

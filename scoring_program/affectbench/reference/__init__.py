@@ -6,6 +6,7 @@ from affectbench.reference.files import (
     label_header,
     load_manifest,
     load_reference,
+    public_labels,
     reference_of,
 )
 from affectbench.reference.parts import Labels, Manifest, Reference
@@ -21,5 +22,6 @@ __all__ = [
     "label_header",
     "load_manifest",
     "load_reference",
+    "public_labels",
     "reference_of",
 ]

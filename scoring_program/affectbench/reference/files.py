@@ -24,7 +24,15 @@ from affectbench.reference.manifest_rows import changes, raise_problems, read_it
 from affectbench.reference.parts import Labels, Manifest, Reference, Side
 from affectbench.reference.scores import possible_scores
 from affectbench.reference.selection import values_of
-from affectbench.reference.sides import PRIVATE, can_be_private, check_groups, only, private_rows
+from affectbench.reference.sides import (
+    PRIVATE,
+    can_be_private,
+    check_groups,
+    check_headline,
+    lacks,
+    only,
+    private_rows,
+)
 from affectbench.track import DATASET, GROUP, SCORED, Track
 from affectbench.yaml_file import near
 
@@ -46,9 +54,33 @@ def load_reference(
     """From a track's folder or a DataFrame. `complete` is as for `reference_of`."""
     folder = source if isinstance(source, Path) else Path()
     file = source / LABELS if isinstance(source, Path) else source
-    columns = [
-        replace(c, optional=True) if c.name in track.hidden else c for c in label_header(track)
-    ]
+    table = _label_table(track, file, label_header(track))
+    return reference_of(track, table, folder, complete=complete)
+
+
+def public_labels(track: Track, folder: Path) -> pd.DataFrame:
+    """A folder's labels as text, with nothing of the private rows that the manifest lacks.
+
+    Columns that scoring does not read are left out, and the rows are in the manifest's order.
+    """
+    header = [replace(column, numeric=False) for column in label_header(track)]
+    table, items, first = read_items(track, _label_table(track, folder / LABELS, header))
+    items = items.set_axis(np.cumsum(first) - 1)
+    scored = scored_rows(track, table, items)
+    table, private = private_rows(track, table, scored)
+    kept = scored & ~private
+    table = only(track, table, kept)
+    names = dict.fromkeys([*(column.name for column in header), *sorted(table.cells)])
+    columns = {name: table.text(name) for name in names if name in table}
+    is_private = ~kept & items.index.isin(items.index[private])
+    columns[PRIVATE.name] = np.array(["no", "yes"], object)[is_private.astype(np.intp)]
+    # An item's number of rows would tell its number of events.
+    rows = pd.DataFrame(columns)[kept | (first & ~items.index.isin(items.index[kept]))]
+    return rows.reset_index(drop=True)
+
+
+def _label_table(track: Track, file: Path | pd.DataFrame, header: Sequence[Column]) -> Table:
+    columns = [replace(c, optional=True) if c.name in track.hidden else c for c in header]
     if any(score.function for score in track.scores):
         others = {plain(name): name for name in _titles(file, columns)}
         known = {"", *spellings(columns)}
@@ -58,7 +90,7 @@ def load_reference(
         if name not in table:
             hint = near(name, _titles(file, columns))
             raise OrganizerError(f"{place}: {table.file} has no column {name}.{hint}")
-    return reference_of(track, table, folder, complete=complete)
+    return table
 
 
 def label_header(track: Track) -> list[Column]:
@@ -81,8 +113,11 @@ def reference_of(track: Track, table: Table, folder: Path, *, complete: bool = T
     scored = scored_rows(track, table, items)
     table, private = private_rows(track, table, scored)
     whole = _covering(manifest, table, items, scored, folder, complete=complete)
-    if not (private & scored).any():
-        return replace(whole, side="public") if private.any() else whole
+    if not private.any():
+        return whole
+    whole = replace(whole, has_private_rows=True)
+    if not private[scored].any():
+        return replace(whole, side="public")
     check_groups(whole, table.take(scored), items.index[scored], private[scored])
     if private[scored].all():
         fix = "Leave some public: the site's board needs them."
@@ -108,13 +143,15 @@ def _side(
         found = _covering(
             whole.manifest, table, items, rows, whole.labels.folder, complete=complete
         )
+        check_headline(found, whole)
     except OrganizerError as error:
         raise OrganizerError(
             f"{table.file}: the {side} rows cannot be scored by themselves. Change the column "
             f"private, so that both sides have what the scores need. On that side, {error.args[0]}"
         ) from None
-    warnings = {warning.kind: warning for warning in (*found.warnings, *whole.warnings)}
-    return replace(found, side=side, warnings=tuple(warnings.values()))
+    every = (*found.warnings, *whole.warnings, *lacks(found, whole, side))
+    warnings = tuple({warning.kind: warning for warning in every}.values())
+    return replace(found, side=side, has_private_rows=True, warnings=warnings)
 
 
 def _covering(

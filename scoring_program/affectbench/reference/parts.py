@@ -62,6 +62,8 @@ class Reference:
     """What scoring has worked out from the labels alone, kept for the next entry."""
     side: Side | None = None
     """The rows that it covers, if not all. The labels in a bundle have only the public ones."""
+    has_private_rows: bool = False
+    """Whether the file that it was read from marks any row as private."""
     all_rows: "Reference | None" = field(default=None, compare=False)
     load_public: "Callable[[], Reference] | None" = field(default=None, compare=False)
 

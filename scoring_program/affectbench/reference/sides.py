@@ -5,15 +5,18 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from affectbench.errors import OrganizerError
+from affectbench.problems import Finding, Findings
 from affectbench.reading.columns import Column, plain, spellings
 from affectbench.reading.table import Table, fold
 from affectbench.reference.label_rows import YES_OR_NO
-from affectbench.reference.parts import Reference
-from affectbench.track import SCORED, Track
+from affectbench.reference.parts import Reference, Side
+from affectbench.reference.selection import selected, values_of
+from affectbench.track import DATASET, SCORED, Track
 
 PRIVATE = Column("private", "`yes` keeps an item's label off the site.", optional=True)
 _BLANK, _UNCLEAR = 2, -1
-_MEANINGS = YES_OR_NO | {"private": 1, "public": 0, "": _BLANK}
+MEANINGS = YES_OR_NO | {"private": 1, "public": 0, "": _BLANK}
 
 
 def can_be_private(track: Track) -> bool:
@@ -26,7 +29,7 @@ def private_rows(track: Track, table: Table, scored: np.ndarray) -> tuple[Table,
     """The table without the column, and which of its rows are private."""
     if PRIVATE.name not in table or not can_be_private(track):
         return table, np.zeros(len(table), bool)
-    flags = table.map(PRIVATE.name, lambda text: _MEANINGS.get(fold(text), _UNCLEAR), np.int8)
+    flags = table.map(PRIVATE.name, lambda text: MEANINGS.get(fold(text), _UNCLEAR), np.int8)
     fix = "Write yes or no."
     table.flag(flags == _UNCLEAR, "A value is neither yes nor no", fix, PRIVATE.name)
     if (flags == 0).any() and (flags == 1).any():
@@ -61,3 +64,37 @@ def only(track: Track, table: Table, kept: np.ndarray) -> Table:
     }
     cells[SCORED.name] = np.array(["no", "yes"], object)[kept.astype(np.intp)]
     return replace(table, cells=cells, factorized={})
+
+
+def check_headline(found: Reference, whole: Reference) -> None:
+    """Stop if a side has no item for the headline or a part of it, which would then be 0."""
+    track, scores = found.track, {score.key: score for score in found.scores}
+    due = [scores[track.headline.key]]
+    for score in due:
+        due += [scores[key] for key in score.parts]
+        targets = [track.targets[name] for name in score.targets if track.kind != "intervals"]
+        for target in () if score.formula else targets or [None]:
+            here, anywhere = (selected(track, of.truth, score, target) for of in (found, whole))
+            if anywhere.any() and not here.any():
+                raise OrganizerError(f"no item counts for {score.key}.")
+
+
+def lacks(found: Reference, whole: Reference, side: Side) -> tuple[Finding, ...]:
+    """Warnings of the datasets, classes and other values that only the other side has."""
+    track, findings = found.track, Findings()
+    fix = "If that is not meant, change the column private, or import with another --seed."
+    for name in track.datasets_in(whole.truth):
+        if name not in track.datasets_in(found.truth):
+            kind = f"{track.dataset(name).title} has no {side} row, so the {side} scores omit it"
+            findings.add(kind, fix, warning=True)
+    classes = [name for name, target in track.targets.items() if target.type == "class"]
+    parts = [track.breakdown, *(score.per for score in track.scores)]
+    for name in dict.fromkeys(filter(None, [*parts, *classes])):
+        sides = [of.truth if name in of.truth else of.labels.rows for of in (found, whole)]
+        if (name == DATASET and track.datasets) or any(name not in rows for rows in sides):
+            continue
+        here, anywhere = (values_of(track, rows, name).nunique() for rows in sides)
+        if here < anywhere:
+            kind = f"A value of {name} has no {side} row, so the two sides measure different things"
+            findings.add(kind, fix, warning=True, private=True)
+    return findings.warnings

@@ -23,17 +23,27 @@ MOST_DRAWS, _ROWS_OF_ALL_DRAWS = 20, 3_000
 
 def audit_track(phase: str, reference: Reference, further: pd.DataFrame) -> Chapter:
     """Everything that needs no other phase. `further` is what `further_columns` gives."""
-    track, groups, rows = reference.track, reference.group_count, len(reference.labels.rows)
+    sides = [reference, reference.public] if reference.public else []
+    warnings = dict.fromkeys(w.kind for of in sides or [reference] for w in of.warnings)
+    track, reference = reference.track, reference.whole
     alerts = ["DEMO: these labels are synthetic. Import real ones before launch."]
     alerts = alerts if track.settings["demo"] else []
-    alerts += [f"{LABELS}: {warning.kind.removesuffix('.')}." for warning in reference.warnings]
+    alerts += [f"{LABELS}: {kind.removesuffix('.')}." for kind in warnings]
     alerts += [*audit_hooks(track).oddities(reference), *oddities(reference)]
-    if groups < FEW_GROUPS:
-        few = f"{counted(groups, 'group')}, under {FEW_GROUPS}"
-        alerts.append(f"With {few}, intervals, tests and gaps are rough.")
+    for part in sides or [reference]:
+        if part.group_count < FEW_GROUPS:
+            few = counted(part.group_count, f"{part.side} group" if sides else "group")
+            alerts.append(f"With {few}, under {FEW_GROUPS}, intervals, tests and gaps are rough.")
     sections = [*balance(reference), *agreement(track, further), *_simulated(reference)]
-    size = f"{counted(rows, 'row')} in {counted(groups, 'group')}"
-    return Chapter(phase, track.name, size, alerts, sections)
+    if sides:
+        sizes = f"Private: {_size(sides[0])}. Public: {_size(sides[1])}."
+        sections.insert(0, Section("Private rows", f"{sizes} All else here covers both together."))
+    return Chapter(phase, track.name, _size(reference), alerts, sections)
+
+
+def _size(reference: Reference) -> str:
+    rows, groups = len(reference.labels.rows), reference.group_count
+    return f"{counted(rows, 'row')} in {counted(groups, 'group')}"
 
 
 def _simulated(reference: Reference) -> list[Section]:

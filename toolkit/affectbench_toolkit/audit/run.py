@@ -25,8 +25,8 @@ def audit(data: Path) -> Audit:
     loaded = [(phase.name, of) for phase in phases for of in load_references(phase).values()]
     chapters, contents = [], defaultdict(list)
     for phase, reference in sorted(loaded, key=lambda pair: position(pair[1].track.name)):
-        further = further_columns(reference)
+        further = further_columns(reference.whole)
         chapters.append(audit_track(phase, reference, further))
         if len(phases) > 1:
-            contents[reference.track.name].append(contents_of(phase, reference, further))
+            contents[reference.track.name].append(contents_of(phase, reference.whole, further))
     return Audit(chapters, overlap(contents))

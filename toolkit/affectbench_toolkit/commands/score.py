@@ -10,7 +10,7 @@ from jinja2 import FileSystemBytecodeCache
 from affectbench import Result, git, load, score
 from affectbench.outputs import OUTCOME, REPORT, check_own, record, reporting_failure
 from affectbench.problems import describe
-from affectbench.report import environment, result_page
+from affectbench.report import COVERS, environment, result_page
 from affectbench.track import OVERALL
 from affectbench_toolkit import options
 
@@ -68,4 +68,5 @@ def _summary(result: Result) -> str:
         span = result.intervals.get(key)
         spread = f"  (95%: {span[0]:.4f} to {span[1]:.4f})" if span else ""
         lines.append(f"{name:<25} {key:<14} {result.scores[key]:7.4f}{spread}")
+    lines += [f"{name}: {COVERS[side]}" for name, side in result.rows.items()]
     return "\n".join(lines)
