@@ -7,10 +7,12 @@ in `tracks/<name>.yaml` and `competition.yaml`. Where both do, they must agree.
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+from affectbench import atomic
 from affectbench.declarations import BUILT_IN, Declaration, declare
 from affectbench.errors import OrganizerError
 from affectbench.problems import printable
@@ -18,6 +20,8 @@ from affectbench.track import OVERALL, Track
 from affectbench.yaml_file import Field, from_python, near, read_yaml
 
 COMPETITION, TRACK, SETTINGS = "competition.yaml", "track.yaml", "settings.yaml"
+TIE = "challenge.txt"
+"""In a phase's folder that lies outside its challenge: where that is."""
 
 
 class Challenge:
@@ -48,6 +52,16 @@ class Challenge:
         folders = (task.at("reference_data").value for task in self.root.at("tasks").items())
         return any(Path(str(folder)).name == name for folder in folders)
 
+    @property
+    def last_phase(self) -> str | None:
+        """The name of the folder that the last phase reads its labels from."""
+        phases = sorted(self.root.at("phases").items(), key=lambda p: str(p.at("start").value))
+        indexes = [task.value for last in phases[-1:] for task in last.at("tasks").items()]
+        tasks = (
+            task for task in self.root.at("tasks").items() if task.at("index").value in indexes
+        )
+        return next((Path(str(task.at("reference_data").value)).name for task in tasks), None)
+
     def settings(self, name: str) -> Iterator[tuple[str, Field]]:
         """A track's settings. The column that ranks its leaderboard is its `headline`."""
         yield from self.root.at("affectbench", "settings", name).entries().items()
@@ -62,15 +76,53 @@ def find_challenge(phase: Path) -> Challenge | None:
     """The challenge that a phase's folder belongs to.
 
     That is the one that it lies in. Labels kept elsewhere belong to the challenge in the current
-    folder, if that has a phase of their name.
+    folder, if that has a phase of their name, or else to the one that they are tied to.
     """
-    # Not resolved: data/ may be a link that leads out of the challenge.
-    folder = Path(os.path.abspath(phase))  # noqa: PTH100
-    for above in (folder, *folder.parents):
-        if (above / COMPETITION).is_file():
-            return Challenge(above)
     here = current_challenge()
-    return here if here and here.has_phase(folder.name) else None
+    is_here = not _challenge_above(phase) and here and here.has_phase(_absolute(phase).name)
+    return here if is_here else own_challenge(phase)
+
+
+def own_challenge(phase: Path) -> Challenge | None:
+    """The challenge that a phase's folder lies in or is tied to, whatever the current folder."""
+    if above := _challenge_above(phase):
+        return above
+    places = (phase / TIE).read_text("utf-8", "replace") if (phase / TIE).is_file() else ""
+    folders = (phase.resolve() / line for line in places.splitlines() if line)
+    return next((Challenge(f.resolve()) for f in folders if (f / COMPETITION).is_file()), None)
+
+
+def tie(phase: Path, challenge: Challenge | None, *, replace_other: bool) -> None:
+    """Let labels that lie outside their challenge find it from any folder, if it bears on them."""
+    if challenge is None or _challenge_above(phase):
+        return
+    if own_challenge(phase) and not replace_other:
+        return
+    tracks = (file.parent for file in phase.glob("[!.]*/labels.csv"))
+    if (phase / TIE).exists() or any(differs(folder, challenge, None) for folder in tracks):
+        folder = challenge.folder.resolve()
+        # The labels may move with the challenge or without it, and may be read-only.
+        with suppress(OSError, ValueError):
+            atomic.write(phase / TIE, f"{os.path.relpath(folder, phase.resolve())}\n{folder}\n")
+
+
+def differs(folder: Path, challenge: Challenge | None, other: Challenge | None) -> bool:
+    """Whether a track's folder means something else in one challenge than in the other."""
+    try:
+        one, two = (resolve(folder.name, folder, found) for found in (challenge, other))
+    except OrganizerError:
+        return True
+    return replace(two, hidden=one.hidden) != one
+
+
+def _absolute(path: Path) -> Path:
+    # Not resolved: data/ may be a link that leads out of the challenge.
+    return Path(os.path.abspath(path))  # noqa: PTH100
+
+
+def _challenge_above(phase: Path) -> Challenge | None:
+    folders = (_absolute(phase), *_absolute(phase).parents)
+    return next((Challenge(folder) for folder in folders if (folder / COMPETITION).is_file()), None)
 
 
 def current_challenge() -> Challenge | None:
@@ -158,7 +210,12 @@ def named_track(
     challenge: Challenge | None = None,
     settings: Mapping[str, object] | None = None,
 ) -> Track:
-    """A track without labels, given by its name or by its declaration's file."""
+    """A track without labels, given by its name or by its declaration's file.
+
+    A `track.yaml` comes with the `settings.yaml` beside it.
+    """
     if is_declaration(track):
-        return resolve(name_of(track), declaration=Path(track), settings=settings)
+        path = Path(track)
+        folder = path.parent if path.name.lower() == TRACK and path.is_file() else None
+        return resolve(name_of(track), folder, declaration=path, settings=settings)
     return resolve(str(track), None, challenge, settings=settings)

@@ -2,6 +2,7 @@
 
 import shutil
 
+import pandas as pd
 import pytest
 
 import affectbench
@@ -124,3 +125,18 @@ phases: [{name: Development, tasks: [0]}, {name: Final round, tasks: [1]}]
             affectbench.score(bench.entry, bundle, phase=phase)
     with pytest.raises(affectbench.OrganizerError, match="neither a folder nor a built bundle"):
         affectbench.score(bench.entry, bench.entry / "cas_pred.csv")
+
+
+def test_a_track_yaml_comes_with_the_settings_beside_it(bench, importing):
+    declaration = """
+    id: [id]
+    targets: {x: {type: number}}
+    scores: {error: {metric: mae}, squared: {metric: mse}}
+    """
+    rows = pd.DataFrame({"id": [1, 2], "x": [1, 2]})
+    bench.declare(declaration, rows, headline="squared")
+    track = bench.reference / "own/track.yaml"
+    assert affectbench.score(rows, rows, track=track).signature.endswith("headline=squared")
+    importing.put("rows.csv", rows.to_csv(index=False))
+    importing.run("table", "--track", track, "--phase", "final")
+    assert affectbench.load(importing.output / "final")["own"].track.headline.key == "squared"

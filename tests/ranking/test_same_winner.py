@@ -75,6 +75,7 @@ def build(contest, monkeypatch):
         folder = contest.folder / "challenge"
         assert contest.cli("init", folder, "--track", track).exit_code == 0
         content = yaml.safe_load((folder / "competition.yaml").read_text("utf-8"))
+        content["affectbench"]["blind"] = []
         edit(content)
         (folder / "competition.yaml").write_text(yaml.safe_dump(content | {"title": "Our cup"}))
         monkeypatch.chdir(folder)
@@ -105,7 +106,7 @@ def test_a_blind_phase_points_to_the_organizers_labels(contest, podcast, build):
 
 
 @pytest.mark.slow
-def test_the_boards_primary_column_is_the_headline(contest, build):
+def test_the_boards_primary_column_is_the_headline(contest, build, monkeypatch):
     def rank_by_f1(content):
         keys = "rec_acc", "rec_f1_emotion7"
         columns = [{"index": at, "key": key, "title": key} for at, key in enumerate(keys)]
@@ -118,6 +119,8 @@ def test_the_boards_primary_column_is_the_headline(contest, build):
     for reference in (contest.reference, build("emotiontalk-recognition", rank_by_f1)):
         assert "by rec_f1_emotion7" in contest.rank(*teams, "--reference", reference).stdout
         assert contest.column("team") == ["tries", "always sad"]
+    monkeypatch.chdir(contest.folder)
+    assert "by rec_f1_emotion7" in contest.rank(*teams).stdout
 
 
 def test_an_entry_to_another_track_is_not_called_invalid(contest, podcast):
@@ -202,3 +205,40 @@ def test_names_come_from_the_index_of_collect(contest):
     assert "by mail" in contest.column("team")
     (folder / "A_STAR.zip").unlink()
     assert contest.rank(folder).exit_code == 3
+
+
+RANKED_BY_F1 = """
+tasks: [{index: 0, reference_data: reference_data/phase}]
+affectbench: {settings: {emotiontalk-recognition: {headline: rec_f1_emotion7}}}
+"""
+
+
+def test_labels_outside_a_challenge_give_one_winner_or_a_stop(contest, monkeypatch):
+    contest.labels(happy=range(10))
+    teams = contest.team("always sad", range(100)), contest.team("tries", range(25, 100))
+    (challenge := contest.folder / "challenge").mkdir()
+    (challenge / "competition.yaml").write_text(RANKED_BY_F1)
+    monkeypatch.chdir(challenge)
+    run = contest.rank(*teams)
+    assert (run.exit_code, "affectbench bundle --data" in run.stderr) == (3, True)
+
+    source = shutil.copy(contest.reference / "emotiontalk-recognition/labels.csv", "rows.csv")
+    options = "--track", "emotiontalk-recognition", "--phase", "phase", "--overwrite"
+    assert contest.cli("import", "table", source, *options, "--output", "..").exit_code == 0
+    for folder in (challenge, contest.folder):
+        monkeypatch.chdir(folder)
+        assert contest.rank(*teams).exit_code == 0
+        assert contest.column("team") == ["tries", "always sad"]
+    challenge.rename("moved")
+    run = contest.rank(*teams)
+    assert (run.exit_code, "challenge.txt" in run.stderr) == (3, True)
+
+
+def test_a_folder_of_teams_is_not_one_team(contest):
+    first, second = contest.team("one", range(90)), contest.team("two", range(50))
+    file = second / "emotiontalk_pred.csv"
+    pd.read_csv(file).to_json(file.with_suffix(".jsonl"), orient="records", lines=True)
+    file.unlink()
+    run = contest.rank(first.parent)
+    assert (run.exit_code, contest.output.exists()) == (2, False)
+    assert str(first.parent / "*") in run.stderr

@@ -9,6 +9,7 @@ from affectbench import atomic, ownership, zips
 from affectbench.loading import together
 from affectbench.neural.settings import MEDIA
 from affectbench.reference import Reference
+from affectbench.resolver import tie
 from affectbench.track import Track, has_overall
 from affectbench.yaml_file import near
 from affectbench.zips import under
@@ -50,6 +51,8 @@ def build(
             files |= under("scoring_program/wheels", wheels.wheel_files(needed, say))
             files |= contents.scoring_package() | contents.reference_files(plan, references)
             zips.write(draft / f"{plan.name}.zip", files)
+    for phase in {r.labels.folder.parent for found in references.values() for r in found.values()}:
+        tie(phase, config, replace_other=True)
     built = {output / f"{plan.name}.zip": plan for plan in plans}
     for path in (output / f"{name}.zip" for name in (ALL, *tracks)):
         if path.exists() and path not in built and not only:

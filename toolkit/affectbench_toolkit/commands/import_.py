@@ -1,5 +1,6 @@
 """`affectbench import`, with a subcommand for each corpus."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -32,7 +33,7 @@ class _Corpora(click.Group):
 
 
 def _subcommand(corpus: str) -> click.Command:
-    from affectbench_toolkit.importers.phase_choice import choose
+    from affectbench_toolkit.importers.phase_choice import choose, percentage
     from affectbench_toolkit.importers.run import run_import
 
     importer = all_importers()[corpus]
@@ -60,18 +61,25 @@ def _subcommand(corpus: str) -> click.Command:
         multiple=True,
         help="Split a source without partitions by subject; repeat for each phase.",
     )
-    @click.option("--seed", default=0, show_default=True, help="The seed of --split.")
+    @click.option(
+        "--private",
+        metavar="PERCENT",
+        help="Keep this share of the final phase's groups off the site. They decide the ranking.",
+    )
+    @click.option("--seed", default=0, show_default=True, help="The seed of --split and --private.")
     @click.option("--overwrite", is_flag=True, help="Replace labels that are already there.")
     def subcommand(
         sources: tuple[Path, ...],
         output: Path,
         phase: tuple[str, ...],
         split: tuple[str, ...],
+        private: str | None,
         seed: int,
         overwrite: bool,
         **own: Any,
     ) -> None:
         choice = choose(importer, phase, split, seed)
+        choice = replace(choice, seed=seed, private=percentage(private))
         click.echo(run_import(importer, sources, own, choice, output, overwrite=overwrite))
 
     return subcommand

@@ -104,6 +104,10 @@ def command(
         outcomes = _without_other_tracks(
             outcomes, load_manifests(reference, phase=phase), references
         )
+    manifests = {name: loaded.manifest for name, loaded in references.items()}
+    for outcome in (outcome for outcome in outcomes if outcome.tracks):
+        is_alone = len(paths) == 1 and not outcome.entry.baseline
+        invalid.check_is_one_team(outcome.entry, manifests, is_alone=is_alone)
     _print_findings(outcomes)
     with _as_error_of_by():
         boards = make_boards(outcomes, references, scores, returned, resamples, seed)

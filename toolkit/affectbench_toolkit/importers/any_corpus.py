@@ -11,7 +11,7 @@ import pandas as pd
 
 from affectbench.reading.columns import Column, plain, spellings
 from affectbench.reading.table import Table
-from affectbench.resolver import is_declaration
+from affectbench.resolver import TRACK, is_declaration
 from affectbench.track import DATASET, GROUP, Track
 from affectbench_toolkit.importers.importer import PARTITION, TrackRows
 from affectbench_toolkit.importers.layout import report_missing
@@ -78,4 +78,9 @@ def track_rows(track: Track, option: str, rows: pd.DataFrame) -> TrackRows:
     named = (name for name in (track.group, GROUP.name, SUBJECT) if name and name in rows)
     filled = [name for name in named if (rows[name].fillna("") != "").any()]
     declaration = Path(option) if is_declaration(option) else None
-    return TrackRows(track, rows, split_by=filled[:1] or track.unit, declaration=declaration)
+    # Those of a settings.yaml beside the declaration, which the labels were read by.
+    settings = track.stated_settings if declaration and declaration.name == TRACK else {}
+    settings = {name: value for name, value in settings.items() if name not in ("format", "demo")}
+    return TrackRows(
+        track, rows, settings, split_by=filled[:1] or track.unit, declaration=declaration
+    )

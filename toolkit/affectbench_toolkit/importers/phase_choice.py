@@ -12,6 +12,7 @@ import pandas as pd
 
 from affectbench.kinds.ids import numbered_name
 from affectbench.reading.table import to_number
+from affectbench.resolver import Challenge
 from affectbench_toolkit.importers.importer import PARTITION, Importer, TrackRows
 from affectbench_toolkit.importers.report import Report
 
@@ -27,6 +28,8 @@ class PhaseChoice:
     whole: str | None = None
     shares: Mapping[str, float] = field(default_factory=dict)
     seed: int = 0
+    private: float | None = None
+    """The percentage of the final phase's groups that become private."""
 
     @property
     def by_partition(self) -> bool:
@@ -37,6 +40,16 @@ class PhaseChoice:
     def phases(self) -> list[str]:
         """Those that may get rows."""
         return sorted({self.whole} if self.whole else set(self.shares or self.partitions.values()))
+
+    def final_phase(self, challenge: Challenge | None) -> str:
+        """The only phase, or else the challenge's last, `final`, or that of the test partition."""
+        names = [challenge and challenge.last_phase, "final", self.partitions.get("test")]
+        for name in filter(None, self.phases if len(self.phases) == 1 else names):
+            for phase in (phase for phase in self.phases if phase.casefold() == name.casefold()):
+                return phase
+        raise click.UsageError(
+            f"--private is for the final phase. Name one of {', '.join(self.phases)} final."
+        )
 
 
 def choose(
@@ -85,6 +98,16 @@ def _phase(name: str) -> str:
 def _share(text: str) -> float:
     if not 0 < (share := to_number(text.removesuffix("%"))) < math.inf:
         raise click.UsageError(f"{text!r} is no share. Write a number above 0, such as 30.")
+    return share
+
+
+def percentage(text: str | None) -> float | None:
+    """Read the option `--private`."""
+    if text is None:
+        return None
+    if not 1 <= (share := to_number(text.strip().removesuffix("%").strip())) < 100:
+        message = "write a percentage from 1 to 99, such as 70."
+        raise click.BadParameter(message, param_hint="--private")
     return share
 
 

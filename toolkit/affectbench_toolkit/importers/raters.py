@@ -9,12 +9,13 @@ import numpy as np
 import pandas as pd
 
 from affectbench.problems import printable
-from affectbench.reading.table import Table, to_number
-from affectbench.reference import label_header
+from affectbench.reading.table import Table, fold, to_number
+from affectbench.reference import PRIVATE, label_header
 from affectbench.resolver import named_track
 from affectbench.targets import NumberTarget
 from affectbench.track import Track
 from affectbench_toolkit.importers import any_corpus, layout, partitions
+from affectbench_toolkit.importers.earlier import HIDING, says
 from affectbench_toolkit.importers.fusion import Fusion
 from affectbench_toolkit.importers.importer import PARTITION, Importer, Job, TrackRows
 from affectbench_toolkit.importers.rating_sheets import RATER, RatingReader, RatingSheet
@@ -78,6 +79,7 @@ def _collect(
     keys = pd.DataFrame({name: facts[name] for name in (*track.id, PARTITION) if name in facts})
     keys[RATER.name] = table.text(RATER.name) if RATER.name in table else ""
     groups = keys.groupby(list(keys), sort=False).indices
+    private = says(pd.DataFrame(facts), PRIVATE.name, HIDING)
     for column, attribute in sheet.attributes.items():
         target = track.targets[attribute]
         assert isinstance(target, NumberTarget)
@@ -91,6 +93,9 @@ def _collect(
         for (*key, rater), rows in groups.items():
             recording = _Recording({name: fact[rows[0]] for name, fact in facts.items()})
             recording = recordings.setdefault(tuple(key), recording)
+            if (private[rows] != (fold(recording.facts.get(PRIVATE.name, "")) in HIDING)).any():
+                kind, fix = "Rows of one recording differ in private", "Give them one value."
+                report.findings.add(kind, fix, file=table.file, line=int(table.lines[rows[0]]))
             own = samples.take(rows[rated[rows]])
             if len(own) and (ratings := ratings_of(own, time, column, scale, wanted, report)):
                 name = rater or (column if column in sheet.raters else "")

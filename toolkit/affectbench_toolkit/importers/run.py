@@ -6,14 +6,17 @@ from pathlib import Path
 from typing import Any
 
 import click
+import pandas as pd
 
 from affectbench import atomic
 from affectbench.reference import LABELS
-from affectbench.resolver import current_challenge, find_challenge
+from affectbench.resolver import Challenge, current_challenge, find_challenge, tie
+from affectbench_toolkit.importers.earlier import earlier_marks, without_idle_columns
 from affectbench_toolkit.importers.importer import PARTITION, Importer, Job
 from affectbench_toolkit.importers.phase_choice import PhaseChoice, assign
+from affectbench_toolkit.importers.private_share import DRAW, draw_table, with_private_rows
 from affectbench_toolkit.importers.report import Report
-from affectbench_toolkit.importers.writing import write
+from affectbench_toolkit.importers.writing import Placed, write
 
 
 def run_import(
@@ -37,7 +40,7 @@ def run_import(
     if challenge:
         declared = challenge.declarations
         found = [replace(t, declaration=t.declaration or declared.get(t.track.name)) for t in found]
-    placed = [
+    placed: Placed = [
         (phase, labels, rows)
         for labels in found
         if len(labels.rows)
@@ -45,6 +48,7 @@ def run_import(
     ]
     if not placed:
         raise report.failure("No usable row is left.")
+    placed, draws = _marked(placed, choice, challenge, output, report)
     unused = [name for name in importer.partitions if name not in choice.partitions]
     if unused and not importer.partition_name and any(PARTITION in labels.rows for labels in found):
         report.notes.append(f"Partitions left out: {', '.join(unused)}. See --phase.")
@@ -53,7 +57,9 @@ def run_import(
     tracks = list(dict.fromkeys(labels.track.name for _, labels, _ in placed))
     corpus = tracks[0] if importer.partition_name else importer.name
     name = f"import-{corpus}-{'-'.join(phases)}.csv"
-    written = write(placed, {name: report.table()}, output, overwrite=overwrite)
+    written = write(placed, {name: report.table(), **draws}, output, overwrite=overwrite)
+    for phase in phases:
+        tie(output / phase, find_challenge(output / phase), replace_other=False)
     for track in tracks:
         new = {output / phase for phase, labels, _ in placed if labels.track.name == track}
         for path in sorted(output.glob(f"*/{track}/{LABELS}")):
@@ -63,3 +69,21 @@ def run_import(
     total = f"{dropped:,} dropped, {len(report.remarks) - dropped:,} doubted: {output / name}"
     lines = [*dict.fromkeys(report.notes), report.summary(), *written, total]
     return "\n".join(filter(None, lines))
+
+
+def _marked(
+    placed: Placed, choice: PhaseChoice, challenge: Challenge | None, output: Path, report: Report
+) -> tuple[Placed, dict[str, pd.DataFrame]]:
+    """With the columns `private` and `scored` as they are written, and the draws by file name."""
+    final = choice.final_phase(challenge) if choice.private else None
+    if final and all(phase != final for phase, _, _ in placed):
+        raise report.failure(f"--private is for the phase {final}, and no row goes there.")
+    marked, draws = [], {}
+    for phase, labels, rows in placed:
+        track, folder = labels.track, output / phase / labels.track.name
+        draw = (choice.private, choice.seed) if choice.private and phase == final else None
+        earlier = earlier_marks(track, folder)
+        with_marks = with_private_rows(track, rows, earlier, folder, draw, report)
+        marked.append((phase, labels, without_idle_columns(track, with_marks, earlier)))
+        draws |= {f"{phase}/{track.name}/{DRAW}": draw_table(draw)} if draw else {}
+    return marked, draws

@@ -69,10 +69,15 @@ def write(
             for name, content in folder.files.items():
                 _save(content, draft / folder.path / name)
             reference = _load(folder, draft)
-            groups = counted(reference.groups.max() + 1, "group")
+            groups = counted(reference.whole.group_count, "group")
             size = f"{counted(len(folder.rows), 'row')}, {groups}"
+            warnings = reference.warnings
+            if reference.public:
+                rows = counted(len(reference.labels.rows), "row")
+                size += f"; private: {rows}, {counted(reference.group_count, 'group')}"
+                warnings += reference.public.warnings
             lines += [
-                *map(str, reference.warnings),
+                *dict.fromkeys(map(str, warnings)),
                 f"Wrote {output / folder.path / LABELS}: {size}",
             ]
     # Raw files lie there too, and the challenge may be older than its .gitignore's line for them.
@@ -82,7 +87,7 @@ def write(
 
 
 def _is_report(path: Path) -> bool:
-    return ownership.starts_with(path, r"action\W+reason\W+file\W")
+    return ownership.starts_with(path, r"action\W+reason\W+file\W|percent,seed\s")
 
 
 def _plan(phase: str, labels: TrackRows, rows: pd.DataFrame, output: Path) -> _Folder:

@@ -1,9 +1,9 @@
 """A results table: a comparison of the teams, with all else that is shown beside it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
-from affectbench.comparison import Comparison, Standing, compare_entries
+from affectbench.comparison import Comparison, Standing, compare_entries, without_noise
 from affectbench.loading import is_demo
 from affectbench.reference import Reference
 from affectbench.track import OVERALL, Score
@@ -11,6 +11,23 @@ from affectbench.version import __version__
 from affectbench_toolkit.judging.ratings import Ratings, team_ratings
 from affectbench_toolkit.judging.returned import Returned
 from affectbench_toolkit.ranking.scoring import Outcome, TrackResult
+
+
+@dataclass(frozen=True)
+class PublicPlace:
+    """A team's place on the public rows. A baseline has no rank, and so does not move."""
+
+    score: float
+    rank: int | None
+    moved: int | None
+    """How many ranks higher the private rows put the team."""
+
+    @property
+    def move(self) -> str:
+        """The same in words."""
+        if not self.moved:
+            return "" if self.moved is None else "same"
+        return f"{'up' if self.moved > 0 else 'down'} {abs(self.moved)}"
 
 
 @dataclass(frozen=True)
@@ -26,6 +43,10 @@ class Board:
     signature: str
     demo: bool
     ratings: Ratings | None = None
+    is_private: bool = False
+    """Whether private rows decide the ranks."""
+    public: Mapping[str, PublicPlace] = field(default_factory=dict)
+    """By team. Empty without private rows, or if the public ones lack the score."""
 
     @property
     def track(self) -> str:
@@ -99,6 +120,7 @@ def make_boards(
             for row in found.standings
         }
         signatures = sorted({track.signature for tracks in scored.values() for track in tracks})
+        is_private = any(loaded.side for loaded in shown.values())
         ratings = None
         if returned and returned.key.track == found.track:
             predictions = {team: tracks[0].predictions for team, tracks in scored.items()}
@@ -112,6 +134,34 @@ def make_boards(
                 signature=" | ".join([version, *signatures]),
                 demo=is_demo(shown),
                 ratings=ratings,
+                is_private=is_private,
+                public=_public_places(found, scored, shown) if is_private else {},
             )
         )
     return boards
+
+
+def _public_places(
+    found: Comparison, scored: Mapping[str, Sequence[TrackResult]], shown: Mapping[str, Reference]
+) -> dict[str, PublicPlace]:
+    """Among the same entries, and by the same score."""
+    headlines = [loaded.track.headline.key for loaded in shown.values()]
+    values = []
+    for row in found.standings:
+        of = {
+            key: v
+            for track in scored[row.name]
+            for key, v in (track.public or track.scores).items()
+        }
+        of[OVERALL] = sum(of.get(key, 0) for key in headlines) / len(headlines)
+        if found.score.key not in of:
+            return {}
+        values.append(of[found.score.key])
+    sign = -1 if found.score.better == "lower" else 1
+    rows = list(zip(found.standings, without_noise(values), strict=True))
+    places = {}
+    for row, value in rows:
+        rank = 1 + sum(sign * other > sign * value for rival, other in rows if rival.rank)
+        ranks = (rank, rank - row.rank) if row.rank else (None, None)
+        places[row.name] = PublicPlace(value, *ranks)
+    return places

@@ -1,13 +1,16 @@
 """Entries that cannot be ranked: what to tell the organizer, and when to stop."""
 
+import re
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from textwrap import indent
 
 import click
 
 from affectbench.entry import check_entry
 from affectbench.errors import Rejected
-from affectbench.problems import describe
+from affectbench.problems import describe, printable
 from affectbench.reference import Manifest
 from affectbench.track import Score
 from affectbench_toolkit.ranking.boards import Board
@@ -38,6 +41,31 @@ def enters_only_other_tracks(
         return check_entry([entry.path], manifests).predictions.keys().isdisjoint(tracks)
     except Rejected:
         return False
+
+
+def check_is_one_team(entry: Entry, manifests: Mapping[str, Manifest], *, is_alone: bool) -> None:
+    """Stop at a folder of several teams' folders or zips, which may pass as one valid entry.
+
+    Parts that enter different tracks are one team's if they are named after them, or if the folder
+    is one of several entries.
+    """
+    parts = [p for p in entry.path.glob("[!.]*") if p.is_dir() or p.suffix.lower() == ".zip"]
+    entered = {}
+    for part in sorted(parts) if len(parts) > 1 else ():
+        with suppress(Rejected):
+            entered[part.name] = list(check_entry([part], manifests).predictions)
+    shares_a_track = any(n > 1 for n in Counter(t for of in entered.values() for t in of).values())
+    by_track = all(_words(part) & _words(" ".join(tracks)) for part, tracks in entered.items())
+    if shares_a_track or (is_alone and len(entered) > 1 and not by_track):
+        names = " and ".join(map(printable, [*entered][:2]))
+        raise click.UsageError(
+            f"{entry.path} holds several entries, such as {names}, so nothing was written. To rank "
+            f"each as a team, give {entry.path / '*'}. If they are one team's, give one zip."
+        )
+
+
+def _words(name: str) -> set[str]:
+    return set(re.findall(r"[^\W_]+", name.casefold()))
 
 
 def check_no_winner_is_dropped(

@@ -79,6 +79,13 @@ def _ranking(board: Board, excluded: str) -> Iterator[str]:
     ]
     if board.score.better == "lower":
         about.insert(0, "Lower is better.")
+    if board.is_private:
+        about.insert(0, "The private part of the test set decides the ranks.")
+    if board.public:
+        headings.append(_heading("Public score (rank)"))
+        for cells, row in zip(rows, board.standings, strict=True):
+            place = board.public[row.name]
+            cells.append(_number(place.score) + f" ({place.rank})" * bool(place.rank))
     if board.ratings:
         headings.append(_heading("Human rating"))
         for cells, row in zip(rows, board.standings, strict=True):

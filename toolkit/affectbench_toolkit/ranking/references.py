@@ -13,7 +13,15 @@ from affectbench.loading import together
 from affectbench.neural.settings import REQUEST
 from affectbench.phases import phase_tracks
 from affectbench.reference import Reference, load_reference
-from affectbench.resolver import find_challenge
+from affectbench.resolver import (
+    COMPETITION,
+    SETTINGS,
+    TIE,
+    differs,
+    find_challenge,
+    own_challenge,
+    resolve,
+)
 from affectbench.track import Track
 from affectbench.yaml_file import from_python
 
@@ -25,18 +33,51 @@ def load_tracks(
     tracks = {} if names else phase_tracks(reference, phase=phase)
     for name in sorted(set(names), key=position):
         tracks |= phase_tracks(reference, phase=phase, track=name)
+    options = " ".join(f"--track {track.name}" for track in tracks.values())
+    own_labels = f"Give your own folder of labels instead, such as data/final, with {options}."
     if any((folder.parent / blind.MARK).exists() for folder in tracks):
-        options = " ".join(f"--track {track.name}" for track in tracks.values())
         raise OrganizerError(
-            f"the phase is blind, so {reference} has no labels for it. Give your own folder of "
-            f"labels instead, such as data/final, with {options}."
+            f"the phase is blind, so {reference} has no labels for it. {own_labels}"
         )
+    for folder in tracks:
+        _check_same_everywhere(folder)
     if model_metrics is not None:
         if not any(REQUEST.name in track.settings for track in tracks.values()):
             message = f"no track in {reference} has any."
             raise click.BadParameter(message, param_hint="--model-metrics")
         tracks = {folder: _with_models(track, model_metrics) for folder, track in tracks.items()}
-    return together(load_reference(track, folder) for folder, track in tracks.items())
+    references = together(load_reference(track, folder) for folder, track in tracks.items())
+    if lacking := [name for name, loaded in references.items() if loaded.side == "public"]:
+        raise OrganizerError(
+            f"the private rows of {' and '.join(lacking)} decide, and {reference} scores none of "
+            f"them. {own_labels}"
+        )
+    return references
+
+
+def _check_same_everywhere(folder: Path) -> None:
+    """Labels outside a challenge must give one winner, in whichever folder the command runs."""
+    phase = folder.parent
+    here, own = find_challenge(phase), own_challenge(phase)
+    if here is None and (phase / TIE).exists():
+        raise OrganizerError(
+            f"{phase} is ranked by the rules of its challenge, which is not where {phase / TIE} "
+            "says. Write the challenge's folder into that file."
+        )
+    if here is None or (own and own.folder.resolve() == here.folder.resolve()):
+        return
+    try:
+        resolve(folder.name, folder, own)
+    except OrganizerError:
+        # From another folder there is no ranking at all.
+        return
+    if differs(folder, here, own):
+        raise OrganizerError(
+            f"the {COMPETITION} in this folder has rules for {folder.name} that would not hold "
+            f"from another folder, since {phase} lies outside it. If the labels are this "
+            f"challenge's, run `affectbench bundle --data {phase.parent}` here once, which ties "
+            f"them to it, or state the rules in {folder / SETTINGS}."
+        )
 
 
 def _with_models(track: Track, names: str) -> Track:

@@ -26,6 +26,8 @@ class TrackResult:
     signature: str
     predictions: pd.DataFrame | None
     """Kept only where ratings need them: twenty entries of a long track would fill the memory."""
+    public: dict[str, float] | None = None
+    """The scores on the public rows, if `scores` are those on the private ones."""
 
 
 @dataclass(frozen=True)
@@ -80,5 +82,7 @@ def score_entry(
     for name, rows in checked.predictions.items():
         scored = score_track(rows, references[name], findings)
         kept = rows if name in rated else None
-        tracks[name] = TrackResult(scored.statistics, scored.scores, scored.signature, kept)
+        public = references[name].public
+        shown = score_track(rows, public, Findings(), intervals=False).scores if public else None
+        tracks[name] = TrackResult(scored.statistics, scored.scores, scored.signature, kept, shown)
     return Outcome(entry, tracks, (*checked.warnings, *findings.warnings))

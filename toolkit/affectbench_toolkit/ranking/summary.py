@@ -12,7 +12,8 @@ def lines(results: Results) -> Iterator[str]:
         yield "DEMO: synthetic labels, so these are not real results."
     for board in results.boards:
         direction = " (lower is better)" if board.score.better == "lower" else ""
-        yield f"\n{board.track}, by {board.score.key}{direction}"
+        rows = " on the private rows" * board.is_private
+        yield f"\n{board.track}, by {board.score.key}{direction}{rows}"
         yield from _table(board)
         if board.ratings:
             yield board.ratings.summary
@@ -38,7 +39,8 @@ def warnings(results: Results) -> Iterator[str]:
 def _table(board: Board) -> Iterator[str]:
     # The team comes last, because its letters may have any width.
     rating = ["rating"] if board.ratings else []
-    rows = [["rank", "score", "95% interval", "plausible ranks", *rating, "team"]]
+    public = ["public score", "public rank", "moved"] if board.public else []
+    rows = [["rank", "score", "95% interval", "plausible ranks", *rating, *public, "team"]]
     for row in board.standings:
         cells = [
             str(row.rank or ""),
@@ -48,6 +50,8 @@ def _table(board: Board) -> Iterator[str]:
         ]
         if board.ratings:
             cells.append(str(board.ratings.teams.get(row.name, "none")))
+        if place := board.public.get(row.name):
+            cells += [f"{place.score:z.{board.decimals}f}", str(place.rank or ""), place.move]
         rows.append([*cells, row.name])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for *cells, team in rows:

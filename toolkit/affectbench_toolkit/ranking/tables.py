@@ -15,6 +15,9 @@ def ranking(boards: Sequence[Board], with_key: bool) -> str:
     rated = any(board.ratings for board in boards)
     header = ["track", "team", "rank", "score", "low", "high", "rank_low", "rank_high"]
     header += ["by"] * with_key + ["rating", "rating_low", "rating_high", "rated", "alpha"] * rated
+    width = len(header)
+    if private := any(board.is_private for board in boards):
+        header += ["public_score", "public_rank", "moved"]
 
     def rows() -> Iterator[Row]:
         for board in boards:
@@ -26,7 +29,11 @@ def ranking(boards: Sequence[Board], with_key: bool) -> str:
                 if board.ratings and (rating := board.ratings.teams.get(standing.name)):
                     row += _rounded([rating.mean, *(rating.interval or (None, None))])
                     row += [rating.answers, *_rounded([board.ratings.alpha])]
-                yield row + [None] * (len(header) - len(row))
+                row += [None] * (width - len(row))
+                place = board.public.get(standing.name)
+                yield row + (
+                    [place.score, place.rank, place.moved] if place else [None] * 3 * private
+                )
 
     return _csv(header, rows())
 
