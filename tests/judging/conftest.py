@@ -3,6 +3,8 @@
 import csv
 import json
 import re
+import shutil
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -52,10 +54,30 @@ class Study:
             "rank", *self.entries, *places, "--ratings", self.pages, "--resamples", 100, *options
         )
 
+    def correct(self, *clips):
+        """Change these items' references."""
+        table = pd.read_csv(self.track / "labels.csv")
+        table.loc[table["clip"].isin(clips), "answer"] = "the lips are pressed"
+        table.to_csv(self.track / "labels.csv", index=False)
+
+    def add_video(self, name):
+        """Give each item this file of clips/."""
+        (self.track / "media").mkdir(exist_ok=True)
+        source = Path(__file__).with_name("clips") / name
+        for clip in CLIPS:
+            shutil.copy(source, self.track / "media" / f"{clip}{source.suffix}")
+
+    def data(self, judge="judge-1"):
+        page = (self.pages / f"{judge}.html").read_text("utf-8")
+        return json.loads(re.search('type="application/json">(.*?)</script>', page)[1])
+
     def shown(self, judge="judge-1"):
         """The items on a judge's page."""
-        page = (self.pages / f"{judge}.html").read_text("utf-8")
-        return json.loads(re.search('type="application/json">(.*?)</script>', page)[1])["items"]
+        return self.data(judge)["items"]
+
+    def sampled(self):
+        """The ids of those items."""
+        return [max(a["text"] for a in item["answers"]).split()[-1] for item in self.shown()]
 
     def simulate(self, judge, rate):
         """Save a file as the page does. `rate` takes an item's number and an answer's text."""
@@ -65,6 +87,8 @@ class Study:
             for answer in item["answers"]
         ]
         table = pd.DataFrame(rows, columns=["judge", "item", "answer", "code", "rating"])
+        if folder := self.data(judge).get("folder"):
+            table["folder"] = folder
         table.to_csv(self.pages / f"{judge}.csv", index=False)
         return table
 
@@ -78,3 +102,20 @@ class Study:
 @pytest.fixture
 def study(tmp_path, cli):
     return Study(tmp_path, cli)
+
+
+@pytest.fixture(scope="session")
+def released_pages(run_release, cli, tmp_path_factory):
+    made = Study(tmp_path_factory.mktemp("study"), cli)
+    arguments = ["judge", *made.entries, "--reference", made.track.parent, "--output", "judging"]
+    arguments = list(map(str, [*arguments, "--items", 3, "--judges", 1]))
+    script = f"from affectbench_toolkit.cli import main; main({arguments})"
+    return run_release(script, "3be89e5") / "judging"
+
+
+@pytest.fixture
+def released(tmp_path, cli, released_pages):
+    """A study whose folder release 3be89e5 wrote, with three items and one judge."""
+    study = Study(tmp_path, cli)
+    shutil.copytree(released_pages, study.pages)
+    return study

@@ -1,18 +1,29 @@
 import base64
 import io
 import json
-import re
+from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from PIL import Image
 
 from affectbench_toolkit.judging import media
 from affectbench_toolkit.judging.scale import parse_scale
+from affectbench_toolkit.judging.video import picture
 from killing import assert_survives_kills, contents
 
 
 def texts(items):
     return [[answer["text"] for answer in item["answers"]] for item in items]
+
+
+def frames_of(clip):
+    return [Image.open(io.BytesIO(base64.b64decode(url.split(",")[1]))) for url in clip["urls"]]
+
+
+def greys(clip):
+    return [frame.convert("L").getpixel((9, 9)) for frame in frames_of(clip)]
 
 
 def test_pages_are_blind_and_only_the_key_names_the_teams(study):
@@ -103,14 +114,12 @@ def test_media_are_found_by_name_and_embedded(study, monkeypatch):
     (study.track / "media" / "CLIP0.wav").write_bytes(b"sound")
     (study.track / "media" / "clip2.avi").write_bytes(b"video")
     assert "for 1 of 3 recordings, such as clip2" in study.judge().stderr
-    page = (study.pages / "judge-1.html").read_text()
-    urls = json.loads(re.search('"media": (\\[.*?\\])', page)[1])
+    clips = study.data()["media"]
     own = {max(texts([item])[0])[-5:]: item["media"] for item in study.shown()}
     assert own["clip2"] is None
-    assert urls[own["clip0"]] == "data:audio/wav;base64," + base64.b64encode(b"sound").decode()
-    clip = Image.open(io.BytesIO(base64.b64decode(urls[own["clip1"]].split(",")[1])))
-    greys = [clip.seek(n) or clip.convert("L").getpixel((9, 9)) for n in range(clip.n_frames)]
-    assert (clip.size, greys) == ((480, 240), pytest.approx([0, 120, 240], abs=5))
+    assert clips[own["clip0"]]["urls"] == ["data:audio/wav;base64,c291bmQ="]
+    assert greys(clips[own["clip1"]]) == pytest.approx([0, 120, 240], abs=5)
+    assert {frame.size for frame in frames_of(clips[own["clip1"]])} == {(480, 240)}
 
     monkeypatch.setattr(media, "MOST_BYTES", 4)
     assert "Lower --items" in study.judge().stderr
@@ -124,7 +133,39 @@ def test_a_link_has_the_format_of_its_own_name_and_a_broken_one_is_no_clip(tmp_p
         (tmp_path / link).symlink_to(target)
     found = media.find_media(tmp_path, ["a", "b"])
     assert list(found) == ["a"]
-    assert media.embed([found["a"]]) == ["data:audio/wav;base64,c291bmQ="]
+    assert media.embed([found["a"]])[0].urls == ["data:audio/wav;base64,c291bmQ="]
+
+
+@pytest.mark.parametrize("name", ["clip.gif", "clip.webp"])
+def test_an_animated_picture_becomes_frames(tmp_path, name):
+    first, *others = (Image.new("L", (16, 16), grey) for grey in (0, 120, 240))
+    first.save(tmp_path / name, save_all=True, append_images=others, duration=50)
+    (clip,) = media.embed([tmp_path / name])
+    assert (clip.kind, clip.rate) == ("frames", 20)
+    assert greys(vars(clip)) == pytest.approx([0, 120, 240], abs=5)
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "is_announced"),
+    [
+        ("h264.mp4", "video", False),
+        ("vp9.webm", "video", False),
+        ("mpeg4.mp4", "video", True),
+        ("sound.mp4", "audio", False),
+    ],
+)
+def test_a_video_that_browsers_cannot_show_is_announced(study, name, kind, is_announced):
+    study.add_video(name)
+    assert ("libx264" in study.judge("--items", 1).stderr) == is_announced
+    (clip,) = study.data()["media"]
+    assert clip["kind"] == kind and (kind == "audio" or clip["rate"] == 50)
+
+
+@given(st.integers(0, 3000), st.binary(max_size=8), st.booleans())
+def test_a_damaged_video_has_a_usable_frame_rate_or_none(at, damage, is_cut):
+    whole = (Path(__file__).with_name("clips") / "h264.mp4").read_bytes()
+    found = picture(whole[:at] + damage + (b"" if is_cut else whole[at + len(damage) :]))
+    assert found is None or found.rate is None or found.rate > 0
 
 
 @pytest.mark.parametrize(

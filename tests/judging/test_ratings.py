@@ -124,6 +124,7 @@ def test_files_that_a_spreadsheet_saved_again_give_the_same_table(study):
         ("rating", "2,5", "not on the scale"),
         ("rating", "3", "differs from judge-1.csv, line 3"),
         ("code", "bcdf", "code is unknown"),
+        ("folder", "bcdf", "another judging folder"),
         ("judge", "judge-9", "judge is unknown"),
     ],
 )
@@ -158,6 +159,80 @@ def test_ratings_follow_the_texts_and_the_scored_items(study):
         "Lapwing": ("", ""),
         "Merlin": ("5.0", "39"),
     }
+
+
+def ratings(study):
+    return {(round(float(row["rating"]), 3), int(row["rated"])) for row in study.rows().values()}
+
+
+def follow_a_correction(study):
+    """The first of three items is rated 1 against a wrong reference, and then 2."""
+    study.simulate("judge-1", lambda at, text: 5 if at else 1)
+    assert "left out" not in study.rank().stderr
+    assert ratings(study) == {(3.667, 3)}
+    study.correct(wrong := study.sampled()[0])
+    for is_judged_again in (False, True):
+        if is_judged_again:
+            run = study.judge("--items", 3, "--judges", 1)
+            assert (run.exit_code, f"1 item ({wrong})" in run.stderr) == (0, True)
+        said = study.rank().stderr
+        assert f"1 item ({wrong})" in said and "Run `judge` again" in said
+        assert ratings(study) == {(5, 2)}
+        page = study.result("ranking.html")
+        assert "3 ratings are left out" in page and wrong not in page
+    (study.pages / "judge-1.csv").rename(study.pages / "first.csv")
+    study.simulate("judge-1", lambda at, text: "" if at else 2)
+    assert "left out" not in study.rank().stderr
+    assert ratings(study) == {(4, 3)}
+
+
+def test_ratings_against_a_corrected_reference_are_left_out_until_made_again(study):
+    study.judge("--items", 3, "--judges", 1)
+    follow_a_correction(study)
+
+
+def test_ratings_count_only_while_all_that_the_judge_saw_is_the_same(study):
+    options = "--items", 2, "--judges", 1, "--overwrite"
+    study.judge(*options)
+    study.simulate("judge-1", lambda at, text: 4)
+    study.labels(question="Who smiles?")
+    run = study.rank()
+    assert (run.exit_code, "no rating counts" in run.stderr) == (3, True)
+    study.labels(question="What  happens? ")
+    for change in (["--scale", "1-7"], ["--criterion", "How kind?"], ["--seed", 1]):
+        study.judge(*options, *change)
+        assert "no rating counts" in study.rank().stderr
+    study.judge(*options)
+    study.rank()
+    assert ratings(study) == {(4, 2)}
+
+
+@pytest.mark.parametrize("made", ["study", pytest.param("released", marks=pytest.mark.slow)])
+def test_a_damaged_key_is_made_again_for_the_same_pages(request, made):
+    study = request.getfixturevalue(made)
+    if made == "study":
+        study.judge("--items", 3, "--judges", 1)
+    study.simulate("judge-1", lambda at, text: 4)
+    (study.pages / "private-key.json").write_text("{")
+    assert "is damaged" in study.judge("--items", 3).stderr
+    study.judge("--items", 3, "--overwrite")
+    study.rank()
+    assert ratings(study) == {(4, 3)}
+
+
+@pytest.mark.slow
+def test_a_released_key_is_checked_against_its_pages(released):
+    follow_a_correction(released)
+
+
+@pytest.mark.slow
+def test_a_released_key_without_its_pages_loads_and_says_what_it_cannot_know(released):
+    released.simulate("judge-1", lambda at, text: 4)
+    (released.pages / "judge-1.html").unlink()
+    for _ in range(2):
+        assert "not known whether the judges saw" in released.rank().stderr
+        assert ratings(released) == {(4, 3)}
+        assert released.judge("--items", 3, "--judges", 1).exit_code == 0
 
 
 def test_an_optional_text_is_rated_for_the_teams_that_gave_it(study):

@@ -13,9 +13,9 @@ from affectbench.problems import printable
 from affectbench.reference import Reference
 from affectbench_toolkit import options
 from affectbench_toolkit.judging import pages
-from affectbench_toolkit.judging.key import KEY_FILE, Key, check_nothing_is_lost, coded_answers
-from affectbench_toolkit.judging.media import find_media
-from affectbench_toolkit.judging.sample import Item, draw, text_targets
+from affectbench_toolkit.judging.key import KEY_FILE, Key, make_key
+from affectbench_toolkit.judging.media import Clip, embed, find_media
+from affectbench_toolkit.judging.sample import Item, draw, name_items, text_targets
 from affectbench_toolkit.judging.scale import DEFAULT_SCALE, Scale, parse_scale
 from affectbench_toolkit.ranking import options as shared
 from affectbench_toolkit.ranking.entries import Entry, list_entries
@@ -75,7 +75,9 @@ def _scale(context: click.Context, option: click.Parameter, text: str) -> Scale:
 @shared.exclude
 @shared.baseline
 @shared.seed
-@click.option("--overwrite", is_flag=True, help="Replace a key that belongs to other pages.")
+@click.option(
+    "--overwrite", is_flag=True, help="Replace pages even if their ratings stop counting."
+)
 def command(
     paths: tuple[Path, ...],
     reference: Path,
@@ -107,21 +109,23 @@ def command(
         raise click.UsageError(
             f"There is nothing to judge: the labels, or all entries, lack {' and '.join(targets)}."
         )
-    key = Key(
+    key = make_key(
+        output,
+        items,
         track=loaded.track.name,
         criterion=criterion,
         scale=scale,
         seed=seed,
-        judges=tuple(f"judge-{number}" for number in range(1, judges + 1)),
-        answers=coded_answers(items, scale, criterion),
+        judges=judges,
+        overwrite=overwrite,
     )
-    if not overwrite:
-        check_nothing_is_lost(key, output)
-    clips = _clips(items, media or loaded.labels.folder / MEDIA)
-    if not (media or clips) and {"audio", "video", "image"} & set(loaded.track.modalities):
+    found = _media(items, media or loaded.labels.folder / MEDIA)
+    if not (media or found) and {"audio", "video", "image"} & set(loaded.track.modalities):
         warn("The pages have no recordings or clips. Add them with --media.")
     demo = loaded.track.settings["demo"]
-    pages.write(key, pages.render(key, items, clips, loaded.track.title, demo), output)
+    clips = _clips(sorted(set(found.values())))
+    pages.write(key, pages.render(key, items, found, clips, loaded.track.title, demo), output)
+    _warn_of_changes(key)
     teams = {team for item in items for team in item.answers}
     click.echo(
         f"Sampled {len({item.id for item in items}):,} items of {key.track}. Each judge has "
@@ -165,7 +169,7 @@ def _predictions(entries: Sequence[Entry], reference: Reference) -> dict[str, pd
     return predictions
 
 
-def _clips(items: Sequence[Item], folder: Path) -> dict[str, Path]:
+def _media(items: Sequence[Item], folder: Path) -> dict[str, Path]:
     names = {item.recording for item in items}
     found = find_media(folder, names)
     if folder.is_dir() and (missing := sorted(names - set(found))):
@@ -175,3 +179,23 @@ def _clips(items: Sequence[Item], folder: Path) -> dict[str, Path]:
             "convert AVI files to MP4."
         )
     return found
+
+
+def _clips(paths: Sequence[Path]) -> dict[Path, Clip]:
+    clips = dict(zip(paths, embed(paths), strict=True))
+    if rare := [path for path, clip in clips.items() if not clip.is_common]:
+        warn(
+            f"Many browsers cannot show {len(rare):,} of the videos, such as {rare[0]}. Convert "
+            "each to H.264 and run `judge` again:\n"
+            "  ffmpeg -i OLD.mp4 -c:v libx264 -pix_fmt yuv420p -c:a aac NEW.mp4"
+        )
+    return clips
+
+
+def _warn_of_changes(key: Key) -> None:
+    facts = {answer.identity: answer.facts for answer in key.answers}
+    if changed := [a.item for a in key.earlier if facts.get(a.identity, a.facts) != a.facts]:
+        warn(
+            f"Earlier pages showed another reference or question for {name_items(changed)}. "
+            "Judges who have those pages need the new ones, and rate only these items again."
+        )

@@ -2,10 +2,13 @@
 
 import base64
 import io
+import math
 import os
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from PIL import Image
@@ -13,6 +16,8 @@ from PIL import Image
 from affectbench.errors import OrganizerError
 from affectbench.problems import printable
 from affectbench.reading import is_junk
+from affectbench_toolkit.judging.video import picture
+from affectbench_toolkit.recordings import USUAL_FRAME_RATE
 
 MOST_BYTES = 200_000_000
 """Of media in one page. Browsers do not open much larger files."""
@@ -36,8 +41,21 @@ _TYPES = {
     ".webm": "video/webm",
     **_IMAGES,
 }
-# A folder of frames becomes an animation.
-_FRAME_SIZE, _FRAME_MILLISECONDS, _MOST_FRAMES = (480, 480), 33, 300
+_FRAME_SIZE, _MOST_FRAMES = (480, 480), 300
+
+
+@dataclass(frozen=True)
+class Clip:
+    """A recording, as the page's player takes it."""
+
+    kind: str
+    """`audio`, `video`, `image` or `frames`."""
+    urls: list[str]
+    """One data URL, or one for each frame."""
+    rate: float = USUAL_FRAME_RATE
+    """Frames a second."""
+    is_common: bool = True
+    """False for a video that many browsers cannot show."""
 
 
 def find_media(folder: Path, names: Collection[str]) -> dict[str, Path]:
@@ -83,22 +101,35 @@ def _candidates(folder: Path) -> Iterator[tuple[Path, str]]:
             yield here.parent, here.name
 
 
-def embed(paths: Sequence[Path]) -> list[str]:
-    """A data URL for each file or folder of frames."""
-    urls, room = [], MOST_BYTES - sum(path.stat().st_size for path in paths if path.is_file())
+def embed(paths: Sequence[Path]) -> list[Clip]:
+    """Each file or folder of frames, read into data URLs."""
+    clips, room = [], MOST_BYTES - sum(path.stat().st_size for path in paths if path.is_file())
     for path in paths:
-        if path.is_dir():
-            kind, content = "image/webp", _animation(path)
-            room -= len(content)
-        if room < 0:
-            raise OrganizerError(
-                f"the sample's media are over {MOST_BYTES // 10**6} MB, too much for one page. "
-                "Lower --items, or give --media with smaller files."
-            )
-        if path.is_file():
-            kind, content = _TYPES[_suffix(path.name)], path.read_bytes()
-        urls.append(f"data:{kind};base64,{base64.b64encode(content).decode()}")
-    return urls
+        if room >= 0 and (frames := _frames(path)):
+            clips.append(frames)
+            room -= sum(map(len, frames.urls)) * 3 // 4
+        elif room >= 0:
+            clips.append(_file(path))
+    if room < 0:
+        raise OrganizerError(
+            f"the sample's media are over {MOST_BYTES // 10**6} MB, too much for one page. "
+            "Lower --items, or give --media with smaller files."
+        )
+    return clips
+
+
+def _url(media_type: str, content: bytes) -> str:
+    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
+
+
+def _file(path: Path) -> Clip:
+    media_type, content = _TYPES[_suffix(path.name)], path.read_bytes()
+    kind, urls = media_type.partition("/")[0], [_url(media_type, content)]
+    if kind != "video":
+        return Clip(kind, urls)
+    if found := picture(content):
+        return Clip(kind, urls, found.rate or USUAL_FRAME_RATE, found.is_common)
+    return Clip("audio", urls)
 
 
 def _suffix(name: str) -> str:
@@ -110,22 +141,42 @@ def _plain(name: str) -> str:
     return (name.rpartition(".")[0] if _suffix(name) in _TYPES else name).casefold()
 
 
-def _animation(folder: Path) -> bytes:
-    paths = [path for path in folder.iterdir() if _suffix(path.name) in _IMAGES]
-    paths.sort(key=lambda path: ([int(n) for n in re.findall("[0-9]+", path.stem)], path))
-    step = -(-len(paths) // _MOST_FRAMES)
-    frames: list[Image.Image] = []
-    for path in paths[::step]:
-        try:
-            with Image.open(path) as image:
-                image.thumbnail(_FRAME_SIZE)
-                frames.append(image.convert("RGB").resize(frames[0].size if frames else image.size))
-        except OSError:
-            raise OrganizerError(f"{path} cannot be read as an image. Copy it again.") from None
-    # The pause on the last frame shows where the loop ends.
-    durations = [_FRAME_MILLISECONDS * step] * (len(frames) - 1) + [500]
-    stream = io.BytesIO()
-    frames[0].save(
-        stream, "WEBP", save_all=True, append_images=frames[1:], duration=durations, method=0
-    )
-    return stream.getvalue()
+def _frames(path: Path) -> Clip | None:
+    """A folder of frames, or an animated picture. A browser could not stop or step the latter."""
+    if path.is_dir():
+        files = [file for file in path.iterdir() if _suffix(file.name) in _IMAGES]
+        files.sort(key=lambda file: ([int(n) for n in re.findall("[0-9]+", file.stem)], file))
+        step = math.ceil(len(files) / _MOST_FRAMES)
+        urls = []
+        for file in files[::step]:
+            with _opened(file) as image:
+                urls.append(_frame_url(image))
+        return Clip("frames", urls, USUAL_FRAME_RATE / step)
+    if _suffix(path.name) not in (".gif", ".webp"):
+        return None
+    with _opened(path) as image:
+        if (count := getattr(image, "n_frames", 1)) == 1:
+            return None
+        step, urls = math.ceil(count / _MOST_FRAMES), []
+        for at in range(0, count, step):
+            image.seek(at)
+            urls.append(_frame_url(image))
+            if at == 0:
+                milliseconds = image.info.get("duration") or 1000 / USUAL_FRAME_RATE
+    return Clip("frames", urls, 1000 / milliseconds / step)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Image.Image]:
+    try:
+        with Image.open(path) as image:
+            yield image
+    except OSError:
+        raise OrganizerError(f"{path} cannot be read as an image. Copy it again.") from None
+
+
+def _frame_url(image: Image.Image) -> str:
+    frame, stream = image.convert("RGB"), io.BytesIO()
+    frame.thumbnail(_FRAME_SIZE)
+    frame.save(stream, "WEBP", method=0)
+    return _url("image/webp", stream.getvalue())

@@ -1,23 +1,27 @@
 """Write a page for each judge, together with the private key."""
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from pathlib import Path
 
 from affectbench import atomic, ownership
 from affectbench.report import environment
-from affectbench_toolkit.judging.key import KEY_FILE, Key
-from affectbench_toolkit.judging.media import embed
+from affectbench_toolkit.judging.key import KEY_FILE, Key, page_files
+from affectbench_toolkit.judging.media import Clip
 from affectbench_toolkit.judging.sample import Item, ItemId, shuffled
 
 
 def render(
-    key: Key, items: Sequence[Item], media: Mapping[str, Path], title: str, demo: bool
+    key: Key,
+    items: Sequence[Item],
+    media: Mapping[str, Path],
+    clips: Mapping[Path, Clip],
+    title: str,
+    demo: bool,
 ) -> Mapping[str, str]:
     """Each judge's page by its file name. The items are in one order, the answers are not."""
-    paths = sorted(set(media.values()))
-    urls = embed(paths)
+    paths = list(clips)
     answers: dict[tuple[ItemId, str], dict[str, str]] = defaultdict(dict)
     for answer in key.answers:
         answers[answer.item, answer.target][answer.code] = answer.text
@@ -41,10 +45,11 @@ def render(
             scale=key.scale,
             keys=[ten if point == 10 else str(point) for point in key.scale],
             data={
+                "folder": key.folder,
                 "judge": judge,
                 "points": list(key.scale),
                 "items": [shown(item, judge) for item in items],
-                "media": urls,
+                "media": [asdict(clip) for clip in clips.values()],
             },
         )
         for judge in key.judges
@@ -53,8 +58,7 @@ def render(
 
 def write(key: Key, pages: Mapping[str, str], folder: Path) -> None:
     """Replace the pages and the key together. The judges' CSV files stay."""
-    stale = [p.name for p in folder.glob("*.html") if re.fullmatch(r"judge-\d+", p.stem)]
-    stale = [name for name in stale if ownership.is_page(folder / name)]
+    stale = [path.name for path in page_files(folder) if ownership.is_page(path)]
     with atomic.replacing_files(folder, "affectbench judge", stale, is_own=_is_own) as draft:
         (draft / KEY_FILE).touch(mode=0o600)
         for name, text in {**pages, KEY_FILE: key.model_dump_json(indent=1)}.items():

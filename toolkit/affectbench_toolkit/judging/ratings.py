@@ -54,7 +54,7 @@ def team_ratings(
     entry that was replaced after judging gets none.
     """
     key, ratings = returned.key, returned.ratings
-    positions, warnings = scored_items(reference), []
+    positions, warnings = scored_items(reference), list(returned.warnings)
     # Items that were withdrawn after judging count for no team.
     kept = {
         (a.item, a.target, a.text): at for at, a in enumerate(key.answers) if a.item in positions

@@ -1,6 +1,6 @@
 """Read the CSV files that the judges send back."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,9 +14,12 @@ from affectbench.reading.columns import Column, plain
 from affectbench.reading.formats import read_table
 from affectbench.reading.sources import Source
 from affectbench.reading.table import Table, fold, to_number
-from affectbench_toolkit.judging.key import KEY_FILE, Key, read_key
+from affectbench.reference import Reference
+from affectbench_toolkit.judging.key import KEY_FILE, Key, fingerprint, read_key
+from affectbench_toolkit.judging.sample import ItemId, facts_of, name_items, scored_items
+from affectbench_toolkit.terminal import warn
 
-_COLUMNS = tuple(map(Column, ("judge", "code", "rating")))
+_COLUMNS = (*map(Column, ("judge", "code", "rating")), Column("folder", optional=True))
 _UNREADABLE = (".xls", ".ods", ".numbers", ".zip")
 
 
@@ -29,9 +32,11 @@ class Returned:
     key: Key
     ratings: np.ndarray
     """A row for each of the key's answers and a column for each judge; NaN where not rated."""
+    warnings: list[str]
+    """For the results, which may be published. So they name no item."""
 
 
-def read_returned(folder: Path, tracks: Collection[str]) -> Returned:
+def read_returned(folder: Path, tracks: Mapping[str, Reference]) -> Returned:
     """Read every table under the folder that `judge` wrote for one of `tracks`."""
     atomic.check_finished(folder)
     key = read_key(folder)
@@ -46,13 +51,52 @@ def read_returned(folder: Path, tracks: Collection[str]) -> Returned:
         and path.name != KEY_FILE
         and not is_junk(path.relative_to(folder).as_posix())
     ]
-    return Returned(folder, files, key, _merged(folder, files, key))
+    ratings, outdated = _still_valid(_merged(folder, files, key), key, tracks[key.track])
+    warnings = []
+    if outdated:
+        what = "the reference, question, answer, scale or sample has changed since"
+        cause = (
+            f"for {name_items(outdated)}, {what} they were rated. Run `judge` again into {folder}, "
+            "and send the judges their new pages: they rate only what has changed."
+        )
+        if np.isnan(ratings).all():
+            raise OrganizerError(f"no rating counts: {cause}")
+        warn(f"Ratings are left out: {cause}")
+        warnings.append(f"{len(outdated):,} ratings are left out, because {what}.")
+    if key.unchecked:
+        warnings.append(
+            "It is not known whether the judges saw these references: their pages were not beside "
+            "the key. If a reference has changed, have the answers judged again in a new folder."
+        )
+    return Returned(folder, files, key, ratings, warnings)
+
+
+def _still_valid(
+    ratings: np.ndarray, key: Key, reference: Reference
+) -> tuple[np.ndarray, list[ItemId]]:
+    """The ratings of the key's answers that still hold, and the item of each other rating.
+
+    A rating that its judge has made again, or of a withdrawn item, is not missed.
+    """
+    positions, valid = scored_items(reference), ratings[: len(key.answers)].copy()
+    for at, answer in enumerate(key.answers):
+        if answer.facts and answer.item in positions:
+            facts = facts_of(reference, positions[answer.item], answer.target)
+            if answer.facts != fingerprint(facts):
+                valid[at] = np.nan
+    counts = {a.identity: np.isfinite(row) for a, row in zip(key.answers, valid, strict=True)}
+    outdated = []
+    for answer, row in zip((*key.answers, *key.earlier), ratings, strict=True):
+        if answer.item in positions:
+            missed = np.isfinite(row) & ~counts.get(answer.identity, np.False_)
+            outdated += [answer.item] * int(missed.sum())
+    return valid, outdated
 
 
 def _merged(folder: Path, paths: Sequence[Path], key: Key) -> np.ndarray:
     """A judge may send several files, such as a partial one and the full one, if they agree."""
     findings = Findings()
-    ratings = np.full((len(key.answers), len(key.judges)), np.nan)
+    ratings = np.full((len(key.answers) + len(key.earlier), len(key.judges)), np.nan)
     origins: dict[tuple[int, int], str] = {}
     for path in paths:
         source = Source.at(path, path.relative_to(folder).as_posix())
@@ -79,7 +123,12 @@ def _merged(folder: Path, paths: Sequence[Path], key: Key) -> np.ndarray:
 def _rated(table: Table, key: Key) -> list[tuple[int, tuple[int, int], float]]:
     """The line, the answer and judge, and the rating of each sound row that has a rating."""
     table = table.take(table.text("rating") != "")
-    codes = {answer.code: at for at, answer in enumerate(key.answers)}
+    if "folder" in table:
+        own = table.map("folder", lambda text: fold(text) in ("", key.folder), bool)
+        fix = "Move it to that folder. If that folder is lost, delete the file's column `folder`."
+        table.flag(~own, "A rating comes from the pages of another judging folder", fix, "folder")
+        table = table.take(own)
+    codes = {answer.code: at for at, answer in enumerate((*key.answers, *key.earlier))}
     answers = table.map("code", lambda text: codes.get(fold(text), -1), int)
     fix = f"The file belongs to other pages than this {KEY_FILE}, or its codes were edited."
     table.flag(answers < 0, "An answer's code is unknown", fix, "code")

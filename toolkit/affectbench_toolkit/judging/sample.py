@@ -8,11 +8,15 @@ from typing import TypeVar
 
 import pandas as pd
 
+from affectbench.problems import printable
 from affectbench.reference import Reference
 from affectbench.track import Track
 
 ItemId = tuple[str, ...]
+Facts = Mapping[str, Sequence[str]]
+"""The texts above the answers, by their headings."""
 T = TypeVar("T")
+_NAMED_ITEMS = 10
 
 
 @dataclass(frozen=True)
@@ -21,8 +25,7 @@ class Item:
 
     id: ItemId
     target: str
-    facts: dict[str, Sequence[str]]
-    """The texts above the answers, by their headings."""
+    facts: Facts
     recording: str
     """The name of its media file."""
     answers: dict[str, str]
@@ -40,9 +43,30 @@ def scored_items(reference: Reference) -> dict[ItemId, int]:
     return dict(zip(ids.astype(str).itertuples(index=False, name=None), ids.index, strict=True))
 
 
+def name_items(items: Iterable[ItemId]) -> str:
+    """Their number and the first few, for a message."""
+    names = [printable("/".join(item)) for item in dict.fromkeys(items)]
+    listed = ", ".join(names[:_NAMED_ITEMS]) + ", ..." * (len(names) > _NAMED_ITEMS)
+    return f"{len(names):,} {'item' if len(names) == 1 else 'items'} ({listed})"
+
+
 def shuffled(values: Iterable[T], seed: object) -> list[T]:
     """A seeded random order in which two values keep their order, whatever the others are."""
     return sorted(values, key=lambda v: hashlib.sha256(json.dumps([seed, v]).encode()).digest())
+
+
+def facts_of(reference: Reference, at: int, target: str) -> Facts:
+    """What the judges see above the answers to one item. Empty if it has no reference."""
+    track, truth = reference.track, reference.truth
+    if target not in truth or not isinstance(references := truth.at[at, target], tuple):
+        return {}
+    facts: dict[str, Sequence[str]] = {
+        name: [str(reference.manifest.items.at[at, name])] for name in track.public
+    }
+    if len(text_targets(track)) > 1:
+        facts["Asked for"] = [f"{target}: {track.targets[target].about}".removesuffix(": ")]
+    facts["References" if references[1:] else "Reference"] = references
+    return facts
 
 
 def draw(
@@ -61,15 +85,9 @@ def draw(
     items = []
     for item in shuffled((i for i, at in positions.items() if has_text[at]), seed)[:count]:
         at = positions[item]
-        public = {name: str(reference.manifest.items.at[at, name]) for name in track.public}
         (recording,) = track.recordings(reference.manifest.items.loc[[at]])
         for name in targets:
-            if not isinstance(references := truth.at[at, name], tuple):
-                continue
-            facts: dict[str, Sequence[str]] = {column: [text] for column, text in public.items()}
-            if len(text_targets(track)) > 1:
-                facts["Asked for"] = [f"{name}: {track.targets[name].about}".removesuffix(": ")]
-            facts["References" if references[1:] else "Reference"] = references
-            answers = {t: rows.at[at, name] for t, rows in predictions.items() if name in rows}
-            items.append(Item(item, name, facts, recording, answers))
+            if facts := facts_of(reference, at, name):
+                answers = {t: rows.at[at, name] for t, rows in predictions.items() if name in rows}
+                items.append(Item(item, name, facts, recording, answers))
     return items
