@@ -1,8 +1,13 @@
 """Zips, phases and leaderboards for the tests and the fake site."""
 
 import io
+import json
+import tempfile
 import zipfile
 from datetime import UTC, datetime
+from pathlib import Path
+
+from affectbench import codabench
 
 START = datetime(2030, 1, 1, tzinfo=UTC)
 MSP = {"msp_conversation_pred.csv": "Conversation_part,Central_Time,Arousal,Valence,Dominance\n"}
@@ -22,6 +27,18 @@ def unzipped(content, folder=""):
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         names = [name for name in archive.namelist() if name.startswith(folder)]
         return {name.removeprefix(folder): archive.read(name) for name in names}
+
+
+def score_as_the_site(entry, reference):
+    with tempfile.TemporaryDirectory() as folder:
+        results, labels, output = (Path(folder, name) for name in ("res", "ref", "output"))
+        for target, content in ((results, entry), (labels, reference), (output, zipped({}))):
+            target.mkdir()
+            for name, file in unzipped(content).items():
+                (target / name).parent.mkdir(exist_ok=True)
+                (target / name).write_bytes(file)
+        failed = codabench.main(results, labels, output)
+        return None if failed else json.loads((output / "scores.json").read_text())
 
 
 def phase(number, name, start, end=None):

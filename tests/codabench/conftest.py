@@ -4,9 +4,10 @@ import ssl
 import httpx
 import pytest
 
-from affectbench_toolkit.codabench import client, ledger, publishing, rescoring
+from affectbench_toolkit.codabench import client, ledger, publishing, replaced, rescoring
 from codabench.fake_routes import TOKEN
 from codabench.fake_site import FakeSite
+from codabench.small_bundle import Bundle, worker
 
 
 @pytest.fixture(scope="session")
@@ -26,6 +27,7 @@ def site(running_site, monkeypatch, tmp_path):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setattr(client, "PAUSES", (0, 0, 0))
     monkeypatch.setattr(publishing, "POLL_SECONDS", 0)
+    monkeypatch.setattr(replaced, "POLL_SECONDS", 0)
     monkeypatch.setattr(rescoring, "POLL_SECONDS", 0)
     # Loading the system's certificates would take most of each command's time.
     trusts_none = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
@@ -43,5 +45,32 @@ def gate(cli, site):
         run.output = result.output
         with ledger.opened(ledger.default_path(7), 7, site.url, copy=True) as book:
             return {number: record.decision for number, record in book.records.items()}
+
+    return run
+
+
+@pytest.fixture
+def publish(cli, site):
+    def run(bundle, *flags):
+        assert cli("publish", bundle.write(), *flags).exit_code == 0
+        site.worker = worker
+        site.competition["whitelist_emails"] = ["a@example.org"]
+        site.requests.clear()
+        return bundle
+
+    return run
+
+
+@pytest.fixture
+def bundle(publish):
+    return publish(Bundle())
+
+
+@pytest.fixture
+def update(cli):
+    def run(bundle, *flags, exit_code=0, **given):
+        result = cli("update", bundle.write(), 7, *flags, **given)
+        assert result.exit_code == exit_code, result.output
+        return result.output
 
     return run

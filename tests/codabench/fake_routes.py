@@ -2,6 +2,7 @@
 
 import json
 import re
+from email.utils import format_datetime
 from urllib.parse import urlencode
 
 from codabench.builders import PHASE_DATASETS
@@ -22,9 +23,12 @@ def store(site, method, path, query, body, headers):
         return 404, b"<Error/>"
     content = site.files[path]
     if wanted := re.fullmatch(r"bytes=(\d+)-(\d+)", headers.get("Range", "")):
+        if not content:
+            return 416, b"<Error/>"
         first, last = int(wanted[1]), min(int(wanted[2]), len(content) - 1)
         extent = "Content-Range", f"bytes {first}-{last}/{len(content)}"
-        return 206, content[first : last + 1], extent
+        written = "Last-Modified", format_datetime(site.files.written[path], usegmt=True)
+        return 206, content[first : last + 1], extent, written
     return 200, content
 
 
@@ -40,9 +44,6 @@ def _list(site, items, query):
 
 
 def api(site, method, path, query, body, headers):
-    if path == "/":
-        footer = f'<div id="version">\n <a href="#" target="_blank">{site.version}</a></div>'
-        return 200, footer.encode() if site.version else b""
     if headers["Authorization"] != f"Token {TOKEN}":
         return 403, {"detail": "Invalid token."}
     body = json.loads(body or "null")
@@ -55,8 +56,9 @@ def api(site, method, path, query, body, headers):
             site.change(body | {"whitelist_emails": [*map(str.lower, body["whitelist_emails"])]})
             return 200, site.competition
         case "GET", "competitions", "7", "get_files":
-            bundle = {"bundle": {"url": site.signed(site.bundle)}} if site.bundle else {}
-            return 200, {"dumps": []} | bundle
+            kept = [found for found in site.datasets.values() if found["path"] == site.bundle]
+            bundle = [{"name": found["name"], "url": site.signed(site.bundle)} for found in kept]
+            return 200, {"dumps": []} | ({"bundle": bundle[0]} if bundle else {})
         case "PATCH", "phases", number:
             by_number = {found["id"]: found for found in site.datasets.values()}
             body |= {k: body[k] and by_number[body[k]] for k in PHASE_DATASETS if k in body}
@@ -70,7 +72,26 @@ def api(site, method, path, query, body, headers):
             (task,) = (task for task in site.tasks.values() if task["id"] == int(number))
             return 200, site.set_task(task, body)
         case "GET", "datasets":
-            return 200, {"next": None, "results": [site.datasets[query["key"]]]}
+            found = [
+                site.listed(found)
+                for found in site.datasets.values()
+                if query.get("key", found["key"]) == found["key"]
+                if (found["type"] == "competition_bundle") == (query.get("_type") == "bundle")
+            ]
+            return 200, {"next": None, "results": found[::-1]}
+        case "DELETE", "datasets", number:
+            for found in [found for found in site.datasets.values() if found["id"] == int(number)]:
+                if site.listed(found)["in_use"]:
+                    return 400, {"error": "Cannot delete dataset: dataset is in use"}
+                del site.datasets[found["key"]], site.files[found["path"]]
+                return 204, b""
+        case "PATCH", "submission_scores", number:
+            if not re.fullmatch(r"-?\d{1,10}(\.\d{1,10})?", body["score"]):
+                return 400, {"score": ["Ensure that there are no more than 20 digits in total."]}
+            for score in (score for entry in site.entries.values() for score in entry["scores"]):
+                if score["id"] == int(number):
+                    score |= body
+                    return 200, score
         case "POST", "datasets":
             assert body["file_size"]
             if body.get("name", "") in [found.get("name") for found in site.datasets.values()]:

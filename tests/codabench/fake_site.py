@@ -16,6 +16,17 @@ from codabench.loopback import serve
 TASK_DATASETS = ("ingestion_program", "input_data", "reference_data", "scoring_program")
 
 
+class Store(dict):
+    """Files by path, which remembers when each was last written."""
+
+    def __init__(self, clock):
+        self.clock, self.written = clock, {}
+
+    def __setitem__(self, path, content):
+        super().__setitem__(path, content)
+        self.written[path] = self.clock()
+
+
 class FakeSite:
     """Competition 7, whose clock and workers move only when a test says so.
 
@@ -46,12 +57,11 @@ class FakeSite:
             | {"status": "approved"}
             for number, name in enumerate("abc", 11)
         }
-        self.entries, self.files, self.uploads = {}, {}, {}
+        self.entries, self.files, self.uploads = {}, Store(lambda: self.now), {}
         self.released, self.emails, self.requests, self.store_headers = [], [], [], []
         self.unpacking = [{"status": "Starting"}, {"status": "Finished"}]
         self.datasets, self.tasks, self.bundle = {}, {}, None
         self._numbers = itertools.count(1000)
-        self.version = "v1.25"
         self.worker = None  # Given an entry's zip and the reference data's, it returns the scores.
         self.page_size = None
         self.intercept = lambda request, answer: answer()
@@ -98,14 +108,17 @@ class FakeSite:
     def finish(self, number, *keys, status="Finished", scores=None):
         """What the workers do. Until then a released entry looks held, as on the real site."""
         scores = scores or dict.fromkeys(keys or ["msp_ccc"], 0.5)
-        stored = [{"column_key": key, "score": f"{score:.10f}"} for key, score in scores.items()]
         entry = self.entries[number]
         entry |= {"status": status, "task": {"id": 1}, "scores": []}
         if status == "Finished":
             for other in self.entries.values():
                 if (other["owner"], other["phase"]) == (entry["owner"], entry["phase"]):
                     other["on_leaderboard"] = other is entry
-            entry["scores"] = stored * max(1, self.released.count(number))
+            entry["scores"] = [
+                {"id": next(self._numbers), "column_key": key, "score": f"{score:.10f}"}
+                for _ in range(max(1, self.released.count(number)))
+                for key, score in scores.items()
+            ]
         self.files[f"/private/result/{number}.zip"] = self.files[self.uploads[number]]
         return number
 
@@ -158,6 +171,8 @@ class FakeSite:
             "id": next(self._numbers),
             "key": key,
             "type": kind,
+            "name": kind,
+            "created_when": self.now.isoformat(),
             "description": None,
             "file_name": "",
             "was_created_by_competition": False,
@@ -165,6 +180,22 @@ class FakeSite:
         } | fields
         self.files[self.datasets[key]["path"]] = content
         return self.datasets[key]
+
+    def listed(self, dataset):
+        used = [
+            found and found["key"]
+            for phase in self.competition["phases"]
+            for found in (
+                *(phase[kind] for kind in PHASE_DATASETS),
+                *(found for task in phase["tasks"] for found in task["public_datasets"]),
+            )
+        ]
+        return dataset | {"in_use": [{"pk": 7}] * (dataset["key"] in used)}
+
+    def everything_stored(self):
+        """The content of each file in the store, and of each file in its zips."""
+        for content in self.files.values():
+            yield from unzipped(content).values() if content.startswith(b"PK") else [content]
 
     def set_task(self, task, body):
         held = [self.datasets[body[kind]] for kind in TASK_DATASETS if body.get(kind)]

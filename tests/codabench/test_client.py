@@ -4,6 +4,7 @@ import time
 import httpx
 import pytest
 
+from affectbench import OrganizerError
 from affectbench_toolkit.codabench import client
 from codabench.fake_routes import TOKEN
 from codabench.loopback import DROP
@@ -31,6 +32,22 @@ def test_a_wrong_address_is_refused_and_not_repeated(cli, site, address):
     result = cli("gate", "allow", 7, "--server", address)
     assert result.exit_code == 3
     assert "https://HOST" in result.output and "hush" not in result.output
+
+
+@pytest.mark.parametrize("host", ["site.invalid", "192.0.2.1:81", "localhost.invalid"])
+def test_http_is_for_this_machine_alone(host):
+    with pytest.raises(OrganizerError, match="token in clear"):
+        client.site_address(f"http://{host}")
+    for address in (f"https://{host}", "http://localhost:8000", "http://[::1]", "http://127.0.0.2"):
+        assert client.site_address(address) == address
+
+
+def test_a_proxy_never_gets_the_token_in_clear(cli, site, monkeypatch):
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("http_proxy", site.store_url)
+    assert cli("gate", "allow", 7).exit_code == 0
+    assert not site.store_headers
 
 
 @pytest.mark.parametrize("token", ["", "hush\nhush", "hushé", "hush"])

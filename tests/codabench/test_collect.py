@@ -39,6 +39,7 @@ def test_each_teams_last_scored_entry(site, collect):
     site.page_size = 2
     assert collect() == {"Owls.zip": last, "b.zip": nameless}
     assert zipfile.Path("out/Owls.zip", "answer.csv").read_text() == "scored"
+    assert f"{last} of 'Owls' had its upload changed" in collect.warnings
     assert f"{unscored} of a is left out: it has no scores" in collect.warnings
     assert f"{held} of a is left out: it is still held" in collect.warnings
 
@@ -95,14 +96,16 @@ def test_an_entry_from_before_the_phase_is_left_out(site, collect):
 
 
 @pytest.mark.parametrize("stored", [None, b""])
-def test_a_site_without_prediction_output_gives_the_upload(site, collect, stored):
+def test_a_site_without_prediction_output_gives_the_upload(cli, site, collect, stored):
     number = site.finish(site.submit(files={"answer.csv": "uploaded"}))
     site.files.pop(f"/private/result/{number}.zip")
     if stored is not None:
         site.files[f"/private/result/{number}.zip"] = stored
     assert collect() == {"Owls.zip": number}
     assert zipfile.Path("out/Owls.zip", "answer.csv").read_text() == "uploaded"
-    assert f"no prediction output for entry {number}" in collect.warnings
+    site.now += timedelta(minutes=1)
+    site.files[site.uploads[number]] = zipped({"answer.csv": "swapped since"})
+    assert "no copy of what was sent" in cli("collect", 7, "--output", "later").output
 
 
 def test_files_are_taken_from_child_entries(site, collect):
@@ -183,7 +186,7 @@ def test_file_names_are_safe_and_distinct(answers):
 def test_all_or_nothing_is_written(cli, site, tmp_path, reply):
     site.finish(site.submit("a", "Owls"))
     broken = site.finish(site.submit("b", "Larks"))
-    site.fail(f"result/{broken}", reply)
+    site.fail(f"result/{broken}", reply, reply)
     result = cli("collect", 7, "--output", "out")
     assert result.exit_code == 3 and f"Entry {broken}" in result.output
     assert not list(tmp_path.iterdir())

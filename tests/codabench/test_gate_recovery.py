@@ -122,8 +122,11 @@ def test_an_entry_that_cannot_be_read_is_not_overtaken(cli, site, gate):
     assert_recovers(site, gate, numbers)
 
 
-def test_watching_outlasts_an_outage(cli, site, monkeypatch):
-    steps = iter([lambda: site.fail("", *[(503, b"")] * 4), site.submit])
+@pytest.mark.parametrize(
+    ("replies", "said"), [([(503, b"")] * 4, "answered 503"), ([(404, b"")], "no competition 7")]
+)
+def test_watching_outlasts_an_outage(cli, site, monkeypatch, replies, said):
+    steps = iter([lambda: site.fail("", *replies), site.submit])
 
     def sleep(seconds):
         if seconds:
@@ -133,7 +136,7 @@ def test_watching_outlasts_an_outage(cli, site, monkeypatch):
 
     monkeypatch.setattr(time, "sleep", sleep)
     result = cli("gate", "run", 7, "--watch")
-    assert "answered 503" in result.output
+    assert said in result.output
     assert site.released == [101]
     assert result.exit_code == 0
 

@@ -1,13 +1,11 @@
 """Follow the organizer's guide: run its `sh` blocks, and make the edits in its other blocks."""
 
 import io
-import json
 import os
 import re
 import shlex
 import subprocess
 import sys
-import tempfile
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -16,8 +14,7 @@ import pandas as pd
 import pytest
 import yaml
 
-from affectbench import codabench
-from codabench.builders import unzipped, zipped
+from codabench.builders import score_as_the_site, unzipped, zipped
 
 CLASSES = ["angry", "happy", "neutral", "sad"]
 TEAMS = {
@@ -25,18 +22,7 @@ TEAMS = {
     "b": ("lab@example.edu", "Larks", 0.3),
     "c": ("team@example.net", "Magpies", 1.0),
 }
-
-
-def score_as_the_site(entry, reference):
-    with tempfile.TemporaryDirectory() as folder:
-        results, labels, output = (Path(folder, name) for name in ("res", "ref", "output"))
-        for target, content in ((results, entry), (labels, reference), (output, zipped({}))):
-            target.mkdir()
-            for name, file in unzipped(content).items():
-                (target / name).parent.mkdir(exist_ok=True)
-                (target / name).write_bytes(file)
-        failed = codabench.main(results, labels, output)
-        return None if failed else json.loads((output / "scores.json").read_text())
+NO_SCORES = {team: -999_999 for _, team, _ in TEAMS.values()}
 
 
 class Story:
@@ -133,6 +119,26 @@ class Story:
     def ranking(self, name):
         return pd.read_csv(self.folder / name / "ranking.csv", index_col="team")
 
+    def deciding_labels_on_the_site(self):
+        """Any line in the store with a deciding clip and a class, other than in an entry."""
+        for path in self.folder.glob("data/final/films/labels.csv"):
+            labels = pd.read_csv(path, index_col="clip")
+            clips = (
+                labels.index[labels["private"] == "yes"] if "private" in labels else labels.index
+            )
+            pattern = re.compile(f"({'|'.join(clips)}).*({'|'.join(CLASSES)})".encode())
+            files = (
+                unzipped(self.site.files[d["path"]] or zipped({}))
+                for d in self.site.datasets.values()
+            )
+            return [
+                name
+                for found in files
+                for name, content in found.items()
+                if "examples/" not in name and pattern.search(content)
+            ]
+        return []
+
     def kit_lists_final(self):
         return any("final/" in name for name in unzipped(self.site.stored(1, "starting_kit")))
 
@@ -143,22 +149,40 @@ def story(cli, site, tmp_path):
     return Story(tmp_path, site, cli)
 
 
-@pytest.mark.slow
-def test_the_guide_leads_from_a_table_to_the_final_scores(checkout, story):
+def steps_of(checkout, with_private_rows):
+    """The guide's steps by title. The section after them says what private rows change in two."""
     guide = (checkout / "docs" / "organizer-guide.md").read_text("utf-8")
-    steps = iter(re.split(r"^## \d+\. ", guide, flags=re.M)[1:])
-    site = story.site
+    main, _, live = guide.partition("## A live final leaderboard")
+    steps = {
+        step.partition("\n")[0]: step for step in re.split(r"^## \d+\. ", main, flags=re.M)[1:]
+    }
+    if with_private_rows:
+        command, setting, _ = re.findall(r"^```\w+\n.*?^```\n", live, re.M | re.S)
+        steps["Import your labels"] = steps["Import your labels"].partition("```sh")[0] + command
+        steps["Set the rules and build"] = setting + steps["Set the rules and build"]
+    return steps
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("with_private_rows", [False, True])
+def test_the_guide_leads_from_a_table_to_the_final_scores(checkout, story, with_private_rows):
+    guide = steps_of(checkout, with_private_rows)
+    steps, site = iter(guide.values()), story.site
+    subprocess.run(["git", "init", "-q"], check=True)
+    Path(".gitignore").write_text("clips.csv\nbaseline.zip\n")
 
     def follow_to(title):
         printed = ""
         for step in steps:
             printed += story.follow(step)
+            assert not story.deciding_labels_on_the_site()
             if step.startswith(title):
                 return printed
         raise AssertionError(f"The guide has no step '{title}'.")
 
     printed = follow_to("Try it")
     assert "Finished" in printed and "DEMO" in printed
+    editable = staged()
 
     assert "DEMO" not in follow_to("Let entries in")
     assert site.competition["published"] and not story.kit_lists_final()
@@ -173,16 +197,24 @@ def test_the_guide_leads_from_a_table_to_the_final_scores(checkout, story):
     assert site.competition["phases"][0]["end"] == "2040-03-08T11:59:00Z"
 
     follow_to("Rank")
-    assert story.kit_lists_final() and set(story.board(2).values()) == {-999_999}
-    assert not any("labels" in name for name in unzipped(site.stored(2, "reference_data")))
     results = story.ranking("results")
     assert results["rank"].fillna(0).to_dict() == {"A*STAR": 1, "Larks": 2, "baseline": 0}
+    teams = results.drop("baseline")
+    so_far = teams["public_score"].to_dict() | {"Magpies": 1} if with_private_rows else NO_SCORES
+    assert story.kit_lists_final() and story.board(2) == pytest.approx(so_far, abs=1e-4)
 
     follow_to("Show the final scores")
-    for team in ("A*STAR", "Larks"):
-        assert story.board(2)[team] == pytest.approx(results.loc[team, "score"], abs=1e-4)
-    assert len(site.entries) == 4 * len(TEAMS) and next(steps, None) is None
-    for name in re.findall(r"`((?:data|dist|pages)/[\w./-]*)`", guide):
+    assert story.board(2) == pytest.approx(NO_SCORES | teams["score"].to_dict(), abs=1e-4)
+    assert len(site.entries) == 3 * len(TEAMS) and next(steps, None) is None
+    assert staged() == editable
+    text = "".join(guide.values())
+    for name in re.findall(r"`((?:data|dist|pages)/[\w./-]*)`", text):
         assert (story.folder / name).exists()
-    for name in re.findall(r"^\| `(ranking\.\w+)`", guide, re.M):
+    for name in re.findall(r"^\| `(ranking\.\w+)`", text, re.M):
         assert (story.folder / "results" / name).exists()
+
+
+def staged():
+    subprocess.run(["git", "add", "-A"], check=True)
+    names = subprocess.check_output(["git", "ls-files", ":/"], text=True).splitlines()
+    return {name for name in names if not name.endswith(".gitignore")}

@@ -1,16 +1,19 @@
+from pathlib import Path
+
 import pytest
 
-from affectbench_toolkit import terminal
 from codabench.builders import zipped
 from codabench.fake_routes import TOKEN
 from codabench.loopback import DROP
+from codabench.small_bundle import Bundle
 
 
 @pytest.fixture
-def bundle(tmp_path):
-    path = tmp_path / "all.zip"
-    path.write_bytes(zipped({"competition.yaml": "version: 2", "padding": "x" * 600_000}))
-    return path
+def bundle(site):
+    large = Bundle()
+    large.files["padding"] = "x" * 600_000
+    large.yaml["auto_run_submissions"] = False
+    return Path(large.write())
 
 
 @pytest.mark.parametrize("flags", [(), ("--public",)])
@@ -59,29 +62,3 @@ def test_what_is_no_bundle_is_not_uploaded(cli, site, bundle, content):
     assert result.exit_code == 3
     assert "competition.yaml at its root" in result.output
     assert not site.requests
-
-
-@pytest.mark.parametrize(
-    ("version", "warning"),
-    [
-        ("v1.25", "v1.25, so anyone can download"),
-        ("v1.9.2", "v1.9.2, so anyone can download"),
-        ("v1.27", "v1.27, so anyone may be able to download"),
-        (None, "does not show its Codabench version"),
-        ("v1.31.2", None),
-        ("v2.0", None),
-    ],
-)
-def test_going_public_warns_of_a_site_that_serves_labels(cli, site, bundle, version, warning):
-    site.version = version
-    result = cli("publish", bundle, "--public")
-    assert result.exit_code == 0 and site.competition["published"]
-    assert warning in result.stderr if warning else not result.stderr
-
-
-def test_a_terminal_is_asked_before_anything_is_uploaded(cli, site, bundle, monkeypatch):
-    monkeypatch.setattr(terminal, "_is_terminal", lambda: True)
-    assert cli("publish", bundle, "--public", input="\n").exit_code == 3
-    assert site.requests == ["GET /"]
-    assert cli("publish", bundle, "--public", input="y\n").exit_code == 0
-    assert "Go on?" not in cli("publish", bundle, "--public", "--yes").output

@@ -1,77 +1,14 @@
 import copy
-import csv
-import io
 import itertools
 from datetime import timedelta
 
 import pytest
 
-from affectbench import blind
 from affectbench_toolkit import terminal
 from affectbench_toolkit.codabench import client
 from codabench.builders import unzipped
 from codabench.loopback import DROP
-from codabench.small_bundle import LABELS, TRACK, Bundle
-
-CORRECTED = LABELS.replace("sad", "happy")
-MINUTE = timedelta(minutes=1)
-
-
-def worker(entry, reference):
-    """The share of right classes, or what a blind phase gives."""
-    labels = unzipped(reference).get(f"{TRACK}/labels.csv")
-    if labels is None:
-        return {"rec_acc": blind.placeholder(ascending=False)}
-    tables = labels, unzipped(entry)["emotiontalk_pred.csv"]
-    truth, guesses = (list(csv.reader(io.StringIO(table.decode())))[1:] for table in tables)
-    if len(truth) == len(guesses):
-        return {"rec_acc": sum(t[1] == g[1] for t, g in zip(truth, guesses, strict=True)) / 2}
-    return None
-
-
-def enter(site, account, guess, phase=1):
-    site.now += MINUTE
-    rows = f"id,emotion7,emotion4,sentiment\nu1,happy,happy,1\nu2,{guess},{guess},-1\n"
-    number = site.submit(account, account.upper(), {"emotiontalk_pred.csv": rows}, phase=phase)
-    site.work()
-    site.now += MINUTE
-    return number
-
-
-def board(site):
-    shown = (entry for entry in site.entries.values() if entry["on_leaderboard"])
-    return {entry["owner"]: float(entry["scores"][0]["score"]) for entry in shown}
-
-
-def writes(site):
-    return [request for request in site.requests if not request.startswith("GET")]
-
-
-@pytest.fixture
-def publish(cli, site):
-    def run(bundle):
-        assert cli("publish", bundle.write()).exit_code == 0
-        site.worker = worker
-        site.competition["whitelist_emails"] = ["a@example.org"]
-        site.requests.clear()
-        return bundle
-
-    return run
-
-
-@pytest.fixture
-def bundle(publish):
-    return publish(Bundle())
-
-
-@pytest.fixture
-def update(cli):
-    def run(bundle, *flags, exit_code=0, **given):
-        result = cli("update", bundle.write(), 7, *flags, **given)
-        assert result.exit_code == exit_code, result.output
-        return result.output
-
-    return run
+from codabench.small_bundle import CORRECTED, LABELS, TRACK, Bundle, board, enter, worker, writes
 
 
 def change_everything(bundle):
@@ -87,13 +24,15 @@ def change_everything(bundle):
         "2030-03-02 00:00:00",
     )
     stated["tasks"].append(stated["tasks"][1] | {"index": 2, "name": "open"})
+    stated["affectbench"]["blind"].append("Open")
     stated["leaderboards"][0]["columns"].append({"index": 1, "key": "rec_acc_emotion7"})
     return bundle
 
 
 def assert_everything_changed(site):
-    labels = [unzipped(site.stored(n, "reference_data"))[f"{TRACK}/labels.csv"] for n in (1, 2, 3)]
-    assert [text.decode() for text in labels] == [CORRECTED, LABELS, LABELS]
+    labels = [unzipped(site.stored(n, "reference_data")) for n in (1, 2, 3)]
+    assert [f.get(f"{TRACK}/labels.csv") for f in labels] == [CORRECTED.encode(), None, None]
+    assert LABELS.encode() not in site.everything_stored()
     for number in (1, 2, 3):
         assert set(unzipped(site.stored(number, "scoring_program"))) == {
             "metadata.yaml",
@@ -131,7 +70,7 @@ def test_everything_is_shown_then_changed_then_left_alone(site, bundle, update):
         "Open: new phase",
         "column 'rec_acc_emotion7' added",
         "page 'Overview' removed",
-        "anyone can download",
+        "delete the published bundle",
     ):
         assert line in shown
     assert "Final: reference data" not in shown
@@ -139,7 +78,7 @@ def test_everything_is_shown_then_changed_then_left_alone(site, bundle, update):
     update(bundle, "--public")
     assert_everything_changed(site)
     assert site.competition["leaderboards"][0]["columns"][0]["id"] == column
-    assert site.requests.count("POST /api/datasets/") == 5
+    assert sum(request.startswith("PUT /private") for request in site.requests) == 5
     site.requests.clear()
     assert "nothing to change" in update(bundle, "--public")
     assert not writes(site)
@@ -159,6 +98,7 @@ def test_rescoring_runs_each_teams_counting_entry_and_no_other(site, bundle, upd
     assert board(site) == {"a": 0.5, "b": 1}
     assert "outdated scores (2)" in update(bundle.labels("development", CORRECTED))
     enter(site, "c", "happy")
+    site.now += timedelta(days=1)
 
     update(bundle, "--rescore")
     assert board(site) == {"a": 1, "b": 0.5, "c": 1}
@@ -173,6 +113,11 @@ def test_an_older_entry_does_not_overtake_one_that_is_running(site, bundle, upda
     running = site.submit("a", "A", site.files[site.uploads[101]], task={"id": 1})
     said = update(bundle.labels("development", CORRECTED), "--rescore", "--wait", 0, exit_code=3)
     assert "still running" in said and list(site.entries) == [101, running]
+    assert LABELS.encode() in site.everything_stored()
+    site.now += timedelta(days=2)
+    said = update(bundle, "--rescore", "--wait", 0, exit_code=3)
+    assert "still running in Development" in said and list(site.entries) == [101, running]
+    assert LABELS.encode() not in site.everything_stored()
 
 
 def test_rescoring_mends_the_board_after_a_late_entry(site, bundle, update):
@@ -193,7 +138,7 @@ def test_who_would_be_locked_out_is_said_first(site, bundle, update, monkeypatch
     site.finish(site.submit("b"), status="Failed")
     bundle.labels("development", CORRECTED).yaml["phases"][0][key] = 3
     monkeypatch.setattr(terminal, "_is_terminal", lambda: True)
-    said = update(bundle, "--rescore", input="n\n", exit_code=3)
+    said = update(bundle, "--rescore", input="n\n", exit_code=2)
     assert f"lock 'A' out of Development {span}" in said and f"set {key} to 4" in said
     assert not writes(site)
     bundle.yaml["phases"][0][key] = 4
@@ -202,36 +147,24 @@ def test_who_would_be_locked_out_is_said_first(site, bundle, update, monkeypatch
 
 def test_entries_that_would_become_invalid_are_named(site, bundle, update):
     number = enter(site, "a", "sad")
-    said = update(bundle.labels("development", LABELS + "u3,sad,-1\n"), "--rescore")
-    assert f"in Development would become invalid: {number} of 'A'" in said
-    assert "The leaderboard still shows its old score" in said
+    said = update(bundle.labels("development", LABELS + "u3,sad,-1\n"), "--rescore", exit_code=2)
+    assert f"in Development would become invalid: {number} of 'A'" in said and not writes(site)
+    assert "The leaderboard still shows its old score" in update(bundle, "--rescore", "--yes")
 
 
-def test_a_blind_phase_is_opened_after_its_deadline(site, publish, update):
-    publish(hidden := Bundle().make_blind("Final"))
+def test_a_blind_phase_is_not_run_again_until_it_gets_its_labels(site, bundle, update):
     site.now += timedelta(days=40)
     enter(site, "a", "happy", phase=2)
-    hidden.files["scoring_program/score.py"] = "new"
-    update(hidden, "--rescore")
+    bundle.files["scoring_program/score.py"] = "new"
+    update(bundle, "--rescore")
     assert list(site.entries) == [101] and board(site) == {"a": -999_999}
-
-    opened = Bundle()
-    assert "Final is blind and not over yet" in update(opened, "--dry-run")
-    opened.yaml["phases"][1]["end"] = "2030-02-12 00:00:00"
-    site.now += timedelta(days=40)
-    assert "Warning" not in update(opened, "--rescore")
+    update(bundle.labels("final", LABELS), "--rescore", "--yes")
     assert board(site) == {"a": 0.5}
 
 
-def test_labels_for_an_open_blind_phase_draw_a_warning(site, bundle, update):
-    assert "Warning" not in update(Bundle().make_blind("Final"))
-    assert "Final is blind and not over yet" in update(bundle)
-    assert "Warning" not in update(bundle.labels("final", CORRECTED))
-
-
-def test_turning_the_gate_off_draws_a_warning(site, bundle, update):
+def test_turning_the_gate_off_takes_a_yes(site, bundle, update):
     site.competition["auto_run_submissions"] = False
-    assert "turns the gate off" in update(bundle, "--dry-run")
+    assert "turns the gate off" in update(bundle, exit_code=2)
 
 
 @pytest.mark.parametrize(

@@ -23,9 +23,7 @@ class Cells:
         metric = "mae" if "number" in target else "exact_match"
         self.best = int(metric != "mae")
         self.bench, self.cli = bench, cli
-        self.declaration = (
-            TRACK % (target, metric)
-        )
+        self.declaration = TRACK % (target, metric)
 
     def declare(self, labels, entry):
         return self.bench.declare(self.declaration, saved(labels), saved(entry))

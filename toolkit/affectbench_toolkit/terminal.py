@@ -1,11 +1,9 @@
-"""Warn the person who runs a command, and ask whether to go on."""
+"""Warn the person who runs a command, and stop for what needs their yes."""
 
 import sys
 from collections.abc import Callable, Sequence
 
 import click
-
-from affectbench.errors import OrganizerError
 
 Warn = Callable[[str], None]
 
@@ -15,13 +13,14 @@ def warn(message: str) -> None:
     click.echo(f"Warning: {message}", err=True)
 
 
-def confirm(warnings: Sequence[str], yes: bool) -> None:
-    """Print the warnings. If there are any, ask a person at a terminal whether to go on."""
-    for warning in warnings:
-        warn(warning)
-    if warnings and not yes and _is_terminal() and not click.confirm("Go on?", err=True):
-        click.echo("Nothing was changed.", err=True)
-        raise click.exceptions.Exit(OrganizerError.exit_code)
+def confirm(risks: Sequence[str], yes: bool) -> None:
+    """Print the risks. If there are any, go on only with `yes` or a yes from the terminal."""
+    for risk in risks:
+        warn(risk)
+    if not risks or yes or (_is_terminal() and click.confirm("Go on?", err=True)):
+        return
+    click.echo("Nothing was changed. To go on all the same, add --yes.", err=True)
+    raise click.exceptions.Exit(click.UsageError.exit_code)
 
 
 def _is_terminal() -> bool:

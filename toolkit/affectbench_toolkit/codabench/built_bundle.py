@@ -3,27 +3,28 @@
 import hashlib
 import json
 import shutil
-import tempfile
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import IO, Annotated, Any
+from typing import IO, Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
 from affectbench import atomic
 from affectbench.errors import OrganizerError
+from affectbench.neural.settings import MEDIA
 from affectbench.reading.sources import READ_ERRORS
-from affectbench.resolver import COMPETITION, SETTINGS, TRACK, resolve
-from affectbench.track import Track
+from affectbench.reference import LABELS
+from affectbench.resolver import COMPETITION, SETTINGS, TRACK
 from affectbench.yaml_file import parse_yaml
-from affectbench_toolkit.codabench import datasets
+from affectbench_toolkit.codabench import datasets, site
 from affectbench_toolkit.codabench.client import Client, SiteError
 
 TASK_DATASETS = ("reference_data", "scoring_program", "ingestion_program", "input_data")
+HIDDEN_DATASETS = ("reference_data", "input_data")
 PHASE_DATASETS = ("starting_kit", "public_data")
 DEMO = "DEMO: "
 _DAMAGED = (zipfile.BadZipFile, KeyError, UnicodeError, ValidationError)
@@ -72,12 +73,14 @@ class _Page(BaseModel):
 class _Own(BaseModel):
     tracks: list[str]
     blind: list[str] = []
+    private: dict[str, list[str]] = {}
 
 
 class _Content(BaseModel, extra="allow"):
     title: str
     image: str
     terms: str
+    queue: str | None = None
     pages: list[_Page]
     tasks: list[_Task]
     phases: list[BundlePhase]
@@ -148,26 +151,31 @@ class BuiltBundle:
         """Whether the phase's task has no labels."""
         return phase in self.content.affectbench.blind
 
-    @property
-    def has_labels(self) -> bool:
-        """Whether some phase is not blind."""
-        return not all(map(self.is_blind, self.phases))
+    def declarations(self, phase: str) -> dict[str, dict[str, str]]:
+        """Each track of the phase, with the texts of its declaration and settings."""
+        folder = self.task(phase)["reference_data"].rstrip("/")
+        parts = {name: Part(self.archive, f"{folder}/{name}").members for name in self.tracks}
+        return {
+            name: {
+                file: self.archive.read(members[file]).decode()
+                for file in (TRACK, SETTINGS)
+                if file in members
+            }
+            for name, members in parts.items()
+            if members
+        }
 
-    def track(self, name: str) -> Track:
-        """A track, from its declaration and settings. No label or other file is read."""
-        folders = (
-            f"{self.task(phase)['reference_data'].rstrip('/')}/{name}" for phase in self.phases
-        )
-        members = next(filter(None, (Part(self.archive, at).members for at in folders)), {})
-        with tempfile.TemporaryDirectory() as folder:
-            for file, member in members.items():
-                if (path := Path(folder, file)).resolve().is_relative_to(Path(folder).resolve()):
-                    path.parent.mkdir(parents=True, exist_ok=True)
-                    # The files that a declaration names only have to exist.
-                    path.write_bytes(
-                        self.archive.read(member) if file in (TRACK, SETTINGS) else b""
-                    )
-            return resolve(name, Path(folder))
+    def labelled(self, phase: str) -> list[str]:
+        """The tracks whose labels the phase's task holds."""
+        part = self.part(phase, "reference_data")
+        members = part.members if part else {}
+        return [name for name in self.tracks if f"{name}/{LABELS}" in members]
+
+    def has_media(self, phase: str, kind: str) -> bool:
+        """Whether the phase's dataset of that kind holds recordings."""
+        part = self.part(phase, kind)
+        folders = tuple(f"{name}/{MEDIA}/" for name in self.tracks)
+        return part is not None and any(name.startswith(folders) for name in part.members)
 
     def task(self, phase: str) -> dict[str, Any]:
         """The entry of `tasks` that scores a phase."""
@@ -207,14 +215,23 @@ def _check(bundle: BuiltBundle) -> None:
         raise zipfile.BadZipFile
 
 
-def published(client: Client, competition: int) -> BuiltBundle | None:
-    """The bundle that a competition was made from, if the site still has it."""
-    try:
+class Published(BaseModel):
+    """The bundle that a competition was made from, as the site keeps it."""
+
+    name: str = ""
+    url: str
+
+    @classmethod
+    def of(cls, client: Client, competition: int) -> Self | None:
+        """A competition's, unless it was deleted."""
         stored = client.call("GET", f"/competitions/{competition}/get_files/").get("bundle")
-        return stored and BuiltBundle(zipfile.ZipFile(datasets.open_stored(client, stored["url"])))
-    except SiteError as error:
-        if error.status != 404:
+        return site.parse(cls, stored) if stored else None
+
+    def read(self, client: Client) -> BuiltBundle | None:
+        """What it states, if it is one of ours."""
+        try:
+            return BuiltBundle(zipfile.ZipFile(datasets.open_stored(client, self.url)))
+        except SiteError:
             raise
-    except (*_DAMAGED, OrganizerError):
-        pass
-    return None
+        except (*_DAMAGED, OrganizerError):
+            return None

@@ -9,7 +9,7 @@ import json
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -17,7 +17,7 @@ from pydantic_core import to_jsonable_python
 
 from affectbench.errors import OrganizerError
 from affectbench.problems import printable
-from affectbench_toolkit.codabench import built_bundle, datasets, live, site
+from affectbench_toolkit.codabench import datasets, differences, exposure, live, site
 from affectbench_toolkit.codabench.built_bundle import (
     DEMO,
     PHASE_DATASETS,
@@ -26,55 +26,58 @@ from affectbench_toolkit.codabench.built_bundle import (
     PhaseSettings,
 )
 from affectbench_toolkit.codabench.client import Client, SiteError
-from affectbench_toolkit.codabench.differences import TITLES, changed_values, item_lines
+from affectbench_toolkit.codabench.differences import LOGO, PAGE, PAGE_ORDER, Field, Values
+from affectbench_toolkit.codabench.history import BLIND_FILE, History
 
-_BLIND_FILE = "manifests.zip"
+_LARGEST_LOGO = 2**26
 _GATE_OFF = (
     "This turns the gate off: new entries will run at once. To keep it, build with "
     "`affectbench: {gate: true}`."
 )
-_COLUMN_DEFAULTS = {"sorting": "desc", "hidden": False, "precision": 2}
-_BOARD_DEFAULTS = {"primary_index": 0, "hidden": False}
-# The API wants these in another form than the bundle has them, and they are compared apart.
-_NOT_PLAIN = {"image", "terms", "pages", "phases", "leaderboards", "queue"}
 
 
 @dataclass(frozen=True)
 class Change:
-    """One step of an update. `lines` say what it changes."""
+    """One step of an update. `lines` say what it changes, and `risks` need a yes."""
 
     lines: list[str]
     make: Callable[[], object]
     rescores: str | None = None
     """The phase whose scores it outdates."""
-    adds_labels: bool = False
-    warnings: Sequence[str] = ()
+    risks: Sequence[str] = ()
+    undoes: Sequence[Field] = ()
+    """What it overwrites of the edits made on the site."""
 
 
 class BundleDiff:
     """A competition as it is, beside the bundle that it should match."""
 
     def __init__(
-        self, client: Client, competition: live.LiveCompetition, bundle: BuiltBundle
+        self,
+        client: Client,
+        competition: live.LiveCompetition,
+        bundle: BuiltBundle,
+        history: History,
     ) -> None:
         self.client, self.competition, self.bundle = client, competition, bundle
+        self._history = history
         self._uploaded: dict[tuple[str, str], str] = {}
-
-    @cached_property
-    def _published(self) -> BuiltBundle | None:
-        return built_bundle.published(self.client, self.competition.id)
+        self._check_same_challenge()
+        self._held = differences.of_site(competition, self._live_logo())
+        self._wanted = differences.of_bundle(bundle)
 
     def changes(self) -> list[Change]:
-        """All that differs. Raises if the bundle is not this competition's."""
-        self._check_same_challenge()
+        """All that differs."""
         on_site = {phase.name: phase for phase in self.competition.phases}
         changes: list[Change] = []
         for name in self.bundle.phases:
             if name in on_site:
                 changes += [*self._task(on_site[name]), *self._phase(on_site[name])]
             else:
-                line, make = f"{printable(name)}: new phase", partial(self._add, name)
-                changes.append(Change([line], make, adds_labels=not self.bundle.is_blind(name)))
+                field = Field("Phase", "new phase", name)
+                risks = self._exposed(name, TASK_DATASETS)
+                undoes = [field] if self._history.phase(name, 0) else []
+                changes.append(Change([str(field)], partial(self._add, name), None, risks, undoes))
         return [*changes, *self._board(), *self._pages_and_settings()]
 
     def _check_same_challenge(self) -> None:
@@ -82,7 +85,7 @@ class BundleDiff:
         title = bundle.content.title.strip()
         names = [phase.name for phase in held.phases]
         tasks = [task.id for phase in held.phases for task in phase.tasks]
-        tracks = self._published.tracks if self._published else bundle.tracks
+        tracks = list(self._history.given[-1].tracks) if self._history.given else bundle.tracks
         if set(tracks) != set(bundle.tracks):
             cause = f"has {', '.join(tracks)}, and the bundle has {', '.join(bundle.tracks)}"
             fix = "A bundle with other tracks is another challenge: `publish` it"
@@ -105,10 +108,55 @@ class BundleDiff:
             return
         raise OrganizerError(f"competition {held.id} {cause}. {fix}. Nothing was changed.")
 
+    def _differing(self, part: str, phase: str | None = None) -> Values:
+        """The values to set. An edit on the site stays if the bundle does not mention it."""
+        left_out = differences.left_out(self.bundle)
+        return {
+            field: self._wanted.get(field)
+            for field in self._wanted | self._held
+            if field.part == part and phase in (None, field.name)
+            if differences.digest(self._held.get(field))
+            != differences.digest(self._wanted.get(field))
+            if field not in left_out or not self._was_edited(field)
+        }
+
+    def _was_edited(self, field: Field) -> bool:
+        return not any(given.has(field, self._held.get(field)) for given in self._history.given)
+
+    def _setting(self, values: Values, make: Callable[[], object]) -> Iterator[Change]:
+        lines = [differences.line(f, self._held.get(f), new) for f, new in values.items()]
+        is_gate_off = values.get(Field("Competition", "auto_run_submissions"))
+        undoes = list(filter(self._was_edited, values))
+        if lines:
+            yield Change(lines, make, None, [_GATE_OFF] if is_gate_off else [], undoes)
+
+    def _replacing(self, phase: live.LivePhase, kinds: Sequence[str]) -> dict[Field, bool]:
+        """The datasets to replace, each with whether it was set or removed on the site."""
+        found = {}
+        for kind in kinds:
+            held, wanted = phase.datasets.get(kind), self.bundle.part(phase.name, kind)
+            mark = held and (self._history.fingerprint(phase.name, kind, held) or "unknown")
+            if mark == (wanted and wanted.fingerprint):
+                continue
+            if held:
+                is_ours = held.was_created_by_competition or str(mark).startswith("affectbench ")
+            else:
+                oldest = self._history.phase(phase.name, 0)
+                is_ours = not (oldest and kind in oldest.fingerprints)
+            found[Field("Phase", kind, phase.name)] = not is_ours
+        return found
+
+    def _exposed(self, name: str, kinds: Sequence[str], was_kept_home: bool = False) -> list[str]:
+        return [
+            risk
+            for kind in kinds
+            for risk in exposure.of_dataset(self.bundle, name, kind, was_kept_home=was_kept_home)
+        ]
+
     def _task(self, phase: live.LivePhase) -> Iterator[Change]:
-        held = {found.type: found for task in phase.tasks for found in task.datasets}
-        kinds = [kind for kind in TASK_DATASETS if self._differs(phase, kind, held.get(kind))]
-        lines = [f"{printable(phase.name)}: {TITLES[kind]}" for kind in kinds]
+        held, replacing = phase.datasets, self._replacing(phase, TASK_DATASETS)
+        kinds = [field.key for field in replacing]
+        lines = list(map(str, replacing))
         if self._new_columns:
             lines.append(f"{printable(phase.name)}: scores for {', '.join(self._new_columns)}")
 
@@ -127,33 +175,24 @@ class BundleDiff:
             self.client.call("PATCH", f"/phases/{phase.id}/", {"tasks": [key]})
 
         if lines:
-            adds_labels = "reference_data" in kinds and not self.bundle.is_blind(phase.name)
-            warnings = []
-            is_over = self.bundle.phases[phase.name].is_over(self.client.clock)
-            if adds_labels and not is_over and self._is_blind(phase, held.get("reference_data")):
-                warnings.append(
-                    f"{printable(phase.name)} is blind and not over yet, and this puts its labels "
-                    "on the site."
-                )
-            yield Change(lines, make, phase.name, adds_labels, warnings)
+            oldest = self._history.phase(phase.name, 0)
+            was_kept_home = bool(self._history.is_blind(phase) or (oldest and oldest.private))
+            risks = self._exposed(phase.name, kinds, was_kept_home)
+            yield Change(lines, make, phase.name, risks, list(filter(replacing.get, replacing)))
 
     def _phase(self, phase: live.LivePhase) -> Iterator[Change]:
-        wanted = self.bundle.phases[phase.name].model_dump(include=set(PhaseSettings.model_fields))
-        settings, lines = changed_values(phase.model_dump(), wanted)
-        held = {"starting_kit": phase.starting_kit, "public_data": phase.public_data}
-        kinds = [kind for kind in PHASE_DATASETS if self._differs(phase, kind, held[kind])]
-        lines += [TITLES[kind] for kind in kinds]
+        def patch(body: dict[str, Any]) -> None:
+            self.client.call("PATCH", f"/phases/{phase.id}/", to_jsonable_python(body))
 
-        def make() -> None:
-            keys = {kind: self._upload(phase, kind) for kind in kinds}
-            numbers = {
-                kind: key and datasets.number(self.client, key) for kind, key in keys.items()
-            }
-            body = to_jsonable_python(settings | numbers)
-            self.client.call("PATCH", f"/phases/{phase.id}/", body)
+        def replace() -> None:
+            keys = {field.key: self._upload(phase, field.key) for field in replacing}
+            patch({kind: key and datasets.number(self.client, key) for kind, key in keys.items()})
 
-        if lines:
-            yield Change([f"{printable(phase.name)}: {line}" for line in lines], make)
+        if replacing := self._replacing(phase, PHASE_DATASETS):
+            undoes = list(filter(replacing.get, replacing))
+            yield Change(list(map(str, replacing)), replace, undoes=undoes)
+        values = self._differing("Phase", phase.name)
+        yield from self._setting(values, partial(patch, {f.key: v for f, v in values.items()}))
 
     def _add(self, name: str) -> None:
         """Add an empty phase, then fill it like any other."""
@@ -177,17 +216,17 @@ class BundleDiff:
         return [c["key"] for c in self.bundle.board["columns"] if c["key"] not in known]
 
     def _board(self) -> Iterator[Change]:
-        held = self._live_board
-        known = {column.key: column.model_dump() for column in held.columns}
-        columns = [_COLUMN_DEFAULTS | column for column in self.bundle.board["columns"]]
-        stated = _BOARD_DEFAULTS | self.bundle.board
-        stated = {key: value for key, value in stated.items() if key not in ("columns", "index")}
-        lines = changed_values(held.model_dump(), stated)[1]
-        lines += item_lines("column", known, {column["key"]: column for column in columns})
-
         def make() -> None:
             # A column keeps its scores only if it keeps its number.
-            kept = [c | {"id": known[c["key"]]["id"]} if c["key"] in known else c for c in columns]
+            numbers = {column.key: {"id": column.id} for column in self._live_board.columns}
+            stated = {field: v for field, v in self._wanted.items() if field.part == "Leaderboard"}
+            board = {field.key: value for field, value in stated.items() if not field.name}
+            board |= {"id": self._live_board.id, "key": self._live_board.key}
+            board["columns"] = [
+                value | {"key": field.name} | numbers.get(field.name, {})
+                for field, value in stated.items()
+                if field.name
+            ]
             # With a leaderboard, the site wants every phase's kit and public data again.
             phases = [
                 {"id": phase.id}
@@ -195,62 +234,33 @@ class BundleDiff:
                 | {"public_data": phase.public_data and {"value": phase.public_data.key}}
                 for phase in live.read(self.client, self.competition.id).phases
             ]
-            body = {"leaderboards": [stated | {"id": held.id, "columns": kept}], "phases": phases}
+            body = {"leaderboards": [board], "phases": phases}
             site.change_competition(self.client, self.competition.id, body)
 
-        if lines:
-            yield Change([f"Leaderboard: {line}" for line in lines], make)
+        return self._setting(self._differing("Leaderboard"), make)
 
     def _pages_and_settings(self) -> Iterator[Change]:
-        held, bundle = self.competition.model_dump(), self.bundle
-        stated = bundle.content.model_dump(exclude=_NOT_PLAIN)
-        stated = {key: value for key, value in stated.items() if key in held}
-        body, lines = changed_values(held, stated | {"terms": bundle.text(bundle.content.terms)})
+        values, content = self._differing("Competition"), self.bundle.content
+        body = {f.key: value for f, value in values.items() if f.key not in (PAGE, PAGE_ORDER)}
+        if len(body) < len(values):
+            numbers = {page.title: {"id": page.id} for page in self.competition.pages}
+            body["pages"] = [
+                numbers.pop(page.title.strip(), {})
+                | {"title": page.title.strip(), "content": self.bundle.text(page.file), "index": at}
+                for at, page in enumerate(content.pages)
+            ]
+        if LOGO in body:
+            logo = base64.b64encode(self.bundle.archive.read(content.image)).decode()
+            body[LOGO] = json.dumps({"file_name": PurePosixPath(content.image).name, "data": logo})
+        make = partial(site.change_competition, self.client, self.competition.id, body)
+        return self._setting(values, make)
 
-        pages: list[dict[str, Any]] = [
-            {"title": page.title.strip(), "content": bundle.text(page.file), "index": index}
-            for index, page in enumerate(bundle.content.pages)
-        ]
-        old = sorted(held["pages"], key=lambda page: page["index"])
-        if len(old) != len(pages) or any(
-            changed_values(*p)[0] for p in zip(old, pages, strict=True)
-        ):
-            by_title = [{page["title"]: page for page in side} for side in (old, pages)]
-            lines += item_lines("page", *by_title) or ["pages"]
-            numbers = {page["title"]: {"id": page["id"]} for page in old}
-            body["pages"] = [numbers.pop(page["title"], {}) | page for page in pages]
-
-        logo = bundle.archive.read(bundle.content.image)
-        if logo != self._live_logo(len(logo)):
-            name = PurePosixPath(bundle.content.image).name
-            body["logo"] = json.dumps({"file_name": name, "data": base64.b64encode(logo).decode()})
-            lines.append("logo")
-        if lines:
-            make = partial(site.change_competition, self.client, self.competition.id, body)
-            warnings = [_GATE_OFF] if body.get("auto_run_submissions") else []
-            yield Change([f"Competition: {line}" for line in lines], make, warnings=warnings)
-
-    def _live_logo(self, most: int) -> bytes | None:
+    def _live_logo(self) -> bytes | None:
         try:
             url = self.competition.logo
-            return self.client.read_part(url, 0, most + 1)[0] if url else None
+            return self.client.read_part(url, 0, _LARGEST_LOGO) if url else None
         except SiteError:
             return None
-
-    def _differs(self, phase: live.LivePhase, kind: str, held: live.Dataset | None) -> bool:
-        """Our uploads carry their fingerprint. The first ones are those of the published bundle."""
-        wanted = self.bundle.part(phase.name, kind)
-        if not (held and wanted):
-            return bool(held or wanted)
-        if held.was_created_by_competition:
-            first = self._published and self._published.part(phase.name, kind)
-            return not first or first.fingerprint != wanted.fingerprint
-        return held.description != wanted.fingerprint
-
-    def _is_blind(self, phase: live.LivePhase, reference: live.Dataset | None) -> bool:
-        if reference and reference.was_created_by_competition:
-            return bool(self._published and self._published.is_blind(phase.name))
-        return bool(reference and reference.file_name == _BLIND_FILE)
 
     def _upload(self, phase: live.LivePhase, kind: str) -> str | None:
         """The key of a new dataset with the bundle's content. Phases share equal ones."""
@@ -260,8 +270,9 @@ class BundleDiff:
         if identity not in self._uploaded:
             with tempfile.TemporaryDirectory() as folder:
                 is_blind = kind == "reference_data" and self.bundle.is_blind(phase.name)
-                part.write(path := Path(folder, _BLIND_FILE if is_blind else f"{kind}.zip"))
-                key = datasets.upload(self.client, path, *identity)
+                part.write(path := Path(folder, BLIND_FILE if is_blind else f"{kind}.zip"))
+                name = self._history.prefix + kind
+                key = datasets.upload(self.client, path, kind, name, part.fingerprint)
             datasets.complete(self.client, key)
             self._uploaded[identity] = key
         return self._uploaded[identity]

@@ -1,14 +1,15 @@
 """HTTP for one Codabench site: where the token may go, time-outs, retries and paging."""
 
+import ipaddress
 import os
 import re
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import httpx
 
@@ -41,6 +42,13 @@ class TooLarge(SiteError):
     """A download went past its limit."""
 
 
+class Stored(NamedTuple):
+    """A file in the site's storage. A missing one is empty."""
+
+    size: int = 0
+    written_at: datetime | None = None
+
+
 class Client:
     """Calls to the site, which carry the token, and to its file storage, which do not."""
 
@@ -71,16 +79,12 @@ class Client:
             once,
         )
         try:
-            self.clock = parsedate_to_datetime(reply.headers["Date"]).replace(tzinfo=UTC)
-            return reply.json()
+            self.clock = _time(reply, "Date")
+            return None if reply.status_code == httpx.codes.NO_CONTENT else reply.json()
         except (KeyError, ValueError):
             raise SiteError(
                 f"{what} did not answer as Codabench does. Check the address."
             ) from None
-
-    def front_page(self) -> str:
-        """The site's front page, as anyone sees it."""
-        return self._send(f"GET {self.address}/", lambda: self._http.get(f"{self.address}/")).text
 
     def listing(self, path: str, **filters: str | int) -> list[Any]:
         """Every item of a list, whether or not the site pages it."""
@@ -132,16 +136,32 @@ class Client:
 
         self._send(f"The download from {httpx.URL(url).host}", get)
 
-    def read_part(self, url: str, start: int, length: int) -> tuple[bytes, int]:
-        """Some bytes of the file at a signed storage address, and the size of the whole."""
+    def read_part(self, url: str, start: int, length: int) -> bytes:
+        """Some bytes of the file at a signed storage address."""
+        reply = self._range(url, start, length)[0]
+        is_part = reply.status_code == httpx.codes.PARTIAL_CONTENT
+        return reply.content if is_part else reply.content[start : start + length]
+
+    def stat(self, url: str) -> Stored:
+        """The size of the file at a signed storage address, and when it was last written."""
+        try:
+            reply, size = self._range(url, 0, 1)
+        except SiteError as error:
+            # An empty file has no first byte to ask for.
+            if error.status not in (404, 416):
+                raise
+            return Stored()
+        with suppress(KeyError, ValueError):
+            return Stored(size, _time(reply, "Last-Modified"))
+        return Stored(size)
+
+    def _range(self, url: str, start: int, length: int) -> tuple[httpx.Response, int]:
         wanted = {"Range": f"bytes={start}-{start + length - 1}"}
         reply = self._send(
             f"The download from {httpx.URL(url).host}", lambda: self._http.get(url, headers=wanted)
         )
         size = reply.headers.get("Content-Range", "").rpartition("/")[2]
-        if size.isdecimal():
-            return reply.content, int(size)
-        return reply.content[start : start + length], len(reply.content)
+        return reply, int(size) if size.isdecimal() else len(reply.content)
 
     def _send(
         self, what: str, attempt: Callable[[], httpx.Response], once: bool = False
@@ -186,6 +206,10 @@ class Client:
         return " ".join(map(printable, text.replace(self._token, "***").split()[:60]))
 
 
+def _time(reply: httpx.Response, header: str) -> datetime:
+    return parsedate_to_datetime(reply.headers[header]).replace(tzinfo=UTC)
+
+
 def site_address(text: str) -> str:
     """The site's root, from its address or that of a competition's page."""
     try:
@@ -193,11 +217,20 @@ def site_address(text: str) -> str:
     except httpx.InvalidURL:
         url = httpx.URL()
     if url.scheme not in ("http", "https") or not url.host or url.userinfo:
+        raise OrganizerError("the site's address must be https://HOST, without a name or password.")
+    if url.scheme == "http" and not _is_loopback(url.host):
         raise OrganizerError(
-            "the site's address must be https://HOST or http://HOST, without a name or password."
+            "an http:// address would send your token in clear. Use https://, or a tunnel to "
+            "http://localhost."
         )
     root = re.sub(r"/(api|competitions)(/.*)?$", "", url.path).rstrip("/")
     return f"{url.scheme}://{url.netloc.decode()}{root}"
+
+
+def _is_loopback(host: str) -> bool:
+    with suppress(ValueError):
+        return ipaddress.ip_address(host).is_loopback
+    return host == "localhost"
 
 
 @contextmanager
@@ -211,5 +244,8 @@ def connect(address: str) -> Iterator[Client]:
             "exchange for your username and password at /api/api-token-auth/."
         )
     agent = {"User-Agent": f"affectbench/{__version__}"}
-    with httpx.Client(timeout=TIMEOUT, headers=agent) as http:
-        yield Client(site_address(address), token, http)
+    address = site_address(address)
+    # A proxy would read the token of an http:// call.
+    direct = {address: None} if address.startswith("http:") else None
+    with httpx.Client(timeout=TIMEOUT, headers=agent, mounts=direct) as http:
+        yield Client(address, token, http)

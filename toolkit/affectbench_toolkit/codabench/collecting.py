@@ -12,12 +12,13 @@ from affectbench_toolkit.codabench.counting import ScoredEntry
 from affectbench_toolkit.terminal import Warn
 
 
-def pick_phase(competition: site.Competition, name: str | None, now: datetime) -> site.Phase:
-    """The phase of that name, or else the latest that has begun."""
-    if name is None:
+def pick_phase(
+    competition: site.Competition, name: str | None, now: datetime, likely: str = ""
+) -> site.Phase:
+    """The phase of that name. Without one, that called `likely`, or else the latest begun."""
+    found = [phase for phase in competition.phases if fold(phase.name) == fold(name or likely)]
+    if name is None and not found:
         found = [phase for phase in competition.phases if phase.start <= now]
-    else:
-        found = [phase for phase in competition.phases if fold(phase.name) == fold(name)]
     if not found:
         lacking = "has begun" if name is None else f"is named '{printable(name)}'"
         known = ", ".join(f"'{printable(phase.name)}'" for phase in competition.phases)

@@ -4,15 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from pathlib import Path
 
 from affectbench_toolkit.codabench import rules, site
-from affectbench_toolkit.codabench.client import Client
+from affectbench_toolkit.codabench.client import Client, SiteError
 from affectbench_toolkit.codabench.ledger import Decision, Record
+from affectbench_toolkit.codabench.uploads import CLOCK_STEP, Upload
 from affectbench_toolkit.terminal import Warn
 
 LONGEST_UPLOAD = timedelta(hours=1)
-CLOCK_STEP = timedelta(seconds=2)
-"""The site gives its times in whole seconds, and a little late."""
 
 
 @dataclass(frozen=True)
@@ -21,10 +21,22 @@ class ScoredEntry:
 
     team: str
     entry: site.Entry
-    files: site.Files
+    upload: Upload
     place: float
     """Its position among the site's entry numbers."""
     sent_at: datetime
+
+    def __str__(self) -> str:
+        return f"Entry {self.entry.id} of '{self.team}'"
+
+    def save(self, target: Path, warn: Warn) -> None:
+        """Download it as it was sent, and report an upload that has changed since."""
+        try:
+            self.upload.save(target)
+            if self.upload.has_changed:
+                warn(f"{self} had its upload changed after it was sent. What was sent counts.")
+        except SiteError as error:
+            raise SiteError(f"{self}: {error}") from None
 
 
 def scored_entries(
@@ -55,6 +67,7 @@ def _of_account(
     warn: Warn,
 ) -> Iterable[ScoredEntry]:
     originals: dict[str, tuple[float, datetime, Record | None]] = {}
+    uploads: dict[str, Upload] = defaultdict(lambda: Upload(client))
     for entry in own:
         if entry.is_soft_deleted or not entry.has_file:
             continue
@@ -63,18 +76,24 @@ def _of_account(
             warn(f"{about} is left out: it is still {'held' if entry.is_held else 'running'}.")
             continue
         files = _files(client, entry)
+        upload = uploads[files.identity]
+        upload.runs.append(files)
         if files.identity not in originals:
             originals[files.identity] = _original(entry, files, own, ledger, warn)
         place, sent_at, record = originals[files.identity]
         if entry.status != site.FINISHED:
             continue
-        if reason := _reason_against(entry, sent_at, record, phase):
+        try:
+            reason = _reason_against(entry, upload, sent_at, record, phase)
+        except SiteError as error:
+            raise SiteError(f"{about}: {error}") from None
+        if reason:
             warn(f"{about} is left out: {reason}")
             continue
         if ledger and (record is None or record.decision is Decision.OUTSIDE):
             warn(f"{about} counts, but the gate did not release it.")
         bound = rules.bound_team(record, ledger.values()) if record else ""
-        yield ScoredEntry(bound or entry.team or entry.owner, entry, files, place, sent_at)
+        yield ScoredEntry(bound or entry.team or entry.owner, entry, upload, place, sent_at)
 
 
 def _files(client: Client, entry: site.Entry) -> site.Files:
@@ -98,7 +117,7 @@ def _original(
     for number, record in sorted(ledger.items()):
         if number < first.id and (record.upload, record.phase) == (files.identity, first.phase):
             return number, record.dated, record
-    if uploaded_at := files.uploaded_at:
+    if uploaded_at := site.upload_began(files.upload):
         since = [e for e in own if e.id < first.id and e.created_when >= uploaded_at]
         if since and since[0].is_soft_deleted:
             return since[0].id, since[0].created_when, ledger.get(since[0].id)
@@ -113,7 +132,7 @@ def _original(
 
 
 def _reason_against(
-    entry: site.Entry, sent_at: datetime, record: Record | None, phase: site.Phase
+    entry: site.Entry, upload: Upload, sent_at: datetime, record: Record | None, phase: site.Phase
 ) -> str | None:
     if not entry.scores:
         return "it has no scores."
@@ -121,6 +140,12 @@ def _reason_against(
         return f"it is dated before the phase opened, {site.utc(phase.start)}."
     if phase.end and sent_at > phase.end:
         return f"it is dated after the deadline, {site.utc(phase.end)}."
+    # A sender can set an entry's date, but not the site's and its store's times.
+    began = site.upload_began(upload.runs[0].upload)
+    if phase.end and began and began > phase.end + CLOCK_STEP:
+        return f"it was uploaded after the deadline, {site.utc(phase.end)}."
+    if upload.is_lost(sent_at, phase.end):
+        return "its upload was changed too late, and the site has no copy of what was sent."
     if record and record.decision is Decision.BREACH and not record.waived:
         return f"the gate found a breach. {record.reason}"
     return None

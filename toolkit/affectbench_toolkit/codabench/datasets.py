@@ -1,16 +1,16 @@
-"""Put a zip into the site's storage, and read one there without downloading all of it."""
+"""The zips in the site's storage: upload, list, delete, and read without a whole download."""
 
 import io
 import uuid
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import AwareDatetime, BaseModel
 from rich.console import Console
 from rich.progress import wrap_file
 
 from affectbench_toolkit.codabench import site
-from affectbench_toolkit.codabench.client import Client
+from affectbench_toolkit.codabench.client import Client, SiteError
 
 _READ_AHEAD = 2**16
 _LONGEST_FILE_NAME = 64
@@ -21,24 +21,38 @@ class _Slot(BaseModel):
     sassy_url: str
 
 
-class _Numbered(BaseModel):
+class Owned(BaseModel):
+    """One of the account's datasets."""
+
     id: int
+    key: str
+    type: str
+    name: str
+    description: str | None
+    created_when: AwareDatetime
+    in_use: list[Any]
 
 
-def upload(client: Client, path: Path, kind: str, description: str | None = None) -> str:
-    """Store a zip as a dataset of that kind, and return its key. Then call `complete`."""
-    size = path.stat().st_size
+def create(
+    client: Client, kind: str, file: str, size: int, name: str, description: str | None = None
+) -> _Slot:
+    """Make an empty dataset, whose name starts with `name`."""
     request = {
         "type": kind,
-        "request_sassy_file_name": path.name,
-        "file_name": path.name[-_LONGEST_FILE_NAME:],
+        "request_sassy_file_name": file,
+        "file_name": file[-_LONGEST_FILE_NAME:],
         "file_size": size,
-    }
-    if description:
         # Names must be unique, also after an upload that was interrupted.
-        name = f"{kind} @ {client.clock:%Y-%m-%d %H:%M} ({uuid.uuid4().hex[:8]})"
-        request |= {"name": name, "description": description}
-    slot = site.parse(_Slot, client.call("POST", "/datasets/", request))
+        "name": f"{name} @ {client.clock:%Y-%m-%d %H:%M} ({uuid.uuid4().hex[:8]})",
+        "description": description,
+    }
+    return site.parse(_Slot, client.call("POST", "/datasets/", request))
+
+
+def upload(client: Client, path: Path, kind: str, name: str, description: str | None = None) -> str:
+    """Store a zip as a dataset of that kind, and return its key. Then call `complete`."""
+    size = path.stat().st_size
+    slot = create(client, kind, path.name, size, name, description)
     console = Console(stderr=True)
     with (
         path.open("rb") as file,
@@ -58,7 +72,23 @@ def complete(client: Client, key: str, *, once: bool = False) -> Any:
 def number(client: Client, key: str) -> int:
     """A dataset's number. Tasks name their datasets by key, and phases by number."""
     found = client.listing("/datasets/", key=key)
-    return site.parse(_Numbered, found[0] if found else None).id
+    return site.parse(Owned, found[0] if found else None).id
+
+
+def owned(client: Client, group: Literal["dataset", "bundle"] = "dataset") -> list[Owned]:
+    """The account's datasets or bundles, oldest first."""
+    found = (site.parse(Owned, item) for item in client.listing("/datasets/", _type=group))
+    return sorted(found, key=lambda dataset: dataset.id)
+
+
+def delete(client: Client, dataset: Owned) -> None:
+    """Delete a dataset and its file. The site refuses if a competition uses it."""
+    try:
+        client.call("DELETE", f"/datasets/{dataset.id}/")
+    except SiteError as error:
+        # A call whose reply was lost is sent again.
+        if error.status != 404:
+            raise
 
 
 def open_stored(client: Client, url: str) -> io.BufferedReader:
@@ -70,7 +100,7 @@ class _StoredFile(io.RawIOBase):
     def __init__(self, client: Client, url: str) -> None:
         self._client, self._url = client, url
         self._position = 0
-        self._size = client.read_part(url, 0, 1)[1]
+        self._size = client.stat(url).size
 
     def readable(self) -> bool:
         return True
@@ -85,7 +115,7 @@ class _StoredFile(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         if self._position >= self._size:
             return 0
-        part = self._client.read_part(self._url, self._position, len(buffer))[0]
+        part = self._client.read_part(self._url, self._position, len(buffer))
         buffer[: len(part)] = part
         self._position += len(part)
         return len(part)

@@ -14,8 +14,10 @@ from affectbench.problems import Findings
 from affectbench.reading.prediction_files import MODEL
 from affectbench.reading.sources import list_sources
 from affectbench.track import Track
-from affectbench_toolkit.codabench import built_bundle, site
+from affectbench_toolkit.codabench import site
 from affectbench_toolkit.codabench.client import Client, TooLarge
+from affectbench_toolkit.codabench.history import History
+from affectbench_toolkit.codabench.uploads import Upload
 
 ANY: frozenset[str] = frozenset()
 # The worker runs the command in one of these, which may then write any track's files.
@@ -30,9 +32,9 @@ class Tracks:
 
     @cached_property
     def _declared(self) -> list[Track]:
-        """As the published bundle declares them. Without it, the board's columns have to tell."""
-        if bundle := built_bundle.published(self._client, self._competition.id):
-            return [bundle.track(name) for name in bundle.tracks]
+        """As the latest bundle declares them. Without it, the board's columns have to tell."""
+        if given := History(self._client, self._competition.id).given:
+            return [phase.track(name) for name, phase in given[-1].tracks.items()]
         keys = [column.key for board in self._competition.leaderboards for column in board.columns]
         return [track for track in map(built_in, FIRST_SEVEN) if _has_score(track, keys)]
 
@@ -45,13 +47,13 @@ class Tracks:
         """The tracks that these score keys belong to."""
         return frozenset(track.name for track in self._declared if _has_score(track, keys))
 
-    def of_scored(self, entry: site.Entry, files: site.Files) -> frozenset[str]:
-        """The tracks of an accepted entry. In a blind phase, only its files tell."""
-        if entry.is_unscored:
-            return self.in_zip(files.upload) or self.names
-        return self.in_scores(entry.score_keys)
+    def of_scored(self, entry: site.Entry, upload: Upload) -> frozenset[str]:
+        """The tracks of an accepted entry. Every entry of a blind phase has the ranking column."""
+        if not entry.is_unscored and (scored := self.in_scores(entry.score_keys)):
+            return scored
+        return self.in_zip(upload.url, has_run=True) or self.names
 
-    def in_zip(self, url: str) -> frozenset[str]:
+    def in_zip(self, url: str, *, has_run: bool = False) -> frozenset[str]:
         """The tracks that the zip at `url` can score on, or `ANY` if its files do not tell."""
         if len(self.names) <= 1:
             return self.names
@@ -61,21 +63,23 @@ class Tracks:
                 self._client.download(url, path, limits.UNZIPPED_BYTES)
             except TooLarge:
                 return ANY
-            return _in_zip(path, self._declared)
+            return _in_zip(path, self._declared, has_run)
 
 
 def _has_score(track: Track, keys: Collection[str]) -> bool:
     return track.settings["headline"] in keys or any(s.key in keys for s in track.all_scores())
 
 
-def _in_zip(path: Path, tracks: list[Track]) -> frozenset[str]:
+def _in_zip(path: Path, tracks: list[Track], has_run: bool) -> frozenset[str]:
     findings = Findings()
     with ExitStack() as stack:
         sources = list_sources([path], stack, findings)
         if findings.problems:
             return ANY
         with zipfile.ZipFile(path) as archive:
-            if any(Path(name).name in _COMMAND_FILES for name in archive.namelist()):
+            if not has_run and any(
+                Path(name).name in _COMMAND_FILES for name in archive.namelist()
+            ):
                 return ANY
         files = [file for track in tracks for file in track.files_for()]
         names = {source.base_name for source in sources}

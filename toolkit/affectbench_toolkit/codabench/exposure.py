@@ -1,27 +1,43 @@
-"""Whether a site lets anyone download a public competition's labels."""
+"""What a bundle would give away. No version of Codabench is trusted to keep a file secret."""
 
-import re
+from collections.abc import Iterator
 
-from affectbench_toolkit.codabench.client import Client, SiteError
+from affectbench.problems import printable
+from affectbench_toolkit.codabench.built_bundle import HIDDEN_DATASETS, BuiltBundle
 
-LAST_KNOWN_AFFECTED = (1, 25)
-FIRST_KNOWN_FIXED = (1, 31, 2)
-_FOOTER = re.compile(r'id="version"[^>]*>\s*<a[^>]*>\s*v?(\d+(?:\.\d+)+)\s*<')
+QUEUE = (
+    "The site may show anyone the login of your queue, and so all that its workers get. To score "
+    "on your own machine instead, remove the queue, make the phases blind, and use "
+    "`affectbench post`."
+)
+_OPEN_TO_ALL = "on the site, where anyone may be able to download them"
 
 
-def warnings(client: Client) -> list[str]:
-    """What to tell an organizer whose labels are about to be in a public competition."""
-    try:
-        footer = _FOOTER.search(client.front_page())
-    except SiteError:
-        footer = None
-    version = tuple(map(int, footer[1].split("."))) if footer else ()
-    if version >= FIRST_KNOWN_FIXED:
-        return []
-    runs = f"runs Codabench v{footer[1]}" if footer else "does not show its Codabench version"
-    can = "can" if version and version[:2] <= LAST_KNOWN_AFFECTED else "may be able to"
-    return [
-        f"This site {runs}, so anyone {can} download a public competition's labels without "
-        "signing in. Codabench fixed that in April 2026. To keep a phase's labels off the site, "
-        "build with `affectbench: {blind: [PHASE]}`."
+def of_bundle(bundle: BuiltBundle) -> list[str]:
+    """All that needs a yes before the whole bundle is uploaded."""
+    found = [
+        risk
+        for phase in bundle.phases
+        for kind in HIDDEN_DATASETS
+        for risk in of_dataset(bundle, phase, kind)
     ]
+    return found + [QUEUE] * bool(bundle.content.queue)
+
+
+def of_dataset(
+    bundle: BuiltBundle, phase: str, kind: str, *, was_kept_home: bool = False
+) -> Iterator[str]:
+    """The same for one dataset. `was_kept_home` guards an earlier phase's labels as the last's."""
+    name = printable(phase)
+    if kind == "reference_data" and (was_kept_home or phase == list(bundle.phases)[-1]):
+        split = bundle.content.affectbench.private.get(phase, [])
+        if whole := [track for track in bundle.labelled(phase) if track not in split]:
+            yield (
+                f"The labels of {name} ({', '.join(whole)}) would be {_OPEN_TO_ALL}. To keep them "
+                f"at home, add {name} to `affectbench.blind` in competition.yaml and build again."
+            )
+    if bundle.has_media(phase, kind):
+        yield (
+            f"The hidden media of {name} would be {_OPEN_TO_ALL}. To keep them at home, take "
+            "their media/ folders away from the labels and build again."
+        )

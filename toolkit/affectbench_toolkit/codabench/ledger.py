@@ -9,6 +9,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, field_serializer, field_validator
 
+from affectbench import atomic
 from affectbench.errors import OrganizerError
 
 FORMAT = 1
@@ -152,6 +153,9 @@ def opened(
     exists = path.exists()
     if not exists and server is None:
         raise OrganizerError(f"there is no ledger at {path}. Name the gate's file with --ledger.")
+    if not copy:
+        # It holds participants' addresses.
+        atomic.keep_private(path.parent, [path.name, f"{path.name}-journal"])
     try:
         with (
             closing(

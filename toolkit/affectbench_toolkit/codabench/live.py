@@ -4,6 +4,8 @@ Fields that are not named here are kept as they came. The other commands read on
 `site`, so that a new version of Codabench is less likely to stop them.
 """
 
+from typing import Any
+
 from pydantic import AwareDatetime, BaseModel, Field
 
 from affectbench_toolkit.codabench import site
@@ -36,6 +38,13 @@ class LivePhase(site.Phase, extra="allow"):
     starting_kit: Dataset | None
     public_data: Dataset | None
 
+    @property
+    def datasets(self) -> dict[str, Dataset]:
+        """Its own and its task's, by kind."""
+        own = {"starting_kit": self.starting_kit, "public_data": self.public_data}
+        found = {dataset.type: dataset for task in self.tasks for dataset in task.datasets}
+        return found | {kind: dataset for kind, dataset in own.items() if dataset}
+
 
 class _Column(BaseModel, extra="allow"):
     id: int
@@ -64,6 +73,7 @@ class LiveCompetition(BaseModel, extra="allow"):
     title: str
     published: bool
     logo: str | None
+    queue: Any = None
     pages: list[_Page]
     phases: list[LivePhase]
     leaderboards: list[LiveBoard]

@@ -28,7 +28,8 @@ existing_ledger = click.option(
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="The gate's ledger.  [default: gate-COMPETITION.sqlite, if there is one]",
 )
-yes = click.option("--yes", is_flag=True, help="Go on after a warning without asking.")
+watch = click.option("--watch", is_flag=True, help="Keep looking for new entries, until Ctrl-C.")
+yes = click.option("--yes", is_flag=True, help="Answer yes where the command would stop and ask.")
 
 
 def wait(about: str) -> Callable[[Any], Any]:

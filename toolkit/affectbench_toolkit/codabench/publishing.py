@@ -12,7 +12,7 @@ from affectbench.errors import OrganizerError
 from affectbench.problems import printable
 from affectbench.reading.sources import READ_ERRORS
 from affectbench.resolver import COMPETITION
-from affectbench_toolkit.codabench import built_bundle, datasets, site
+from affectbench_toolkit.codabench import built_bundle, datasets, exposure, site
 from affectbench_toolkit.codabench.client import Client, SiteError
 
 POLL_SECONDS = 2.0
@@ -43,18 +43,18 @@ def check_bundle(bundle: Path) -> None:
         )
 
 
-def has_labels(bundle: Path) -> bool:
-    """Whether a bundle would put labels on the site. Another tool's bundle is taken to."""
+def risks(bundle: Path) -> list[str]:
+    """What uploading the bundle would give away."""
     try:
         with built_bundle.opened(bundle) as built:
-            return built.has_labels
+            return exposure.of_bundle(built)
     except OrganizerError:
-        return True
+        return [f"`affectbench bundle` did not make {bundle}, so it may hold the final labels."]
 
 
 def publish(client: Client, bundle: Path, patience: float) -> site.Competition:
     """Make a new, private competition, waiting `patience` seconds at most for the unpacking."""
-    key = datasets.upload(client, bundle, "competition_bundle")
+    key = datasets.upload(client, bundle, "competition_bundle", "affectbench bundle")
     try:
         # Sent twice, this call would make two competitions.
         reply = datasets.complete(client, key, once=True)

@@ -4,18 +4,22 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
 from pathlib import Path
 
 from affectbench.entry import check_entry
 from affectbench.errors import Rejected
-from affectbench.loading import load_manifests
+from affectbench.loading import load_manifests, load_references
 from affectbench.problems import printable
-from affectbench_toolkit.codabench import counting, downloads, site
+from affectbench_toolkit.codabench import counting, site
 from affectbench_toolkit.codabench.built_bundle import BuiltBundle
 from affectbench_toolkit.codabench.client import Client, SiteError
 from affectbench_toolkit.codabench.counting import ScoredEntry
 from affectbench_toolkit.codabench.ledger import Record
 from affectbench_toolkit.codabench.live import LivePhase
+from affectbench_toolkit.codabench.posting import Poster
+from affectbench_toolkit.codabench.uploads import CLOCK_STEP
+from affectbench_toolkit.terminal import Warn
 
 POLL_SECONDS = 3.0
 
@@ -29,12 +33,14 @@ class PhaseEntries:
         competition: int,
         phase: LivePhase,
         bundle: BuiltBundle,
+        path: Path,
         ledger: Mapping[int, Record],
         *,
         changes: bool,
     ) -> None:
         self._client, self._competition, self._ledger = client, competition, ledger
-        self._bundle, self._wanted = bundle, bundle.phases[phase.name]
+        self._board, self._wanted = bundle.board, bundle.phases[phase.name]
+        self._path, self._is_blind = path, bundle.is_blind(phase.name)
         self._phase, self.name = phase, printable(phase.name)
         self._read()
         self._last_outdated = max((e.id for e in self._entries), default=0) if changes else 0
@@ -47,26 +53,41 @@ class PhaseEntries:
         self._entries = self._list()
         # Entries count by the bundle's dates: the same update may move the deadline.
         phase = self._phase.model_copy(update=self._wanted.model_dump(include={"start", "end"}))
-        scored = counting.scored_entries(
-            self._client, phase, self._entries, self._ledger, lambda _: None
-        )
+        scored = counting.scored_entries(self._client, phase, self._entries, self._ledger, _ignore)
         self._counting = list({found.entry.owner: found for found in scored}.values())
 
-    def due(self) -> list[ScoredEntry]:
+    def outdated(self) -> list[ScoredEntry]:
         """Each account's counting entry, unless the board shows it as it is scored now."""
-        return [found for found in self._counting if not self._is_current(found.entry)]
+        return [found for found in self._counting if not self._is_current(found)]
 
-    def _is_current(self, entry: site.Entry) -> bool:
-        if entry.is_unscored:
-            return self._bundle.is_blind(self._phase.name)
-        return entry.on_leaderboard and self._is_since_change(entry)
+    def due(self) -> list[ScoredEntry]:
+        """Those to run again. A re-run reads the upload, so that must be what was sent."""
+        return [found for found in self.outdated() if not found.upload.has_changed]
+
+    def _overwritten(self) -> list[ScoredEntry]:
+        return [f for f in self._counting if not self._is_blind and f.upload.has_changed]
+
+    @cached_property
+    def _poster(self) -> Poster:
+        board = site.Leaderboard.model_validate(self._board)
+        return Poster(self._client, board, load_references(self._path, phase=self._phase.name))
+
+    def _shown(self, found: ScoredEntry) -> list[site.Entry]:
+        return [e for e in self._entries if e.on_leaderboard and e.owner == found.entry.owner]
+
+    def _is_current(self, found: ScoredEntry) -> bool:
+        # A re-run would only bring back the placeholders, and `post` can use any row of the team.
+        if self._is_blind:
+            return bool(self._shown(found))
+        entry = found.entry
+        return entry.on_leaderboard and not entry.is_unscored and self._is_since_change(entry)
 
     def _is_since_change(self, entry: site.Entry) -> bool:
         # Participants can set an entry's date, so one in the future proves nothing.
         return (
             entry.id > self._last_outdated
             and all(task.changed_at <= entry.created_when for task in self._phase.tasks)
-            and entry.created_when <= self._client.clock + counting.CLOCK_STEP
+            and entry.created_when <= self._client.clock + CLOCK_STEP
         )
 
     def _under_way(self) -> dict[str, int]:
@@ -81,19 +102,22 @@ class PhaseEntries:
                 yield f"{self.name}: wait for entry {run} of '{found.team}'"
             else:
                 yield f"{self.name}: run entry {found.entry.id} of '{found.team}' again"
+        for found in self._overwritten():
+            if self._poster.writes(self._poster.scores(found, _ignore), self._shown(found)):
+                yield f"{self.name}: score entry {found.entry.id} of '{found.team}' as it was sent"
 
-    def invalid_entries(self, bundle_path: Path) -> Iterator[str]:
-        """Warnings that name the counting entries which the bundle rejects, by cause."""
-        manifests = load_manifests(bundle_path, phase=self._phase.name) if self._counting else {}
+    def invalid_entries(self) -> Iterator[str]:
+        """Messages that name the counting entries which the bundle rejects, by cause."""
+        manifests = load_manifests(self._path, phase=self._phase.name) if self._counting else {}
         rejected = defaultdict(list)
         for found in self._counting:
             with tempfile.TemporaryDirectory() as folder:
                 path = Path(folder, "entry.zip")
                 try:
-                    downloads.fetch(self._client, found, path, lambda _: None)
+                    found.upload.save(path)
                     check_entry([path], manifests)
                 except SiteError as error:
-                    yield f"{_about(found)} could not be checked against the bundle. {error}"
+                    yield f"{found} could not be checked against the bundle. {error}"
                 except Rejected as rejection:
                     rejected[rejection.problems[0].kind].append(found)
         for cause, group in rejected.items():
@@ -103,7 +127,7 @@ class PhaseEntries:
                 "withdraw an item, keep its row in labels.csv and set its column `scored` to no."
             )
 
-    def quota_warnings(self) -> Iterator[str]:
+    def locked_out(self) -> Iterator[str]:
         """Whom one more run would lock out, and how to make room."""
         used = [entry for entry in self._entries if entry.status != site.FAILED]
         today = [entry for entry in used if entry.created_when.date() == self._client.clock.date()]
@@ -122,8 +146,8 @@ class PhaseEntries:
                     f"{limit + 1} in competition.yaml and build again."
                 )
 
-    def rescore(self, patience: float, say: Callable[[str], None]) -> Iterator[str]:
-        """Run the due entries again, wait for them, and yield what is still wrong on the board."""
+    def rescore(self, patience: float, say: Callable[[str], None], warn: Warn) -> None:
+        """Run the due entries again, wait for them, and tell what is still wrong on the board."""
         give_up = time.monotonic() + patience
         owners = {found.entry.owner for found in self.due()}
         waiting, busy = set(owners), set(owners)
@@ -149,16 +173,25 @@ class PhaseEntries:
         scored = {entry.id for entry in self._entries if entry.scores}
         for run, found in runs.items():
             if run in scored:
-                say(f"{_about(found)} in {self.name} was scored again, as entry {run}.")
+                say(f"{found} in {self.name} was scored again, as entry {run}.")
             else:
-                yield (
-                    f"{_about(found)} failed when it was run again, as entry {run}: see its log "
-                    "on the site. The leaderboard still shows its old score."
+                warn(
+                    f"{found} failed when it was run again, as entry {run}: see its log on the "
+                    "site. The leaderboard still shows its old score."
                 )
+        if runs:
+            # An upload may have changed while its run was waiting.
+            self._read()
+        for found in self._overwritten():
+            self._poster.post(self._poster.scores(found, _ignore), self._shown(found))
+            warn(
+                f"{found} had its upload changed after it was sent. What was sent counts: it was "
+                "scored on this machine."
+            )
         counted = {found.entry.owner for found in self._counting}
         for entry in self._entries:
             if entry.on_leaderboard and entry.owner not in counted:
-                yield (
+                warn(
                     f"Entry {entry.id} of {entry.owner} is on the leaderboard of {self.name} but "
                     "does not count (`collect` says why). Delete it on the site."
                 )
@@ -168,5 +201,5 @@ class PhaseEntries:
         return int(self._client.call("POST", path, once=True)["id"])
 
 
-def _about(found: ScoredEntry) -> str:
-    return f"Entry {found.entry.id} of '{found.team}'"
+def _ignore(_: str) -> None:
+    """`collect` and `post` tell why an entry does not count."""

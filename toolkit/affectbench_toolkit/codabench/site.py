@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 from pydantic import AwareDatetime, BaseModel, Field, ValidationError
 
 from affectbench import blind
-from affectbench.errors import OrganizerError
 from affectbench_toolkit.codabench import teams
 from affectbench_toolkit.codabench.client import Client, SiteError
 
@@ -27,11 +26,16 @@ class Phase(BaseModel):
     start: AwareDatetime
     end: AwareDatetime | None
 
+    def is_over(self, now: datetime) -> bool:
+        """Whether its deadline has passed."""
+        return self.end is not None and self.end <= now
+
 
 class BoardColumn(BaseModel):
     """A leaderboard's column."""
 
     key: str
+    sorting: str = "desc"
 
 
 class Leaderboard(BaseModel):
@@ -70,6 +74,7 @@ class Participant(BaseModel):
 class Score(BaseModel):
     """A stored score."""
 
+    id: int | None = None
     column_key: str
     score: float | None = None
 
@@ -145,11 +150,11 @@ class Files(BaseModel):
         """Where the zip is stored. An entry and its re-runs share it."""
         return self.upload.partition("?")[0]
 
-    @property
-    def uploaded_at(self) -> datetime | None:
-        """When the upload began. The site tells that only in the name of the zip's folder."""
-        stamp = re.search(r"/dataset/\d{4}-\d\d-\d\d-(\d{10})/", self.identity)
-        return datetime.fromtimestamp(int(stamp[1]), UTC) if stamp else None
+
+def upload_began(url: str) -> datetime | None:
+    """When a zip's upload began. The site tells that only in the name of the zip's folder."""
+    stamp = re.search(r"/dataset/\d{4}-\d\d-\d\d-(\d{10})/", url.partition("?")[0])
+    return datetime.fromtimestamp(int(stamp[1]), UTC) if stamp else None
 
 
 def parse(model: type[Reply], reply: object) -> Reply:
@@ -178,9 +183,10 @@ def competition_reply(client: Client, number: int) -> object:
         reply = {}
     # To anyone else the site would list their own entries alone, without an error.
     if isinstance(reply, dict) and "whitelist_emails" not in reply:
-        raise OrganizerError(
+        raise SiteError(
             f"{client.address} has no competition {number} that this token's account organizes. "
-            "The number is in the address of the competition's page."
+            "The number is in the address of the competition's page.",
+            status=404,
         )
     return reply
 

@@ -65,16 +65,16 @@ def command(
 
         entries = site.entries(api, competition).values()
         scored = counting.scored_entries(api, phase, entries, records or {}, warn)
-        entered_in = {one.entry.id: tracks.of_scored(one.entry, one.files) for one in scored}
+        entered_in = {one.entry.id: tracks.of_scored(one.entry, one.upload) for one in scored}
         chosen = collecting.finals(scored, entered_in, track, merge_accounts, warn)
         about = f"phase '{printable(phase.name)}'"
         if not chosen:
             lacking = f"scored entry for {track}" if track else "scored entry"
             raise OrganizerError(f"{about} has no {lacking}. --phase chooses another phase.")
-        rows = downloads.fetch_all(api, chosen, output, warn)
+        rows = downloads.fetch_all(chosen, output, warn)
 
     for row in rows:
         click.echo(f"{output / row.file}  (entry {row.entry}, from {row.account})")
     click.echo(f"Teams in {about}: {len(rows)}. They are listed in {output / INDEX}.")
-    if phase.end and phase.end > api.clock:
+    if phase.end and not phase.is_over(api.clock):
         warn(f"The phase is open until {site.utc(phase.end)}, so these may not be final.")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -13,12 +12,10 @@ import click
 from affectbench.errors import OrganizerError
 from affectbench.problems import printable
 from affectbench_toolkit.codabench import options
-from affectbench_toolkit.terminal import warn
+from affectbench_toolkit.terminal import Warn, warn
 
 if TYPE_CHECKING:
     from affectbench_toolkit.codabench.ledger import Record
-
-POLL_EVERY_SECONDS = 30
 
 
 @click.group("gate")
@@ -30,7 +27,7 @@ def command() -> None:
 @options.competition
 @options.server
 @options.ledger
-@click.option("--watch", is_flag=True, help=f"Look again every {POLL_EVERY_SECONDS} seconds.")
+@options.watch
 @click.option("--dry-run", is_flag=True, help="Say what would happen, and change nothing.")
 @click.option(
     "--days",
@@ -50,43 +47,35 @@ def run(
     no_email: bool,
 ) -> None:
     """Decide the held entries, and record each reason."""
-    from affectbench_toolkit.codabench import client, entered, gate, ledger, site
+    from affectbench_toolkit.codabench import client, entered, gate, ledger, site, watching
 
     if watch and dry_run:
         raise click.UsageError("--dry-run remembers nothing, so it cannot go with --watch.")
     path = ledger_path or ledger.default_path(competition)
-    said: list[str] = []
     with client.connect(server) as api:
         found = site.competition(api, competition)
         gate.check_gated(found)
         tracks = entered.Tracks(api, found)
         if not path.exists() and not dry_run:
             click.echo(f"Starting a ledger at {path.resolve()}. Keep it: it is the gate's memory.")
-        while True:
+
+        def look(warn: Warn) -> gate.GatePoll:
             # Opened anew for each poll, so that `log`, `waive` and `collect` get their turn.
             with ledger.opened(path, competition, api.address, copy=dry_run) as book:
                 poll = gate.GatePoll(
                     api, book, tracks, timedelta(days), _show, dry_run, not no_email
                 )
-                try:
-                    poll.run()
-                except client.SiteError as error:
-                    if not watch or error.status in (401, 403):
-                        raise
-                    poll.failures.append(f"{error} The gate goes on trying.")
-            notes = poll.warnings + (poll.failures if watch else [])
-            for note in notes:
-                if note not in said:
-                    warn(note)
-            said = notes
-            if not watch:
-                break
-            try:
-                time.sleep(POLL_EVERY_SECONDS)
-            except KeyboardInterrupt:
-                return
+                poll.run()
+            for note in poll.warnings + poll.failures * watch:
+                warn(note)
+            return poll
 
-    counts = Counter(record.decision for record in book.records.values())
+        if watch:
+            watching.watch(look)
+            return
+        poll = look(warn)
+
+    counts = Counter(record.decision for record in poll.ledger.records.values())
     totals = ", ".join(f"{decision} {count}" for decision, count in sorted(counts.items()))
     click.echo(f"All entries: {totals or 'none'}." + (" Nothing was changed." if dry_run else ""))
     if poll.failures:

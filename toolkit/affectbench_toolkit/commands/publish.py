@@ -16,13 +16,15 @@ from affectbench_toolkit.terminal import confirm
 @options.wait("How long the site may take to unpack the bundle.")
 @options.yes
 def command(bundle: Path, server: str, public: bool, wait: int, yes: bool) -> None:
-    """Upload a bundle to Codabench as a new competition."""
-    from affectbench_toolkit.codabench import client, exposure, publishing, site
+    """Upload a bundle to Codabench as a new competition.
+
+    It stops for a yes before it uploads the last phase's labels, hidden media or a queue.
+    """
+    from affectbench_toolkit.codabench import client, publishing, site
 
     publishing.check_bundle(bundle)
     with client.connect(server) as api:
-        if public and publishing.has_labels(bundle):
-            confirm(exposure.warnings(api), yes)
+        confirm(publishing.risks(bundle), yes)
         competition = publishing.publish(api, bundle, wait)
         page = f"{api.address}/competitions/{competition.id}/"
         click.echo(f"Competition {competition.id}: {printable(competition.title)}")

@@ -15,7 +15,7 @@ from affectbench_toolkit.terminal import confirm, warn
 @click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
 @click.option("--rescore", is_flag=True, help="Score each team's last entry again, if outdated.")
 @click.option("--public", is_flag=True, help="Make a private competition public.")
-@options.wait("How long --rescore waits for each phase's entries.")
+@options.wait("How long to wait for running entries.")
 @options.yes
 @options.existing_ledger
 def command(
@@ -32,6 +32,7 @@ def command(
     """Change a live competition to match a rebuilt bundle.
 
     It covers labels, programs, the kit, pages, dates and quotas, and changes only what differs.
+    It stops for a yes before it gives hidden data away or undoes an edit made on the site.
     If it is interrupted, run it again.
     """
     from affectbench_toolkit.codabench import built_bundle, client, ledger, live, updating
@@ -39,28 +40,28 @@ def command(
     with built_bundle.opened(bundle) as built, client.connect(server) as api:
         found = live.read(api, competition)
         records = ledger.read(ledger_path, competition, api.address) or {}
-        update = updating.Update(api, found, built, records, rescore=rescore, public=public)
-        if not update.lines:
+        update = updating.Update(
+            api, found, built, bundle, records, rescore=rescore, public=public, patience=wait
+        )
+        if not (lines := update.lines):
             click.echo(f"Competition {competition} matches {bundle}: nothing to change.")
         else:
             click.echo(f"Changes to competition {competition}:")
-            click.echo("\n".join(f"  {line}" for line in update.lines))
-        confirm(update.warnings(bundle), yes or dry_run)
+            click.echo("\n".join(f"  {line}" for line in lines))
+        confirm(update.risks(), yes or dry_run)
         if dry_run:
             click.echo("This was a dry run: nothing was changed.")
             return
         try:
-            for change in update.changes:
-                change.make()
+            update.make()
         except client.SiteError as error:
             raise client.SiteError(f"{error}\nRun the same command again to finish.") from None
         if update.changes:
             click.echo(f"Updated: {api.address}/competitions/{competition}/")
         for phase in update.phases.values():
             if rescore:
-                for warning in phase.rescore(wait, click.echo):
-                    warn(warning)
-            elif due := len(phase.due()):
+                phase.rescore(wait, click.echo, warn)
+            elif due := len(phase.outdated()):
                 warn(
                     f"The leaderboard of {phase.name} has outdated scores ({due}). "
                     "Run this again with --rescore."

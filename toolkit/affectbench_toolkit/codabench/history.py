@@ -1,0 +1,167 @@
+"""What we last gave a competition, so that an edit made on the site can be told from our own.
+
+At first the published bundle says it. `update` then keeps a record in the description of an
+empty, private dataset. It writes the new one before any change and deletes the old ones after the
+last, so after a kill the values of both count as ours.
+"""
+
+import json
+import tempfile
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ValidationError
+
+from affectbench.resolver import resolve
+from affectbench.track import Track
+from affectbench_toolkit.codabench import datasets, differences, live
+from affectbench_toolkit.codabench.built_bundle import (
+    PHASE_DATASETS,
+    TASK_DATASETS,
+    BuiltBundle,
+    Published,
+)
+from affectbench_toolkit.codabench.client import Client
+from affectbench_toolkit.codabench.differences import Field
+
+BLIND_FILE = "manifests.zip"
+"""The name under which `update` uploads a blind phase's reference data."""
+
+
+class PhaseGiven(BaseModel):
+    """A bundle's phase, without its items or labels."""
+
+    blind: bool
+    private: list[str]
+    """The tracks with private rows."""
+    fingerprints: dict[str, str]
+    declarations: dict[str, dict[Literal["track.yaml", "settings.yaml"], str]]
+
+    def track(self, name: str) -> Track:
+        """One of its tracks."""
+        with tempfile.TemporaryDirectory() as folder:
+            for file, text in self.declarations[name].items():
+                Path(folder, file).write_bytes(text.encode())
+            return resolve(name, Path(folder))
+
+
+class Given(BaseModel):
+    """What is remembered of one bundle."""
+
+    phases: dict[str, PhaseGiven]
+    digests: dict[str, str]
+
+    @classmethod
+    def of(cls, bundle: BuiltBundle) -> Self:
+        """A bundle's."""
+        phases = {
+            name: {
+                "blind": bundle.is_blind(name),
+                "private": bundle.content.affectbench.private.get(name, []),
+                "fingerprints": {
+                    kind: part.fingerprint
+                    for kind in TASK_DATASETS + PHASE_DATASETS
+                    if (part := bundle.part(name, kind))
+                },
+                "declarations": bundle.declarations(name),
+            }
+            for name in bundle.phases
+        }
+        values = differences.of_bundle(bundle).items()
+        digests = {json.dumps(field): differences.digest(value) for field, value in values}
+        return cls.model_validate({"phases": phases, "digests": digests})
+
+    @property
+    def tracks(self) -> dict[str, PhaseGiven]:
+        """Each track's name, with its last phase."""
+        return {name: phase for phase in self.phases.values() for name in phase.declarations}
+
+    def has(self, field: Field, value: Any) -> bool:
+        """Whether the bundle gave the field that value."""
+        absent = differences.digest(None)
+        return self.digests.get(json.dumps(field), absent) == differences.digest(value)
+
+
+class _Record(BaseModel):
+    format: Literal[1] = 1
+    given: Given
+    held: list[str] = []
+    """The keys of the competition's datasets when the record was written."""
+
+
+class History:
+    """The bundles that one competition was given since the last update that ended."""
+
+    def __init__(self, client: Client, competition: int) -> None:
+        self._client, self._competition = client, competition
+        self.prefix = f"affectbench competition {competition}: "
+        """Starts the name of each dataset that `update` makes."""
+
+    def _records(self) -> list[tuple[datasets.Owned, _Record]]:
+        found = []
+        for dataset in datasets.owned(self._client):
+            if dataset.name.startswith(f"{self.prefix}record"):
+                with suppress(ValidationError):
+                    found.append((dataset, _Record.model_validate_json(dataset.description or "")))
+        return found
+
+    @cached_property
+    def _recorded(self) -> list[_Record]:
+        return [record for _, record in self._records()]
+
+    @cached_property
+    def published(self) -> Published | None:
+        """The first bundle, if the site still has it."""
+        return Published.of(self._client, self._competition)
+
+    @cached_property
+    def first(self) -> BuiltBundle | None:
+        """What that states."""
+        return self.published.read(self._client) if self.published else None
+
+    @cached_property
+    def given(self) -> list[Given]:
+        """Oldest first. Empty if the records and the published bundle were deleted."""
+        if self._recorded:
+            return [record.given for record in self._recorded]
+        return [Given.of(self.first)] if self.first else []
+
+    @property
+    def held(self) -> set[str]:
+        """The keys of the datasets that the competition had before those updates."""
+        return {key for record in self._recorded for key in record.held}
+
+    def phase(self, name: str, at: int = -1) -> PhaseGiven | None:
+        """A phase as the latest bundle had it, or the one at that position."""
+        return self.given[at].phases.get(name) if self.given else None
+
+    def fingerprint(self, phase: str, kind: str, held: live.Dataset) -> str | None:
+        """Our uploads carry theirs. One that came with `publish` has never differed since."""
+        if not held.was_created_by_competition:
+            return held.description
+        oldest = self.phase(phase, 0)
+        return oldest.fingerprints.get(kind) if oldest else None
+
+    def is_blind(self, phase: live.LivePhase) -> bool | None:
+        """Whether the phase's task has no labels. None if nothing tells."""
+        reference = phase.datasets.get("reference_data")
+        if reference and not reference.was_created_by_competition:
+            return reference.file_name == BLIND_FILE
+        oldest = self.phase(phase.name, 0)
+        return oldest.blind if oldest else None
+
+    def begin(self, given: Given, held: set[str]) -> None:
+        """Record a bundle before the site is changed to match it."""
+        earlier = [] if self._recorded else [_Record(given=first) for first in self.given]
+        for record in (*earlier, _Record(given=given, held=sorted(held))):
+            name = f"{self.prefix}record"
+            datasets.create(
+                self._client, "public_data", "record.zip", 1, name, record.model_dump_json()
+            )
+
+    def end(self) -> None:
+        """Keep the latest record alone. The oldest goes last, since `fingerprint` trusts it."""
+        for dataset, _ in reversed(self._records()[:-1]):
+            datasets.delete(self._client, dataset)

@@ -1,0 +1,187 @@
+"""The leaderboard of a phase that is decided at home: its labels, and what each row gets."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+
+import click
+
+from affectbench import disclosure
+from affectbench.errors import OrganizerError
+from affectbench.loading import is_demo
+from affectbench.problems import printable
+from affectbench.reading.table import fold
+from affectbench.reference import Reference
+from affectbench.track import OVERALL, Track
+from affectbench.yaml_file import near
+from affectbench_toolkit.codabench import counting, live, site
+from affectbench_toolkit.codabench.built_bundle import DEMO
+from affectbench_toolkit.codabench.client import Client, SiteError
+from affectbench_toolkit.codabench.counting import ScoredEntry
+from affectbench_toolkit.codabench.history import History
+from affectbench_toolkit.codabench.ledger import Record
+from affectbench_toolkit.codabench.posting import Poster
+from affectbench_toolkit.ranking.references import load_tracks
+from affectbench_toolkit.terminal import Warn
+
+
+def check_is_time(phase: site.Phase, now: datetime, is_live: bool) -> None:
+    """Refuse to show scores of an open phase, unless the organizer asked for just that."""
+    if not is_live and not phase.is_over(now):
+        until = f"is open until {site.utc(phase.end)}" if phase.end else "has no end"
+        raise click.UsageError(
+            f"{printable(phase.name)} {until}, and teams can tune their systems on the scores "
+            "that they see. Post after the deadline, or add --live."
+        )
+
+
+def labels_for(
+    client: Client, competition: site.Competition, phase: site.Phase, folder: Path, is_live: bool
+) -> dict[str, Reference]:
+    """The labels to post from, once it is sure that they are this phase's, and may be shown."""
+    name = printable(phase.name)
+    check_is_time(phase, client.clock, is_live)
+    history = History(client, competition.id)
+    given = history.phase(phase.name)
+    references = load_tracks(folder, None, list(given.declarations) if given else ())
+    if is_demo(references) and not competition.title.startswith(DEMO):
+        raise OrganizerError(f"{folder} has demo labels. Give your own, such as data/final.")
+    for track, loaded in references.items():
+        if given:
+            _check_settings(given.track(track), loaded.track, folder)
+        if given and track in given.private and loaded.public is None:
+            raise OrganizerError(f"{name} has private rows of {track}, and {folder} has none.")
+    on_site = next(p for p in live.read(client, competition.id).phases if p.id == phase.id)
+    if history.is_blind(on_site) is False and not any(r.public for r in references.values()):
+        raise OrganizerError(
+            f"the site scores {name} itself. --phase chooses another phase, and "
+            "`affectbench update --rescore` scores this one again."
+        )
+    if is_live:
+        references = {track: loaded.public or loaded for track, loaded in references.items()}
+        for track, loaded in references.items():
+            if loaded.track.headline.key in disclosure.telling_keys(loaded):
+                raise OrganizerError(
+                    f"{track} has so few items that live scores would give its labels away."
+                )
+    keys = {OVERALL, *(score.key for loaded in references.values() for score in loaded.scores)}
+    if keys.isdisjoint(column.key for column in competition.leaderboards[0].columns):
+        raise OrganizerError(f"the labels in {folder} give none of the leaderboard's scores.")
+    return references
+
+
+def _check_settings(announced: Track, own: Track, folder: Path) -> None:
+    """A blind task has the settings that participants know. The scores must keep to them."""
+    theirs, ours = ({**track.public_settings, "demo": None} for track in (announced, own))
+    if announced.settings["headline"]:
+        theirs["headline"], ours["headline"] = announced.headline.key, own.headline.key
+    if differing := [key for key in theirs | ours if theirs.get(key) != ours.get(key)]:
+        raise OrganizerError(
+            f"the site and {folder} differ in {', '.join(differing)} of {own.name}. Run this in "
+            "the challenge folder. If you changed the setting, build and `update` first."
+        )
+
+
+class HomeBoard:
+    """Brings each account's row to the scores of its counting entry, as `collect` picks it."""
+
+    def __init__(
+        self,
+        client: Client,
+        poster: Poster,
+        excluded: Sequence[str],
+        is_live: bool,
+        say: Callable[[str], None],
+    ) -> None:
+        self._client, self._poster, self._is_live, self._say = client, poster, is_live, say
+        self._excluded = excluded
+        self._seen: dict[str, object] = {}
+        self.failures: list[str] = []
+        self.teams: set[str] = set()
+        """The accounts that have their scores."""
+
+    def refresh(
+        self, competition: int, phase: site.Phase, ledger: Mapping[int, Record], warn: Warn
+    ) -> None:
+        """One pass. Trouble with one account goes into `failures`, and stops no other."""
+        accounts = defaultdict(list)
+        for entry in site.entries(self._client, competition).values():
+            if entry.phase == phase.id:
+                accounts[entry.owner].append(entry)
+        self.failures, due = [], []
+        for account, own in accounts.items():
+            state = phase, own, [ledger.get(entry.id) for entry in own]
+            if self._seen.get(account) != state:
+                with self._noting_failure():
+                    valid = counting.scored_entries(self._client, phase, own, ledger, warn)
+                    due.append((state, own, valid))
+        if not self._seen and not self.failures:
+            self._check([valid[-1] for *_, valid in due if valid], warn)
+        for state, own, valid in due:
+            with self._noting_failure():
+                self._post(own, valid, warn)
+                self._seen[own[0].owner] = state
+
+    @contextmanager
+    def _noting_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except SiteError as error:
+            self.failures.append(str(error))
+
+    def _check(self, last: Sequence[ScoredEntry], warn: Warn) -> None:
+        """Stop before anything is written if a name or the folder of labels seems mistaken."""
+        if unknown := [n for n in self._excluded if not any(_is_named(f, n) for f in last)]:
+            teams = [found.team for found in last]
+            message = f"no team is called '{printable(unknown[0])}'.{near(unknown[0], teams)}"
+            raise click.BadParameter(message, param_hint="--exclude")
+        with self._noting_failure():
+            if last and not any(self._poster.scores(found, warn) for found in last):
+                cause = next(iter(self._poster.rejected.values()), "They have none of its columns")
+                raise OrganizerError(
+                    f"no entry fits these labels, though the site accepted them. {cause}. "
+                    "Check --reference and --phase. Nothing was changed."
+                )
+
+    def _post(self, own: Sequence[site.Entry], valid: Sequence[ScoredEntry], warn: Warn) -> None:
+        account = own[0].owner
+        is_excluded = bool(valid) and any(_is_named(valid[-1], name) for name in self._excluded)
+        scores = self._scores(valid[-1], warn) if valid and not is_excluded else {}
+        # The site shows the run that ended last, which may be a late entry or an old one's re-run.
+        shown = [entry for entry in own if entry.on_leaderboard]
+        rows = {entry.id: entry for entry in (*shown, *(found.entry for found in valid[-1:]))}
+        has_changed = self._poster.post(scores, rows.values())
+        if not scores:
+            self.teams.discard(account)
+            if shown and not valid:
+                warn(f"{account} has no entry that counts, and stays last on the leaderboard.")
+            return
+        self.teams.add(account)
+        last = valid[-1]
+        if has_changed:
+            key, value = next(iter(scores.items()))
+            self._say(f"{last}: {key} {value:.4f}")
+        if not shown:
+            warn(
+                f"{last} is not on the leaderboard. `affectbench update --rescore` puts it there; "
+                "then post again."
+            )
+        elif lacking := sorted(scores.keys() - set(shown[0].score_keys)):
+            warn(f"{last} stays without {', '.join(lacking)}: the site stored no such score.")
+        for found in valid[:-1] if self._is_live else ():
+            if found.entry.id not in rows:
+                self._poster.post(self._scores(found, warn), [found.entry])
+
+    def _scores(self, found: ScoredEntry, warn: Warn) -> dict[str, float]:
+        scores = self._poster.scores(found, warn)
+        if cause := self._poster.rejected.get(found.entry.id):
+            warn(f"{found} does not fit these labels, and gets no score. {cause}.")
+        return scores
+
+
+def _is_named(found: ScoredEntry, text: str) -> bool:
+    """Whether `text` is the team's name from `collect`, alone or with a reason as for `rank`."""
+    names = fold(found.team), fold(f"{found.team} ({found.entry.owner})")
+    return fold(text) in names or fold(text.partition("=")[0]) in names

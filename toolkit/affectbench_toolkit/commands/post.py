@@ -1,0 +1,92 @@
+"""`affectbench post`: score a phase's entries at home, and write the scores onto the site."""
+
+from pathlib import Path
+
+import click
+
+from affectbench.problems import printable
+from affectbench_toolkit.codabench import options
+from affectbench_toolkit.options import FOLDER
+from affectbench_toolkit.terminal import Warn, warn
+
+
+@click.command("post")
+@options.competition
+@options.server
+@click.option(
+    "--reference", type=FOLDER, required=True, help="The phase's labels, such as data/final."
+)
+@click.option(
+    "--phase",
+    "phase_name",
+    metavar="NAME",
+    help="[default: the one named like --reference, or else the latest that has begun]",
+)
+@click.option("--live", is_flag=True, help="Post before the phase has ended. Never private rows.")
+@options.watch
+@click.option(
+    "--exclude",
+    "exclusions",
+    metavar="TEAM",
+    multiple=True,
+    help="Leave a team without scores, last on the leaderboard. Repeatable.",
+)
+@options.existing_ledger
+def command(
+    competition: int,
+    server: str,
+    reference: Path,
+    phase_name: str | None,
+    live: bool,
+    watch: bool,
+    exclusions: tuple[str, ...],
+    ledger_path: Path | None,
+) -> None:
+    """Score a blind phase or private rows here, and show the scores on the site.
+
+    No label is uploaded, no entry is run again and no quota is used. If it is interrupted, run it
+    again.
+    """
+    from affectbench_toolkit.codabench import (
+        client,
+        collecting,
+        home_board,
+        ledger,
+        posting,
+        site,
+        watching,
+    )
+
+    with client.connect(server) as api:
+        found = site.competition(api, competition)
+        phase = collecting.pick_phase(found, phase_name, api.clock, reference.resolve().name)
+        references = home_board.labels_for(api, found, phase, reference, live)
+        poster = posting.Poster(api, found.leaderboards[0], references)
+        board = home_board.HomeBoard(api, poster, exclusions, live, click.echo)
+
+        def look(warn: Warn) -> None:
+            # The deadline may move while we watch.
+            phases = site.competition(api, competition).phases
+            now = next((one for one in phases if one.id == phase.id), phase)
+            home_board.check_is_time(now, api.clock, live)
+            records = ledger.read(ledger_path, competition, api.address) or {}
+            board.refresh(competition, now, records, warn)
+            for failure in board.failures * watch:
+                warn(failure)
+
+        if watch:
+            click.echo(f"Posting the scores of {printable(phase.name)} until you press Ctrl-C.")
+            watching.watch(look)
+            return
+        look(warn)
+
+    rows = {loaded.side for loaded in references.values()} - {None}
+    click.echo(
+        f"Teams with scores in {printable(phase.name)}: {len(board.teams)}"
+        + "".join(f", on the {side} rows" for side in rows)
+        + f". {api.address}/competitions/{competition}/#/results-tab"
+    )
+    if board.failures:
+        raise client.SiteError(
+            "\n".join([*board.failures, "Run the same command again to finish."])
+        )
