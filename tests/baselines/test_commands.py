@@ -167,5 +167,7 @@ def test_the_demo_is_seeded_follows_given_labels_and_replaces_only_itself(
         baselines(*demo)
         sounds.add(Path("test", track, "media/mine.wav").read_bytes())
     assert len(sounds) == 1
+    Path("test", track, "labels.csv").write_text(f"{header}real,0.0,1,2,3\n")
+    assert "is not a demo" in baselines(*demo, exits=2)
     Path("test", track, "SYNTHETIC").unlink()
     assert "is not a demo" in baselines(*demo, exits=2)

@@ -3,12 +3,14 @@
 import shutil
 import tempfile
 from collections.abc import Sequence
+from itertools import product
 from pathlib import Path, PurePosixPath
 
 import yaml
 from jinja2 import StrictUndefined, Template
 
 from affectbench import atomic, git
+from affectbench.catalogue import FIRST_SEVEN, built_in
 from affectbench.declarations import BUILT_IN
 from affectbench.errors import OrganizerError
 from affectbench.loading import together
@@ -37,13 +39,16 @@ def lay_out(folder: Path, tracks: Sequence[Track] = ()) -> None:
         )
     check_track_names(track.name for track in tracks)
     files = unfolded({part: original / part for part in PARTS})
+    # These are drawn anew, since someone may have put real labels into a checkout.
+    drawn = (f"{demo.REFERENCE_DATA}/", f"{demo.EXAMPLES}/")
+    files = {name: path for name, path in files.items() if not name.startswith(drawn)}
     with tempfile.TemporaryDirectory() as name:
         draft = Path(name)
         for file, path in (_files_for(tracks, files) if tracks else files).items():
             atomic.write(draft / file, path.read_bytes())
         if tracks:
             atomic.write(draft / COMPETITION, _competition(draft, original, tracks))
-            _write_tracks(draft, tracks)
+        _write_tracks(draft, tracks or [built_in(name) for name in FIRST_SEVEN])
         _refuse_to_overwrite(folder, draft)
         git.add_patterns(folder, _IGNORED)
         with atomic.replacing_files(folder, "affectbench init", private=False) as new:
@@ -52,14 +57,12 @@ def lay_out(folder: Path, tracks: Sequence[Track] = ()) -> None:
 
 def _files_for(tracks: Sequence[Track], files: dict[str, Path]) -> dict[str, Path]:
     """The general files, those of the built-in ones among `tracks`, and those that others name."""
-    built_in = {track.name for track in tracks if track.is_built_in}
-    pages = "".join(
-        files[p].read_text("utf-8") for n in built_in if (p := f"pages/{n}.md") in files
-    )
+    names = {track.name for track in tracks if track.is_built_in}
+    pages = "".join(files[p].read_text("utf-8") for n in names if (p := f"pages/{n}.md") in files)
     kept = {}
     for name, path in files.items():
         named = {part.partition(".")[0] for part in PurePosixPath(name).parts} & BUILT_IN.keys()
-        if named <= built_in and not (name.startswith("pages/corpora/") and name not in pages):
+        if named <= names and not (name.startswith("pages/corpora/") and name not in pages):
             kept[name] = path
     for track in (track for track in tracks if not track.is_built_in):
         for name, path in _own_files(track).items():
@@ -103,15 +106,13 @@ def _scalar(text: str) -> str:
 
 
 def _write_tracks(draft: Path, tracks: Sequence[Track]) -> None:
-    """The declarations, and demo labels and an example entry for tracks that have none yet."""
+    """The declarations, and demo labels and an example entry for each track."""
     for track in (track for track in tracks if not track.is_built_in):
         atomic.write(draft / "tracks" / f"{track.name}.yaml", track.declaration)
-    first = draft / "reference_data" / demo.PHASES[0]
-    for track in [track for track in tracks if not (first / track.name).exists()]:
-        labels = {phase: demo.demo_labels(track, phase) for phase in demo.PHASES}
-        for phase, rows in labels.items():
-            demo.write_labels(track, rows, first.with_name(phase))
-        demo.write_entry(track, labels[first.name], draft / "starting_kit/examples" / track.name)
+    for track, phase in product(tracks, demo.PHASES):
+        for name, content in demo.phase_files(track, draft, phase, {}).items():
+            atomic.write(draft / name, content)
+    first = draft / demo.REFERENCE_DATA / demo.PHASES[0]
     # Stops if two tracks cannot be in one phase.
     together(load_reference(track, first / track.name) for track in tracks)
 

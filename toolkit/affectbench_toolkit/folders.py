@@ -3,8 +3,11 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from affectbench.reading import is_junk
+from affectbench.resolver import SETTINGS
+from affectbench.yaml_file import read_yaml
 
 DATA = "data"
 """Where a challenge keeps real labels and raw files. None of it belongs in git."""
@@ -43,6 +46,12 @@ def unfolded(paths: Mapping[str, Path]) -> dict[str, Path]:
         inside = {f"{name}/{inner}": file for inner, file in files_in(path).items()}
         files |= inside if path.is_dir() else {name: path}
     return files
+
+
+def settings_in(folder: Path) -> dict[str, Any]:
+    """What a track's folder states in its `settings.yaml`, if it has one."""
+    entries = read_yaml(folder / SETTINGS).entries() if (folder / SETTINGS).exists() else {}
+    return {name: field.value for name, field in entries.items()}
 
 
 def installed_challenge() -> Path | None:

@@ -1,2 +1,3 @@
 # Synthetic labels from `affectbench demo`. They describe no recording.
+# Fingerprints of the synthetic files: c3f6c251eea45be8
 demo: true

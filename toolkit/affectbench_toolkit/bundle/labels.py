@@ -8,11 +8,11 @@ from affectbench import atomic
 from affectbench.errors import OrganizerError
 from affectbench.phases import track_folders
 from affectbench.reference import LABELS, Reference, load_reference
-from affectbench.resolver import SETTINGS, resolve
+from affectbench.resolver import resolve
 from affectbench_toolkit.audit.manifest_leaks import manifest_warnings
 from affectbench_toolkit.bundle.competition_file import CompetitionFile
 from affectbench_toolkit.bundle.schema import Competition
-from affectbench_toolkit.folders import installed_challenge
+from affectbench_toolkit.demo import is_drawn, marked_but_not_drawn
 
 References = dict[str, dict[str, Reference]]
 """By phase folder, in the phases' order, then by track."""
@@ -54,7 +54,7 @@ def load_labels(config: CompetitionFile, competition: Competition, data: Path | 
 
 
 def is_synthetic(reference: Reference) -> bool:
-    """Whether the labels are synthetic."""
+    """Whether labels from `load_labels` are synthetic. There, the content decides the setting."""
     return bool(reference.track.settings["demo"])
 
 
@@ -67,31 +67,22 @@ def _load_phase(config: CompetitionFile, folder: Path) -> dict[str, Reference]:
         if not any(path.glob(_ANY_LABELS)):
             continue
         config.track_names.add(name)
-        is_copy = _is_copy_of_demo(config, path)
+        is_ours = False
         try:
             track = resolve(name, path, config)
-            if is_copy:
+            # A copy of demo labels is demo, with or without its settings.
+            if is_ours := is_drawn(path / LABELS, track, path):
                 track = replace(track, settings={**track.settings, "demo": True})
+            elif track.settings["demo"] and (path / LABELS).exists():
+                raise OrganizerError(marked_but_not_drawn(path))
             references[name] = load_reference(track, path)
             # Raises if a file that scoring needs is missing.
             _ = references[name].files
         except OrganizerError as error:
             config.faults.append(error.args[0])
-            if is_copy and name in config.declarations:
+            if is_ours and name in config.declarations:
                 config.faults.append(f"If you have changed {name}, {NEW_DEMO_LABELS}.")
     return references
-
-
-def _is_copy_of_demo(config: CompetitionFile, folder: Path) -> bool:
-    """A copy of demo labels is demo, with or without its `settings.yaml`."""
-    content = (folder / LABELS).read_bytes() if (folder / LABELS).is_file() else None
-    return any(
-        b"\ndemo: true" in settings.read_bytes()
-        and settings.with_name(LABELS).is_file()
-        and settings.with_name(LABELS).read_bytes() == content
-        for challenge in filter(None, (config.folder, installed_challenge()))
-        for settings in challenge.glob(f"reference_data/*/{folder.name}/{SETTINGS}")
-    )
 
 
 def _note_shared_items(config: CompetitionFile, references: References) -> None:

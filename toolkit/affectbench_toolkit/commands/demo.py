@@ -4,11 +4,22 @@ from pathlib import Path
 
 import click
 
+from affectbench import atomic, ownership
 from affectbench.catalogue import FIRST_SEVEN
 from affectbench.reference import LABELS
 from affectbench.resolver import COMPETITION, Challenge, named_track, resolve
 from affectbench_toolkit import options
-from affectbench_toolkit.demo import PHASES, demo_labels, write_entry, write_labels
+from affectbench_toolkit.demo import (
+    PHASES,
+    REFERENCE_DATA,
+    is_drawn,
+    is_marked,
+    marked_but_not_drawn,
+    phase_files,
+)
+from affectbench_toolkit.folders import settings_in
+
+_COMMAND = "affectbench demo"
 
 
 @click.command()
@@ -24,19 +35,47 @@ def command(output: Path, names: tuple[str, ...]) -> None:
 
     They go to reference_data/ and starting_kit/examples/ in it. Real labels are never replaced.
     """
-    data = output / "reference_data"
+    atomic.finish(output)
     challenge = Challenge(output) if (output / COMPETITION).is_file() else None
-    tracks = [named_track(name, challenge) for name in names or _tracks_of(challenge)]
-    for track in tracks:
-        for folder in (data / phase / track.name for phase in PHASES):
-            has_labels = (folder / LABELS).exists()
-            if has_labels and not resolve(track.name, folder, challenge).settings["demo"]:
-                raise click.UsageError(f"{folder} holds labels that are not marked as demo.")
-    for track in tracks:
+    files: dict[str, bytes] = {}
+    for name in names or _tracks_of(challenge):
         for phase in PHASES:
-            write_labels(track, demo_labels(track, phase), data / phase)
-        write_entry(track, demo_labels(track), output / "starting_kit" / "examples" / track.name)
-    click.echo(f"Wrote synthetic labels to {data}, and example entries for {PHASES[0]}.")
+            files |= _replacements(name, phase, output, challenge)
+    with atomic.replacing_files(output, _COMMAND, private=False) as draft:
+        for name, content in files.items():
+            atomic.write(draft / name, content)
+    click.echo(
+        f"Wrote synthetic labels to {output / REFERENCE_DATA}, and example entries for {PHASES[0]}."
+    )
+
+
+def _replacements(
+    name: str, phase: str, output: Path, challenge: Challenge | None
+) -> dict[str, bytes]:
+    """A track's new files for a phase. Raises if one would replace a file that is not demo."""
+    track = earlier = named_track(name, challenge)
+    folder = output / REFERENCE_DATA / phase / track.name
+    if has_labels := (folder / LABELS).exists():
+        earlier = resolve(track.name, folder, challenge)
+        if not earlier.settings["demo"]:
+            raise click.UsageError(f"{folder} holds labels that are not marked as demo.")
+        if not is_drawn(folder / LABELS, earlier, folder):
+            raise click.UsageError(f"Nothing was changed. {marked_but_not_drawn(folder)}")
+    # Labels may have been deleted, and the files that came with them left.
+    is_ours = has_labels or is_marked(folder)
+    kept = settings_in(folder) if is_ours else {}
+    files = phase_files(named_track(name, challenge, kept), output, phase, kept)
+
+    def is_own(path: Path) -> bool:
+        return is_ours if path.is_relative_to(folder) else is_drawn(path, earlier, folder)
+
+    differing = (
+        output / name
+        for name, content in files.items()
+        if not (output / name).is_file() or (output / name).read_bytes() != content
+    )
+    ownership.check(differing, is_own, _COMMAND)
+    return files
 
 
 def _tracks_of(challenge: Challenge | None) -> list[str]:

@@ -1,6 +1,7 @@
 """Seeded synthetic labels for any track, and the predictions of a simulated system."""
 
 import zlib
+from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -9,18 +10,22 @@ import pandas as pd
 import yaml
 
 from affectbench import atomic
+from affectbench.catalogue import built_in
+from affectbench.declarations import BUILT_IN
 from affectbench.entry_files import render
 from affectbench.reference import LABELS
 from affectbench.resolver import SETTINGS, TRACK, find_challenge
+from affectbench.settings import Settings
 from affectbench.track import Track
 from affectbench_toolkit import corpora
 from affectbench_toolkit.corpora.synthetic import DemoData
-from affectbench_toolkit.demo import labels, skeleton, system
-from affectbench_toolkit.folders import files_in
+from affectbench_toolkit.demo import fingerprints, labels, skeleton, system
+from affectbench_toolkit.folders import DATA, unfolded
 
 PHASES = ("development", "final")
+REFERENCE_DATA, EXAMPLES = "reference_data", "starting_kit/examples"
 _FURTHER_SETS, _SET_SPACING = ("practice", "train", "test"), 10_000
-_MARK = "# Synthetic labels from `affectbench demo`. They describe no recording.\ndemo: true\n"
+_MARK = "# Synthetic labels from `affectbench demo`. They describe no recording.\n"
 
 
 def generator(track: Track) -> DemoData:
@@ -46,20 +51,76 @@ def demo_labels(track: Track, phase: str = PHASES[0], size: int | None = None) -
     return data.labels(_rng(track.name, phase), size, first)
 
 
-def write_labels(track: Track, rows: pd.DataFrame, phase_folder: Path) -> None:
-    """Write synthetic labels, marked as such, with all that scoring them needs."""
-    folder, challenge = phase_folder / track.name, find_challenge(phase_folder)
+def _csv(rows: pd.DataFrame) -> bytes:
+    return rows.to_csv(index=False, lineterminator="\n").encode()
+
+
+def _label_files(
+    track: Track, content: bytes, phase_folder: Path, vouched: Iterable[bytes], kept: Settings
+) -> dict[str, bytes]:
+    challenge = find_challenge(phase_folder)
     is_declared = bool(challenge and track.name in challenge.declarations)
-    stated = {} if is_declared else track.public_settings
+    stated = {**({} if is_declared else track.public_settings), **kept}
     stated = {name: value for name, value in stated.items() if name not in ("format", "demo")}
-    settings = yaml.safe_dump(stated, allow_unicode=True, sort_keys=False) if stated else ""
-    atomic.write(folder / SETTINGS, _MARK + settings)
+    settings = yaml.safe_dump({"demo": True, **stated}, allow_unicode=True, sort_keys=False)
+    files = {SETTINGS: (_MARK + fingerprints.note(vouched) + settings).encode(), LABELS: content}
     if not (is_declared or track.is_built_in):
-        atomic.write(folder / TRACK, track.declaration)
-        for path in (track.folder / name for name in track.own_files):
-            for file in files_in(path).values() if path.is_dir() else [path]:
-                atomic.write(folder / file.relative_to(track.folder), file.read_bytes())
-    atomic.write(folder / LABELS, rows.to_csv(index=False, lineterminator="\n"))
+        own = unfolded({name: track.folder / name for name in track.own_files})
+        files |= {TRACK: track.declaration} | {n: path.read_bytes() for n, path in own.items()}
+    return files
+
+
+def write_labels(track: Track, rows: pd.DataFrame, phase_folder: Path) -> None:
+    """Write labels marked as demo, with all that scoring them needs. Nothing vouches for them."""
+    for name, content in _label_files(track, _csv(rows), phase_folder, (), {}).items():
+        atomic.write(phase_folder / track.name / name, content)
+
+
+def phase_files(track: Track, challenge: Path, phase: str, kept: Settings) -> dict[str, bytes]:
+    """A track's demo files of a phase, by name in a challenge. The first has the example entry.
+
+    `kept` are further settings to state beside the labels.
+    """
+    rows, folder = demo_labels(track, phase), f"{REFERENCE_DATA}/{phase}"
+    example = entry_files(track, rows) if phase == PHASES[0] else {}
+    vouched = [content := _csv(rows), *example.values()]
+    files = _label_files(track, content, challenge / folder, vouched, kept)
+    return {f"{folder}/{track.name}/{name}": file for name, file in files.items()} | {
+        f"{EXAMPLES}/{track.name}/{name}": file for name, file in example.items()
+    }
+
+
+def is_drawn(path: Path, track: Track, folder: Path) -> bool:
+    """Whether labels, or a file of an example entry, are provably ours. `folder` has the labels."""
+    if not path.is_file():
+        return False
+    found, redraw = fingerprints.of(path.read_bytes()), _redrawn(track, path.name == LABELS)
+    return fingerprints.is_known(path, folder / SETTINGS) or found in map(fingerprints.of, redraw)
+
+
+def is_marked(folder: Path) -> bool:
+    """Whether we wrote the folder's settings. That says nothing about its labels."""
+    file = folder / SETTINGS
+    return file.is_file() and _MARK.strip().encode() in file.read_bytes()
+
+
+def marked_but_not_drawn(folder: Path) -> str:
+    """What to do about labels that have `demo: true` and are not provably ours."""
+    return (
+        f"{folder / LABELS} is marked as demo, but is not what `affectbench demo` writes. If these "
+        f"labels are to count, delete `demo: true` from the {SETTINGS} beside them, and keep them "
+        f"in {DATA}/, which git ignores. If they are made up, delete them, and `affectbench demo "
+        "--output .` writes new ones."
+    )
+
+
+def _redrawn(track: Track, are_labels: bool) -> Iterator[bytes]:
+    """Also for the built-in track of that name, since settings may have changed since."""
+    for each in (track, *([built_in(track.name)] if track.name in BUILT_IN else ())):
+        if are_labels:
+            yield from (_csv(demo_labels(each, phase)) for phase in (*PHASES, _FURTHER_SETS[0]))
+        else:
+            yield from entry_files(each, demo_labels(each)).values()
 
 
 def entry_files(

@@ -14,7 +14,7 @@ from affectbench.phases import phase_tracks
 from affectbench.reference import LABELS, load_reference
 from affectbench.targets import ClassTarget
 from affectbench.track import DATASET, Track
-from affectbench_toolkit.demo import demo_labels, write_labels
+from affectbench_toolkit.demo import demo_labels, fingerprints, write_labels
 from affectbench_toolkit.demo_media.media import sentence, write_media
 from affectbench_toolkit.demo_media.traits import TRAITS, planted
 from affectbench_toolkit.recordings import USUAL_FRAME_RATE, text_column
@@ -80,11 +80,19 @@ def write_set(
         write_labels(track, _with_telling_texts(track, labels, rng), Path(draft))
         folder = Path(draft) / track.name
         (folder / "media").mkdir()
-        (folder / _MARK).write_text(_NOTICE, encoding="utf-8")
+        note = fingerprints.note([(folder / LABELS).read_bytes()])
+        (folder / _MARK).write_text(_NOTICE + note, encoding="utf-8")
         write_media(load_reference(track, folder), folder / "media", rng)
         if target.exists():
             shutil.rmtree(target)
         folder.rename(target)
+
+
+def _is_as_written(folder: Path) -> bool:
+    """The mark stays when other labels are copied in. Earlier releases' marks cannot tell."""
+    mark, labels = folder / _MARK, folder / LABELS
+    can_tell = labels.exists() and fingerprints.noted(mark)
+    return fingerprints.is_known(labels, mark) if can_tell else mark.exists()
 
 
 def write_demo(tracks: Sequence[Track], output: Path, labels: Path | None = None) -> Iterator[str]:
@@ -95,7 +103,7 @@ def write_demo(tracks: Sequence[Track], output: Path, labels: Path | None = None
     given = {}
     for track in tracks:
         for folder in (output / name / track.name for name in SETS):
-            if folder.exists() and not (folder / _MARK).exists():
+            if folder.exists() and not _is_as_written(folder):
                 raise click.UsageError(f"{folder} exists, and is not a demo to be replaced.")
         for folder, found in phase_tracks(labels, track=track.name).items() if labels else ():
             if not (folder / LABELS).is_file():

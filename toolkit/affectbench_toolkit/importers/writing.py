@@ -19,8 +19,7 @@ from affectbench.reading.table import Table
 from affectbench.reference import LABELS, Reference, label_header, load_reference, reference_of
 from affectbench.resolver import SETTINGS, TRACK, find_challenge, resolve
 from affectbench.track import Track
-from affectbench.yaml_file import read_yaml
-from affectbench_toolkit.folders import DATA
+from affectbench_toolkit.folders import DATA, settings_in
 from affectbench_toolkit.importers.importer import TrackRows
 from affectbench_toolkit.sentences import counted
 
@@ -109,7 +108,7 @@ def _plan(phase: str, labels: TrackRows, rows: pd.DataFrame, output: Path) -> _F
             name: track.folder / name for name in track.own_files
         }
 
-    before = _stated_settings(folder / SETTINGS)
+    before = settings_in(folder)
     after = {name: value for name, value in before.items() if name != "demo"} | {**labels.settings}
     if after != before:
         files[SETTINGS] = yaml.safe_dump(after or {"format": 1}, sort_keys=False).encode()
@@ -120,11 +119,6 @@ def _plan(phase: str, labels: TrackRows, rows: pd.DataFrame, output: Path) -> _F
 def _is_in(path: Path, folder: Path) -> bool:
     # As the resolver sees it: data/ may be a link that leads out of the challenge.
     return Path(os.path.abspath(path)).is_relative_to(os.path.abspath(folder))  # noqa: PTH100
-
-
-def _stated_settings(file: Path) -> dict[str, Any]:
-    entries = read_yaml(file).entries() if file.exists() else {}
-    return {name: field.value for name, field in entries.items()}
 
 
 def _written(rows: pd.DataFrame, track: Track) -> pd.DataFrame:
