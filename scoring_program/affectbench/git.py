@@ -93,5 +93,5 @@ def _is_all_private(folder: Path) -> bool:
 def _patterns_in(folder: Path) -> set[bytes]:
     """The lines that no later `!` line can undo."""
     file = folder / IGNORE_FILE
-    lines = file.read_bytes().splitlines() if file.is_file() else []
+    lines = file.read_bytes().splitlines() if file.is_file() and not file.is_symlink() else []
     return set(takewhile(lambda line: not line.startswith(b"!"), reversed(lines)))

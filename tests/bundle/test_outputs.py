@@ -18,22 +18,20 @@ scores: {rouge: {metric: rouge_l, target: answer}}
 """
 CLIPS = [f"clip{number}" for number in range(12)]
 FINAL = "--reference", "data/final"
-IMPORT = "import", "table", "data/raw.csv", "--track", "why", "--phase", "final"
+IMPORT = "import", "table", "data/raw/why_pred.csv", "--track", "why", "--phase", "final"
 # Each command, with the files that it writes into its --output.
 WRITERS = {
     (*IMPORT, "--overwrite"): ["import-why-final.csv"],
     ("bundle", "--data", "data", "--track", "why"): ["why.zip"],
     ("audit", "--data", "data"): ["audit.html"],
-    ("score", "data/a.csv", *FINAL): ["scores.json", "details.json", "detailed_results.html"],
-    ("score", "data/a.csv", *FINAL, "--diagnostics"): ["detailed_results.html"],
-    ("judge", "data/a.csv", "data/b.csv", *FINAL, "--overwrite"): [
-        *("judge-1.html", "private-key.json")
-    ],
-    ("rank", "data/a.csv", "data/b.csv", *FINAL, "--resamples", "200"): [
+    ("score", "data/a", *FINAL): ["scores.json", "details.json", "detailed_results.html"],
+    ("score", "data/a", *FINAL, "--diagnostics"): ["detailed_results.html"],
+    ("judge", "data/a", "data/b", *FINAL, "--overwrite"): [*("judge-1.html", "private-key.json")],
+    ("rank", "data/a", "data/b", *FINAL, "--resamples", "200"): [
         *("ranking.csv", "scores.csv", "comparisons.csv", "ranking.tex", "ranking.html")
     ],
 }
-DRY_RUN = "dry-run", "dist/why.zip", "data/a.csv", "--worker", "v1.25"
+DRY_RUN = "dry-run", "dist/why.zip", "data/a", "--worker", "v1.25"
 OWN = {
     ".json": '{"accuracy": 0.9}',
     ".csv": "track,team,points\nwhy,a,3\n",
@@ -42,10 +40,10 @@ OWN = {
 
 
 def put_tables():
-    Path("data").mkdir(exist_ok=True)
     for name, text in {"raw": "the brows of {} rise", "a": "{} frowns", "b": "brows, {}"}.items():
         rows = pd.DataFrame({"clip": CLIPS, "answer": [text.format(clip) for clip in CLIPS]})
-        rows.to_csv(f"data/{name}.csv", index=False)
+        Path("data", name).mkdir(parents=True)
+        rows.to_csv(f"data/{name}/why_pred.csv", index=False)
 
 
 @pytest.fixture
@@ -111,7 +109,7 @@ def test_real_labels_do_not_land_in_tracked_files(repository, run):
 
 def test_tracked_scores_are_replaced_but_not_by_diagnostics(repository, run):
     run(*IMPORT, "--output", "data")
-    score = "score", "data/a.csv", *FINAL, "--output", "out"
+    score = "score", "data/a", *FINAL, "--output", "out"
     run(*score)
     repository.git("add", "-f", "out")
     run(*score)
@@ -135,12 +133,12 @@ def test_a_file_of_the_users_stops_each_command_before_it_changes_anything(repos
 
 def test_other_scores_beside_our_details_and_other_pages_beside_the_judges_stay(repository, run):
     run(*IMPORT, "--output", "data")
-    score = "score", "data/a.csv", *FINAL, "--output", "out"
+    score = "score", "data/a", *FINAL, "--output", "out"
     run(*score)
     for name in ("scores.json", "judge-9.html"):
         Path("out", name).write_text(OWN[Path(name).suffix])
     run(*score, code=2)
-    run("judge", "data/a.csv", "data/b.csv", *FINAL, "--output", "out")
+    run("judge", "data/a", "data/b", *FINAL, "--output", "out")
     assert Path("out/scores.json").read_text() == OWN[".json"]
     assert Path("out/judge-9.html").exists()
 
@@ -148,7 +146,7 @@ def test_other_scores_beside_our_details_and_other_pages_beside_the_judges_stay(
 def test_an_entry_replaces_only_an_entry(repository, run):
     run(*IMPORT, "--output", "data")
     run("bundle", "--data", "data", "--track", "why")
-    pack = "pack", "data/a.csv", "--reference", "dist/why.zip", "--output"
+    pack = "pack", "data/a", "--reference", "dist/why.zip", "--output"
     run(*pack, "entry.zip")
     (name,) = zipfile.ZipFile("entry.zip").namelist()
     zips.write(Path("code.zip"), {"model.py": b"", name: b""})
@@ -159,7 +157,7 @@ def test_an_entry_replaces_only_an_entry(repository, run):
                 archive.writestr(member, "mine")
     Path("text.zip").write_text("mine")
 
-    before, rows = repository.files(), pd.read_csv("data/a.csv")
+    before, rows = repository.files(), pd.read_csv("data/a/why_pred.csv")
     for target in ("dist/why.zip", "code.zip", "notes.zip", "text.zip"):
         assert "not an output" in run(*pack, target, code=2)
         with pytest.raises(ValueError, match="not an output"):
@@ -172,15 +170,15 @@ def test_an_entry_replaces_only_an_entry(repository, run):
         write_entry(rows, "data/final", target)
 
 
+SMALL = "msp-podcast-categorical"
+ENTRY = f"starting_kit/examples/{SMALL}", "--reference", "reference_data/development", "--output"
 RELEASED = [
-    ["bundle", "--track", "megc-vqa", "--output", "out"],
-    ["audit", "--data", "reference_data", "--output", "out"],
-    *(
-        [command, "starting_kit/examples/megc-vqa", "--reference", "reference_data/development"]
-        + ["--output", output]
-        for command, output in {"score": "out", "rank": "out", "pack": "out/entry.zip"}.items()
-    ),
-    ["demo", "--output", "."],
+    ("bundle", "--track", SMALL, "--output", "out"),
+    ("audit", "--data", "few", "--output", "out"),
+    ("score", *ENTRY, "out"),
+    ("rank", *ENTRY, "out"),
+    ("pack", *ENTRY, "out/entry.zip"),
+    ("demo", "--output", "."),
 ]
 
 
@@ -188,12 +186,15 @@ RELEASED = [
 @pytest.mark.parametrize("commit", ["4881935", "3be89e5"])
 def test_a_releases_outputs_are_our_own(run_release, run, monkeypatch, no_wheels, commit):
     script = f"""
+import shutil
 from affectbench_toolkit.bundle import wheels
 from affectbench_toolkit.cli import main
 
 wheels.wheel_files = lambda names, say: {{}}
-for arguments in [["init", "."], *{RELEASED}]:
-    main(arguments, standalone_mode=False)
+main(["init", "."], standalone_mode=False)
+shutil.copytree("reference_data/final/{SMALL}", "few/final/{SMALL}")
+for arguments in {RELEASED}:
+    main(list(arguments), standalone_mode=False)
 """
     monkeypatch.chdir(run_release(script, commit))
     for arguments in RELEASED:

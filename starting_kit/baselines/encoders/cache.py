@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from affectbench import atomic
+from affectbench import atomic, git
 from affectbench.neural.cache import VARIABLE, own_folder
 from affectbench.neural.locating import file_hash, files_in
 from baselines.console import InputError, note, progress
@@ -76,6 +76,7 @@ def cached(
     """
     if not (root := own_folder()):
         raise InputError(f"Features cannot be cached. Set {VARIABLE} to a folder you can write to.")
+    git.ignore(root, ["features"])
     folder = root / "features" / _hash(recipe)
     # Sizes come first: they open each file, and say what is wrong with one.
     sizes = list(map(size, inputs))
