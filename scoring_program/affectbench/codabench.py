@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import NoReturn, TypeVar
+from typing import TypeVar
 
 from affectbench import atomic, blind, code_entries, disclosure
 from affectbench.entry import CheckedEntry, check_entry
@@ -29,7 +29,7 @@ HIDDEN_MEDIA = "hidden_media.txt"
 DRY_RUN = "AFFECTBENCH_DRY_RUN"
 """With this in the environment, the log also has what the site keeps to itself."""
 
-_Outcome = TypeVar("_Outcome", Result, CheckedEntry)
+_Outcome = TypeVar("_Outcome", bound=Result | CheckedEntry)
 
 
 def main(results: Path, reference: Path, output: Path) -> int:
@@ -75,7 +75,7 @@ def _accept(results: Path, reference: Path, output: Path) -> tuple[Sequence[Find
     return checked.warnings, f"Accepted for {tracks}. This phase is blind: nothing is scored."
 
 
-def _refuse(results: Path, reference: Path, output: Path) -> NoReturn:
+def _refuse(results: Path, reference: Path, output: Path) -> tuple[Sequence[Finding], str]:
     findings = Findings()
     fix = "Download the starting kit again when the phase opens, and predict the items in it."
     findings.add("This phase takes no entries yet: the organizers have not released its items", fix)

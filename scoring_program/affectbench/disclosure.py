@@ -92,7 +92,7 @@ def _cells(reference: Reference, terms: list[_Term]) -> tuple[dict[_Term, set[in
     targets = [track.targets[name] for name in rule.targets if track.kind != "intervals"]
     masks = {
         where: np.logical_and.reduce(
-            [selected(track, truth, replace(rule, where=where), t) for t in [*targets] or [None]]
+            [selected(track, truth, replace(rule, where=where), t) for t in targets or (None,)]
         )
         for where in dict.fromkeys(term.where for term in terms)
     }
