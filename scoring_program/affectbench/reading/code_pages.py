@@ -44,7 +44,7 @@ _WORDS_LOOKED_FOR = 20
 
 @dataclass(frozen=True)
 class Known:
-    """A file's language, and words that it may hold. None of it may come from a label."""
+    """A file's language, and words that it may hold. For an entry, none comes from a label."""
 
     language: str | None = None
     words: Callable[[], Iterable[str]] = tuple
