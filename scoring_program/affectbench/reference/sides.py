@@ -72,8 +72,8 @@ def check_headline(found: Reference, whole: Reference) -> None:
     due = [scores[track.headline.key]]
     for score in due:
         due += [scores[key] for key in score.parts]
-        targets = [track.targets[name] for name in score.targets if track.kind != "intervals"]
-        for target in () if score.formula else targets or [None]:
+        names = score.targets if track.kind != "intervals" else ()
+        for target in () if score.formula else map(track.targets.get, names or [""]):
             here, anywhere = (selected(track, of.truth, score, target) for of in (found, whole))
             if anywhere.any() and not here.any():
                 raise OrganizerError(f"no item counts for {score.key}.")

@@ -43,7 +43,7 @@ class PhaseChoice:
 
     def final_phase(self, challenge: Challenge | None) -> str:
         """The only phase, or else the challenge's last, `final`, or that of the test partition."""
-        names = [challenge and challenge.last_phase, "final", self.partitions.get("test")]
+        names = [challenge.last_phase if challenge else None, "final", self.partitions.get("test")]
         for name in filter(None, self.phases if len(self.phases) == 1 else names):
             for phase in (phase for phase in self.phases if phase.casefold() == name.casefold()):
                 return phase

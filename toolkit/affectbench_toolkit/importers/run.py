@@ -78,7 +78,8 @@ def _marked(
     final = choice.final_phase(challenge) if choice.private else None
     if final and all(phase != final for phase, _, _ in placed):
         raise report.failure(f"--private is for the phase {final}, and no row goes there.")
-    marked, draws = [], {}
+    marked = []
+    draws: dict[str, pd.DataFrame] = {}
     for phase, labels, rows in placed:
         track, folder = labels.track, output / phase / labels.track.name
         draw = (choice.private, choice.seed) if choice.private and phase == final else None
