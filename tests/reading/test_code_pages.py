@@ -4,6 +4,9 @@ import pytest
 
 import affectbench
 from affectbench.reading.synonyms import read_synonyms
+from affectbench.reference import load_reference
+from affectbench.resolver import named_track
+from affectbench_toolkit.leaks import Secrets
 
 TEXTS = "id: [id]\ntargets: {y: {type: text}}\nscores: {s: {metric: rouge_1}}\n"
 CLASSES = "id: [id]\ntargets: {y: {type: class, classes: [%s]}}\nscores: {s: {metric: accuracy}}\n"
@@ -93,6 +96,19 @@ def test_labels_and_imports_follow_the_same_rule(bench, importing, language, enc
     assert bench.scores()["s"] == 1
     importing.run(*command)
     assert set(importing.labels("final", "own")["y"]) == {text}
+
+
+def test_the_leak_check_trusts_no_guess(bench):
+    bench.declare(CLASSES % "悲伤, 愤怒", table("悲伤"))
+    secrets = Secrets(
+        [
+            load_reference(
+                named_track(str(bench.reference / "own/track.yaml"), None), bench.reference / "own"
+            )
+        ]
+    )
+    assert list(secrets.search({"a.csv": table("悲伤").encode("gbk")}))
+    assert not list(secrets.search({"a.txt": "Déjà vu".encode("utf-16")}))
 
 
 def test_synonyms_are_not_guessed(tmp_path):

@@ -75,7 +75,8 @@ class Quotes:
             return content
         stray, doubted, is_quoted = None, [], False
         for record in records(content, self._header):
-            if '"' not in record.text:
+            is_whole = "\n" not in record.text and len(record.cells) >= self._needed
+            if '"' not in record.text or (is_quoted and is_whole and not self._is_often_unquoted):
                 continue
             if self._is_stray(record):
                 stray = record.line

@@ -20,6 +20,7 @@ from affectbench.reading.workbook import sheet_texts
 
 DAMAGED = "damaged or encrypted"
 _OTHER_FORMAT = "not text in a known encoding, a workbook or media"
+_GUESSED = "text that is not saved as UTF-8"
 _DEPTH, _HEAD = 5, 4096
 _COMPRESSIONS: dict[bytes, Callable[..., Any]] = {
     b"\x1f\x8b": gzip.open,
@@ -88,10 +89,11 @@ def _opened(source: Source, depth: int) -> Iterator[Document]:
                 yield from documents(in_memory(source.name, content), depth)
     elif source.size > limits.UNZIPPED_BYTES:
         yield Document(source.name, unread=f"larger than {limits.UNZIPPED_BYTES // 10**6} MB")
-    elif (text := read_text(source, Findings())) is None or _is_binary(text):
+    elif (text := read_text(source, findings := Findings())) is None or _is_binary(text):
         yield Document(source.name, unread=_OTHER_FORMAT)
     else:
-        yield Document(source.name, text)
+        # Under a wrong guess at its code page, no label beyond ASCII would be found.
+        yield Document(source.name, text, _GUESSED if findings.guessed else None)
 
 
 def _is_binary(text: str) -> bool:
