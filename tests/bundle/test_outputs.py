@@ -86,6 +86,7 @@ def test_git_stages_the_challenge_and_nothing_private(repository, run):
     for command in WRITERS:
         run(*command, "--output", "pages")
     Path("pages/mine.csv").write_text("mine")
+    Path("pages/judge-1 (2).csv").write_text("ratings")
     assert repository.add_all() == {".gitignore", "pages/.gitignore", "pages/mine.csv"}
 
 

@@ -39,9 +39,8 @@ def lay_out(folder: Path, tracks: Sequence[Track] = ()) -> None:
         )
     check_track_names(track.name for track in tracks)
     files = unfolded({part: original / part for part in PARTS})
-    # These are drawn anew, since someone may have put real labels into a checkout.
-    drawn = (f"{demo.REFERENCE_DATA}/", f"{demo.EXAMPLES}/")
-    files = {name: path for name, path in files.items() if not name.startswith(drawn)}
+    # Labels and their examples are drawn anew, since a checkout may have been given real ones.
+    files = {name: path for name, path in files.items() if not name.startswith(f"{demo.EXAMPLES}/")}
     with tempfile.TemporaryDirectory() as name:
         draft = Path(name)
         for file, path in (_files_for(tracks, files) if tracks else files).items():

@@ -17,7 +17,6 @@ PARTS = (
     "ingestion_program",
     "logos",
     "pages",
-    "reference_data",
     "scoring_program/metadata.yaml",
     "scoring_program/score.py",
     "starting_kit",

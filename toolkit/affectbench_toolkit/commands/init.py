@@ -12,6 +12,7 @@ from affectbench.track import Track
 from affectbench.yaml_file import near
 from affectbench_toolkit import options
 from affectbench_toolkit.challenge import lay_out
+from affectbench_toolkit.demo import REFERENCE_DATA
 from affectbench_toolkit.folders import PARTS
 
 
@@ -43,7 +44,7 @@ def command(folder: Path, given: tuple[str, ...]) -> None:
     """Lay out an editable challenge in DIR, with demo labels. Nothing is overwritten."""
     tracks = _tracks(list(dict.fromkeys(given)))
     if not (atomic.finish(folder) and (folder / COMPETITION).exists()):
-        names = dict.fromkeys(part.split("/")[0] for part in PARTS)
+        names = dict.fromkeys(part.split("/")[0] for part in sorted((*PARTS, REFERENCE_DATA)))
         if present := [name for name in names if (folder / name).exists()]:
             raise click.UsageError(
                 f"{folder} already has {', '.join(present)}. Name a new folder. To add a track to "

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from affectbench import atomic, ownership
+from affectbench import atomic, git, ownership
 from affectbench.report import environment
 from affectbench_toolkit.judging.key import KEY_FILE, Key, page_files
 from affectbench_toolkit.judging.media import Clip
@@ -63,6 +63,7 @@ def write(key: Key, pages: Mapping[str, str], folder: Path) -> None:
         (draft / KEY_FILE).touch(mode=0o600)
         for name, text in {**pages, KEY_FILE: key.model_dump_json(indent=1)}.items():
             (draft / name).write_text(text, "utf-8")
+    git.add_patterns(folder, ["judge-*.csv"])
 
 
 def _is_own(path: Path) -> bool:
