@@ -366,6 +366,17 @@ def test_other_actors_who_follow_the_same_script_pass_but_the_bare_list_does_not
     assert [path for path, _ in search(reference, files)[0]] == ["bare.txt"]
 
 
+def test_training_labels_that_are_sorted_by_class_too_pass(tmp_path):
+    def by_class(prefix, each):
+        ids = [f"{prefix}{at}" for at in RNG.permutation(4 * each)]
+        return pd.DataFrame({"id": ids, "emotion": np.repeat(CLASSES, each)})
+
+    reference = declared(tmp_path, by_class("test", 30))
+    files = {f"{each}.csv": csv(by_class("train", each)) for each in (30, 60)}
+    files |= {f"{each}.txt": lines(np.repeat(CLASSES, each)) for each in (30, 60)}
+    assert [path for path, _ in search(reference, files)[0]] == ["30.txt"]
+
+
 def test_both_sides_of_a_private_test_set_are_searched_for(tmp_path):
     rows = IN_FILE[["emotion"]].assign(id=IN_FILE["clip"], private=["yes", "no"] * 60)
     reference = declared(tmp_path, rows)

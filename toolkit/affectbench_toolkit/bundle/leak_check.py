@@ -133,7 +133,7 @@ def _refusal(objections: list[Objection], stated: list[str], files: Collection[s
             "If such a file matches by chance, or those labels are no secret, list its own path "
             f"under `public` in {COMPETITION}. Its folder or a wildcard is not enough."
         )
-    unread = defaultdict(list)
+    unread: dict[str, list[str]] = defaultdict(list)
     for objection in (objection for objection in objections if not objection.is_leak):
         unread[objection.reason] += objection.paths
     for reason, paths in unread.items():

@@ -1,8 +1,10 @@
 """A column of a public file, whose meaning is not known."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -16,6 +18,7 @@ _SHORT, _GLANCE = 10_000, 100
 _WRAPPING = " \t'\"`[](){}<>*"
 _ID_WORD = re.compile(r"0*([0-9]+)|([^\W\d_]+)")
 WORD = re.compile(r"[^\W_]+")
+_NUMERIC = re.compile(r"\W*\d[\d\We]*")
 _BLANKS = ("", "nan", "none", "null", "na", "n a")
 
 
@@ -80,22 +83,29 @@ class Cells:
         return codes, [id_form(value, None) for value in distinct]
 
     @cached_property
-    def _middle(self) -> "Cells":
+    def longer_ids(self) -> tuple[str, list[int]]:
+        """The `ids` of several words as one text, to be searched at once, and where each ends."""
+        spaced = [f" {form} |" if " " in form else "|" for form in self.ids[1]]
+        return "".join(spaced), list(accumulate(map(len, spaced)))
+
+    @cached_property
+    def _middle(self) -> list[str]:
         start = max(0, (len(self) - _GLANCE) // 2)
-        return Cells(self.values[start : start + _GLANCE])
+        return list(map(str, self.values[start : start + _GLANCE]))
 
     @cached_property
     def may_be_labels(self) -> bool:
         """At a glance: numbers or words that recur, and not the words of prose or code."""
-        labels, numbers = self._middle.labels, self._middle.numbers
-        recur = len(set(labels)) <= len(labels) / 2
-        return bool(np.mean(labels != 0) > 0.7 and (recur or np.isfinite(numbers).mean() > 0.7))
+        cells = self._middle
+        numbers = sum(1 for cell in cells if _NUMERIC.fullmatch(cell))
+        recurring = sum(n for cell, n in Counter(cells).items() if n > 1 and WORD.search(cell))
+        return max(numbers, recurring) > 0.75 * len(cells)
 
     @cached_property
     def may_be_names(self) -> bool:
         """At a glance: words that do not recur."""
-        labels, numbers = self._middle.labels, self._middle.numbers
-        return len(set(labels[np.isnan(numbers)])) > 0.9 * len(labels)
+        words = {cell for cell in self._middle if not _NUMERIC.fullmatch(cell)}
+        return len(words) > 0.9 * len(self._middle)
 
     @cached_property
     def labels(self) -> np.ndarray:

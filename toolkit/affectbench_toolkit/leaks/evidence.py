@@ -3,13 +3,15 @@
 Evidence is counted in bits: 20 bits is a coincidence of one in a million.
 """
 
+from collections import Counter
+
 import numpy as np
 import pandas as pd
 
 FEWEST_ROWS = 3
 _SHARE = 0.95
 """A system's predictions are right too, but not for nearly every item."""
-_BITS_WITHOUT_NAMES = 40
+_BITS_WITHOUT_NAMES, _GLANCE = 40, 100
 _DIFFERENCES, _MANY_ROWS, _HALF = 200, 30, 0.501
 
 
@@ -59,6 +61,8 @@ def determines(given: np.ndarray, told: np.ndarray, groups: np.ndarray) -> bool:
     A run of equal rows in one group counts once: what is constant in a video fits any other
     constant of that video.
     """
+    if _mostly_varies(given, told):
+        return False
     given, told = pd.factorize(given)[0], pd.factorize(told)[0]
     if 2 * given.max() >= len(given):
         return False
@@ -75,6 +79,14 @@ def determines(given: np.ndarray, told: np.ndarray, groups: np.ndarray) -> bool:
     bits -= _excuse_bits(right)
     is_mostly_proved = np.count_nonzero(proofs == 0) <= 0.1 * len(given)
     return bool(_nearly_all(right, told) and is_mostly_proved and bits >= _BITS_WITHOUT_NAMES)
+
+
+def _mostly_varies(given: np.ndarray, told: np.ndarray) -> bool:
+    """A glance at a sample, which settles nearly all columns."""
+    step = max(1, len(given) // _GLANCE)
+    pairs = Counter(zip(given[::step].tolist(), told[::step].tolist(), strict=True))
+    usual = {value: count for (value, _), count in reversed(pairs.most_common())}
+    return sum(usual.values()) < 0.8 * pairs.total()
 
 
 def rounded_bits(values: np.ndarray, truth: np.ndarray, everything: np.ndarray) -> float:

@@ -13,7 +13,7 @@ from affectbench_toolkit.leaks import evidence
 from affectbench_toolkit.leaks.cells import Cells
 from affectbench_toolkit.leaks.evidence import FEWEST_ROWS
 from affectbench_toolkit.leaks.matching import Key, Pairs
-from affectbench_toolkit.leaks.orders import alignments, is_scripted, orders
+from affectbench_toolkit.leaks.orders import MOST_OTHER_LINES, alignments, is_scripted, orders
 from affectbench_toolkit.leaks.tables import LONG
 from affectbench_toolkit.recordings import frame_column
 
@@ -119,12 +119,14 @@ class HiddenLabels:
         lists = [cells for cells in table if cells.may_be_labels]
         is_bare = not any(cells.may_be_names for cells in table) or len(table) == 1
         for order, has_script in self._orders:
+            spare = len(table[0]) - len(order)
+            # Other items, such as the training set's, may follow the same script.
+            if has_script and not (is_bare and 0 <= spare <= MOST_OTHER_LINES):
+                continue
             # Short texts look like prose, so a table of the right length is tried in full.
-            fits = len(table[0]) - len(order) in (0, 1)
-            # Other items, such as the training set's, may follow the same script of classes.
-            if (fits or lists) and ((fits and is_bare) or not has_script):
-                for pairs in alignments(len(table[0]), order):
-                    yield table if fits else lists, pairs, _BITS_BY_NUMBERS
+            columns = table if spare in (0, 1) else lists
+            for pairs in alignments(len(table[0]), order) if columns else ():
+                yield columns, pairs, _BITS_BY_NUMBERS
 
     @cached_property
     def _orders(self) -> list[tuple[np.ndarray, bool]]:

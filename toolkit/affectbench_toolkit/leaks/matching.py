@@ -1,5 +1,6 @@
 """Pair the rows of a public table with the rows of hidden labels."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice, product
@@ -36,27 +37,30 @@ class Names:
         self._search = ahocorasick.Automaton()
         # Sentences only count as they are: they are not decorated, and would fill the memory.
         if np.median([len(str(name).split()) for name in distinct[:100]]) < _SENTENCE:
-            for form in self.numbers:
-                self._search.add_word(f" {form} ", form)
+            for form, at in self.numbers.items():
+                self._search.add_word(f" {form} ", (at, len(form)))
             self._search.make_automaton()
 
-    def within(self, form: str) -> list[str]:
-        """The names among the words of an `id_form`."""
-        if form in self.numbers:
-            return [form]
-        can_hold = " " in form and len(self._search)
-        return [name for _, name in self._search.iter(f" {form} ")] if can_hold else []
+    def within(self, spaced: str) -> list[tuple[int, tuple[int, int]]]:
+        """Where a name ends in a text of `id_form`s, with its number and its length."""
+        return list(self._search.iter(spaced)) if len(self._search) else []
 
-    def of(self, forms: list[str]) -> np.ndarray:
-        """The number of the name that each form holds, or -1."""
-        found = list(map(self.within, forms))
-        # What surrounds an id may look like one too, but recurs.
-        counts = Counter(name for names in found for name in names)
-        best = (min(n, key=lambda name: (counts[name], -len(name))) if n else "" for n in found)
+    def of(self, cells: Cells) -> np.ndarray | None:
+        """The number of the name that each of the `cells.ids` holds, or -1. None if none does."""
+        forms, (text, ends) = cells.ids[1], cells.longer_ids
+        found = self.within(text)
+        if not found and self.numbers.keys().isdisjoint(forms):
+            return None
+        numbers = np.array([self.numbers.get(form, -1) for form in forms])
         # Beside a name itself, what only holds it is another item's.
-        plain = self.numbers.keys() & forms
-        named = ("" if b in plain and b != form else b for b, form in zip(best, forms, strict=True))
-        return np.array([self.numbers.get(name, -1) for name in named])
+        plain = set(numbers.tolist())
+        counts = Counter(name for _, (name, _) in found)
+        # What surrounds an id may look like one too, but recurs.
+        for end, (name, _) in sorted(found, key=lambda hit: (counts[hit[1][0]], -hit[1][1])):
+            at = bisect_left(ends, end)
+            if numbers[at] == -1:
+                numbers[at] = -2 if name in plain else name
+        return np.maximum(numbers, -1)
 
 
 class Key:
@@ -95,12 +99,13 @@ class Key:
 
     def _naming(self, table: Sequence[Cells], names: Names) -> list[tuple[int, np.ndarray]]:
         """The columns that hold most of these names, each with the name's number for each row."""
-        numbers = [names.of(cells.ids[1]) for cells in table]
-        counts = [len(set(found[found >= 0])) for found in numbers]
+        found = {
+            at: held for at, cells in enumerate(table) if (held := names.of(cells)) is not None
+        }
         # Of columns with equally many, the one with the fewest other values fits best.
-        order = sorted(range(len(table)), key=lambda at: (-counts[at], len(numbers[at])))
+        order = sorted(found, key=lambda at: (-len({*found[at].tolist(), -1}), len(found[at])))
         best = order[: _CANDIDATES if self.is_numeric else 2]
-        return [(at, numbers[at][table[at].ids[0]]) for at in best if counts[at]]
+        return [(at, found[at][table[at].ids[0]]) for at in best]
 
     def _by_item(self, groups: np.ndarray, *_: object) -> Iterator[Pairs]:
         """An item may have several rows, such as one for each attribute: try each in turn."""

@@ -11,10 +11,12 @@ from affectbench.reading.sources import Source
 from affectbench.reference import LABELS, Reference
 from affectbench.reference.manifest_rows import read_items
 from affectbench.track import DATASET
+from affectbench_toolkit.leaks.evidence import counts
 from affectbench_toolkit.leaks.matching import Pairs
 from affectbench_toolkit.leaks.tables import LONG
 
-_MOST_OTHER_LINES, _STRETCH, _SAMPLE = 12, 16, 2_000
+MOST_OTHER_LINES = 12
+_STRETCH, _SAMPLE = 16, 2_000
 
 
 def orders(reference: Reference) -> list[np.ndarray]:
@@ -43,17 +45,18 @@ def _item_orders(reference: Reference) -> Iterator[np.ndarray]:
 def alignments(length: int, order: np.ndarray) -> Iterator[Pairs]:
     """A list may stop early, have a header or a few other lines, or follow a longer list."""
     spare = length - len(order)
-    starts = range(spare + 1) if spare <= _MOST_OTHER_LINES else [spare]
+    starts = range(spare + 1) if spare <= MOST_OTHER_LINES else [spare]
     for start in sorted({0, 1, *starts}):
         scored = np.flatnonzero(order[: length - start] >= 0)
         yield start + scored, order[scored]
 
 
 def is_scripted(labels: np.ndarray) -> bool:
-    """Whether a sequence repeats itself, as where each actor goes through the same emotions."""
+    """Whether labels are sorted, or repeat as where each actor goes through the same emotions."""
     codes = pd.factorize(labels[:_SAMPLE])[0]
     # A run is one step, with its length: otherwise a common class would pass for a script.
     starts = np.flatnonzero(np.diff(codes, prepend=-2))
     steps = codes[starts] * len(codes) + np.diff(starts, append=len(codes))
     stretches = [steps[at : at + _STRETCH].tobytes() for at in range(len(steps) - _STRETCH)]
-    return len(set(stretches)) < 0.8 * len(stretches)
+    runs_by_chance = np.sum(1 - counts(codes) / len(codes))
+    return bool(len(starts) < runs_by_chance / 2) or len(set(stretches)) < 0.8 * len(stretches)

@@ -85,9 +85,9 @@ class Secrets:
         """Within other words, only an id of both letters and digits is telling."""
         if self._is_id(value):
             return True
-        form = id_form(value, None) if isinstance(value, str) else ""
-        found = (name for names in self._names for name in names.within(form))
-        return _is_mixed(form) and any(map(_is_mixed, found))
+        form = f" {id_form(value, None)} " if isinstance(value, str) else ""
+        found = (hit for names in self._names for hit in names.within(form))
+        return _is_mixed(form) and any(_is_mixed(form[end - n : end]) for end, (_, n) in found)
 
     def _leaks(
         self, document: Document, path_row: Columns, own_row: Columns, *, is_inner: bool = False

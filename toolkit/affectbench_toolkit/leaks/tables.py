@@ -28,12 +28,13 @@ LONG = 20
 _WIDEST = 64
 """A longer list is a column, not the cells of one row."""
 _BEFORE, _AFTER = 6, 14
-_HEAD = 300_000
+_SHORT, _HEAD = 20_000, 300_000
 _MOST_CUTS, _FOLDERS = 20, 3
 _TOKEN = re.compile(r"""[^\s,;|"'`*()\[\]{}<>:=&，；：]+""")
 _TABLE_ROW = re.compile(r"<tr\b(?:(?!<tr\b).)*?</tr>", re.S)
 _TAG = re.compile(r"</?(?:t[dhr]|p|span|li)\b[^<>]*>")
 _ARFF_HEADER = re.compile(r"\A.*^@data\b", re.S | re.M | re.I)
+_DECIMAL_COMMA = re.compile(r"\n-?\d+,\d+\s*\Z")
 _BRACKETS = re.compile(r"[\[(]([^\[\]()]{39,})[\])]")
 
 
@@ -100,8 +101,11 @@ def in_text(text: str, table: Columns, is_id: IsId) -> Iterator[Columns]:
         yield table
         if length(table) <= _WIDEST and len(table) >= LONG:
             yield _columns_of(table.values())
-        # A quote or a decimal comma may have misled. In a long file, that is too costly to doubt.
-        if len(text) > _HEAD and len(table) > 2:
+        # A quote may have misled. In a longer file, that is too costly to doubt.
+        if len(text) > _SHORT and length(table) >= LONG:
+            # A list with decimal commas.
+            if len(table) == 2 and _DECIMAL_COMMA.search(text):
+                yield {"line": text.split()}
             return
     text = html.unescape(_TAG.sub(" ", _TABLE_ROW.sub(_as_one_line, text)))
     whole_lines = [line for line in text.split("\n") if _TOKEN.search(line)]
