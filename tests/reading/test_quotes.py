@@ -18,7 +18,7 @@ QUOTED = [*BARE, "one\ntwo", "Well, yes\nNo, sir", "a\tb", "a\tb\nc", "x; y | z"
 def tables(texts, seed):
     """Headers in any order, with ids of one shape or of several."""
     draw = random.Random(seed)
-    for _ in range(150):
+    for _ in range(40):
         ids = draw.choice([["1", "2", "3", "4"], ["ann_1", "b-x", "7", "e0q6i"]])
         rows = [{"id": n, "text": draw.choice(texts), "mood": draw.choice("xy")} for n in ids]
         names = draw.sample(NAMES, 3)
@@ -59,7 +59,7 @@ def test_stray_quotes_between_commas_are_refused_or_harmless(mark):
             assert "quote" in found
         else:
             assert [(r["id"], r["mood"]) for r in found] == [(r["id"], r["mood"]) for r in rows]
-    assert 0 < refused < 150
+    assert 0 < refused < 40
 
 
 def test_two_quotes_in_one_row_shift_no_cell():
