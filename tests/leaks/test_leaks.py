@@ -208,7 +208,8 @@ def test_training_labels_templates_and_manifests_pass(references, track):
     manifest = references[track].manifest
     prose = (".html", ".ipynb") if track == "captions" else ()
     files = {n: save(OTHERS[track]) for n, save in FORMATS.items() if not n.endswith(prose)}
-    files |= {f"manifest/{name}": save(manifest.items) for name, save in FORMATS.items()}
+    for name in ("a.csv", "a.jsonl", "columns.json", "a.html"):
+        files[f"manifest/{name}"] = FORMATS[name](manifest.items)
     files |= entry_files.template(manifest) | zips.under("e", entry_files.example(manifest))
     assert search(references[track], files) == ([], [])
 

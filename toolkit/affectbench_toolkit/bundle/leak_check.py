@@ -130,7 +130,7 @@ def _refusal(objections: list[Objection], stated: list[str], files: Collection[s
         lines.append("Fix: remove those files, or the labels in them.")
     if any(leak.is_deciding for leak in leaks):
         lines.append(
-            "If such a file matches by chance, or those labels are no secret, list its own path "
+            "If a file only matches by chance, or its labels are no secret, list its own path "
             f"under `public` in {COMPETITION}. Its folder or a wildcard is not enough."
         )
     unread: dict[str, list[str]] = defaultdict(list)
@@ -147,7 +147,7 @@ def _refusal(objections: list[Objection], stated: list[str], files: Collection[s
         listed = {"affectbench": {"public": [*stated, *_few_paths(offered)]}}
         text = yaml.safe_dump(listed, width=10_000, allow_unicode=True)
         lines.append(
-            f"If participants are meant to have all that they hold, say so in {COMPETITION}:"
+            f"If participants may have all that they hold, set `public` in {COMPETITION} to:"
         )
         lines.append(text.replace("\n  - ", "\n    - ").rstrip())
     return lines

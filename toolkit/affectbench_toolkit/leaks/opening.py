@@ -19,7 +19,7 @@ from affectbench.reading.text import read_text
 from affectbench.reading.workbook import sheet_texts
 
 DAMAGED = "damaged or encrypted"
-_OTHER_FORMAT = "not text in a known encoding, a workbook or media"
+_OTHER_FORMAT = "a format or an encoding that is not read"
 _GUESSED = "text that is not saved as UTF-8"
 _DEPTH, _HEAD = 5, 4096
 _COMPRESSIONS: dict[bytes, Callable[..., Any]] = {
