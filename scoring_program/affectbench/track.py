@@ -271,10 +271,13 @@ class Track:
     def all_scores(self, values: Iterable[str] | None = None) -> list[Score]:
         """The scores, headline first, and their copies for these values of the breakdown.
 
-        By default, the values are the declared datasets, if they are the breakdown.
+        By default, the values are the declared datasets, if they are the breakdown, or else the
+        one that the headline is about.
         """
         by_dataset = bool(self.datasets) and self.breakdown == DATASET
-        values = (self.datasets if by_dataset else ()) if values is None else values
+        values = (
+            (self.datasets if by_dataset else self._headline_values) if values is None else values
+        )
         copies = [
             replace(
                 score,
@@ -287,6 +290,15 @@ class Track:
             for score in self.scores
         ]
         return sorted([*self.scores, *copies], key=lambda s: s.key != self.settings["headline"])
+
+    @property
+    def _headline_values(self) -> list[str]:
+        """`HU`, for the headline `ccc_HU`. Only the labels tell whether there is such a value."""
+        key, keys = self.settings["headline"], [score.key for score in self.scores]
+        if not (self.breakdown and key) or key in keys:
+            return []
+        values = [key.removeprefix(f"{own}_") for own in keys if key.startswith(f"{own}_")]
+        return sorted(filter(None, values), key=len)[:1]
 
     @property
     def own_files(self) -> list[str]:

@@ -35,6 +35,11 @@ def test_the_sound_one_scores(bench):
         ("title: Film clips", "title: a: b", "line 1: mapping values are not allowed"),
         ("title: Film clips", "file: ../a.csv", "line 1, file: write a file's name"),
         ("title: Film clips", "files: [words.csv]", "line 1, files: only a `function` reads"),
+        (
+            "{metric: mse, target: valence}",
+            "{function: rules.py:mse, files: [words.csv]}",
+            "line 10, scores.mse.files: this holds for the whole track. Write it unindented",
+        ),
         ("title: Film clips", "public: [emotion]", "targets.emotion: 'emotion' is taken"),
         ("title: Film clips", "public: [scored]", "line 1, public[0]: `scored` is the column"),
         ("title: Film clips", "settings: {protocol: strict}", "own has no setting 'protocol'"),

@@ -46,7 +46,8 @@ def practice_track(track: Track, settings: Settings) -> Track | None:
         scores = next(value for key, value in root.value if key.value == "scores")
         scores.value = [(key, value) for key, value in scores.value if key.value not in hidden]
         content = yaml.serialize(root, allow_unicode=True).encode()
-    kept = {name: v for name, v in settings.items() if not (name == "headline" and v in hidden)}
+    is_lost = hidden & {track.headline.key, track.headline.parent}
+    kept = {name: v for name, v in settings.items() if not (name == "headline" and is_lost)}
     stated = from_python(kept | {"demo": True}, SETTINGS)
     try:
         return redeclare(track, stated, content)

@@ -25,6 +25,7 @@ _KEYS = {
     "formula": ("range",),
     "function": ("target", "where", "per", "range"),
 }
+_OF_THE_TRACK = ("files", "breakdown", "group", "unit", "settings")
 _EVERY_KEY = sorted({*_COMMON, *_KEYS}.union(*_KEYS.values()))
 
 
@@ -80,6 +81,8 @@ def _qualified_title(score: Score) -> str:
 def _score(key: str, field: Field, kind: str, columns: Columns, settings: SettingValues) -> Score:
     if key == OVERALL or not re.fullmatch(r"\w[\w.+-]*", key):
         field.fail(f"a key has letters, digits and underscores, and is not `{OVERALL}`.")
+    for name in (name for name in field.entries() if name in _OF_THE_TRACK):
+        field.at(name).fail("this holds for the whole track. Write it unindented, like `scores`.")
     stated = field.entries(_EVERY_KEY)
     if len(ways := [way for way in _KEYS if way in stated]) != 1:
         field.fail("give exactly one of `metric`, `formula` and `function`.")

@@ -8,6 +8,7 @@ import pandas as pd
 from affectbench import limits
 from affectbench.errors import OrganizerError
 from affectbench.problems import Findings
+from affectbench.reading.table import fold
 from affectbench.reference.selection import mapped, meets, selected, values_of
 from affectbench.track import DATASET, OVERALL, Score, Track
 
@@ -32,8 +33,13 @@ def possible_scores(track: Track, truth: pd.DataFrame, findings: Findings) -> tu
     possible = {s.key: s for s in scores if s.formula or _has_labels(track, truth, s, findings)}
     while lacking := [s.key for s in possible.values() if not {*s.parts} <= {*possible}]:
         possible = {key: score for key, score in possible.items() if key not in lacking}
-    if track.headline.key not in possible:
-        raise OrganizerError(f"{track.name}: the labels have no item for {track.headline.key}.")
+    headline = track.headline
+    if (headline.key, headline.parent) not in {(s.key, s.parent) for s in possible.values()}:
+        alike = {fold(s.key): s.key for s in possible.values() if s.breakdown}
+        hint = (
+            f" Did you mean '{alike[fold(headline.key)]}'?" if fold(headline.key) in alike else ""
+        )
+        raise OrganizerError(f"{track.name}: the labels have no item for {headline.key}.{hint}")
     return tuple(possible.values())
 
 

@@ -39,6 +39,7 @@ def make(track: Track, rng: np.random.Generator, size: int, first: int) -> pd.Da
         for sharing in _by_column(track):
             rows = rows.assign(**_truth(track, sharing, moods))
     _give_every_score_rows(track, rows, skeleton.unit)
+    _give_the_headline_rows(track, rows)
     rows = _events(track, rows, rng) if track.kind == "intervals" else _texts(track, rows, moods)
     public = [column.name for column in track.manifest_columns]
     return rows[[*public, *(name for name in rows if name not in public)]].reset_index(drop=True)
@@ -174,6 +175,15 @@ def _give_every_score_rows(track: Track, rows: pd.DataFrame, unit: np.ndarray) -
                 )
             elif values and not rows[name].isin(values).any() and name in track.id:
                 rows[name] = rows[name].replace(rows[name].unique()[turn], values[0])
+
+
+def _give_the_headline_rows(track: Track, rows: pd.DataFrame) -> None:
+    """A headline such as `ccc_HU` needs its value of the breakdown. A made-up one gives way."""
+    if (value := track.headline.breakdown) and track.breakdown in rows:
+        column = rows[track.breakdown].astype(str)
+        if not (column == value).any():
+            spare = min(column.unique(), key=lambda found: found not in _PLACEHOLDERS)
+            rows[track.breakdown] = column.replace(spare, value)
 
 
 def _texts(track: Track, rows: pd.DataFrame, moods: Moods) -> pd.DataFrame:
