@@ -155,7 +155,7 @@ def test_model_metrics_bring_columns_files_and_a_time_warning(challenge):
 def test_media_go_to_code_entries_only(challenge):
     media = challenge.labels(STR) / "media"
     media.mkdir()
-    (media / "clip.avi").write_bytes(b"RIFF\0\0")
+    (media / "clip.avi").write_bytes(b"RIFF\0\0\0\0AVI ")
     challenge.build("--data", "data", "--track", STR)
     assert not any("clip.avi" in name for name in challenge.files(STR))
     challenge.edit("code_entries: false", "code_entries: true")
