@@ -5,13 +5,14 @@ from functools import cache
 from pathlib import Path
 
 import pytest
+from jinja2 import Environment, FileSystemLoader
 from markdown_it import MarkdownIt
 
 from affectbench import limits
 from affectbench.catalogue import FIRST_SEVEN, built_in
 from affectbench_toolkit.commands import gate
 from affectbench_toolkit.pages import render, render_pages, render_terms
-from affectbench_toolkit.pages.markdown import prose
+from affectbench_toolkit.pages.markdown import FILTERS, prose
 from plans import plan_for
 
 TRACKS = {name: built_in(name) for name in FIRST_SEVEN}
@@ -38,6 +39,26 @@ def test_a_tracks_page_states_its_declaration(name):
         assert all(f"`{c.name}`" in page and prose(c.about) in page for c in file.columns)
     assert f"`{track.headline.key}`" in page
     assert "Worked example" in page and "$$" in page
+
+
+def test_the_pages_examples_of_answers_show_what_its_rules_say(checkout):
+    environment = Environment(loader=FileSystemLoader(checkout), trim_blocks=True)
+    environment.filters |= FILTERS
+
+    def readings(name):
+        section = environment.get_template("pages/shared/answers.md").render(track=built_in(name))
+        return [cell for cell in re.findall(r"(?m)\| ([^|]+) \|$", section) if cell != "Read as"]
+
+    def of(a, b):
+        return [*[f"`{a}`"] * 4, f"`{b}`", f"`{b}`", f"`{a}`", *["Wrong"] * 3]
+
+    assert "How an answer is read" in own_pages("megc-vqa")["megc-vqa"]
+    assert readings("megc-vqa") == of("negative", "surprise")
+    assert readings("megc2026-lvqa") == [
+        *of("micro-expression", "macro-expression"),
+        *["3", "3", "3", "1", "1", "3, with a warning", "0, with a warning"],
+        *["`calm`, `tense`", "`calm`", "`tense`"],
+    ]
 
 
 @pytest.mark.parametrize("name", TRACKS)

@@ -1,6 +1,7 @@
 """What is read out of a model's answer. Each line is `answer => what counts`."""
 
 import random
+import re
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ import yaml
 import affectbench
 from affectbench.targets.mentions import Lexicon
 
+pytestmark = pytest.mark.filterwarnings("ignore:The labels lack")
 EMOTIONS = "type: class, classes: [anger, fear, sadness]"
 READINGS = {
     EMOTIONS: r"""
@@ -67,6 +69,10 @@ READINGS = {
         {"anger": 0.2, "fear": 0.7, "sadness": 0.1} => fear
         anger: 30%, fear: 70% => fear
         {"anger": 0.5, "fear": 0.5} => -
+        Anger isn't what I see => -
+        I doubt it is anger => -
+        It may be fear, but I think the answer is anger => anger
+        Answer: anger. It could also be fear. => -
         anger or fear => -
         The answer is anger or fear => -
         The answer is anger, or the answer is fear => -
@@ -119,11 +125,12 @@ READINGS = {
         {"smile": "no"} => no
         {"yes": 0.2, "no": 0.8} => no
     """,
-    "type: class, classes: [ironic, not ironic, no opinion]": """
+    "type: class, classes: [ironic, not ironic, no opinion, not known]": """
         It isn't ironic => not ironic
         not really ironic => not ironic
         No, ironic => ironic
-        no opinion => no opinion
+        There is no opinion => no opinion
+        It is not known => not known
     """,
     "type: class, classes: [A, B, C, D, I]": """
         (B) => B
@@ -141,6 +148,8 @@ READINGS = {
         Answer: A person smiles => -
         I can offer a guess => -
         N/A => -
+        THE ANSWER IS A BIT UNCLEAR => -
+        It is a B => B
         A or B => -
         A B => -
         not A but B => B
@@ -207,6 +216,7 @@ READINGS = {
         1,200 => 1200
         one hundred and twenty-one => 121
         有一些表情，一共十二个 => 12
+        two thousand => 2000
         There are none => 0
         The 2nd clip has AU4 in 3 frames => 3
         1. Look.\n2. Count.\nThere are 7. => 7
@@ -229,6 +239,7 @@ READINGS = {
         {"moods": ["calm", "shy"], "reason": "she is still"} => calm;shy
         Maybe tense. Final answer: calm; shy => calm;shy
         情绪是平和、不安和无奈 => 不 安;平 和;无 奈
+        1. calm\n2. shy => calm;shy
         none =>
     """,
 }
@@ -262,7 +273,6 @@ def shown(value, is_clear):
     return ";".join(sorted(value)) if isinstance(value, frozenset) else value or "-"
 
 
-@pytest.mark.filterwarnings("ignore:The labels lack")
 @pytest.mark.parametrize("target", READINGS)
 def test_readings(tmp_path, target):
     lines = [line.partition(" =>") for line in READINGS[target].strip().splitlines()]
@@ -270,6 +280,18 @@ def test_readings(tmp_path, target):
     read = reader(tmp_path, target, [next(iter(expected))])
     found = {answer: shown(*read(answer)) for answer in expected}
     assert {a: found[a] for a in found if found[a] != expected[a]} == {}
+
+
+def test_the_guides_examples(checkout, tmp_path):
+    guide = (checkout / "docs/participant-guide.md").read_text("utf-8")
+    rows = re.findall(r"(?m)^\| (.+) \| `(.+)` \| (.+) \|$", guide.split("| Asked for |")[1])
+    assert len(rows) > 10
+    for scale, answer, expected in rows:
+        target = f"type: class, classes: [{scale}]"
+        if " to " in scale:
+            target = f"type: number, range: [{scale.replace(' to', ',')}]"
+        read = reader(tmp_path, target, [scale.split()[-1]])
+        assert shown(*read(answer)) == expected.replace("unclear", "-"), answer
 
 
 def test_denying_every_true_class_scores_0_with_a_warning(tmp_path):
@@ -287,7 +309,6 @@ def test_a_box_counts_in_a_file_and_through_write_entry(tmp_path):
         assert affectbench.score(given, truth, track=track).scores["s"] == 1
 
 
-@pytest.mark.filterwarnings("ignore:The labels lack")
 def test_a_choice_of_classes_is_never_right(tmp_path):
     read, rng = reader(tmp_path, EMOTIONS, ["anger"]), random.Random(0)
     openings = ["", "Answer: ", "The answer is ", "No, ", "Not sure: ", "I can't tell if it is "]
@@ -298,7 +319,6 @@ def test_a_choice_of_classes_is_never_right(tmp_path):
         assert read(answer) == (None, False), answer
 
 
-@pytest.mark.filterwarnings("ignore:The labels lack")
 @pytest.mark.parametrize("target", [EMOTIONS, "type: number", "type: set"])
 def test_any_text_is_read(tmp_path, target):
     read, rng = reader(tmp_path, target, ["anger 1"]), random.Random(1)

@@ -96,6 +96,35 @@ def test_items_on_another_scale(tmp_path):
     assert kinds(items.assign(v=np.linspace(-0.3, 0.9)), items, track) == []
 
 
+@pytest.mark.parametrize(
+    ("target", "wasted", "sound", "kind"),
+    [
+        ("number, range: [0, 4]", np.linspace(0, 1, 12), np.linspace(0, 2, 12), "another scale"),
+        ("set", ["", "[]"], ["", "calm"], "No row has any label"),
+        ("set, classes: [calm]", [[], []], [[], ["calm"]], "No row has any label"),
+        ("labels, columns: [v1]", [0, 0], [0, 1], "No row has any label"),
+        ("set", ["nan", "calm"], ["nan bread", "calm"], "missing value"),
+        ("text", ["nan", "Calm."], ["Nan is calm.", "Calm."], "missing value"),
+        ("text", ["None", "Calm."], ["None at all", "Calm."], "missing value"),
+    ],
+)
+def test_what_a_failed_run_leaves(tmp_path, target, wasted, sound, kind):
+    metric = {"num": "mae", "tex": "bleu"}.get(target[:3], "exact_match")
+    (track := tmp_path / "t.yaml").write_text(
+        f"id: [id]\ntargets: {{v: {{type: {target}}}}}\nscores: {{s: {{metric: {metric}}}}}"
+    )
+    items, column = pd.DataFrame({"id": range(len(sound))}), "v1" if "v1" in target else "v"
+    [found] = kinds(items.assign(**{column: wasted}), items, track)
+    assert kind in found
+    assert kinds(items.assign(**{column: sound}), items, track) == []
+
+
+def test_a_bad_class_lists_only_those_that_its_column_scores():
+    row = {"id": "a", "emotion7": "sad", "emotion4": "glum", "sentiment": -1}
+    with pytest.raises(affectbench.Rejected, match=r"one of: neutral, happy, sad, angry\."):
+        kinds(pd.DataFrame([row]), pd.DataFrame({"id": ["a"]}), "emotiontalk-recognition")
+
+
 def spotting(dataset, rate):
     videos = pd.DataFrame({"dataset": dataset, "subject": 1, "video": list("abcdefghijkl")})
     onset = np.arange(1, 13) * (7 * rate + 1)

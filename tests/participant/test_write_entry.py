@@ -5,6 +5,7 @@ import json
 import subprocess
 import sys
 import zipfile
+from collections import namedtuple
 from pathlib import Path
 
 import numpy as np
@@ -56,7 +57,13 @@ def write(tmp_path):
     return Writer(tmp_path)
 
 
+Predicted = namedtuple("Predicted", "predictions label_ids metrics")
+LABEL2ID = {"sad": 2, "neutral": 0, "angry": np.int64(1)}
 CLASS_FORMS = {
+    "label2id": (LOGITS, {"ids": IDS, "classes": LABEL2ID}),
+    "label2id by target": ([1, 0, 2], {"ids": IDS, "classes": {"EmoClass": LABEL2ID}}),
+    "a Trainer's result": (Predicted(LOGITS, [0, 0, 0], {}), {"ids": IDS, "classes": ORDER}),
+    "answers": (["Angry.", "<think>sad?</think>It's neutral", "A sad voice"], {"ids": IDS}),
     "logits": (LOGITS, {"ids": IDS, "classes": ORDER}),
     "id2label": (LOGITS, {"ids": np.array(IDS), "classes": {2: "sad", "0": "N", 1: "anger"}}),
     "indices": ([1, 0, 2], {"ids": map(Path, ["x/c.wav", "x/a.wav", "x/b.wav"]), "classes": ORDER}),
@@ -111,6 +118,9 @@ def test_classes_in_any_form(write, form):
         ({"FileName": pd.Series(IDS), "EmoClass": pd.Series(list("ANS"))[::-1]}, {}, "indexes"),
         ({"FileName": IDS, "emotion": list("ANS")}, {}, "A column is missing"),
         ({}, {}, "missing"),
+        (["angry", "not neutral", "sad"], {"ids": IDS}, "row 1, .*not neutral"),
+        (LOGITS, {"ids": IDS, "classes": LABEL2ID | {"sad": 0}}, "one index for each"),
+        (Predicted((LOGITS, LOGITS), None, {}), {"ids": IDS}, r"predictions\[0\]"),
         (pd.Series(list("ANS"), IDS), {"ids": sorted(IDS)}, "ids of their own"),
     ],
 )
@@ -164,6 +174,31 @@ def test_numbers_are_rescaled_and_clipped_only_if_they_overshoot(write):
     write.refuses("not a finite", values + np.inf, *arguments[1:], **options)
 
 
+def test_numbers_are_read_as_cells_or_out_of_answers(write):
+    track = write.declare(
+        "id: [id]\ntargets: {v: {type: number, range: [-1, 1]}}\nscores: {e: {metric: mae}}"
+    )
+    items, ids = pd.DataFrame({"id": range(4)}), range(4)
+    rows = write(["−0,5", "Valence: minus .25", 1, " 1,000"], items, track, ids=ids)
+    assert rows["v"].astype(float).tolist() == [-0.5, -0.25, 1, 1]
+    rows = write(["4 out of 5", "1", "five", 3], items, track, ids=ids, rescale=(1, 5))
+    assert rows["v"].astype(float).tolist() == [0.5, -1, 1, 0]
+    for unclear in ("0 or 1", "no answer", None):
+        write.refuses("row 1", [0, unclear, 0, "1"], items, track, ids=ids)
+
+
+@pytest.mark.parametrize(
+    "classes",
+    [{"3": 0, "1": 1, "2": 2}, {3: 0, 1: 1, 2: 2}, {0: 3, 1: 1, 2: 2}, {"0": 3, "1": 1, "2": 2}],
+)
+def test_mappings_of_classes_that_are_numbers(write, classes):
+    track = write.declare(
+        MULTI.replace("exact_match", "accuracy") % "type: class, classes: [1, 2, 3]"
+    )
+    rows = write(np.eye(3), pd.DataFrame({"id": range(3)}), track, ids=range(3), classes=classes)
+    assert rows["felt"].tolist() == ["3", "1", "2"]
+
+
 MULTI = "id: [id]\ntargets: {felt: {%s}}\nscores: {same: {metric: exact_match}}"
 FELT = np.array([[0.9, 0.2, 0.7], [0.1, 0.1, 0.1], [0.2, 0.8, 0.1]])
 FELT_ORDER = ["sad", "joyful", "fear"]
@@ -187,12 +222,15 @@ def test_labels_and_sets(write, target):
         (np.log(FELT / (1 - FELT)), {"classes": FELT_ORDER, "logits": True}),
         ([[0, 2], [], [1]], {"classes": FELT_ORDER}),
         ([["fear", "sad"], (), {"joy"}], {}),
+        (["Sad and fearful, not joyful.", "[]", "['joy']"], {}),
         ({"felt": pd.DataFrame(FELT, columns=FELT_ORDER)}, {}),
         (labels.drop(columns="felt" if "labels" in target else []), {"ids": None}),
     ]:
         write(predictions, labels, track, **{"ids": ids} | options)
         assert affectbench.score(write.written, labels, track=track).scores["same"] == 1
     write.refuses("logits=True", FELT - 0.5, labels, track, ids=ids, classes=FELT_ORDER)
+    write.refuses("leave out logits", FELT, labels, track, ids=ids, classes=FELT_ORDER, logits=True)
+    write.refuses("feer", ["sad;feer", "", "joy"], labels, track, ids=ids)
     write.refuses("each of 3", np.eye(3, 2, dtype=int), labels, track, ids=ids, classes=FELT_ORDER)
     write.refuses("classes=", FELT, labels, track, ids=ids)
     write(FELT[:, :2], labels, track, ids=ids, classes=FELT_ORDER[:2])
@@ -257,6 +295,13 @@ def test_a_wrong_hop_draws_a_warning(write, hop):
         "An array's length does not fit its conversation part",
         2,
     )
+
+
+def test_a_trace_that_rescaling_clips_draws_a_warning(write):
+    wave = np.linspace([-0.4] * 3, [0.5] * 3, 101)
+    options = {"hop": 0.1, "columns": ATTRIBUTES, "rescale": (0, 1)}
+    write({"p1": wave, "p2": wave[::2]}, FRAMES, "msp-conversation", **options)
+    assert [warning.kind for warning in write.written.warnings] == ["Many values were clipped"] * 3
 
 
 def test_unclear_traces_are_refused(write):

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from affectbench.kinds.text_warnings import warn_of_texts
+from affectbench.kinds.text_warnings import warn_of_gaps, warn_of_texts
 from affectbench.reading.table import Table
-from affectbench.targets.target import Arrays
+from affectbench.targets.target import QUESTION, Arrays
 from affectbench.track import Track
 
 
@@ -15,6 +15,7 @@ def read_targets(table: Table, track: Track) -> Arrays:
         lacking = [column.name for column in target.columns if column.name not in table]
         if not lacking:
             cells |= target.read(table)
+            warn_of_gaps(table, target, cells, has_questions=QUESTION in track.public)
         for name in lacking if len(lacking) < len(target.columns) else ():
             fix = f"Give all columns of {target.name}, or none."
             table.findings.add("A column is missing", fix, file=table.file, column=name)

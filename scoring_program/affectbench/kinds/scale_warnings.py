@@ -10,13 +10,13 @@ _SMALL_SHARE = 0.1
 """Values within this share of the range look like 0 to 1, or 1 to 7, on a scale to 100."""
 _HIGH_SHARE = 0.35
 """Values from 0 to 100 have their mean near 50. Ratings from -100 to 100 have it lower."""
-_FEW_ROWS = 30
+_FEW_ROWS, _TOO_FEW_ROWS = 30, 10
 
 
 def warn_of_scale(track: Track, predictions: pd.DataFrame, files: str, findings: Findings) -> None:
     """Compare each number's spread with its range."""
     is_short = len(predictions) < _FEW_ROWS
-    if is_short and track.kind == "items":
+    if len(predictions) < _TOO_FEW_ROWS and track.kind == "items":
         return
     targets = [
         target
@@ -32,7 +32,9 @@ def warn_of_scale(track: Track, predictions: pd.DataFrame, files: str, findings:
     )
     for target in targets:
         low, high = spans[target.name]
-        is_small = max(-low, high) <= _SMALL_SHARE * max(-target.low, target.high)
+        reach, top = max(-low, high), max(-target.low, target.high)
+        # 0 to 1 is what a sigmoid gives, and -1 to 1 a tanh.
+        is_small = reach <= _SMALL_SHARE * top or (reach <= 1 and top >= 2)
         if low < high and (is_small or (is_shifted and target in signed)):
             fix = (
                 f"They lie from {low:.3g} to {high:.3g}. Map them to "

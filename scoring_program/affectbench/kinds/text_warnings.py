@@ -1,4 +1,4 @@
-"""Warn of texts that are valid, but that would match no reference."""
+"""Warn of texts and sets that are valid, but that would match no reference."""
 
 import re
 from collections.abc import Callable
@@ -9,6 +9,7 @@ import numpy as np
 
 from affectbench.metrics.tokens import tokenize
 from affectbench.reading.table import Table
+from affectbench.targets.target import Arrays, Target
 
 _SAMPLE = 5_000
 """These faults come from a program, so in a longer entry a sample of the texts shows them."""
@@ -41,6 +42,22 @@ _ESCAPED = re.compile(
 _FOLLOWING = "[\x80-\xbf" + bytes(range(0x80, 0xA0)).decode("cp1252", "ignore") + "]"
 _MISREAD = re.compile(f"\ufffd|锟斤拷|â€|[ÂÃÐÑØÙ]{_FOLLOWING}|(?:[à-ï]{_FOLLOWING}{{2}}){{2}}")
 _HAN_IN_UTF8 = re.compile(rb"(?:[\xe4-\xe9][\x80-\xbf]{2}){4}")
+_MISSING = {"nan", "NaN", "NAN", "<NA>", "null", "NULL", "undefined"}
+"""How programs print a missing value. `None` is one too, unless it may answer a question."""
+
+
+def warn_of_gaps(table: Table, target: Target, cells: Arrays, *, has_questions: bool) -> None:
+    """Warn of what a failed run leaves: missing values spelt out, or no label on any row."""
+    if target.type in ("text", "set") and not getattr(target, "classes", ()):
+        printed = _MISSING if has_questions else {*_MISSING, "None"}
+        rows = table.map(target.name, printed.__contains__, bool)
+        fix = "It is scored as that word. Find out why your model gave nothing here."
+        table.flag(rows, "A text is a missing value spelt out", fix, target.name, warning=True)
+    is_chosen = (cells[column.name].astype(bool).any() for column in target.columns)
+    if target.type in ("set", "labels") and len(table) > 1 and not any(is_chosen):
+        fix = "Check that your predictions reached the file, and the threshold that chose them."
+        kind = "No row has any label"
+        table.findings.add(kind, fix, file=table.file, column=target.name, warning=True)
 
 
 def warn_of_texts(table: Table, column: str, texts: np.ndarray, language: str | None) -> None:

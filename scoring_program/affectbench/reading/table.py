@@ -19,7 +19,7 @@ GROUPED = {
     for mark, point in ((",", "."), (".", ","), (" '’", ".,"))
 }
 """A number with a thousands separator, by the separator."""
-_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+_NUMBER = re.compile(r"[-+]?(\d++\.?\d*+|\.\d++)([eE][-+]?\d++)?")
 
 
 def fold(text: str) -> str:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cache
-from itertools import product
+from itertools import groupby, product
 
 import numpy as np
 
@@ -22,12 +22,13 @@ from affectbench.targets.mentions import (
     normal,
     phrases,
 )
-from affectbench.targets.numerals import in_digits
+from affectbench.targets.numerals import ITEM, in_digits
 from affectbench.targets.reasoning import BOX, final_text
 
 _ROLES = {
     # Leads to a stated answer.
-    "L": """answer/conclusion/verdict is/:, answer would/should/must be, final answer, boxed :,
+    "L": """answer/conclusion/verdict is/:/=, answer would/should/must be, final answer,
+        answer to the/this/your question is, boxed :,
         final answer/choice/label/prediction/class/emotion/decision/score/rating is/:,
         correct/best option/choice is/:, 答案, 答案是, 答案为, 回答:, 答:, 结论:, 结论是, 故选""",
     # Opens a field that holds no answer.
@@ -35,16 +36,21 @@ _ROLES = {
         理由/原因/解释/分析/置信度/选项 :""",
 }
 _HEDGES = """or, maybe, perhaps, possibly, possible, alternatively, alternative, another, second,
-    wrong, incorrect, if, think, 或, 或者"""
+    wrong, incorrect, if, 或, 或者"""
 _SECOND_THOUGHTS = "or, maybe, perhaps, possibly, alternatively, wait, actually, 或, 或者, 还是"
+_ALSO = "also, 也"
 _VALUES = {"yes, true, present, 是, 有": 1.0, "no, false, absent, null, 否, 无, 没有": 0.0}
 _OPENERS = "is, are, include, includes, :, 是"
 _JSON_KEY = re.compile(r"""[{,]\s{0,40}(?=(["'])[^"'\n]{1,60}\1 ?:)""")
-_GOES_WITH_A_LETTER = r"(?:or|and|is|vs|because|since|but|not|maybe|perhaps|seems|fits|[b-z])\b"
+_AFTER_AN_OPTION = r"(?i:or|and|is|vs|because|since|but|not|maybe|perhaps|seems|fits)\b"
 _ARTICLE = re.compile(
-    rf"(?:(?:^|(?<=[.!?:\n]))[ *\"'>-]{{0,9}}A|\b[aiI])(?<![Oo]ption .)(?<![Cc]hoice .)"
-    rf"(?= [*\"']{{0,2}}(?!(?i:{_GOES_WITH_A_LETTER}))[a-zA-Z\d])|\b[Nn]/[Aa]\b|\b[Ii](?=['’][a-z])"
+    # "A" may be an article only where a capital is due.
+    r"""(?:(?:^|(?<=[.!?:(\n]))[ *"'“>-]{0,9}A(?! [B-Z]\b)"""
+    r"""|\b(?:a(?! [b-z]\b)|[iI]|A(?= [A-Z]{2})))"""
+    rf"""(?<![Oo]ption .)(?<![Cc]hoice .)(?= [*"'“]{{0,2}}(?!{_AFTER_AN_OPTION})[a-zA-Z\d])"""
+    r"|\b[Nn]/[Aa]\b|\b[Ii](?=['’][a-z])"
 )
+"""An "a" or an "I" that is a word, and no option."""
 _BETWEEN_BOXES = re.compile(r"\}[ ,$]{0,9}(?:and[ $]{1,3})?\\boxed\{")
 _SENTENCE = re.compile(r"[:.(\n]*+(?P<said>[^.?\nLRS]*)")
 _CHOSEN = 0.5
@@ -119,28 +125,32 @@ def numbers_in(answer: str, low: float, high: float) -> list[float]:
     parsed = _without_names().parse(in_digits(_prepared(answer), low, high))
     names = {at: parsed.units[at][0] for at, role in enumerate(parsed.roles) if role == NUMBER}
     parsed = Parsed(parsed.units, parsed.roles.replace(NUMBER, NAME), names)
-    is_none = not set(phrases("no, none, none of, 没有, 无")).isdisjoint(parsed.units)
-    return [float(names[at]) for at in _counting(parsed)] or [0.0] * is_none
+    return [float(names[at]) for at in _counting(parsed)]
+
+
+def says_none(answer: str) -> bool:
+    """Whether the answer has a word that stands for a count of 0."""
+    return not set(phrases("no, none, 没有")).isdisjoint(
+        _without_names().parse(_prepared(answer)).units
+    )
 
 
 def words_listed(answer: str, separator: str) -> frozenset[str]:
     """The names in an answer's list, where any words may be one."""
     text = re.sub(r"(?<=\w\w)和(?=\w\w)|、", ",", _prepared(answer).replace("包括", ":"))
-    parsed = _without_names().parse(text.replace(separator.strip() or ",", ","))
+    parsed = _without_names().parse(ITEM.sub("", text).replace(separator.strip() or ",", ","))
     openers = phrases(_OPENERS)
-    units: list[Phrase] = []
-    roles = ""
-    for unit, role in zip(parsed.units, parsed.roles, strict=True):
-        if role == "(":
-            continue
-        if role in ",.:?\nDrXLSR" or unit in (*openers, ("and",), ("but",)):
-            units.append(unit)
-            roles += role
-        elif roles.endswith(NAME) and separator.strip():
-            units[-1] += unit
+    between = {*openers, ("and",), ("but",)}
+    pairs = [pair for pair in zip(parsed.units, parsed.roles, strict=True) if pair[1] != "("]
+    merged: list[tuple[Phrase, str]] = []
+    for is_name, run in groupby(
+        pairs, lambda p: p[1] not in ",.:?\nDrXLSR" and p[0] not in between
+    ):
+        if is_name and separator.strip():
+            merged.append((tuple(word for unit, _ in run for word in unit), NAME))
         else:
-            units.append(unit)
-            roles += NAME
+            merged += [(unit, NAME if is_name else role) for unit, role in run]
+    units, roles = [unit for unit, _ in merged], "".join(role for _, role in merged)
     names = {at: " ".join(tokenize(" ".join(units[at]))) for at, r in enumerate(roles) if r == NAME}
     parsed, values = _with_values(Parsed(units, roles, names))
     counting = _counting(parsed)
@@ -219,9 +229,10 @@ def _statements(parsed: Parsed) -> list[range]:
         end = _sentence(roles, start + 1).end()
         while roles[end : end + 1] in (".", "?", "\n"):
             more = _sentence(roles, end + 1)
-            first = more.start("said")
+            said = units[slice(*more.span("said"))]
             is_bare = re.fullmatch(r"[N0,oa(:]+", more["said"])
-            if not (is_bare or (more["said"] and units[first] in phrases(_SECOND_THOUGHTS))):
+            wavers = said and (said[0] in phrases(_SECOND_THOUGHTS) or {*said} & {*phrases(_ALSO)})
+            if not (is_bare or wavers):
                 break
             end = more.end()
         if not before or before[-1] not in phrases(_HEDGES):

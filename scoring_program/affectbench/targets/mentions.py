@@ -20,31 +20,33 @@ _PHRASES = {
     # These deny the next name in their clause.
     "D": """not, no, none, never, neither, without, hardly, unlike, rather/other than, instead of,
         as opposed to, far from, anything but, free/devoid/absence/lack of, lacks, lacking, except,
-        excluding, rule/rules/ruling out,
+        excluding, rule/rules/ruled/ruling out, ruled out :, not/absent :, is not :,
+        not present :,
         不是, 没有, 并非, 而非, 绝非, 毫无, 不像, 不算, 不会, 不觉得, 不认为, 不属于, 不存在,
         不可能, 不太可能, 不能算, 不应该, 看不出, 看不到, 谈不上, 算不上, 未见, 并未, 排除,
-        沒有, 並非""",
-    "Z": "nothing",
+        不能说, 无法看出, 没什么, 没看到, 未发现, 沒有, 並非""",
     "r": "nor",
+    # No verb ends these.
+    "Z": "nothing, doubt",
     # Denies a name right after it or after a filler, so that 非常 and 不安 deny nothing.
     "d": "non, 不, 没, 沒, 无, 無, 非, 未",
     "f": """be, even, ever,
         太, 很, 大, 够, 再, 像, 怎么, 那么, 特别, 任何, 明显, 明显的, 感到, 表现出""",
-    # Denies the name before it.
-    "X": """is/are/was/seems absent/unlikely/incorrect/wrong/excluded, is/are/was ruled out,
-        can be excluded, can be ruled out, does/do not fit/apply,
-        is/are/was not present/shown/visible/seen/evident/detected/observed/expressed,
-        is not likely/correct, is not the answer/case/emotion/class, 不起来, 可以排除""",
+    # Denies the name before it, or else the next.
+    "X": """is/are/was/seems not/absent/unlikely/incorrect/wrong/excluded, is/are/was ruled out,
+        can be excluded, can be ruled out, does/do not fit/apply, 不起来, 可以排除""",
     # Leaves the next name in doubt.
     "U": """not sure/certain/clear/know/tell/decide/determine/exclude, not be sure/certain, if not,
-        not say if/whether, not rule out, no idea, unsure, unclear whether/if,
+        is not sure/certain/clear, not say if/whether, not rule out,
+        no idea, unsure, unclear whether/if,
         不确定, 不知道, 不排除, 不能排除, 无法判断, 无法确定, 不能确定""",
     # These end a denial.
     "B": """but, yet, so, thus, hence, therefore, however, though, although, while, which, rather,
         instead, just, only, merely, simply, than, nothing but, nothing/none other than,
         not be anything but, no/without doubt/question, without a/any/the doubt, not be more,
-        not help/hide/stop/conceal/deny, 而, 而是, 但, 却, 所以, 因此, 只是, 只有, 就是, 说明, 表明,
-        不过, 是不是, 有没有, 毫无疑问, 而非常, 并非常, 掩饰""",
+        not help/hide/stop/conceal/deny, is/are not only/just/hidden,
+        而, 而是, 但, 却, 所以, 因此, 只是, 只有, 就是, 说明, 表明, 不过, 是不是, 有没有,
+        毫无疑问, 而非常, 并非常, 掩饰""",
     "R": "because, since, 因为, 由于",
     # A new verb ends it too, unless a bridge came first: "I do not think she is sad".
     "V": """is, are, was, looks, seems, appears, feels, shows, means, suggests, indicates, implies,
@@ -90,7 +92,7 @@ _PIECE = re.compile(
 def normal(text: str) -> str:
     """The text with narrow letters and digits, and one minus sign."""
     text = unicodedata.normalize("NFKC", text.replace("，", ", "))
-    return re.sub(r"− ?|[‐‑‒–](?=\.?\d)", "-", text)
+    return re.sub(r"− ?|(?:[‐‑‒–]|(?<![^\s:=(])—)(?=\.?\d)", "-", text)
 
 
 def words_of(text: str) -> Phrase:
@@ -187,13 +189,17 @@ class Lexicon:
     def _units(self, words: Phrase) -> Iterator[Phrase]:
         at = 0
         while at < len(words):
-            longer = (words[at : at + n] for n in range(self._longest.get(words[at], 1), 1, -1))
-            unit = next((u for u in longer if u in self.names or u in self._roles), (words[at],))
-            # A phrase such as "not clear" may not swallow a name.
-            if unit not in self.names and len(unit) > 1 and unit[0].isascii():
-                unit = unit[:1] if any((word,) in self.names for word in unit[1:]) else unit
-            yield unit
-            at += len(unit)
+            unit = next((u for u in self._at(words, at) if u in self.names or u in self._roles), ())
+            # A phrase such as "is not" may not swallow the start of a name. 不是 is one word.
+            inner = (u for n in range(at + 1, at + len(unit)) for u in self._at(words, n))
+            if unit not in self.names and words[at].isascii() and any(map(self.names.get, inner)):
+                unit = ()
+            yield unit or (words[at],)
+            at += len(unit) or 1
+
+    def _at(self, words: Phrase, at: int) -> Iterator[Phrase]:
+        """What may be a known phrase at this place, longest first."""
+        return (words[at : at + n] for n in range(self._longest.get(words[at], 0), 0, -1))
 
 
 def _role_of(word: str) -> str:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from affectbench.reading.columns import Column
 from affectbench.reading.table import Table
-from affectbench.targets.grammar import numbers_in
+from affectbench.targets.grammar import numbers_in, says_none
 from affectbench.targets.target import Arrays, Target, spread
 
 LARGEST = 1e50
@@ -54,7 +54,7 @@ class NumberTarget(Target):
         return np.where(pd.isna(texts), table.text(self.truth), texts)
 
     def read_answer(self, answer: str) -> tuple[Any, bool]:
-        numbers = numbers_in(answer, self.low, self.high)
+        numbers = numbers_in(answer, self.low, self.high) or [0.0] * says_none(answer)
         value = min(max(numbers[0] if numbers else 0, self.low), self.high)
         return float(value), set(numbers) == {value}
 

@@ -14,7 +14,7 @@ _VALUES = {
     **{word: 10 * at for at, word in enumerate(_TENS, 2)},
     "两": 2,
 }
-_FACTORS = {"十": 10, "百": 100, "hundred": 100}
+_FACTORS = {"十": 10, "百": 100, "hundred": 100, "thousand": 10**3, "million": 10**6}
 _NO_SCALE = 1000
 """A range that reaches this far only bounds a count or a measure."""
 
@@ -32,9 +32,10 @@ _CHINESE = re.compile(
     r"(?:点[零一二三四五六七八九]{1,9})?(?=[个次岁种级星秒]|(?<!十)分|分?(?!\w))"
 )
 _NUMBER = r"(?:(?<![\w.])|(?<=[^\x00-\x7f]))[-+]?(?:\d{1,20}+(?:\.\d{1,20}+)?|\.\d{1,20}+)"
+_LARGE = re.compile(rf"({_NUMBER}) (thousand|million)\b")
 _COMMAS = re.compile(r"(?<![\d.,])\d++(?:,\d++)++(?:\.\d++)?")
 _COUNTER = re.compile(r"\b(?:step|question) \d+|第\d+", re.IGNORECASE)
-_ITEM = re.compile(r"^ *\d{1,2}[.)] (?=\S)", re.MULTILINE)
+ITEM = re.compile(r"^ *\d{1,2}[.)] (?=\S)", re.MULTILINE)
 _SPAN = re.compile(
     rf"(?P<named>scale (?:of |from )?|between )?(?P<a>{_NUMBER})(?: ?\([^()]{{1,30}}\))?"
     rf"(?P<by> ?(?:to|and|[-–~到至]|\.\.|,) ?)(?P<b>{_NUMBER}|\d{{1,20}})(?P<scale> scale|分制)?",
@@ -42,7 +43,7 @@ _SPAN = re.compile(
 )
 _LEGEND = re.compile(rf"({_NUMBER})(?= ?= ?[^\W\d]| (?:is|being|means)\b|分?(?:表示|代表))")
 _POINTS = re.compile(r"(?<!\d)\d{1,3}(?:[- ]point (?:\w+ )?scale|分制)|满分[为是]? ?\d+")
-_SHARE = re.compile(rf"(?<!/)({_NUMBER})(?: ?(/|out of) ?(\d{{1,20}}+(?:\.0)?)(?!/|\.\d)| ?%)")
+_SHARE = re.compile(rf"(?<!/)({_NUMBER})(?: ?\(?(/|out of) ?(\d{{1,20}}+(?:\.0)?)(?!/|\.\d)| ?%)")
 
 
 def in_digits(text: str, low: float, high: float, *, are_classes: bool = False) -> str:
@@ -56,11 +57,12 @@ def in_digits(text: str, low: float, high: float, *, are_classes: bool = False) 
         text = _ENGLISH.sub(lambda found: found["pronoun"] or _spoken(found[0]), text)
     if not has_digits:
         text = _CHINESE.sub(lambda found: _spoken(found[0]), text)
+    text = _LARGE.sub(lambda found: f"{float(found[1]) * _FACTORS[found[2]]:.0f}", text)
     signs = r"\b(?:minus|negative) |负 ?" if low < 0 else r"\bminus "
     text = re.sub(rf"(?i)(?:{signs})(?=\.?\d)", " -", text)
     text = _POINTS.sub(" ", _COUNTER.sub(" ", text))
-    if len(_ITEM.findall(text)) > 1 and not are_classes:
-        text = _ITEM.sub(" ", text)
+    if len(ITEM.findall(text)) > 1 and not are_classes:
+        text = ITEM.sub(" ", text)
     if {low, high} <= set(map(float, _LEGEND.findall(text))):
         text = _LEGEND.sub(" ", text)
     text = _SPAN.sub(lambda found: " " if _is_scale(found, low, high) else found[0], text)

@@ -13,11 +13,14 @@ from affectbench.targets.reasoning import final_text, without_reasoning
 from affectbench.targets.target import Arrays
 from affectbench.targets.words import Vocabulary
 from affectbench.track import Track
+from affectbench.writing import answers
 from affectbench.writing.layouts import Named, Values
-from affectbench.writing.options import Notes, Options
+from affectbench.writing.options import Notes, Options, in_order, is_by_target
 
 _THRESHOLD = 0.5
 _SKIPPED = -1
+_OVERSHOOT = 0.1
+"""The share of its values that a model on the right scale may put outside the range."""
 
 
 def cells_of(given: Named, track: Track, options: Options, notes: Notes) -> Arrays:
@@ -51,12 +54,14 @@ def flat(name: str, values: Values) -> np.ndarray:
 def _numbers(
     target: NumberTarget, values: np.ndarray, options: Options, notes: Notes
 ) -> np.ndarray:
+    name, scale = target.name, f"{target.low:g}..{target.high:g}"
+    source = options.rescale.get(name) if isinstance(options.rescale, Mapping) else options.rescale
     if values.dtype == object:
         if not all(isinstance(value, Number | str | None) for value in values):
             raise ValueError(f"{target.name}: expected one number a row")
-        values = pd.to_numeric(values, errors="coerce")
-    values, name, scale = values.astype(float), target.name, f"{target.low:g}..{target.high:g}"
-    source = options.rescale.get(name) if isinstance(options.rescale, Mapping) else options.rescale
+        ends = (target.low, target.high) if source is None else sorted(source)
+        values = answers.numbers(name, values, ends[0], ends[-1], notes)
+    values = values.astype(float)
     if source is not None:
         if not target.bounded:
             raise ValueError(f"{name} has no range to rescale to")
@@ -77,6 +82,12 @@ def _numbers(
                 "scale, such as rescale=(0, 1), or clip the values yourself"
             )
         notes.say(f"{name}: clipped {count:,} of {len(values):,} values to {scale}.")
+        if count > _OVERSHOOT * len(beyond):
+            fix = (
+                f"{count:,} of {len(values):,} lay outside {scale}. If your model has another "
+                "scale, give its two ends as rescale=."
+            )
+            notes.findings.add("Many values were clipped", fix, column=name, warning=True)
     return clipped
 
 
@@ -98,12 +109,9 @@ def _texts(target: Target, values: np.ndarray, is_read: bool, notes: Notes) -> n
 def _stated_order(target: Target, options: Options) -> Sequence[Any] | None:
     """The model's classes for this target, in the order of their indices."""
     order: Any = options.classes
-    if isinstance(order, Mapping) and not all(str(key).isdigit() for key in order):
+    if is_by_target(order):
         order = order.get(target.name)
-    if not isinstance(order, Mapping):
-        return None if order is None else list(order)
-    by_index = {int(index): name for index, name in order.items()}
-    return [by_index.get(index) for index in range(max(by_index, default=-1) + 1)]
+    return None if order is None else in_order(order)
 
 
 def _codes(target: Target, vocabulary: Vocabulary, values: Values, options: Options) -> np.ndarray:
@@ -161,7 +169,7 @@ def _classes(target: ClassTarget, values: Values, options: Options, notes: Notes
         return names[codes[scored][scores[:, scored].argmax(axis=1)]]
     cells = flat(target.name, values)
     if cells.dtype == object:
-        return cells
+        return answers.classes(target, cells, notes)
     if not _are_indices(target, cells, options):
         how = "by their sign" if target.by_sign else "as the track's own class numbers"
         notes.say(f"{target.name}: read the numbers {how}, not as your model's indices.")
@@ -193,7 +201,7 @@ def _probabilities(
         or (values.dtype.kind in "iu" and 0 < values[0].size < len(order) and values.max() > 1)
     )
     if is_list:
-        rows, listed = _listed(target, values)
+        rows, listed = _listed(target, answers.lists(target.name, vocabulary, values, notes))
         if all(isinstance(name, str) for name in listed):
             named = pd.DataFrame(columns=(names := sorted(set(listed))))
             codes = _codes(target, vocabulary, named, options)[np.searchsorted(names, listed)]
@@ -206,6 +214,11 @@ def _probabilities(
     codes = _codes(target, vocabulary, values, options)
     scores = _scores(target, codes, values)[:, codes != _SKIPPED]
     if options.logits:
+        if scores.size and scores.min() >= 0 and scores.max() <= 1:
+            raise ValueError(
+                f"{target.name}: all values lie from 0 to 1, so they are probabilities. The "
+                "sigmoid would lift every one to 0.5 or more: leave out logits=True"
+            )
         scores = (1 + np.tanh(scores / 2)) / 2
         notes.say(f"{target.name}: turned logits into probabilities with the sigmoid.")
     elif scores.size and (scores.min() < 0 or scores.max() > 1):
@@ -251,7 +264,14 @@ def _sets(target: SetTarget, values: Values, options: Options, notes: Notes) -> 
     if isinstance(values, np.ndarray) and (values.dtype == object or not values.size):
         lists = ["" if np.ndim(cell) == 0 and pd.isna(cell) else cell for cell in values]
         if all(isinstance(word, str) for word in _listed(target, np.fromiter(lists, object))[1]):
-            texts = [c if isinstance(c, str) else target.separator.join(sorted(c)) for c in lists]
+            if target.vocabulary:
+                lists = list(
+                    answers.lists(target.name, target.vocabulary, lists, notes, target.separator)
+                )
+            texts = [
+                without_reasoning(c) if isinstance(c, str) else target.separator.join(sorted(c))
+                for c in lists
+            ]
             return np.array(texts, object)
     order = values if isinstance(values, pd.DataFrame) else _stated_order(target, options)
     if not target.vocabulary and order is None:

@@ -22,6 +22,14 @@ def as_values(given: Any) -> Values:
     """Numbers of one shape become an array of numbers. All else stays an object a row."""
     if isinstance(given, pd.DataFrame):
         return given.to_numpy() if isinstance(given.columns, pd.RangeIndex) else given
+    if hasattr(given, "label_ids"):
+        # What a Hugging Face Trainer returns. Its labels are never read.
+        given = given.predictions
+        if isinstance(given, tuple):
+            raise ValueError(
+                "the model has several outputs: pass the one that you mean, such as "
+                "result.predictions[0]"
+            )
     if isinstance(given, str | Mapping | set) or not hasattr(given, "__len__"):
         raise ValueError(f"expected an array or a list of values, not {type(given).__name__}")
     if hasattr(given, "shape"):

@@ -19,10 +19,8 @@ from affectbench.track import DATASET, Track
 from affectbench.writing import layouts
 from affectbench.writing.cells import cells_of, flat
 from affectbench.writing.layouts import Named
-from affectbench.writing.options import Notes, Options
+from affectbench.writing.options import PREDICTIONS, Notes, Options
 
-PREDICTIONS = "the predictions"
-"""What messages call them."""
 _SECONDS = {"seconds": 1, "milliseconds": 0.001}
 _LENGTH_SLACK = 0.05
 """An array may be longer or shorter than its recording by this share, plus a second and a hop."""

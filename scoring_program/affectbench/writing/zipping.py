@@ -21,8 +21,16 @@ from affectbench.problems import Finding
 from affectbench.reading.table import fold
 from affectbench.reference import Manifest
 from affectbench.track import DATASET, Track
-from affectbench.writing.options import ClassOrder, Notes, Options, Range, Unit
-from affectbench.writing.rows import PREDICTIONS, rows_of
+from affectbench.writing.options import (
+    PREDICTIONS,
+    ClassOrder,
+    Notes,
+    Options,
+    Range,
+    Unit,
+    is_by_target,
+)
+from affectbench.writing.rows import rows_of
 
 
 @dataclass(frozen=True)
@@ -68,7 +76,7 @@ def write_entry(
 
     ids: the item of each row, if the predictions do not say.
     columns: the target in each column of an array that holds several.
-    classes: the model's classes in its own order, or its `id2label`; or these by target.
+    classes: the model's classes in its own order, its `id2label` or `label2id`; or these by target.
     logits: the values of a multi-label target need the sigmoid.
     rescale: the two ends of the model's scale, to map to the track's range; or these by target.
     hop, offset: value i of a trace stands at `offset + i * hop` seconds.
@@ -127,9 +135,10 @@ def _check_options(options: Options, tracks: Sequence[Track]) -> None:
     ):
         if is_given and not has_use:
             raise ValueError(f"{name}= has no use in {', '.join(track.name for track in tracks)}")
-    for name, stated in (("rescale", options.rescale), ("classes", options.classes)):
+    by_target = options.classes if is_by_target(options.classes) else None
+    for name, stated in (("rescale", options.rescale), ("classes", by_target)):
         for key in stated if isinstance(stated, Mapping) else ():
-            if key not in types and not (name == "classes" and str(key).isdigit()):
+            if key not in types:
                 raise ValueError(f"{name}= has {key!r}, but the targets are {', '.join(types)}")
 
 
