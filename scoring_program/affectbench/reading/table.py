@@ -57,7 +57,7 @@ def _with_points(texts: list[str], low: float, high: float, decimal: str) -> lis
     texts = list(map(_narrow, texts))
     read = {text: _ungrouped(text) for text in texts if not _THOUSANDS.fullmatch(text)}
     shown = {mark for _, mark in read.values()} - {""}
-    plain: dict[str, str | None] = {text: number for text, (number, _) in read.items()}
+    plain = {text: number for text, (number, _) in read.items()}
     for mark, default in ((",", decimal if not shown else ""), (".", ".")):
         unsure = [text for text in texts if text not in read and mark in text]
         ways = {mark: [text.replace(mark, ".") for text in unsure]}
@@ -66,8 +66,8 @@ def _with_points(texts: list[str], low: float, high: float, decimal: str) -> lis
         # A model may overshoot a range, so that alone never turns 1.200 into 1200.
         fitting = fitting if mark == "," or fitting == ["."] else []
         chosen = next((next(iter(of)) for of in (fitting, shown) if len(of) == 1), default)
-        plain |= dict(zip(unsure, ways.get(chosen) or [None] * len(unsure), strict=True))
-    return [plain[text] for text in texts]
+        plain.update(zip(unsure, ways.get(chosen, ()), strict=False))
+    return [plain.get(text) for text in texts]
 
 
 @dataclass(frozen=True)
