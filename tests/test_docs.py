@@ -65,7 +65,7 @@ def test_each_limit_is_documented_in_its_own_row(checkout):
 
 
 def test_links_lead_somewhere(checkout):
-    for page in [checkout / "README.md", *checkout.glob("docs/*.md")]:
+    for page in [*checkout.glob("*.md"), *checkout.glob("docs/*.md")]:
         for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8")):
             assert (page.parent / target).exists(), f"{page.name}: {target}"
 
