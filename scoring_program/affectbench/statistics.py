@@ -63,7 +63,7 @@ class Groups:
 class Summed:
     """A term that follows from the sums of some columns, given a row of them for each replicate."""
 
-    columns: slice
+    columns: np.ndarray
     finish: Callable[[np.ndarray], np.ndarray]
 
 

@@ -112,6 +112,8 @@ OF_SETS = OF_LABELS | {
         sk.f1_score(x, y, average=None, zero_division=0)[x.any(axis=0)].mean() if x.any() else 0
     )
 }
+ALWAYS_DEFINED = [OF_NUMBERS[name] for name in ("mae", "mse", "rmse")]
+"""Any other metric is undefined where the truth itself gets 0."""
 MAPS = {
     None: lambda x: x,
     "x > 0": lambda x: (x > 0) * 1,
@@ -156,6 +158,8 @@ def expected(function, target, mapping, scope, truth, prediction):
     parts = truth[scope["per"]] if "per" in scope else pd.Series("", truth.index)
     with warnings.catch_warnings(action="ignore"):
         masks = ((kept & (parts == part)).to_numpy() for part in parts[kept].unique())
+        if "per" in scope:
+            masks = (m for m in masks if function(x[m], x[m]) > 0 or function in ALWAYS_DEFINED)
         return np.mean([function(x[mask], y[mask]) for mask in masks])
 
 

@@ -1,7 +1,7 @@
 """The metrics that a score may name."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -113,6 +113,15 @@ METRICS = {
     "spotting_recall": Metric("Spotting recall", "The share of events found", _SPOTTING),
     "analysis_f1": Metric("Analysis F1", "F1 of the classes of the intervals", _SPOTTING),
 }
+
+
+def undefined_by(metric: str, types: Collection[str]) -> str | None:
+    """What a truth is like that gives the metric no value, for targets of these types."""
+    if metric in ("pearson", "spearman", "quadratic_kappa", "auc"):
+        return "true values that are all equal"
+    if metric in ("macro_f1", "micro_f1", "weighted_f1") and {*types} & {*_SEVERAL}:
+        return "no true label"
+    return "no event to find" if METRICS[metric].types == _SPOTTING else None
 
 
 def models_of(scores: Iterable[Score]) -> list[str]:

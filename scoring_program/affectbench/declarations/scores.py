@@ -9,7 +9,7 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from affectbench.declarations.columns import Columns
-from affectbench.declarations.metrics import METRICS
+from affectbench.declarations.metrics import METRICS, undefined_by
 from affectbench.declarations.settings import SettingValues
 from affectbench.declarations.targets import read_range
 from affectbench.expressions import FORMULA, MAP, Expression, parse_expression
@@ -112,6 +112,14 @@ def _score(key: str, field: Field, kind: str, columns: Columns, settings: Settin
         else:
             rule |= _of_targets(field, targets, several=len(columns.targets) > 1)
         rule["about"] += _scope(rule)
+        types = [target.type for target in targets]
+        if rule["per"] and "metric" in rule and (truth := undefined_by(rule["metric"], types)):
+            what = (
+                "A target is left out where it has"
+                if len(targets) > 1
+                else "It leaves out those with"
+            )
+            rule["about"] += f" {what} {truth}."
     rule |= {name: stated[name].text() for name in ("title", "about") if name in stated}
     if "better" in stated:
         rule["better"] = stated["better"].choice(("higher", "lower"))

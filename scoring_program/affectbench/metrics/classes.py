@@ -34,7 +34,14 @@ def occurrence_statistic(
         return ratio(f1_of_each(sums).sum(-1), (counts(sums)[1] > 0).sum(-1))
 
     metrics = {"accuracy": _accuracy, "uar": _uar, "macro_f1": macro_f1}
-    return Statistic(3 * classes, sums, metrics | POOLED_F1)
+    metrics |= POOLED_F1
+    return Statistic(3 * classes, sums, metrics, dict.fromkeys(metrics, has_positive))
+
+
+def has_positive(sums: np.ndarray) -> np.ndarray:
+    """Whether the truth has anything to find."""
+    found: np.ndarray = counts(sums)[1].sum(-1) > 0
+    return found
 
 
 def counts(sums: np.ndarray) -> list[np.ndarray]:

@@ -62,7 +62,8 @@ def moment_statistic(truth: np.ndarray, prediction: np.ndarray, parts: Bins) -> 
         # On whole numbers, Cohen's kappa with quadratic weights is the same ratio.
         "quadratic_kappa": lambda sums: concordance(sums, 0),
     }
-    return Statistic(6, sums, metrics)
+    varies = dict.fromkeys(("pearson", "quadratic_kappa"), lambda sums: moments(sums)[0] > 0)
+    return Statistic(6, sums, metrics, varies)
 
 
 def error_statistic(truth: np.ndarray, prediction: np.ndarray) -> Statistic:

@@ -1,7 +1,7 @@
 """Statistics that add up over rows, which is what makes resampling cheap."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -87,6 +87,9 @@ class Statistic:
     """A row for each bin. Without a `width`, it holds the bin's score itself."""
     metrics: Mapping[str, Callable[[np.ndarray], np.ndarray]]
     """Each turns sums, on the last axis, into scores."""
+    defined: Mapping[str, Callable[[np.ndarray], np.ndarray]] = field(default_factory=dict)
+    """For the metrics that a truth can leave undefined: whether that of each row of sums has one.
+    No prediction may change it, or an entry could choose what it is scored on."""
 
     def value(self, metric: str, rows: int) -> float:
         """The score of all rows."""
@@ -106,6 +109,11 @@ def means(values: Mapping[str, np.ndarray]) -> Statistic:
     )
 
 
-def unsummed(metric: str, scores: Callable[[Bins], np.ndarray]) -> Statistic:
-    """A metric that must see each bin's rows."""
-    return Statistic(None, lambda bins: scores(bins)[:, None], {metric: lambda sums: sums[..., 0]})
+def unsummed(metric: str, scores: Callable[[Bins], tuple[np.ndarray, np.ndarray]]) -> Statistic:
+    """A metric that must see each bin's rows. `scores` also says where the truth defines it."""
+    return Statistic(
+        None,
+        lambda bins: np.stack(scores(bins), axis=-1),
+        {metric: lambda sums: sums[..., 0]},
+        {metric: lambda sums: sums[..., 1] > 0},
+    )

@@ -26,9 +26,10 @@ def spearman_statistic(truth: np.ndarray, prediction: np.ndarray, parts: Bins) -
     """The correlation of the ranks, within each of the `parts`."""
     rankers = _ranker(truth, parts), _ranker(prediction, parts)
 
-    def scores(bins: Bins) -> np.ndarray:
+    def scores(bins: Bins) -> tuple[np.ndarray, np.ndarray]:
         x, y = (ranks(bins) for ranks in rankers)
-        return np.clip(ratio(bins.dot(x, y), np.sqrt(bins.dot(x, x) * bins.dot(y, y))), -1, 1)
+        spread = bins.dot(x, x)
+        return np.clip(ratio(bins.dot(x, y), np.sqrt(spread * bins.dot(y, y))), -1, 1), spread > 0
 
     return unsummed("spearman", scores)
 
@@ -37,9 +38,9 @@ def auc_statistic(truth: np.ndarray, prediction: np.ndarray, parts: Bins) -> Sta
     """The chance that a row of truth 1 is predicted above one of truth 0 (Mann and Whitney)."""
     ranks = _ranker(prediction, parts)
 
-    def scores(bins: Bins) -> np.ndarray:
+    def scores(bins: Bins) -> tuple[np.ndarray, np.ndarray]:
         positives = bins.sum(truth)
         pairs = positives * (bins.sizes - positives)
-        return ratio(bins.dot(truth, ranks(bins)) + pairs / 2, pairs)
+        return ratio(bins.dot(truth, ranks(bins)) + pairs / 2, pairs), pairs > 0
 
     return unsummed("auc", scores)

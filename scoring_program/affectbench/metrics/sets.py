@@ -5,7 +5,13 @@ from itertools import chain
 
 import numpy as np
 
-from affectbench.metrics.classes import POOLED_F1, Occurrences, f1_of_each, occurrence_statistic
+from affectbench.metrics.classes import (
+    POOLED_F1,
+    Occurrences,
+    f1_of_each,
+    has_positive,
+    occurrence_statistic,
+)
 from affectbench.metrics.counting import Bins, Statistic, means
 from affectbench.metrics.ratios import ratio
 
@@ -27,7 +33,8 @@ def label_statistic(truth: Sequence[np.ndarray], prediction: Sequence[np.ndarray
         return lambda sums: metric(sums[..., : 3 * len(truth)])
 
     pooled = {name: of_counts(metric) for name, metric in POOLED_F1.items()}
-    return Statistic(4 * len(truth), sums, {"macro_f1": macro_f1, **pooled})
+    metrics = {"macro_f1": macro_f1, **pooled}
+    return Statistic(4 * len(truth), sums, metrics, dict.fromkeys(metrics, of_counts(has_positive)))
 
 
 def label_item_statistic(

@@ -1,8 +1,7 @@
 """Compare an entry's checked predictions with the labels, and sum the outcome by group."""
 
 from collections.abc import Callable, Collection, Hashable
-from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -19,6 +18,7 @@ from affectbench.reference.selection import mapped, selected, values_of
 from affectbench.statistics import Groups, Recomputed, Statistics, Summed, Term
 from affectbench.tally.functions import FUNCTION, function_statistic
 from affectbench.tally.intervals import interval_counts, interval_statistic
+from affectbench.tally.parts import Parts, Rows
 from affectbench.tally.texts import TextScores
 from affectbench.targets import ClassTarget, LabelsTarget, SetTarget, Target, TextTarget
 from affectbench.track import Score
@@ -34,22 +34,6 @@ _OF_NUMBERS: dict[str, Callable[[np.ndarray, np.ndarray, Bins], Statistic]] = {
     "auc": auc_statistic,
     **dict.fromkeys(("mae", "mse", "rmse"), lambda x, y, parts: error_statistic(x, y)),
 }
-
-
-@dataclass(frozen=True)
-class _Rows:
-    """The rows of the truth that a score covers of one target. They depend on no entry."""
-
-    at: np.ndarray | slice
-    parts: Bins
-    """By the score's `per`; one part without it."""
-    groups: Bins
-
-    @cached_property
-    def group_of_part(self) -> np.ndarray | None:
-        """None unless every part lies within one group, so that no resample changes its score."""
-        found = self.parts.any_of(self.groups.of_row)
-        return found if (self.parts.spread(found) == self.groups.of_row).all() else None
 
 
 def tally(
@@ -114,17 +98,22 @@ class _Counter:
         self.texts = TextScores(reference, self.predictions, findings)
         self.text_scores: Callable[[Score, str], np.ndarray] = self.texts.of
         self.tables: list[np.ndarray] = []
+        self._totals: list[np.ndarray] = []
         self._statistics: dict[Hashable, list[Statistic]] = {}
-        self._columns: dict[Hashable, slice] = {}
+        self._columns: dict[Hashable, np.ndarray] = {}
         self._intervals: dict[float, np.ndarray] = {}
 
     def terms(self, score: Score) -> list[Term]:
-        """What the score is the mean of: one term for each of its targets."""
-        if score.function or self.track.kind == "intervals":
-            return [self._term(score, None)]
-        return [self._term(score, self.track.targets[name]) for name in score.targets]
+        """What the score is the mean of. With `per`, its targets are averaged within each part."""
+        is_joint = score.function or self.track.kind == "intervals"
+        targets: list[tuple[Rows, Statistic]] = []
+        for target in [None] if is_joint else map(self.track.targets.get, score.targets):
+            rows = self._rows(score, target)
+            targets.append((rows, self._statistic(score, target, rows)))
+        together = [targets] if score.per else [[one] for one in targets]
+        return [self._term(score, Parts(score.metric or FUNCTION, each)) for each in together]
 
-    def _rows(self, score: Score, target: Target | None) -> _Rows:
+    def _rows(self, score: Score, target: Target | None) -> Rows:
         targets = (target.name,) if target else score.targets if score.function else ()
         # These counts pass over the cells that are not scored, which saves copying the others.
         if isinstance(target, LabelsTarget) and score.metric in _OVER_LABELS and not score.per:
@@ -144,49 +133,65 @@ class _Counter:
         if shared not in prepared:
             groups = Bins(self.groups.of_row[at], self.groups.count)
             parts = groups if groups.count == 1 else Bins.single(len(groups.of_row))
+            used = None
             if score.per and len(groups.of_row):
                 codes, used = pd.factorize(values_of(self.track, truth, score.per).array.codes[at])
                 parts = Bins(codes, len(used))
-            prepared[shared] = _Rows(at, parts, groups)
+            prepared[shared] = Rows(at, parts, used, groups)
         return prepared[shared]
 
-    def _term(self, score: Score, target: Target | None) -> Term:
-        rows, metric = self._rows(score, target), score.metric or FUNCTION
-        statistic = self._statistic(score, target, rows)
-        finish, parts, groups = statistic.metrics[metric], rows.parts, rows.groups
-        if (score.per or groups.count == 1) and (group_of_part := rows.group_of_part) is not None:
-            present = parts.sizes > 0
-            values = np.where(present, finish(statistic.sums(parts)), 0)
-            by_group = Bins(group_of_part, groups.count)
-            sums = np.stack([by_group.sum(values), by_group.sum(present)], axis=-1)
-            return Summed(self._add(sums), lambda sums: ratio(sums[:, 0], sums[:, 1]))
-        if statistic.width is None or groups.count * parts.count * statistic.width > _MOST_SUMS:
+    def _term(self, score: Score, parts: Parts) -> Term:
+        groups = self.groups.count
+        if (score.per or groups == 1) and (group_of_part := parts.group_of_part()) is not None:
+            by_group = Bins(group_of_part, groups)
+            sums = np.stack([*map(by_group.sum, parts.scores(parts.sums()))], axis=-1)
+            mean = _mean(score, sums[:, 1])
+            return Summed(self._add(sums), lambda sums: mean(sums[:, 0], sums[:, 1]))
 
-            def recompute(weights: np.ndarray | None) -> float:
-                of_rows = None if weights is None else weights[groups.of_row]
-                bins = Bins(parts.of_row, parts.count, of_rows)
-                return float(_mean_of_parts(finish(statistic.sums(bins)), bins.sizes))
+        def of_parts(sums: list[np.ndarray]) -> np.ndarray:
+            values, counts = parts.scores(sums)
+            return mean(values.sum(-1), counts.sum(-1))
 
-            return Recomputed(recompute(None), recompute)
+        if any(
+            statistic.width is None or groups * rows.parts.count * statistic.width > _MOST_SUMS
+            for rows, statistic in parts.targets
+        ):
+            whole = parts.sums()
+            mean = _mean(score, parts.scores(whole)[1])
+            return Recomputed(
+                float(of_parts(whole)), lambda weights: float(of_parts(parts.sums(weights)))
+            )
+        columns = [self._columns_of(rows, statistic) for rows, statistic in parts.targets]
+
+        def unpacked(flat: np.ndarray) -> list[np.ndarray]:
+            pieces = np.split(flat, np.cumsum(list(map(len, columns)))[:-1], axis=1)
+            return [
+                piece.reshape(len(flat), rows.parts.count, -1)
+                for piece, (rows, _) in zip(pieces, parts.targets, strict=True)
+            ]
+
+        every = np.concatenate(columns)
+        totals = np.concatenate(self._totals)[None, every]
+        mean = _mean(score, parts.scores(unpacked(totals))[1])
+        return Summed(every, lambda flat: of_parts(unpacked(flat)))
+
+    def _columns_of(self, rows: Rows, statistic: Statistic) -> np.ndarray:
+        """Where the table has each part's sums and size."""
         if id(statistic) not in self._columns:
-            bins = groups
+            bins, parts, groups = rows.groups, rows.parts, rows.groups
             if parts.count > 1:
                 bins = Bins(groups.of_row * parts.count + parts.of_row, groups.count * parts.count)
             sums = np.column_stack([statistic.sums(bins), bins.sizes])
             self._columns[id(statistic)] = self._add(sums.reshape(groups.count, -1))
+        return self._columns[id(statistic)]
 
-        def of_sums(flat: np.ndarray) -> np.ndarray:
-            sums = flat.reshape(len(flat), parts.count, -1)
-            return _mean_of_parts(finish(sums[..., :-1]), sums[..., -1])
-
-        return Summed(self._columns[id(statistic)], of_sums)
-
-    def _add(self, sums: np.ndarray) -> slice:
-        start = sum(table.shape[1] for table in self.tables)
+    def _add(self, sums: np.ndarray) -> np.ndarray:
+        start = sum(map(len, self._totals))
         self.tables.append(sums)
-        return slice(start, start + sums.shape[1])
+        self._totals.append(sums.sum(axis=0))
+        return start + np.arange(sums.shape[1])
 
-    def _statistic(self, score: Score, target: Target | None, rows: _Rows) -> Statistic:
+    def _statistic(self, score: Score, target: Target | None, rows: Rows) -> Statistic:
         is_rounded = score.metric == "quadratic_kappa"
         key = (
             id(rows),
@@ -202,7 +207,7 @@ class _Counter:
             known.append(self._count(score, target, rows))
         return fitting[0] if fitting else known[-1]
 
-    def _count(self, score: Score, target: Target | None, rows: _Rows) -> Statistic:
+    def _count(self, score: Score, target: Target | None, rows: Rows) -> Statistic:
         reference, metric = self.reference, str(score.metric)
         if score.function:
             items = reference.truth.index[rows.at]
@@ -210,7 +215,7 @@ class _Counter:
         if target is None:
             if score.iou not in self._intervals:
                 self._intervals[score.iou] = interval_counts(reference, self.predictions, score.iou)
-            return interval_statistic(reference, score, self._intervals[score.iou][rows.at])
+            return interval_statistic(reference, score, self._intervals[score.iou], rows.at)
         if isinstance(target, TextTarget):
             return means({metric: self.text_scores(score, target.name)[rows.at]})
         sides = reference.truth, self.predictions
@@ -232,6 +237,9 @@ class _Counter:
         return _OF_NUMBERS[metric](x, y, rows.parts)
 
 
-def _mean_of_parts(values: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """Over the parts that have rows, which lie on the last axis."""
-    return ratio(np.where(sizes > 0, values, 0).sum(-1), (sizes > 0).sum(-1))
+def _mean(score: Score, counts: np.ndarray) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
+    """Divides the sum of parts by their number. `counts` says which the whole test set has."""
+    if not (score.per and counts.any()):
+        return ratio
+    # A resample that drew none of them has no score, so that intervals and tests pass over it.
+    return lambda total, count: np.where(count > 0, ratio(total, count), np.nan)

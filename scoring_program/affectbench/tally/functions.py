@@ -122,7 +122,7 @@ def function_statistic(
         for side in (labels, given)
     ]
 
-    def scores(bins: Bins) -> np.ndarray:
+    def scores(bins: Bins) -> tuple[np.ndarray, np.ndarray]:
         times = 1 if bins.weights is None else np.rint(bins.weights[item_of_row]).astype(int)
         rows = np.repeat(np.arange(len(labels)), times)
         found = np.zeros(bins.count)
@@ -134,6 +134,6 @@ def function_statistic(
                 if bins.weights is None:
                     raise
                 found[part] = np.nan
-        return found
+        return found, bins.sizes > 0
 
     return unsummed(FUNCTION, scores)

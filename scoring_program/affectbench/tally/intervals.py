@@ -1,5 +1,7 @@
 """The counts behind the scores of intervals."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
@@ -10,7 +12,7 @@ from affectbench.metrics.counting import Statistic
 from affectbench.metrics.ratios import ratio
 from affectbench.reference import Reference
 from affectbench.settings import PUBLISHED
-from affectbench.track import Score
+from affectbench.track import ONSET, Score
 from affectbench.tracks import strs_2024
 
 
@@ -38,18 +40,35 @@ def interval_counts(reference: Reference, predictions: pd.DataFrame, iou: float)
     return found
 
 
-def interval_statistic(reference: Reference, score: Score, found: np.ndarray) -> Statistic:
-    """From some rows of `interval_counts`."""
+def interval_statistic(
+    reference: Reference, score: Score, found: np.ndarray, rows: np.ndarray | slice
+) -> Statistic:
+    """From these rows of `interval_counts`. A truth without an event to find defines no score."""
+    labels = reference.labels.rows
+    due = (
+        labels[score.targets[0]].isin(score.classes)
+        if score.classes
+        else labels[ONSET.name].notna()
+    )
+    has_event = reference.truth.index.isin(labels.index[due])[rows]
+    columns, metrics = _columns_and_metrics(reference, score, found[rows])
+    return Statistic(
+        len(columns) + 1,
+        lambda bins: np.stack([bins.sum(column) for column in (*columns, has_event)], axis=-1),
+        metrics,
+        dict.fromkeys(metrics, lambda sums: sums[..., -1] > 0),
+    )
+
+
+def _columns_and_metrics(
+    reference: Reference, score: Score, found: np.ndarray
+) -> tuple[np.ndarray, dict[str, Callable[[np.ndarray], np.ndarray]]]:
     if not score.classes:
-        return Statistic(
-            3,
-            lambda bins: np.stack([bins.sum(column) for column in found.T[:3]], axis=-1),
-            {
-                "spotting_f1": lambda sums: ratio(2 * sums[..., 0], sums[..., 1] + sums[..., 2]),
-                "spotting_precision": lambda sums: ratio(sums[..., 0], sums[..., 2]),
-                "spotting_recall": lambda sums: ratio(sums[..., 0], sums[..., 1]),
-            },
-        )
+        return found.T[:3], {
+            "spotting_f1": lambda sums: ratio(2 * sums[..., 0], sums[..., 1] + sums[..., 2]),
+            "spotting_precision": lambda sums: ratio(sums[..., 0], sums[..., 2]),
+            "spotting_recall": lambda sums: ratio(sums[..., 0], sums[..., 1]),
+        }
     names = reference.labels.rows[score.targets[0]].array.categories
     at = names.get_indexer(list(score.classes))
     confusion = found[:, 3:].reshape(-1, len(names), len(names))[:, at]
@@ -58,14 +77,10 @@ def interval_statistic(reference: Reference, score: Score, found: np.ndarray) ->
 
     def analysis_f1(sums: np.ndarray) -> np.ndarray:
         """As published: precision and recall are averaged over all classes, present or not."""
-        right, support, predicted = counts(sums)
+        right, support, predicted = counts(sums[..., :-1])
         if reference.track.settings["protocol"] == PUBLISHED:
             right = strs_2024.true_positives(right, support)
         precision, recall = ratio(right, predicted).mean(-1), ratio(right, support).mean(-1)
         return ratio(2 * precision * recall, precision + recall)
 
-    return Statistic(
-        len(columns),
-        lambda bins: np.stack([bins.sum(column) for column in columns], axis=-1),
-        {"analysis_f1": analysis_f1},
-    )
+    return columns, {"analysis_f1": analysis_f1}
