@@ -1,6 +1,7 @@
 """What a model's answer gives as its classes, its number or its list.
 
-`pages/shared/answers.md` states these rules for participants.
+`pages/shared/answers.md` states these rules for participants. The patterns over `roles` use the
+letters of `mentions.py`, and the two in `_ROLES`.
 """
 
 import re
@@ -51,8 +52,9 @@ _ARTICLE = re.compile(
     r"|\b[Nn]/[Aa]\b|\b[Ii](?=['’][a-z])"
 )
 """An "a" or an "I" that is a word, and no option."""
-_BETWEEN_BOXES = re.compile(r"\}[ ,$]{0,9}(?:and[ $]{1,3})?\\boxed\{")
+_BETWEEN_BOXES = re.compile(r"\}[\s,/$]{0,9}(?:and[ $]{1,3})?\\boxed\{")
 _SENTENCE = re.compile(r"[:.(\n]*+(?P<said>[^.?\nLRS]*)")
+_SHORT_STATEMENT = re.compile(r"[L:.(\n]+[wfDZ]{1,2}\(?")
 _CHOSEN = 0.5
 
 
@@ -130,9 +132,8 @@ def numbers_in(answer: str, low: float, high: float) -> list[float]:
 
 def says_none(answer: str) -> bool:
     """Whether the answer has a word that stands for a count of 0."""
-    return not set(phrases("no, none, 没有")).isdisjoint(
-        _without_names().parse(_prepared(answer)).units
-    )
+    units = _without_names().parse(_prepared(answer)).units
+    return any(word in units for word in phrases("no, none, 没有"))
 
 
 def words_listed(answer: str, separator: str) -> frozenset[str]:
@@ -211,9 +212,7 @@ def _counting(parsed: Parsed) -> list[int]:
             affirmed = [at for at in affirmed if parsed.names[at] not in refused]
             break
         # "Final answer: neutral" settles it, though neutral be no class.
-        if span.start > last and re.fullmatch(
-            r"[L:.(\n]+[wfDZ]{1,2}\(?", parsed.roles[span.start : span.stop]
-        ):
+        if span.start > last and _SHORT_STATEMENT.fullmatch(parsed.roles, span.start, span.stop):
             return []
     aside = {at for found in re.finditer("S.*", parsed.roles) for at in range(*found.span())}
     return [at for at in affirmed if at not in aside] or affirmed
@@ -223,10 +222,13 @@ def _statements(parsed: Parsed) -> list[range]:
     """Each stated answer: the rest of its sentence, up to a reason, and any second thoughts."""
     units, roles = parsed.units, parsed.roles
     found: list[range] = []
-    end = 0
+    end = first_end = 0
     while (start := roles.find("L", end)) >= 0:
         before = [unit for unit in units[max(start - 2, 0) : start] if unit != ("the",)]
-        end = _sentence(roles, start + 1).end()
+        is_listed = first_end == start and before[-1:] in ([(",",)], [("/",)], [("and",)])
+        is_hedged = is_listed and units[start][0] != "final"
+        is_hedged |= not set(before[-1:]).isdisjoint(phrases(_HEDGES))
+        end = first_end = _sentence(roles, start + 1).end()
         while roles[end : end + 1] in (".", "?", "\n"):
             more = _sentence(roles, end + 1)
             said = units[slice(*more.span("said"))]
@@ -235,7 +237,7 @@ def _statements(parsed: Parsed) -> list[range]:
             if not (is_bare or wavers):
                 break
             end = more.end()
-        if not before or before[-1] not in phrases(_HEDGES):
+        if not is_hedged:
             found.append(range(start, end))
         elif found:
             found[-1] = range(found[-1].start, end)

@@ -16,12 +16,13 @@ from affectbench.metrics.tokens import tokenize
 Phrase = tuple[str, ...]
 
 NAME, NUMBER, WORD = "N", "0", "w"
+"""Roles, as are the keys of `_PHRASES` and the values of `_MARKS`."""
 _PHRASES = {
     # These deny the next name in their clause.
     "D": """not, no, none, never, neither, without, hardly, unlike, rather/other than, instead of,
         as opposed to, far from, anything but, free/devoid/absence/lack of, lacks, lacking, except,
         excluding, rule/rules/ruled/ruling out, ruled out :, not/absent :, is not :,
-        not present :,
+        not present :, unable/fail/fails/failed to,
         不是, 没有, 并非, 而非, 绝非, 毫无, 不像, 不算, 不会, 不觉得, 不认为, 不属于, 不存在,
         不可能, 不太可能, 不能算, 不应该, 看不出, 看不到, 谈不上, 算不上, 未见, 并未, 排除,
         不能说, 无法看出, 没什么, 没看到, 未发现, 沒有, 並非""",
@@ -34,7 +35,8 @@ _PHRASES = {
         太, 很, 大, 够, 再, 像, 怎么, 那么, 特别, 任何, 明显, 明显的, 感到, 表现出""",
     # Denies the name before it, or else the next.
     "X": """is/are/was/seems not/absent/unlikely/incorrect/wrong/excluded, is/are/was ruled out,
-        can be excluded, can be ruled out, does/do not fit/apply, 不起来, 可以排除""",
+        can be excluded, can be ruled out, does/do not fit/apply, : not present/shown/detected,
+        不起来, 可以排除""",
     # Leaves the next name in doubt.
     "U": """not sure/certain/clear/know/tell/decide/determine/exclude, not be sure/certain, if not,
         is not sure/certain/clear, not say if/whether, not rule out,
@@ -45,12 +47,13 @@ _PHRASES = {
         instead, just, only, merely, simply, than, nothing but, nothing/none other than,
         not be anything but, no/without doubt/question, without a/any/the doubt, not be more,
         not help/hide/stop/conceal/deny, is/are not only/just/hidden,
+        not to mention, not unlike/impossible, is not unlike/impossible,
         而, 而是, 但, 却, 所以, 因此, 只是, 只有, 就是, 说明, 表明, 不过, 是不是, 有没有,
         毫无疑问, 而非常, 并非常, 掩饰""",
     "R": "because, since, 因为, 由于",
     # A new verb ends it too, unless a bridge came first: "I do not think she is sad".
     "V": """is, are, was, looks, seems, appears, feels, shows, means, suggests, indicates, implies,
-        showing, suggesting, indicating""",
+        expresses, displays, exhibits, showing, suggesting, indicating""",
     "T": "think, believe, say, that, like, sign, signs, cue, cues, feature, features, evidence",
     "o": "or, vs, versus, 或, 或者, 还是",
     "a": "and, 和, 与, 及",
