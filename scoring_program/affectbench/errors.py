@@ -26,3 +26,10 @@ class OrganizerError(Exception):
 
     def __str__(self) -> str:
         return f"The organizer's data or configuration is at fault: {super().__str__()}"
+
+
+class NoReference(OrganizerError):
+    """The path, phase or track that was given as the reference leads to none."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])

@@ -12,7 +12,7 @@ from typing import Literal
 from affectbench import atomic
 from affectbench.catalogue import position
 from affectbench.declarations import BUILT_IN
-from affectbench.errors import OrganizerError
+from affectbench.errors import NoReference
 from affectbench.problems import printable
 from affectbench.reading.sources import READ_ERRORS
 from affectbench.reference import (
@@ -43,9 +43,9 @@ def phase_folder(reference: Path, phase: str | None = None) -> Path:
         try:
             return _unpack(reference, phase)
         except (*READ_ERRORS, KeyError):
-            raise OrganizerError(f"{reference} is neither a folder nor a built bundle.") from None
+            raise NoReference(f"{reference} is neither a folder nor a built bundle.") from None
     if not reference.is_dir():
-        raise OrganizerError(f"{reference} is not a folder.")
+        raise NoReference(f"{reference} is not a folder.")
     if phase is None or reference.resolve().name.casefold() == phase.casefold():
         return reference
     return _chosen(
@@ -58,13 +58,11 @@ def _chosen(phases: Mapping[str, Path], phase: str | None, reference: Path) -> P
     if phase is None and len(set(phases.values())) == 1:
         return next(iter(phases.values()))
     if phase is None:
-        raise OrganizerError(
-            f"{reference} has the phases {', '.join(phases)}. Give one as --phase."
-        )
+        raise NoReference(f"{reference} has the phases {', '.join(phases)}. Give one as --phase.")
     for name, folder in (*phases.items(), *((path.name, path) for path in phases.values())):
         if name.casefold() == phase.casefold():
             return folder
-    raise OrganizerError(f"{reference} has no phase '{printable(phase)}'.{near(phase, phases)}")
+    raise NoReference(f"{reference} has no phase '{printable(phase)}'.{near(phase, phases)}")
 
 
 def _unpack(bundle: Path, phase: str | None) -> Path:
@@ -99,7 +97,7 @@ def track_folders(folder: Path) -> dict[str, Path]:
         hint = f" Give one phase: {' or '.join(inner)}." if inner else ""
         if any((folder / name).exists() for name in (LABELS, MANIFEST)):
             hint = f" Give the folder above it: {folder.resolve().parent}."
-        raise OrganizerError(f"{folder} holds no <track>/{LABELS} or <track>/{MANIFEST}.{hint}")
+        raise NoReference(f"{folder} holds no <track>/{LABELS} or <track>/{MANIFEST}.{hint}")
     return found
 
 
@@ -126,9 +124,7 @@ def phase_tracks(
     declaration = Path(track) if track is not None and is_declaration(track) else None
     if track is not None:
         if (name := name_of(track)) not in folders:
-            raise OrganizerError(
-                f"{reference} has no track {printable(name)}.{near(name, folders)}"
-            )
+            raise NoReference(f"{reference} has no track {printable(name)}.{near(name, folders)}")
         folders = {name: folders[name]}
     found = find_challenge(folder) if challenge == "find" else challenge
     return {

@@ -8,7 +8,8 @@ import click
 from jinja2 import FileSystemBytecodeCache
 
 from affectbench import Result, git, load, score
-from affectbench.outputs import OUTCOME, REPORT, check_own, record, reporting_failure
+from affectbench.errors import NoReference
+from affectbench.outputs import OUTCOME, REPORT, check_own, clear, record, reporting_failure
 from affectbench.problems import describe
 from affectbench.report import COVERS, environment, result_page
 from affectbench.track import OVERALL
@@ -41,9 +42,14 @@ def command(
     # Compiling the report's templates is a tenth of a short run, so Jinja keeps them if it can.
     with suppress(OSError, RuntimeError):
         environment().bytecode_cache = FileSystemBytecodeCache()
-    result = reporting_failure(
-        partial(load, reference, track=track, phase=phase), partial(score, entry), output
-    )
+    try:
+        result = reporting_failure(
+            partial(load, reference, track=track, phase=phase), partial(score, entry), output
+        )
+    except NoReference:
+        # That page would tell the user to write to the organizers.
+        clear(output)
+        raise
     git.ignore(output, OUTCOME)
     record(result, output, _diagnostic_page if diagnostics else result_page)
     if result.warnings:
