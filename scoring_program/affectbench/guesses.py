@@ -9,10 +9,12 @@ import numpy as np
 import pandas as pd
 
 from affectbench.errors import OrganizerError
+from affectbench.kinds.ids import codes_of
 from affectbench.kinds.intervals import INTERVAL
 from affectbench.problems import Findings
 from affectbench.reading.columns import Column
 from affectbench.reference import Reference
+from affectbench.reference.selection import selected
 from affectbench.tally import tally
 from affectbench.targets import ClassTarget, LabelsTarget, NumberTarget, Target, TextTarget
 from affectbench.targets.answers import read_answers
@@ -21,6 +23,8 @@ from affectbench.targets.target import QUESTION, Arrays
 FEW_ITEMS, RARE, NEARLY_PERFECT = 30, 5, 0.95
 """A constant's score could tell single labels with fewer items, with a text that fewer items
 share, or beyond this share of the score's range."""
+FEW_TIMES = 5
+"""A question that is asked less often has no usual answer."""
 
 
 def usual_label(target: Target, column: Column, truth: pd.DataFrame) -> Any:
@@ -57,12 +61,38 @@ def _constants(reference: Reference) -> Arrays:
     return columns
 
 
+def questions_of(reference: Reference, fewest: int = FEW_TIMES) -> np.ndarray:
+    """For each row, a number for its question. Those asked under `fewest` times share one."""
+    if QUESTION not in reference.truth:
+        return np.zeros(len(reference.truth), np.intp)
+    codes = codes_of(reference.truth, [QUESTION])
+    return np.asarray(pd.factorize(np.where(np.bincount(codes)[codes] < fewest, -1, codes))[0])
+
+
+def rows_by_bin(bins: np.ndarray) -> list[np.ndarray]:
+    """The rows of each bin, which count from 0."""
+    return np.split(np.argsort(bins, kind="stable"), np.cumsum(np.bincount(bins))[:-1])
+
+
+def usual(reference: Reference, bins: np.ndarray) -> pd.DataFrame:
+    """An entry's rows with the usual label of each bin. `bins` is for the rows of the truth."""
+    truth = reference.truth
+    columns = {name: values.copy() for name, values in _constants(reference).items()}
+    rows_of = rows_by_bin(bins) if bins.any() else []
+    for target in reference.track.answered if rows_of else ():
+        for column in (column for column in target.columns if column.name in truth):
+            true = truth[[column.name]]
+            values = [usual_label(target, column, true.iloc[rows]) for rows in rows_of]
+            of_bins = pd.Series(values, dtype=columns[column.name].dtype).values
+            columns[column.name][truth.index] = of_bins[bins]
+    return reference.manifest.items.assign(**columns)
+
+
 def constant(reference: Reference) -> pd.DataFrame:
-    """An entry's rows with one answer for every item. For intervals, that is to find none."""
+    """An entry's rows with one answer for all items, or for each question. Of intervals, none."""
     if reference.track.kind == "intervals":
         return perfect(reference)[:0]
-    columns = {name: values.copy() for name, values in _constants(reference).items()}
-    return reference.manifest.items.assign(**columns)
+    return usual(reference, questions_of(reference))
 
 
 def perfect(reference: Reference) -> pd.DataFrame:
@@ -82,20 +112,33 @@ def perfect(reference: Reference) -> pd.DataFrame:
     return reference.manifest.items.assign(**columns)
 
 
+def _covered(reference: Reference, key: str) -> np.ndarray:
+    """The rows of the truth that a score rests on."""
+    track, score = reference.track, next(s for s in reference.scores if s.key == key)
+    masks = [_covered(reference, part) for part in score.parts] or [
+        selected(track, reference.truth, score, track.targets.get(name))
+        for name in score.targets or [""]
+    ]
+    return np.asarray(np.any(masks, axis=0))
+
+
 def public_constant_score(reference: Reference) -> float | None:
     """The constant entry's headline, if the organizer allows it and it tells no single label."""
     track, truth, headline = reference.track, reference.truth, reference.track.headline
-    if not track.settings["show_constant"] or track.kind == "intervals" or len(truth) < FEW_ITEMS:
+    if not track.settings["show_constant"] or track.kind == "intervals":
         return None
-    columns = _constants(reference)
+    if np.count_nonzero(_covered(reference, headline.key)) < FEW_ITEMS:
+        return None
+    predictions = constant(reference)
     for name in (t.name for t in track.answered if t.type == "text" and t.name in truth):
-        if sum(columns[name][0] in texts for texts in truth[name].dropna()) < RARE:
+        pairs = zip(predictions[name].to_numpy()[truth.index], truth[name], strict=True)
+        shared = Counter(text for text, texts in pairs if texts and text in texts)
+        if max(shared.values(), default=0) < RARE:
             return None
     for name, target in track.targets.items():
         if target.reading:
-            questions = reference.manifest.items[QUESTION]
-            columns[name] = read_answers(target, questions, columns[target.reading.source])[0]
-    predictions = pd.DataFrame(columns, copy=False)
+            answers = predictions[target.reading.source].to_numpy()
+            predictions[name] = read_answers(target, predictions[QUESTION], answers)[0]
     # The organizer's own function may refuse a constant.
     with suppress(OrganizerError):
         found = tally(predictions, reference, Findings(), intervals=False, keys=[headline.key])[0]

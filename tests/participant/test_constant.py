@@ -5,6 +5,8 @@ import pytest
 
 import affectbench
 from affectbench.guesses import constant, public_constant_score
+from affectbench_toolkit.audit import entries
+from affectbench_toolkit.audit.scorer import Entry
 
 
 @pytest.mark.filterwarnings("ignore:The labels lack")
@@ -39,3 +41,17 @@ def test_the_report_shows_it_unless_the_organizer_turns_it_off(bench, cli, tmp_p
     cli("score", bench.entry, "--reference", bench.reference, "--output", tmp_path / "out")
     report = (tmp_path / "out/detailed_results.html").read_text("utf-8")
     assert ("0.429" in report or "0.4286" in report) == is_shown
+
+
+def test_the_report_and_the_audit_answer_each_question_alike(checkout):
+    (loaded,) = affectbench.load(checkout / "reference_data/development", track="megc-vqa").values()
+    audited = Entry.of(loaded, entries.constant(loaded, entries.perfect(loaded)))
+    assert public_constant_score(loaded) == audited.scores(["vqa_score"])["vqa_score"]
+    assert public_constant_score(loaded) == pytest.approx(0.31, abs=0.01)
+
+
+def test_a_headline_of_few_items_among_many_shows_no_constant(bench):
+    rows = "id,part,v\n" + "".join(f"{n},{'ab'[n < 4]},{n}\n" for n in range(40))
+    score = "{metric: mae, where: part == 'b'}"
+    bench.declare(f"id: [id]\ntargets: {{v: {{type: number}}}}\nscores: {{e: {score}}}", rows)
+    assert public_constant_score(affectbench.load(bench.reference)["own"]) is None

@@ -31,7 +31,7 @@ def chance_scores(best: Entry, priors: Sequence[Entry]) -> Section:
     }
     about = f"{_described(constant)} The prior's scores are means of {len(priors)} draws."
     if track.time:
-        flat = entries.usual(reference, best.predictions, recording_of(track, reference.truth))
+        flat = entries.usual(reference, recording_of(track, reference.truth))
         found[_FLAT] = Entry.of(reference, flat).scores(keys)
         about += f" Flat line: each {track.item_name}'s true mean, or its most frequent class."
     found[_PERFECT] = best.scores(keys)

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from affectbench import guesses
+from affectbench.guesses import questions_of, rows_by_bin
 from affectbench.kinds.ids import codes_of
 from affectbench.kinds.intervals import INTERVAL
 from affectbench.kinds.traces import recording_of
@@ -22,8 +23,6 @@ from affectbench.track import DATASET, OFFSET, ONSET
 
 STRETCH_SECONDS = 10
 """In a trace, a guess is right or wrong for this long."""
-FEW_TIMES = 5
-"""A question that is asked less often has no usual answer."""
 _MOST_TILES = 100_000
 
 
@@ -50,44 +49,29 @@ def as_entry(reference: Reference, columns: Arrays) -> pd.DataFrame:
     return pd.DataFrame(columns | read, reference.truth.index, copy=False)
 
 
+def of_rows(reference: Reference, rows: pd.DataFrame) -> pd.DataFrame:
+    """From an entry that has a row for each item of the manifest."""
+    names = [column.name for target in labelled_targets(reference) for column in target.columns]
+    return as_entry(reference, {name: rows[name].values[reference.truth.index] for name in names})
+
+
 def perfect(reference: Reference) -> pd.DataFrame:
     """The truth, with a constant answer where it is not scored."""
     rows = guesses.perfect(reference)
     if reference.track.kind == "intervals":
         return rows[[*INTERVAL, *reference.track.targets]]
-    names = [column.name for target in labelled_targets(reference) for column in target.columns]
-    return as_entry(reference, {name: rows[name].values[reference.truth.index] for name in names})
+    return of_rows(reference, rows)
 
 
-def questions_of(reference: Reference, fewest: int = FEW_TIMES) -> np.ndarray:
-    """For each row, a number for its question. Those asked under `fewest` times share one."""
-    if QUESTION not in reference.truth:
-        return np.zeros(len(reference.truth), np.intp)
-    codes = codes_of(reference.truth, [QUESTION])
-    return np.asarray(pd.factorize(np.where(np.bincount(codes)[codes] < fewest, -1, codes))[0])
-
-
-def rows_by_bin(bins: np.ndarray) -> list[np.ndarray]:
-    """The rows of each bin, which count from 0."""
-    return np.split(np.argsort(bins, kind="stable"), np.cumsum(np.bincount(bins))[:-1])
-
-
-def usual(reference: Reference, best: pd.DataFrame, bins: np.ndarray) -> pd.DataFrame:
-    """In each bin of rows, the most frequent label or the mean. `best` gives the dtypes."""
-    columns, rows_of = {}, rows_by_bin(bins)
-    for target in labelled_targets(reference):
-        for column in target.columns:
-            true, name = reference.truth[[column.name]], column.name
-            values = [guesses.usual_label(target, column, true.iloc[rows]) for rows in rows_of]
-            dtype = object if target.type in ("set", "text") else best[name].dtype
-            columns[name] = pd.Series(values, dtype=dtype).values[bins]
-    return as_entry(reference, columns)
+def usual(reference: Reference, bins: np.ndarray) -> pd.DataFrame:
+    """In each bin of rows, the most frequent label or the mean."""
+    return of_rows(reference, guesses.usual(reference, bins))
 
 
 def constant(reference: Reference, best: pd.DataFrame) -> pd.DataFrame:
     """One answer for all rows, or for each question. For intervals, tiles of one length."""
     if reference.track.kind != "intervals":
-        return usual(reference, best, questions_of(reference))
+        return of_rows(reference, guesses.constant(reference))
     if best.empty:
         return best
     length = _lengths(best).groupby(_datasets(reference, best)).transform("median").round()

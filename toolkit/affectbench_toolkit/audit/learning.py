@@ -5,6 +5,7 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 import pandas as pd
 
+from affectbench import guesses
 from affectbench.metrics.tokens import tokenize
 from affectbench.reference import Reference
 from affectbench.statistics import SEED
@@ -27,9 +28,9 @@ def cross_validated(
     folds = np.random.default_rng(SEED).permutation(reference.group_count)[reference.groups] % FOLDS
     if reference.track.kind == "intervals":
         return _events_of_nearest(reference, features, best, folds)
-    fewest = min(_ROWS_OF_OWN_MODEL, max(reference.group_count // 2, entries.FEW_TIMES))
+    fewest = min(_ROWS_OF_OWN_MODEL, max(reference.group_count // 2, guesses.FEW_TIMES))
     columns: Arrays = {}
-    questions = entries.rows_by_bin(entries.questions_of(reference, fewest))
+    questions = guesses.rows_by_bin(guesses.questions_of(reference, fewest))
     for target in entries.labelled_targets(reference):
         names = [column.name for column in target.columns]
         columns |= {name: constant[name].values.copy() for name in names}
