@@ -53,6 +53,7 @@ class Section:
     track: Track
     rows: list[Row]
     groups: int
+    grouped_by: str
     resamples: int
     constant: float | None
     """The headline of an entry that gives one answer everywhere, if that may be shown."""
@@ -65,6 +66,7 @@ def sections(result: Result) -> list[Section]:
             scored.reference.track,
             _rows(scored.statistics.declared, result),
             scored.reference.group_count,
+            scored.reference.grouped_by,
             scored.statistics.resamples(),
             public_constant_score(scored.reference),
         )

@@ -10,6 +10,7 @@ import pandas as pd
 from affectbench import atomic
 from affectbench.entry_files import render
 from affectbench.reference import Reference
+from affectbench.reference.selection import values_of
 from baselines import encoders, model_file
 from baselines.console import InputError, note
 from baselines.data import Data, data_to_predict, folds_of, training_rows
@@ -46,7 +47,8 @@ def _outer_folds(reference: Reference, folds: int | str) -> np.ndarray:
     """The fold of each scored item."""
     if isinstance(folds, int):
         return folds_of(reference.groups, max(folds, 1)) + 1
-    column = reference.truth.get(folds)
+    truth = reference.truth
+    column = values_of(reference.track, truth, folds) if folds in truth else None
     if column is None or (column.isna() | (column == "")).any():
         raise InputError(f"--folds: give each item one value of {folds} in labels.csv.")
     if (column.groupby(reference.groups).nunique() > 1).any():

@@ -8,9 +8,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from affectbench.errors import OrganizerError
+from affectbench.errors import NoReference, OrganizerError
 from affectbench.kinds import traces
-from affectbench.kinds.ids import codes_of
 from affectbench.problems import Findings
 from affectbench.reading.columns import Column, plain, spellings
 from affectbench.reading.dataframe import read_dataframe
@@ -19,11 +18,11 @@ from affectbench.reading.header import find_header
 from affectbench.reading.sources import Source
 from affectbench.reading.table import Table
 from affectbench.reading.text import read_text
+from affectbench.reference.groups import groups_of, people_columns
 from affectbench.reference.label_rows import read_labels, scored_rows, truth_of
 from affectbench.reference.manifest_rows import changes, raise_problems, read_items
 from affectbench.reference.parts import Labels, Manifest, Reference, Side
 from affectbench.reference.scores import possible_scores
-from affectbench.reference.selection import values_of
 from affectbench.reference.sides import (
     PRIVATE,
     can_be_private,
@@ -33,7 +32,7 @@ from affectbench.reference.sides import (
     only,
     private_rows,
 )
-from affectbench.track import DATASET, GROUP, SCORED, Track
+from affectbench.track import GROUP, PEOPLE, SCORED, Track
 from affectbench.yaml_file import near
 
 LABELS, MANIFEST = "labels.csv", "manifest.csv"
@@ -85,7 +84,8 @@ def _label_table(track: Track, file: Path | pd.DataFrame, header: Sequence[Colum
         others = {plain(name): name for name in _titles(file, columns)}
         known = {"", *spellings(columns)}
         columns += [Column(name, is_id=True) for key, name in others.items() if key not in known]
-    table = _read(track, file, columns)
+    people = [name for name in people_columns(track, PEOPLE) if name not in spellings(columns)]
+    table = _read(track, file, [*columns, *(Column(n, optional=True, is_id=True) for n in people)])
     for name, place in track.hidden.items():
         if name not in table:
             hint = near(name, _titles(file, columns))
@@ -166,14 +166,16 @@ def _covering(
     track = manifest.track
     table, rows, cells = read_labels(track, table, items, scored)
     truth = truth_of(track, table, rows, cells, complete=complete)
-    groups = _groups(track, table, rows)[changes(rows.index.to_numpy())]
+    groups, grouped_by = groups_of(track, table, rows)
+    groups = groups[changes(rows.index.to_numpy())]
     raise_problems(table.findings)
     if not track.has_one_row_an_item:
         rows = _sorted(rows)
     scores = possible_scores(track, truth, table.findings)
     for text in track.warnings:
         table.findings.add(text, "The organizers can fix this.", warning=True, private=True)
-    return Reference(manifest, Labels(rows, folder), truth, groups, scores, table.findings.warnings)
+    labels, warnings = Labels(rows, folder), table.findings.warnings
+    return Reference(manifest, labels, truth, groups, grouped_by, scores, warnings)
 
 
 def _read(track: Track, source: Path | pd.DataFrame, columns: Sequence[Column]) -> Table:
@@ -185,7 +187,7 @@ def _read(track: Track, source: Path | pd.DataFrame, columns: Sequence[Column]) 
         table = read_delimited(file, columns, findings)
     else:
         hint = " A manifest is enough to validate, not to score."
-        raise OrganizerError(f"{source} is missing.{hint * source.with_name(MANIFEST).exists()}")
+        raise NoReference(f"{source} is missing.{hint * source.with_name(MANIFEST).exists()}")
     raise_problems(findings)
     assert table is not None
     return table
@@ -198,26 +200,6 @@ def _titles(source: Path | pd.DataFrame, columns: Sequence[Column]) -> list[str]
     text = read_text(Source.at(source), Findings()) if source.is_file() else None
     header = find_header(text, columns) if text else None
     return header.names if header else []
-
-
-def _groups(track: Track, table: Table, rows: pd.DataFrame) -> np.ndarray:
-    """Each row's group number. Equal group names in two datasets are two groups."""
-    units: np.ndarray = pd.factorize(codes_of(rows, track.unit))[0]
-    if not (column := track.group or (GROUP.name if GROUP.name in rows else None)):
-        return units
-    if column in track.targets and not track.group:
-        return units
-    named = pd.DataFrame({"group": pd.Categorical(values_of(track, rows, column))})
-    table.flag(named["group"].isin([""]).to_numpy(), "A cell is empty", "Fill it in.", column)
-    if track.datasets:
-        named[DATASET] = rows[DATASET].array
-    groups: np.ndarray = pd.factorize(codes_of(named, list(named)))[0]
-    if units[-1] + 1 < len(units):
-        opening = np.unique(units, return_index=True)[1]
-        fix = f"Give all rows of one {', '.join(track.unit)} the same {column}."
-        differ = groups != groups[opening][units]
-        table.flag(differ, f"Rows that belong together differ in {column}", fix)
-    return groups
 
 
 def _sorted(rows: pd.DataFrame) -> pd.DataFrame:

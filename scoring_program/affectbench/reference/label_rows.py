@@ -12,7 +12,7 @@ from affectbench.reference.selection import meets
 from affectbench.targets import ClassTarget, Target, TextTarget
 from affectbench.targets.answers import read_answers
 from affectbench.targets.target import QUESTION, Arrays, spread
-from affectbench.track import GROUP, SCORED, Track
+from affectbench.track import GROUP, PEOPLE, SCORED, Track
 
 YES_OR_NO = dict.fromkeys(("yes", "y", "true", "1", "1.0"), 1)
 YES_OR_NO |= dict.fromkeys(("no", "n", "false", "0", "0.0"), 0)
@@ -77,7 +77,8 @@ def _with_plain_columns(track: Track, table: Table, items: pd.DataFrame) -> pd.D
     """With the hidden columns that are no target, as text."""
     taken = {*items, *(intervals.INTERVAL if track.kind == "intervals" else ())}
     # A function gets every column.
-    taken |= set() if any(score.function for score in track.scores) else {SCORED.name}
+    if not any(score.function for score in track.scores):
+        taken |= {SCORED.name, *PEOPLE} - {*track.hidden}
     taken |= {column.name for target in track.answered for column in target.label_columns}
     names = sorted(set(table.cells) - taken)
     return _joined(items, {name: table.categories(name) for name in names})

@@ -54,6 +54,8 @@ class Reference:
     """Like the labels' rows, but one for each scored item, and with a column for each target."""
     groups: np.ndarray
     """For each row of the truth, the number of the group that it is resampled with."""
+    grouped_by: str
+    """The columns that say what a group is."""
     scores: tuple[Score, ...]
     """Every score that an entry can get, headline first."""
     warnings: tuple[Finding, ...]

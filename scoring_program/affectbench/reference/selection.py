@@ -7,7 +7,8 @@ import pandas as pd
 
 from affectbench.errors import OrganizerError
 from affectbench.expressions import Condition
-from affectbench.reading.table import to_number
+from affectbench.kinds.ids import numbered_name
+from affectbench.reading.table import fold, to_number
 from affectbench.targets import ClassTarget, Target
 from affectbench.targets.target import spelling
 from affectbench.track import Score, Track
@@ -22,11 +23,30 @@ def _column(track: Track, rows: pd.DataFrame, name: str) -> pd.Series:
     return rows[name]
 
 
+def group_name(text: str) -> str:
+    """One form for `S40` and `s40`, and for `40`, `040` and `40.0`."""
+    return numbered_name(" ".join(fold(text).split()))
+
+
+def _in_one_spelling(column: pd.Series) -> pd.Series:
+    """Of the ways to spell a value, the most frequent stands for all."""
+    texts, codes = column.array.categories.tolist(), column.array.codes
+    merged, names = pd.factorize(np.array(list(map(group_name, texts)), object))
+    if len(names) == len(texts):
+        return column
+    counts = np.bincount(codes[codes >= 0], minlength=len(texts))
+    rarest_first = sorted(range(len(texts)), key=lambda at: (counts[at], texts[at]))
+    usual = {merged[at]: texts[at] for at in rarest_first}
+    spelled = [usual[code] for code in range(len(names))]
+    return pd.Series(pd.Categorical.from_codes(np.append(merged, -1)[codes], spelled), column.index)
+
+
 def values_of(track: Track, rows: pd.DataFrame, name: str) -> pd.Series:
-    """A column as text that can name a part of the rows."""
+    """A column as text that can name a part of the rows. Ids that differ at all stay apart."""
     column = _column(track, rows, name)
     if column.dtype.kind != "f":
-        return column
+        is_free = name not in (*track.id, *track.targets) and column.dtype == "category"
+        return _in_one_spelling(column) if is_free else column
     codes, numbers = pd.factorize(column + 0.0)
     names = [repr(number).removesuffix(".0") for number in numbers.tolist()]
     return pd.Series(pd.Categorical.from_codes(codes, names), column.index)

@@ -42,10 +42,9 @@ def private_rows(track: Track, table: Table, scored: np.ndarray) -> tuple[Table,
 
 def check_groups(whole: Reference, table: Table, items: pd.Index, private: np.ndarray) -> None:
     """Report the scored rows that are on another side than their group's first."""
-    track = whole.track
     groups = whole.groups[whole.truth.index.get_indexer(items)]
     opening = np.unique(groups, return_index=True)[1]
-    name = track.group or ("group" if "group" in whole.truth else ", ".join(track.unit))
+    name = whole.grouped_by
     table.flag(
         private != private[opening][groups],
         "Rows of one group differ in private",

@@ -10,8 +10,8 @@ import click
 import numpy as np
 import pandas as pd
 
-from affectbench.kinds.ids import numbered_name
 from affectbench.reading.table import to_number
+from affectbench.reference.selection import group_name
 from affectbench.resolver import Challenge
 from affectbench_toolkit.importers.importer import PARTITION, Importer, TrackRows
 from affectbench_toolkit.importers.report import Report
@@ -148,9 +148,7 @@ def _by_partition(labels: TrackRows, choice: PhaseChoice, report: Report) -> pd.
 def _one_spelling(names: pd.Series) -> pd.Series:
     """`Ann` and `ann` are one subject, and so are `01` and `1`."""
     first: dict[str, str] = {}
-    spelled = {
-        name: first.setdefault(numbered_name(str(name)), name) for name in sorted(set(names))
-    }
+    spelled = {name: first.setdefault(group_name(str(name)), name) for name in sorted(set(names))}
     return names.astype(object).map(spelled)
 
 

@@ -8,9 +8,10 @@ import click
 import numpy as np
 import pandas as pd
 
-from affectbench.kinds.ids import numbered_name
 from affectbench.reading.table import to_number
 from affectbench.reference import LABELS, PRIVATE
+from affectbench.reference.groups import people_columns, people_of
+from affectbench.reference.selection import group_name
 from affectbench.reference.sides import can_be_private
 from affectbench.track import DATASET, GROUP, SCORED, Track
 from affectbench_toolkit.importers.earlier import HIDING, WITHDRAWING, says
@@ -74,7 +75,7 @@ def _names(rows: pd.DataFrame, columns: Sequence[str | None]) -> pd.Series:
     names = np.full(len(rows), "", object)
     for column in (column for column in dict.fromkeys(columns) if column in rows):
         codes, cells = pd.factorize(rows[column])
-        spelled = [f"/{numbered_name(str(cell).strip())}" for cell in cells]
+        spelled = [f"/{group_name(str(cell))}" for cell in cells]
         names += np.array([*spelled, "/"], object)[codes]
     return pd.Series(names, dtype=object)
 
@@ -84,7 +85,11 @@ def _groups(track: Track, rows: pd.DataFrame) -> pd.Series:
     is_stated = GROUP.name in rows and not says(rows, GROUP.name, {""}).all()
     column = track.group or (GROUP.name if is_stated and GROUP.name not in track.targets else None)
     dataset = DATASET if track.datasets else None
-    return _names(rows, [dataset, *([column] if column else track.unit)])
+    names = _names(rows, [dataset, *([column] if column else track.unit)])
+    for title in people_columns(track, rows) if len(rows) and not column else ():
+        if (people := people_of(rows[title], pd.factorize(names)[0])) is not None:
+            return names.where(people == "", _names(rows, [dataset]) + "/" + people)
+    return names
 
 
 def _known(
