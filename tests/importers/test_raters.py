@@ -195,3 +195,11 @@ def test_drop_knows_a_recording_by_its_file_and_says_what_it_cannot_find(importi
     said = raters(*WHOLE, "--drop", "video=clip_2", "--drop", "speaker=x")
     assert set(importing.labels("final", "films")["video"]) == {"clip_1"}
     assert "lacks a column that --drop names" in said
+
+
+@pytest.mark.parametrize(("scale", "other", "joy"), [("0,2000", "1,000.5", 6), ("0,10", "2", 1.2)])
+def test_the_scale_or_the_other_cells_settle_a_comma(importing, raters, scale, other, joy):
+    rows = f"clip_1\tann\t0\t1,200\t1\nclip_1\tann\t1\t{other}\t1\n"
+    importing.put("all.tsv", "video\trater\ttime\tjoy\tfear\n" + rows)
+    raters(*WHOLE, "--scale", scale)
+    assert traces(importing)["joy"][0] == pytest.approx(joy)

@@ -31,7 +31,9 @@ class Cells:
     def imported(self, cells):
         folder = self.bench.entry.parent
         (folder / "own.yaml").write_text(self.declaration)
-        (folder / "source.csv").write_text(saved(cells), "utf-8")
+        (folder / "source.csv").write_text(
+            cells if isinstance(cells, str) else saved(cells), "utf-8"
+        )
         self.output = folder / "imported"
         options = "--track", folder / "own.yaml", "--output", self.output, "--phase", "final"
         return self.cli("import", "table", folder / "source.csv", *options)
@@ -74,6 +76,14 @@ def test_a_comma_that_nothing_settles_is_refused_everywhere(bench, cli, cells):
     assert "thousands separator" in track.declare(cells, clean).fault()
     run = track.imported(cells)
     assert run.exit_code == 3 and "thousands separator" in run.output and "line 2" in run.output
+
+
+def test_semicolons_settle_a_comma_and_tabs_do_not(bench, cli):
+    track, source = Cells(bench, cli, NUMBER), "id;y\n0;1,200\n1;950\n"
+    assert track.declare([1.2, 950], []).put("own_pred.csv", source).scores()["s"] == 0
+    assert track.imported(source).exit_code == 0
+    assert affectbench.score(bench.entry, track.output / "final").scores["s"] == 0
+    assert "thousands" in bench.put("own_pred.csv", source.replace(";", "\t")).rejection()
 
 
 def test_words_in_brackets_of_their_own_are_no_list(bench, cli):

@@ -122,7 +122,7 @@ def parse_delimited(
     del content
     too_wide = np.concatenate([chunk.pop(0) for chunk in chunks])
     cells = {name: _joined([chunk.pop(0) for chunk in chunks]) for name in places}
-    table = Table(file, cells, lines, findings)
+    table = Table(file, cells, lines, findings, decimal="," if header.separator == ";" else "")
     table.flag(too_wide, *_TOO_WIDE)
     return without_guesses(table.take(_data_rows(table, header, places)))
 

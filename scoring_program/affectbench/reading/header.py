@@ -109,7 +109,9 @@ def _is_no_title(line: str, header: Header, required: list[str]) -> bool:
 def decimal_mark(header: Header) -> str:
     """The decimal mark that the first rows use."""
     cells = (cell for row in header.below for cell in row)
-    commas = any(re.fullmatch(r"[-+]?\d+,\d+([eE][-+]?\d+)?", cell) for cell in cells)
+    # 1,200 may have a thousands separator, so `Table.numbers` must see it as it is written.
+    sure = "" if header.separator == ";" else r"(?![-+]?[1-9]\d{0,2},\d{3}$)"
+    commas = any(re.fullmatch(sure + r"[-+]?\d+,\d+([eE][-+]?\d+)?", cell) for cell in cells)
     return "," if commas and header.separator != "," else "."
 
 

@@ -56,7 +56,7 @@ def _facts(sheet: RatingSheet, track: Track, report: Report) -> dict[str, np.nda
 
 def _values(table: Table, column: str, scale: Scale, clip: bool, report: Report) -> np.ndarray:
     """One column of ratings. Many outside the scale are a problem."""
-    values, (low, high) = numbers(table, column), scale
+    values, (low, high) = numbers(table, column, *scale), scale
     outside = (values < low) | (values > high)
     margin = _OVERSHOOT * (high - low) * clip if outside.any() else 0
     if ((values < low - margin) | (values > high + margin)).mean() > _MOST_OFF_SCALE:

@@ -33,17 +33,21 @@ def is_rater_column(name: str) -> bool:
     return plain(name) not in _NO_RATERS
 
 
-def numbers(table: Table, column: str) -> np.ndarray:
+def numbers(table: Table, column: str, low: float = -np.inf, high: float = np.inf) -> np.ndarray:
     """A column as floats, with NaN for a cell that is no number."""
     cells = table.cells[column]
-    return cells.astype(float) if cells.dtype.kind in "iuf" else table.map(column, to_number, float)
+    if cells.dtype.kind in "iuf":
+        return cells.astype(float)
+    return np.array(
+        [to_number(text or "") for text in table.with_decimal_points(column, low, high)]
+    )
 
 
 def ratings_of(
     table: Table, time: str, column: str, scale: Scale, wanted: Scale, report: Report
 ) -> Ratings | None:
     """A column, stretched from `scale` to `wanted` if that is finite. None if none is usable."""
-    times, values, (low, high) = numbers(table, time), numbers(table, column), scale
+    times, values, (low, high) = numbers(table, time), numbers(table, column, *scale), scale
     sound = (times >= 0) & (times <= MAX_TIME) & (values >= low) & (values <= high)
     for line in table.lines[~sound].tolist():
         report.dropped("The time or the rating is missing or out of range", table.file, line)

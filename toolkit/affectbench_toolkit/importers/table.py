@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from affectbench.reading.columns import Column, plain, spellings
-from affectbench.reading.table import Table, to_number
+from affectbench.reading.table import Table
 from affectbench.reference import label_header
 from affectbench.resolver import named_track
 from affectbench.track import Track
@@ -19,10 +19,6 @@ from affectbench_toolkit.importers.report import Report, rows_of
 from affectbench_toolkit.recordings import recordings_of, transcript_names
 
 _TEXT, _RECORDING = "_text", "_recording"
-
-
-def _with_decimal_point(text: str) -> str:
-    return text.replace(",", ".") if "," in text and np.isfinite(to_number(text)) else text
 
 
 def _as_labels(table: Table, track: Track, first_number: int | None, report: Report) -> Table:
@@ -59,8 +55,9 @@ def _rows(table: Table, track: Track, written: Sequence[Column], report: Report)
             missing = [name for name in missing if name not in own] + [target.name]
     for name in missing:
         layout.report_missing(name, table.file, report)
+    time = track.time and track.time.column
     columns = {
-        column.name: table.map(column.name, _with_decimal_point if column.numeric else str)
+        column.name: (table.with_decimal_points if column.name == time else table.text)(column.name)
         for column in written
         if column.name in table
     }
