@@ -38,9 +38,8 @@ def numbers(table: Table, column: str, low: float = -np.inf, high: float = np.in
     cells = table.cells[column]
     if cells.dtype.kind in "iuf":
         return cells.astype(float)
-    return np.array(
-        [to_number(text or "") for text in table.with_decimal_points(column, low, high)]
-    )
+    plain_texts = table.with_decimal_points(column, low, high)
+    return np.array([to_number(text or "") for text in plain_texts])
 
 
 def ratings_of(
