@@ -33,7 +33,7 @@ def score(bench, declaration, text, encoding):
     return bench.scores()["s"]
 
 
-@pytest.mark.parametrize(("language", "encoding", "text"), SAVED)
+@pytest.mark.parametrize(("language", "encoding", "text"), [*SAVED, ("en", "gbk", "he’s “sad”")])
 def test_only_the_language_confirms_a_free_text(bench, language, encoding, text):
     assert score(bench, f"language: '{language}'\n{TEXTS}", table(text, 60), encoding) == 1
     with pytest.raises(affectbench.Rejected, match=r'(?s)line 2, column y.*"CSV UTF-8"'):

@@ -1,5 +1,6 @@
 """What a track knows of a file's text, which is all that can confirm a guess at its code page."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -55,6 +56,9 @@ class Known:
         words = self._words[:_WORDS_LOOKED_FOR]
         fitting = [page for page in _ALPHABETS if any(_holds(content, w, page) for w in words)]
         pages, (own, _) = fitting or list(_ALPHABETS), self._language
+        # Chinese Windows saves an English text's curly quotes and dashes as these pairs.
+        if own == "cp1252" and re.search(rb"\xa1[\xaa\xae-\xb1]", content):
+            own = "gb18030"
         return [own] if own in pages else pages
 
     def confirms(self, text: str) -> bool:
