@@ -40,18 +40,21 @@ _HEDGES = """or, maybe, perhaps, possibly, possible, alternatively, alternative,
     wrong, incorrect, if, 或, 或者"""
 _SECOND_THOUGHTS = "or, maybe, perhaps, possibly, alternatively, wait, actually, 或, 或者, 还是"
 _ALSO = "also, 也"
-_VALUES = {"yes, true, present, 是, 有": 1.0, "no, false, absent, null, 否, 无, 没有": 0.0}
+_VALUES = {"yes, true, present, 是, 有": 1.0, "no, false, absent, null, none, 否, 无, 没有": 0.0}
 _OPENERS = "is, are, include, includes, :, 是"
 _JSON_KEY = re.compile(r"""[{,]\s{0,40}(?=(["'])[^"'\n]{1,60}\1 ?:)""")
-_AFTER_AN_OPTION = r"(?i:or|and|is|vs|because|since|but|not|maybe|perhaps|seems|fits)\b"
+_AFTER_AN_OPTION = (
+    r"(?i:or|and|is|vs|because|since|but|not|maybe|perhaps|seems|fits|matches|describes|would)\b"
+)
 _ARTICLE = re.compile(
     # "A" may be an article only where a capital is due.
-    r"""(?:(?:^|(?<=[.!?:(\n]))[ *"'“>-]{0,9}A(?! [B-Z]\b)"""
+    r"""(?:(?:^|(?<=[.!?:()\]\n–—])|(?<= -))[ *"'“>-]{0,9}A(?! [B-Z]\b)"""
     r"""|\b(?:a(?! [b-z]\b)|[iI]|A(?= [A-Z]{2})))"""
     rf"""(?<![Oo]ption .)(?<![Cc]hoice .)(?= [*"'“]{{0,2}}(?!{_AFTER_AN_OPTION})[a-zA-Z\d])"""
     r"|\b[Nn]/[Aa]\b|\b[Ii](?=['’][a-z])"
 )
 """An "a" or an "I" that is a word, and no option."""
+_HEADING = re.compile(r"(?im)^[#* ]{0,9}(answer|conclusion|verdict|回答|结论)[* ]{0,9}$")
 _BETWEEN_BOXES = re.compile(r"\}[\s,/$]{0,9}(?:and[ $]{1,3})?\\boxed\{")
 _SENTENCE = re.compile(r"[:.(\n]*+(?P<said>[^.?\nLRS]*)")
 _SHORT_STATEMENT = re.compile(r"[L:.(\n]+[wfDZ]{1,2}\(?")
@@ -168,7 +171,7 @@ def _without_names() -> Lexicon:
 def _prepared(answer: str) -> str:
     """The answer without markup. A box is a stated answer, and a JSON field is a line."""
     text = _BETWEEN_BOXES.sub(" , ", normal(final_text(answer)))
-    text = BOX.sub(r" boxed: \1\n", text)
+    text = _HEADING.sub(r"\1:", BOX.sub(r" boxed: \1\n", text))
     return _JSON_KEY.sub("\n", text.replace("\\n", " "))
 
 

@@ -23,20 +23,22 @@ _PHRASES = {
         as opposed to, far from, anything but, free/devoid/absence/lack of, lacks, lacking, except,
         excluding, rule/rules/ruled/ruling out, ruled out :, not/absent :, is not :,
         not present :, unable/fail/fails/failed to,
-        不是, 没有, 并非, 而非, 绝非, 毫无, 不像, 不算, 不会, 不觉得, 不认为, 不属于, 不存在,
+        不是, 没有, 并非, 而非, 绝非, 毫无, 不像, 不算, 不会, 不觉得, 不认为, 不属于,
         不可能, 不太可能, 不能算, 不应该, 看不出, 看不到, 谈不上, 算不上, 未见, 并未, 排除,
-        不能说, 无法看出, 没什么, 没看到, 未发现, 沒有, 並非""",
+        不能说, 无法看出, 没什么, 没看到, 未发现, 沒有, 並非, 与其""",
     "r": "nor",
     # No verb ends these.
     "Z": "nothing, doubt",
     # Denies a name right after it or after a filler, so that 非常 and 不安 deny nothing.
-    "d": "non, 不, 没, 沒, 无, 無, 非, 未",
+    "d": "non, 不, 没, 沒, 无, 無, 非, 未, 缺乏, 难以说是",
     "f": """be, even, ever,
-        太, 很, 大, 够, 再, 像, 怎么, 那么, 特别, 任何, 明显, 明显的, 感到, 表现出""",
+        太, 很, 大, 够, 再, 像, 怎么, 那么, 特别, 任何, 明显, 明显的, 感到, 表现出,
+        显得, 见得, 在, 能, 应是, 认为是, 看出, 听出, 检测到, 观察到, 包含, 符合""",
     # Denies the name before it, or else the next.
     "X": """is/are/was/seems not/absent/unlikely/incorrect/wrong/excluded, is/are/was ruled out,
         can be excluded, can be ruled out, does/do not fit/apply, : not present/shown/detected,
-        不起来, 可以排除""",
+        would be wrong/incorrect, can not be right/correct/seen/heard/detected, ? not at all,
+        不起来, 可以排除, 不存在, 并不存在, 不正确, 是不可能的, 是错误的""",
     # Leaves the next name in doubt.
     "U": """not sure/certain/clear/know/tell/decide/determine/exclude, not be sure/certain, if not,
         is not sure/certain/clear, not say if/whether, not rule out,
@@ -49,7 +51,7 @@ _PHRASES = {
         not help/hide/stop/conceal/deny, is/are not only/just/hidden,
         not to mention, not unlike/impossible, is not unlike/impossible,
         而, 而是, 但, 却, 所以, 因此, 只是, 只有, 就是, 说明, 表明, 不过, 是不是, 有没有,
-        毫无疑问, 而非常, 并非常, 掩饰""",
+        毫无疑问, 而非常, 并非常, 掩饰, 不如说""",
     "R": "because, since, 因为, 由于",
     # A new verb ends it too, unless a bridge came first: "I do not think she is sad".
     "V": """is, are, was, looks, seems, appears, feels, shows, means, suggests, indicates, implies,
@@ -70,8 +72,10 @@ _BRIDGED = r"[wf0oVTL]{0,12}+"
 _CLAUSE = rf"(?:[wf0o]|(?<=[DrXf])V|T{_BRIDGED}|(?<=w){_COMMA}){{0,12}}+"
 _NAMES = rf"N(?:(?:{_COMMA})?(?:o[wf]{{0,3}}|a)?(?<!N)N){{0,30}}"
 _DENIED = re.compile(
-    rf"(?:(?:[Dr]|(?<!N)X){_CLAUSE}|Z{_BRIDGED}){_NAMES}|df{{0,3}}N|(?:N[oa]){{0,9}}NX"
+    rf"(?:(?:[Dr]|(?<!N)X(?:,[wfB]{{1,4}},)?){_CLAUSE}|Z{_BRIDGED}){_NAMES}"
+    r"|df{0,3}N|(?:N[oa]){0,9}NX"
 )
+_LISTED = re.compile(r"H(?:(?:\nN)+|(?:[,oa]{0,2}N)+)")
 _DOUBTED = re.compile(rf"U{_BRIDGED}{_NAMES}")
 
 _REWRITES = [
@@ -81,6 +85,7 @@ _REWRITES = [
         (r"n['’]t\b|(?<=\bis)nt\b|(?<=\bdo)nt\b|(?<=\bdoes)nt\b", " not"),
         (r"\b(it|that|s?he|there)['’]s\b", r"\1 is"),
         (r"(?<=[a-z])['’](?:s|d|m|re|ll|ve)\b|\b(?:e\.g|i\.e)\.", " "),
+        (r"\b(is|are|was|seems) (?:[a-z]+ly|very|also) (?=not\b|absent|unlikely|wrong)", r"\1 "),
         (r"(?<= )[-–](?= )|—", ":"),
         ("。", ". "),
     )
@@ -135,15 +140,18 @@ class Parsed:
     @cached_property
     def denied(self) -> set[int]:
         """The positions of the names that the text denies."""
-        return self._reached_by(_DENIED)
+        # After a heading such as "Absent:", the whole list is denied.
+        pairs = zip(self.units, self.roles, strict=True)
+        headed = "".join("H" if role == "D" and unit[-1] == ":" else role for unit, role in pairs)
+        return self._reached_by(_DENIED, self.roles) | self._reached_by(_LISTED, headed)
 
     @cached_property
     def doubted(self) -> set[int]:
         """Those of the names that follow words such as "not sure"."""
-        return self._reached_by(_DOUBTED)
+        return self._reached_by(_DOUBTED, self.roles)
 
-    def _reached_by(self, rule: re.Pattern[str]) -> set[int]:
-        spans = (range(*found.span()) for found in rule.finditer(self.roles))
+    def _reached_by(self, rule: re.Pattern[str], roles: str) -> set[int]:
+        spans = (range(*found.span()) for found in rule.finditer(roles))
         return {at for span in spans for at in span if at in self.names}
 
 

@@ -57,6 +57,7 @@ def in_digits(text: str, low: float, high: float, *, are_classes: bool = False) 
         text = _ENGLISH.sub(lambda found: found["pronoun"] or _spoken(found[0]), text)
     if not has_digits:
         text = _CHINESE.sub(lambda found: _spoken(found[0]), text)
+    text = re.sub(r"(?i)(?<=\d)(?: and a half\b|分半)", ".5", text)
     text = _LARGE.sub(lambda found: f"{float(found[1]) * _FACTORS[found[2]]:.0f}", text)
     signs = r"\b(?:minus|negative) |负 ?" if low < 0 else r"\bminus "
     text = re.sub(rf"(?i)(?:{signs})(?=\.?\d)", " -", text)
