@@ -23,7 +23,7 @@ DATASET = "dataset"
 ONSET = Column("onset", "The first frame, a whole number.", (100, 400, 700))
 OFFSET = Column("offset", "The last frame, inclusive; not before the onset.", (112, 460, 715))
 GROUP = Column("group", "Rows with one value are resampled together.", optional=True)
-PEOPLE = ("subject", "speaker")
+PEOPLE = ("subject", "speaker", "subject_id", "speaker_id")
 """Columns that say who was recorded. Without a `group`, they are the groups."""
 TOTAL_FRAMES = Column(
     "total_frames", "How many frames the whole recording has.", optional=True, is_id=True

@@ -15,7 +15,9 @@ def labels(**columns):
     return pd.DataFrame({"id": list("abcdefgh"), "mood": ["up", "down"] * 4, **columns})
 
 
-@pytest.mark.parametrize("title", ["speaker", "subject", "Speaker", "SUBJECT", "group"])
+@pytest.mark.parametrize(
+    "title", ["speaker", "subject", "Speaker", "SUBJECT", "Speaker_ID", "group"]
+)
 def test_people_are_the_groups_on_disk_and_in_memory(bench, title):
     rows = labels(**{title: PEOPLE})
     result = bench.declare("id: [id]\n" + MOODS, rows, labels()).result()
@@ -66,9 +68,10 @@ def test_a_speaker_is_private_as_a_whole_and_the_site_keeps_only_public_ones(ben
     assert (reference.group_count, reference.public.group_count) == (2, 2)
 
 
-def test_import_draws_private_rows_by_speaker(cli, tmp_path):
+@pytest.mark.parametrize("title", ["Speaker", "Subject ID"])
+def test_import_draws_private_rows_by_speaker(cli, tmp_path, title):
     (tmp_path / "own.yaml").write_text("id: [id]\n" + MOODS)
-    labels(Speaker=PEOPLE).to_csv(tmp_path / "raw.csv", index=False)
+    labels(**{title: PEOPLE}).to_csv(tmp_path / "raw.csv", index=False)
     options = ("--track", tmp_path / "own.yaml", "--phase", "final", "--private", 50)
     run = cli("import", "table", tmp_path / "raw.csv", *options, "--output", tmp_path / "data")
     assert run.exit_code == 0, run.output

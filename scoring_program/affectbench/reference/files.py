@@ -84,7 +84,7 @@ def _label_table(track: Track, file: Path | pd.DataFrame, header: Sequence[Colum
         others = {plain(name): name for name in _titles(file, columns)}
         known = {"", *spellings(columns)}
         columns += [Column(name, is_id=True) for key, name in others.items() if key not in known]
-    people = [name for name in people_columns(track, PEOPLE) if name not in spellings(columns)]
+    people = [n for n in people_columns(track, PEOPLE) if plain(n) not in spellings(columns)]
     table = _read(track, file, [*columns, *(Column(n, optional=True, is_id=True) for n in people)])
     for name, place in track.hidden.items():
         if name not in table:

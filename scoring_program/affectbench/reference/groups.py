@@ -17,7 +17,11 @@ def people_columns(track: Track, titles: Iterable[str]) -> list[str]:
     taken = [*track.targets, *(c.name for t in track.answered for c in t.label_columns)]
     # A few subjects may have all long recordings, so their ids alone do not make them groups.
     taken += track.id if track.kind == "intervals" else ()
-    free = [] if track.group else [name for name in PEOPLE if name not in map(plain, taken)]
+    free = (
+        []
+        if track.group
+        else [name for name in map(plain, PEOPLE) if name not in map(plain, taken)]
+    )
     found = {plain(str(title)): title for title in titles}
     return [found[name] for name in free if name in found]
 

@@ -12,14 +12,13 @@ import pandas as pd
 from affectbench.reading.columns import Column, plain, spellings
 from affectbench.reading.table import Table
 from affectbench.resolver import TRACK, is_declaration
-from affectbench.track import DATASET, GROUP, Track
+from affectbench.track import DATASET, GROUP, PEOPLE, Track
 from affectbench_toolkit.importers.importer import PARTITION, TrackRows
 from affectbench_toolkit.importers.layout import report_missing
 from affectbench_toolkit.importers.partitions import PARTITION_COLUMNS, Partitions
 from affectbench_toolkit.importers.report import Report
 
 SUBJECT = "subject"
-_PEOPLE = (SUBJECT, "speaker")
 TRACK_OPTION = click.Option(
     ["--track"],
     metavar="NAME",
@@ -30,7 +29,7 @@ TRACK_OPTION = click.Option(
 
 def with_usual_columns(track: Track, columns: Sequence[Column]) -> list[Column]:
     """`columns`, and those that any source may have: who was recorded, and the partition."""
-    usual = (*(Column(name, optional=True, is_id=True) for name in _PEOPLE), *PARTITION_COLUMNS)
+    usual = (*(Column(name, optional=True, is_id=True) for name in PEOPLE), *PARTITION_COLUMNS)
     found: dict[str, Column] = {}
     for column in (*columns, *usual):
         # The file's name may tell the dataset.
@@ -58,7 +57,7 @@ def _words(name: str) -> set[str]:
 
 def subject_of(table: Table) -> dict[str, np.ndarray]:
     """The column `subject`, if the table says who was recorded."""
-    return next(({SUBJECT: table.text(name)} for name in _PEOPLE if name in table), {})
+    return next(({SUBJECT: table.text(name)} for name in PEOPLE if name in table), {})
 
 
 def joined(pieces: Sequence[pd.DataFrame], partitions: Partitions, report: Report) -> pd.DataFrame:
