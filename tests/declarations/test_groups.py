@@ -6,6 +6,8 @@ import pytest
 import affectbench
 from affectbench.reference import public_labels
 from affectbench.report import result_page
+from baselines import running
+from baselines.data import labels_in
 
 MOODS = "targets: {mood: {type: class, classes: [up, down]}}\nscores: {acc: {metric: accuracy}}\n"
 PEOPLE = ["S40", "s40", "40", "40.0", "Ann", "ann ", "Bo", "Bo"]
@@ -77,3 +79,12 @@ def test_import_draws_private_rows_by_speaker(cli, tmp_path, title):
     assert run.exit_code == 0, run.output
     reference = affectbench.load(tmp_path / "data/final")["own"]
     assert (reference.group_count, len(reference.truth)) == (2, 4)
+
+
+@pytest.mark.parametrize("folds", [2, "speaker"])
+def test_cross_validation_keeps_a_speaker_in_one_fold(bench, folds):
+    bench.declare("id: [id]\n" + MOODS, labels(Speaker=["S40", "s40", "s40", *"ppqqq"]))
+    reference = labels_in(bench.reference, "own", folds if folds == "speaker" else None)
+    fold = running._outer_folds(reference, folds)
+    assert [len(set(rows)) for rows in (fold[:3], fold[3:5], fold[5:])] == [1, 1, 1]
+    assert len(set(fold)) > 1

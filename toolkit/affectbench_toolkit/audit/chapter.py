@@ -13,6 +13,7 @@ from affectbench_toolkit.audit.manifest_leaks import manifest_leaks
 from affectbench_toolkit.audit.oddities import oddities
 from affectbench_toolkit.audit.raters import agreement
 from affectbench_toolkit.audit.report import Chapter, Section
+from affectbench_toolkit.audit.round_trip import shortfalls
 from affectbench_toolkit.audit.scorer import Entry, audited_scores
 from affectbench_toolkit.corpora import audit_hooks
 from affectbench_toolkit.sentences import counted
@@ -25,11 +26,12 @@ def audit_track(phase: str, reference: Reference, further: pd.DataFrame) -> Chap
     """Everything that needs no other phase. `further` is what `further_columns` gives."""
     sides = [reference, reference.public] if reference.public else []
     warnings = dict.fromkeys(w.kind for of in sides or [reference] for w in of.warnings)
+    missed = shortfalls(reference)
     track, reference = reference.track, reference.whole
     alerts = ["DEMO: these labels are synthetic. Import real ones before launch."]
     alerts = alerts if track.settings["demo"] else []
     alerts += [f"{LABELS}: {kind.removesuffix('.')}." for kind in warnings]
-    alerts += [*audit_hooks(track).oddities(reference), *oddities(reference)]
+    alerts += [*missed, *audit_hooks(track).oddities(reference), *oddities(reference)]
     for part in sides or [reference]:
         if part.group_count < FEW_GROUPS:
             few = counted(part.group_count, f"{part.side} group" if sides else "group")

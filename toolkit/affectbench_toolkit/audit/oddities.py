@@ -6,14 +6,11 @@ from functools import cache
 
 import pandas as pd
 
-from affectbench.errors import Rejected
-from affectbench.guesses import perfect
 from affectbench.kinds.ids import names_of, own_ids
 from affectbench.kinds.intervals import INTERVAL, overlapping
 from affectbench.kinds.traces import recording_of
 from affectbench.metrics.tokens import tokenize
 from affectbench.reference import Reference
-from affectbench.scoring import check
 from affectbench.targets import NumberTarget
 from affectbench.targets.target import QUESTION
 from affectbench.track import DATASET, OFFSET, ONSET, Track
@@ -31,11 +28,6 @@ def oddities(reference: Reference) -> Iterator[str]:
     yield from _of_numbers(reference)
     if any(target.type == "text" for target in track.answered):
         yield from _of_questions(reference) if QUESTION in reference.truth else _of_texts(reference)
-        try:
-            check(perfect(reference), {track.name: reference.manifest})
-        except Rejected as rejection:
-            kinds = "; ".join(problem.kind for problem in rejection.problems)
-            yield f"An entry made of the labels themselves is rejected: {kinds}."
 
 
 def _names(track: Track, rows: pd.DataFrame) -> list[str]:

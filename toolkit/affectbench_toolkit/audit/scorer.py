@@ -16,16 +16,20 @@ from affectbench.tally.texts import TextScores
 from affectbench.track import Score
 
 
-def audited_scores(reference: Reference) -> list[Score]:
-    """The headline and the scores that are part of no other, less those that need a model."""
+def scores_without_models(reference: Reference) -> list[Score]:
+    """The scores that need no model, and of which no part does."""
     by_key = {score.key: score for score in reference.scores}
 
     def needs_model(score: Score) -> bool:
         own = score.metric and METRICS[score.metric].model
         return bool(own) or any(needs_model(by_key[key]) for key in score.parts)
 
-    shown = (s for s in reference.scores if not s.parent or s is reference.scores[0])
-    return [score for score in shown if not needs_model(score)]
+    return [score for score in reference.scores if not needs_model(score)]
+
+
+def audited_scores(reference: Reference) -> list[Score]:
+    """The headline and the scores that are part of no other, less those that need a model."""
+    return [s for s in scores_without_models(reference) if not s.parent or s is reference.scores[0]]
 
 
 @dataclass(frozen=True)

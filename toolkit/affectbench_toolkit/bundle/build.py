@@ -21,7 +21,7 @@ from affectbench_toolkit.bundle.labels import NEW_DEMO_LABELS, References, is_sy
 from affectbench_toolkit.bundle.leak_check import check_leaks
 from affectbench_toolkit.bundle.narrow import PhaseData, plan_for
 from affectbench_toolkit.bundle.schema import Competition, parse
-from affectbench_toolkit.bundle.track_checks import check_scoring, known_tracks
+from affectbench_toolkit.bundle.track_checks import check_scoring, known_tracks, note_shortfalls
 from affectbench_toolkit.folders import files_in
 from affectbench_toolkit.kit import Kits
 from affectbench_toolkit.plan import Plan
@@ -38,6 +38,7 @@ def build(
     references = load_labels(config, competition, data)
     tracks = known_tracks(config, competition, references)
     plans = _plans(config, competition, tracks, references, only)
+    note_shortfalls(config, references, {name for plan in plans for name in plan.tracks})
     kits = Kits(config.notes.append)
     public = [contents.public_files(config, competition, plan, references, kits) for plan in plans]
     check_leaks(config, competition, references, zip(plans, public, strict=True))

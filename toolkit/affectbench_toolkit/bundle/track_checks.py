@@ -12,9 +12,10 @@ from affectbench.reference import Reference
 from affectbench.resolver import resolve
 from affectbench.scoring import score_rows
 from affectbench.track import Track
+from affectbench_toolkit.audit.round_trip import shortfalls
 from affectbench_toolkit.bundle.checks import SCORE_AT_HOME, STOCK_IMAGE
 from affectbench_toolkit.bundle.competition_file import CompetitionFile, Place, name_fix
-from affectbench_toolkit.bundle.labels import References
+from affectbench_toolkit.bundle.labels import References, is_synthetic
 from affectbench_toolkit.bundle.schema import Competition
 from affectbench_toolkit.pages import check_track_names
 
@@ -78,6 +79,14 @@ def check_scoring(
                 f"To have no limit, {SCORE_AT_HOME}"
             )
             config.note(("phases", at, "execution_time_limit"), text)
+
+
+def note_shortfalls(config: CompetitionFile, references: References, tracks: set[str]) -> None:
+    """Note where the labels of these tracks, sent as an entry, miss the best score."""
+    for phase, found in references.items():
+        for name, reference in found.items():
+            if name in tracks and not is_synthetic(reference):
+                config.notes += [f"{phase}/{name}: {text}" for text in shortfalls(reference)]
 
 
 def _try_functions(config: CompetitionFile, reference: Reference, *, is_stock: bool) -> None:
