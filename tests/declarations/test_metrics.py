@@ -72,6 +72,10 @@ def kappa(x, y):
     return np.nan_to_num(sk.cohen_kappa_score(x, y, labels=range(-9, 10), weights="quadratic"))
 
 
+def auc(x, y):
+    return sk.roc_auc_score(x, y) if len(set(x)) > 1 else 0
+
+
 def by_item(score):
     def mean(x, y):
         empty = ~(x | y).any(axis=1)
@@ -112,8 +116,11 @@ OF_SETS = OF_LABELS | {
         sk.f1_score(x, y, average=None, zero_division=0)[x.any(axis=0)].mean() if x.any() else 0
     )
 }
-ALWAYS_DEFINED = [OF_NUMBERS[name] for name in ("mae", "mse", "rmse")]
-"""Any other metric is undefined where the truth itself gets 0."""
+MAY_BE_UNDEFINED = [
+    *(OF_NUMBERS[name] for name in ("pearson", "spearman", "quadratic_kappa")),
+    *(auc, OF_LABELS["weighted_f1"], OF_SETS["macro_f1"]),
+]
+"""They are where the truth itself gets 0."""
 MAPS = {
     None: lambda x: x,
     "x > 0": lambda x: (x > 0) * 1,
@@ -128,10 +135,7 @@ CASES = [
     *((m, f, "level", "round(clip(x, -2, 2))") for m, f in OF_CLASSES.items()),
     *((m, f, "level", None) for m, f in OF_NUMBERS.items()),
     *((m, f, "level", "abs(x) / 2 - 1") for m, f in OF_NUMBERS.items()),
-    *(
-        ("auc", lambda x, y: sk.roc_auc_score(x, y) if len(set(x)) > 1 else 0, target, mapping)
-        for target, mapping in (("flag", None), ("level", "x > 0"))
-    ),
+    *(("auc", auc, target, mapping) for target, mapping in (("flag", None), ("level", "x > 0"))),
     *((m, f, "tags", None) for m, f in OF_LABELS.items()),
     *((m, f, "words", None) for m, f in OF_SETS.items()),
 ]
@@ -159,7 +163,9 @@ def expected(function, target, mapping, scope, truth, prediction):
     with warnings.catch_warnings(action="ignore"):
         masks = ((kept & (parts == part)).to_numpy() for part in parts[kept].unique())
         if "per" in scope:
-            masks = (m for m in masks if function(x[m], x[m]) > 0 or function in ALWAYS_DEFINED)
+            masks = (
+                m for m in masks if function(x[m], x[m]) > 0 or function not in MAY_BE_UNDEFINED
+            )
         return np.mean([function(x[mask], y[mask]) for mask in masks])
 
 

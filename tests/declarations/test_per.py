@@ -38,7 +38,7 @@ def test_with_every_value_left_out_the_score_is_0(bench):
 
 
 @pytest.mark.parametrize("protocol", ["corrected", "strs-2024"])
-def test_a_recording_without_events_is_left_out_but_not_one_without_predictions(bench, protocol):
+def test_recall_leaves_out_a_recording_without_events_but_none_without_predictions(bench, protocol):
     bench.declare(
         """
         kind: intervals
@@ -54,7 +54,7 @@ def test_a_recording_without_events_is_left_out_but_not_one_without_predictions(
         **({"protocol": protocol} if protocol == "strs-2024" else {}),
     )
     scores = bench.scores()
-    assert (scores["f1"], scores["recall"]) == (0.5, 0.5)
+    assert (scores["f1"], scores["recall"]) == pytest.approx((1 / 3, 0.5))
     assert protocol == "strs-2024" or scores["named"] == 0.5
 
 

@@ -119,9 +119,10 @@ def undefined_by(metric: str, types: Collection[str]) -> str | None:
     """What a truth is like that gives the metric no value, for targets of these types."""
     if metric in ("pearson", "spearman", "quadratic_kappa", "auc"):
         return "true values that are all equal"
-    if metric in ("macro_f1", "micro_f1", "weighted_f1") and {*types} & {*_SEVERAL}:
+    is_weighted = metric == "weighted_f1" and {*types} & {*_SEVERAL}
+    if is_weighted or (metric == "macro_f1" and "set" in types):
         return "no true label"
-    return "no event to find" if METRICS[metric].types == _SPOTTING else None
+    return "no event to find" if metric in ("spotting_recall", "analysis_f1") else None
 
 
 def models_of(scores: Iterable[Score]) -> list[str]:

@@ -34,8 +34,8 @@ def occurrence_statistic(
         return ratio(f1_of_each(sums).sum(-1), (counts(sums)[1] > 0).sum(-1))
 
     metrics = {"accuracy": _accuracy, "uar": _uar, "macro_f1": macro_f1}
-    metrics |= POOLED_F1
-    return Statistic(3 * classes, sums, metrics, dict.fromkeys(metrics, has_positive))
+    defined = dict.fromkeys(("macro_f1", "weighted_f1"), has_positive)
+    return Statistic(3 * classes, sums, metrics | POOLED_F1, defined)
 
 
 def has_positive(sums: np.ndarray) -> np.ndarray:

@@ -34,7 +34,7 @@ def label_statistic(truth: Sequence[np.ndarray], prediction: Sequence[np.ndarray
 
     pooled = {name: of_counts(metric) for name, metric in POOLED_F1.items()}
     metrics = {"macro_f1": macro_f1, **pooled}
-    return Statistic(4 * len(truth), sums, metrics, dict.fromkeys(metrics, of_counts(has_positive)))
+    return Statistic(4 * len(truth), sums, metrics, {"weighted_f1": of_counts(has_positive)})
 
 
 def label_item_statistic(

@@ -43,7 +43,10 @@ def interval_counts(reference: Reference, predictions: pd.DataFrame, iou: float)
 def interval_statistic(
     reference: Reference, score: Score, found: np.ndarray, rows: np.ndarray | slice
 ) -> Statistic:
-    """From these rows of `interval_counts`. A truth without an event to find defines no score."""
+    """From these rows of `interval_counts`.
+
+    Without an event to find there is no recall. A false alarm still gives a precision and an F1.
+    """
     labels = reference.labels.rows
     due = (
         labels[score.targets[0]].isin(score.classes)
@@ -56,7 +59,7 @@ def interval_statistic(
         len(columns) + 1,
         lambda bins: np.stack([bins.sum(column) for column in (*columns, has_event)], axis=-1),
         metrics,
-        dict.fromkeys(metrics, lambda sums: sums[..., -1] > 0),
+        dict.fromkeys(("spotting_recall", "analysis_f1"), lambda sums: sums[..., -1] > 0),
     )
 
 
