@@ -31,7 +31,9 @@ _ROLES = {
     "L": """answer/conclusion/verdict is/:/=, answer would/should/must be, final answer,
         answer to the/this/your question is, boxed :,
         final answer/choice/label/prediction/class/emotion/decision/score/rating is/:,
-        correct/best option/choice is/:, 答案, 答案是, 答案为, 回答:, 答:, 结论:, 结论是, 故选""",
+        label/prediction/classification :, predicted label/class/emotion is/:,
+        correct/best option/choice is/:, 正确选项是, 答案, 答案是, 答案为, 回答:, 答:,
+        结论:, 结论是, 故选""",
     # Opens a field that holds no answer.
     "S": """reason/reasoning/rationale/explanation/justification/analysis/confidence/options :,
         理由/原因/解释/分析/置信度/选项 :""",

@@ -22,7 +22,7 @@ _PHRASES = {
     "D": """not, no, none, never, neither, without, hardly, unlike, rather/other than, instead of,
         as opposed to, far from, anything but, free/devoid/absence/lack of, lacks, lacking, except,
         excluding, rule/rules/ruled/ruling out, ruled out :, not/absent :, is not :,
-        not present :, unable/fail/fails/failed to,
+        not present :, unable/fail/fails/failed to, barely, scarcely, less than, false that,
         不是, 没有, 并非, 而非, 绝非, 毫无, 不像, 不算, 不会, 不觉得, 不认为, 不属于,
         不可能, 不太可能, 不能算, 不应该, 看不出, 看不到, 谈不上, 算不上, 未见, 并未, 排除,
         不能说, 无法看出, 没什么, 没看到, 未发现, 沒有, 並非, 与其""",
@@ -38,7 +38,7 @@ _PHRASES = {
     "X": """is/are/was/seems not/absent/unlikely/incorrect/wrong/excluded, is/are/was ruled out,
         can be excluded, can be ruled out, does/do not fit/apply, : not present/shown/detected,
         would be wrong/incorrect, can not be right/correct/seen/heard/detected, ? not at all,
-        不起来, 可以排除, 不存在, 并不存在, 不正确, 是不可能的, 是错误的""",
+        不起来, 可以排除, 不存在, 并不存在, 不正确, 不明显, 是不可能的, 是错误的""",
     # Leaves the next name in doubt.
     "U": """not sure/certain/clear/know/tell/decide/determine/exclude, not be sure/certain, if not,
         is not sure/certain/clear, not say if/whether, not rule out,
@@ -86,6 +86,7 @@ _REWRITES = [
         (r"\b(it|that|s?he|there)['’]s\b", r"\1 is"),
         (r"(?<=[a-z])['’](?:s|d|m|re|ll|ve)\b|\b(?:e\.g|i\.e)\.", " "),
         (r"\b(is|are|was|seems) (?:[a-z]+ly|very|also) (?=not\b|absent|unlikely|wrong)", r"\1 "),
+        (r"(?<=not), (?:however|though|in fact|honestly),", ""),
         (r"(?<= )[-–](?= )|—", ":"),
         ("。", ". "),
     )
