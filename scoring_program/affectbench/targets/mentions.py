@@ -22,13 +22,13 @@ _PHRASES = {
     "D": """not, no, none, never, neither, without, hardly, unlike, rather/other than, instead of,
         as opposed to, far from, anything but, free/devoid/absence/lack of, lacks, lacking, except,
         excluding, rule/rules/ruled/ruling out, ruled out :, not/absent :, is not :,
-        not present :, unable/fail/fails/failed to, barely, scarcely, less than, false that,
+        not present :, unable/fail/fails/failed to, barely, scarcely, less than,
         不是, 没有, 并非, 而非, 绝非, 毫无, 不像, 不算, 不会, 不觉得, 不认为, 不属于,
         不可能, 不太可能, 不能算, 不应该, 看不出, 看不到, 谈不上, 算不上, 未见, 并未, 排除,
         不能说, 无法看出, 没什么, 没看到, 未发现, 沒有, 並非, 与其""",
     "r": "nor",
     # No verb ends these.
-    "Z": "nothing, doubt",
+    "Z": "nothing, doubt, false that",
     # Denies a name right after it or after a filler, so that 非常 and 不安 deny nothing.
     "d": "non, 不, 没, 沒, 无, 無, 非, 未, 缺乏, 难以说是",
     "f": """be, even, ever,
