@@ -188,7 +188,7 @@ def test_demo_in_a_challenge_folder_rewrites_every_track_that_has_labels(cli, tm
     assert cli("init", tmp_path / "challenge").exit_code == 0
     path = tmp_path / "challenge/reference_data/final/msp-podcast-categorical/labels.csv"
     original = path.read_bytes()
-    path.write_text("FileName,EmoClass\na,N\n")
+    path.write_bytes(original.replace(b"\n", b"\r\n"))
     assert cli("demo", "--output", tmp_path / "challenge").exit_code == 0
     assert path.read_bytes() == original
 

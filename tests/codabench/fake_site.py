@@ -154,6 +154,8 @@ class FakeSite:
             if started and entry["status"] == "Submitting" and entry["filename"] != "Deleted File":
                 reference = self.stored(entry["phase"], "reference_data")
                 scores = self.worker(self.files[self.uploads[number]], reference)
+                keys = [column["key"] for column in self.competition["leaderboards"][0]["columns"]]
+                scores = scores and {key: scores[key] for key in keys if key in scores}
                 self.finish(number, status="Finished" if scores else "Failed", scores=scores)
 
     def stored(self, phase_number, kind):
