@@ -44,9 +44,7 @@ def write_workload(track: Track, folder: Path) -> list[Path]:
     """The labels go to `phase`. Returns the entries."""
     rng, generator = np.random.default_rng(0), demo.generator(track)
     labels = demo.demo_labels(track, size=generator.real_size)
-    texts = [
-        target for target in track.answered if target.type == "text" and track.language == "zh"
-    ]
+    texts = [target for target in track.answered if target.is_text and track.language == "zh"]
     truth = distinct(labels, sorted({target.truth for target in texts}), rng)
     demo.write_labels(track, truth, folder / "phase")
     entries = [folder / f"team-{number}" for number in range(ENTRIES)]

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from affectbench.reference import Manifest
-from affectbench.targets import SetTarget
 from affectbench.track import DATASET, EntryFile, Track
 
 _NEEDS_QUOTES = re.compile(r'[",\r\n]')
@@ -20,9 +19,9 @@ def render(track: Track, rows: pd.DataFrame, items: pd.DataFrame | None = None) 
     With the manifest's `items`, a dataset without rows gets its file too.
     """
     joined = {
-        target.name: [_joined(cell, target.separator) for cell in rows[target.name]]
-        for target in track.answered
-        if isinstance(target, SetTarget) and target.name in rows
+        column.name: [_joined(cell, column.separator) for cell in rows[column.name]]
+        for column in track.entry_columns
+        if column.separator and column.name in rows
     }
     files = track.files_for(rows if items is None else items)
     return {file.name: _content(file, rows.assign(**joined)) for file in files}

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from contextlib import suppress
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -16,7 +15,7 @@ from affectbench.reading.columns import Column
 from affectbench.reference import Reference
 from affectbench.reference.selection import selected
 from affectbench.tally import tally
-from affectbench.targets import ClassTarget, LabelsTarget, NumberTarget, Target, TextTarget
+from affectbench.targets import Target
 from affectbench.targets.answers import read_answers
 from affectbench.targets.target import QUESTION, Arrays
 
@@ -27,38 +26,22 @@ FEW_TIMES = 5
 """A question that is asked less often has no usual answer."""
 
 
-def usual_label(target: Target, column: Column, truth: pd.DataFrame) -> Any:
-    """The most frequent label, or the mean of numbers. Ties do not depend on the rows' order."""
-    if column.name not in truth or pd.isna((values := truth[column.name]).array).all():
-        return frozenset() if target.type == "set" else column.examples[0]
-    if isinstance(target, NumberTarget):
-        return float(np.clip(values.mean(), target.low, target.high))
-    if isinstance(target, LabelsTarget):
-        return float(
-            np.count_nonzero(values.to_numpy() == 1) > np.count_nonzero(values.to_numpy() == 0)
-        )
-    if isinstance(target, ClassTarget):
-        return target.classes[int(np.bincount(values.array.codes.astype(int) + 1)[1:].argmax())]
-    if isinstance(target, TextTarget):
-        counts = Counter(chain.from_iterable(map(set, values.dropna())))
-        return min(counts, key=lambda text: (-counts[text], text))[: target.max_length]
-    counts = Counter(values.dropna())
-    return min(counts, key=lambda words: (-counts[words], sorted(words)))
+def _usual_label(target: Target, column: Column, truth: pd.DataFrame) -> Any:
+    """The most frequent label, or the mean of numbers. Without any, a valid placeholder."""
+    if column.name in truth and len(values := truth[column.name].dropna()):
+        return target.usual(values)
+    return frozenset() if column.separator else column.examples[0]
 
 
 def _constants(reference: Reference) -> Arrays:
     """A column for each target that every entry or these labels have."""
-    count, columns = len(reference.manifest.items), {}
-    for target in reference.track.answered:
-        for column in (c for c in target.columns if not c.optional or c.name in reference.truth):
-            value = usual_label(target, column, reference.truth)
-            if isinstance(target, ClassTarget):
-                codes = np.full(count, target.vocabulary.code(value))
-                columns[column.name] = pd.Categorical.from_codes(codes, target.classes)
-            else:
-                one = np.full(1, value, float if column.numeric else object)
-                columns[column.name] = np.broadcast_to(one, count)
-    return columns
+    truth, count = reference.truth, len(reference.manifest.items)
+    return {
+        column.name: target.as_column([_usual_label(target, column, truth)]).repeat(count)
+        for target in reference.track.answered
+        for column in target.columns
+        if not column.optional or column.name in truth
+    }
 
 
 def questions_of(reference: Reference, fewest: int = FEW_TIMES) -> np.ndarray:
@@ -77,14 +60,13 @@ def rows_by_bin(bins: np.ndarray) -> list[np.ndarray]:
 def usual(reference: Reference, bins: np.ndarray) -> pd.DataFrame:
     """An entry's rows with the usual label of each bin. `bins` is for the rows of the truth."""
     truth = reference.truth
-    columns = {name: values.copy() for name, values in _constants(reference).items()}
+    columns = _constants(reference)
     rows_of = rows_by_bin(bins) if bins.any() else []
     for target in reference.track.answered if rows_of else ():
         for column in (column for column in target.columns if column.name in truth):
             true = truth[[column.name]]
-            values = [usual_label(target, column, true.iloc[rows]) for rows in rows_of]
-            of_bins = pd.Series(values, dtype=columns[column.name].dtype).values
-            columns[column.name][truth.index] = of_bins[bins]
+            values = [_usual_label(target, column, true.iloc[rows]) for rows in rows_of]
+            columns[column.name][truth.index] = target.as_column(values)[bins]
     return reference.manifest.items.assign(**columns)
 
 
@@ -103,11 +85,11 @@ def perfect(reference: Reference) -> pd.DataFrame:
         rows = events[[*reference.manifest.items, *INTERVAL, *track.targets]]
         classes = {t.name: t.columns[0].examples[0] for t in track.answered}
         return rows.fillna(classes).astype(dict.fromkeys(INTERVAL, np.int64))
-    columns = {name: values.copy() for name, values in _constants(reference).items()}
+    columns = _constants(reference)
     for target in track.answered:
         for name in (column.name for column in target.columns if column.name in truth):
             known = truth[name].dropna()
-            values = [texts[0] for texts in known] if target.type == "text" else known.to_numpy()
+            values = [texts[0] for texts in known] if target.is_text else known.to_numpy()
             columns[name][known.index] = values
     return reference.manifest.items.assign(**columns)
 
@@ -130,7 +112,7 @@ def public_constant_score(reference: Reference) -> float | None:
     if np.count_nonzero(_covered(reference, headline.key)) < FEW_ITEMS:
         return None
     predictions = constant(reference)
-    for name in (t.name for t in track.answered if t.type == "text" and t.name in truth):
+    for name in (t.name for t in track.answered if t.is_text and t.name in truth):
         pairs = zip(predictions[name].to_numpy()[truth.index], truth[name], strict=True)
         shared = Counter(text for text, texts in pairs if texts and text in texts)
         if max(shared.values(), default=0) < RARE:

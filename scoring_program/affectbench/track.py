@@ -176,7 +176,7 @@ class Track:
     def has_one_row_an_item(self) -> bool:
         """Whether an item is one row of `labels.csv`. Events and texts take a row each."""
         is_read = any(target.reading for target in self.targets.values())
-        has_texts = any(target.type == "text" for target in self.answered)
+        has_texts = any(target.is_text for target in self.answered)
         return self.kind != "intervals" and (is_read or not has_texts)
 
     @cached_property
@@ -311,7 +311,7 @@ class Track:
     @property
     def libraries(self) -> list[str]:
         """What scoring imports and the stock image lacks, by the names that bundles pin."""
-        if self.own_files and any(target.type == "text" for target in self.answered):
+        if self.own_files and any(target.is_text for target in self.answered):
             # The organizer's function may call any of `affectbench.metrics`.
             return ["nltk", "rapidfuzz", "rouge-score"]
         needs = {"meteor": "nltk", "rouge_l": "rapidfuzz"}

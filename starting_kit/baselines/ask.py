@@ -125,7 +125,7 @@ def ask(data: Data, name: str, prompt: Path | None, tokens: int) -> dict[str, by
     """The entry's files, with the model's replies as they came."""
     track, columns = data.track, {}
     targets = [target for target in track.answered if not target.optional]
-    if track.kind != "items" or any(target.type != "text" for target in targets):
+    if track.kind != "items" or any(not target.is_text for target in targets):
         raise InputError(f"`ask` writes texts, and {track.name} takes other values. Use `train`.")
     default = _HERE / "prompts" / ("question.txt" if QUESTION in data.rows else "caption.txt")
     with hub.using(name):

@@ -41,7 +41,7 @@ class Columns:
         name = self.named[plain(name)]
         shared = (t.name for t in self.targets.values() if t.truth == name and not t.reading)
         target = self.targets.get(name) or self.targets.get(next(shared, ""))
-        if target and target.type not in ("class", "number"):
+        if target and not target.is_single:
             place.fail(f"{name} is a target of type {target.type}. Name a column of single values.")
         if target and target.optional:
             place.fail(f"{name} is optional, so the labels may not have it. Name another column.")

@@ -11,11 +11,11 @@ from typing import Any
 from affectbench.declarations.columns import Columns
 from affectbench.declarations.metrics import METRICS, undefined_by
 from affectbench.declarations.settings import SettingValues
-from affectbench.declarations.targets import read_range
 from affectbench.expressions import FORMULA, MAP, Expression, parse_expression
 from affectbench.neural import settings as models
 from affectbench.problems import printable
 from affectbench.targets import ClassTarget, Target
+from affectbench.targets.numbers import read_range
 from affectbench.track import OVERALL, Score
 from affectbench.yaml_file import Field, near
 

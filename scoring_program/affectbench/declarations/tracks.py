@@ -95,7 +95,7 @@ def declare(name: str, declaration: Declaration, stated: Mapping[str, list[Field
     targets = declared_targets(keys["targets"], columns, settings)
     _check_targets(keys["targets"], kind, targets, [*ids, *public])
     scores = declared_scores(keys["scores"], kind, columns, settings, warnings)
-    if any(target.type == "text" for target in targets.values()):
+    if any(target.is_text for target in targets.values()):
         settings.offer(models.SETTINGS)
     if settings.values.get("synonyms"):
         scores = [_with_synonyms(score) for score in scores]
@@ -206,7 +206,7 @@ def _check_targets(
     elif all(target.optional for target in targets.values()):
         place.fail("declare what every entry predicts, such as `valence: {type: number}`.")
     for name, target in targets.items():
-        if kind == "traces" and target.type == "text":
+        if kind == "traces" and target.is_text:
             place.at(name, "type").fail("a trace cannot be text. Use `kind: items`.")
         if target.reading and QUESTION not in public:
             place.at(name, "question").fail(f"this needs the column {QUESTION} under `public`.")

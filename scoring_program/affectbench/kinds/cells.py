@@ -19,7 +19,7 @@ def read_targets(table: Table, track: Track) -> Arrays:
         for name in lacking if len(lacking) < len(target.columns) else ():
             fix = f"Give all columns of {target.name}, or none."
             table.findings.add("A column is missing", fix, file=table.file, column=name)
-    texts = [t.name for t in track.answered if t.type == "text" and t.name in cells]
+    texts = [t.name for t in track.answered if t.is_text and t.name in cells]
     empty = {name: cells[name] == "" for name in texts}
     if texts and np.all(list(empty.values())):
         # After another problem, such as a missing field, this would only distract from it.

@@ -48,13 +48,13 @@ _MISSING = {"nan", "NaN", "NAN", "<NA>", "null", "NULL", "undefined"}
 
 def warn_of_gaps(table: Table, target: Target, cells: Arrays, *, has_questions: bool) -> None:
     """Warn of what a failed run leaves: missing values spelt out, or no label on any row."""
-    if target.type in ("text", "set") and not getattr(target, "classes", ()):
+    if not (target.classes or target.columns[0].numeric):
         printed = _MISSING if has_questions else {*_MISSING, "None"}
         rows = table.map(target.name, printed.__contains__, bool)
         fix = "It is scored as that word. Find out why your model gave nothing here."
         table.flag(rows, "A text is a missing value spelt out", fix, target.name, warning=True)
     is_chosen = (cells[column.name].astype(bool).any() for column in target.columns)
-    if target.type in ("set", "labels") and len(table) > 1 and not any(is_chosen):
+    if target.has_classes and not target.is_single and len(table) > 1 and not any(is_chosen):
         fix = "Check that your predictions reached the file, and the threshold that chose them."
         kind = "No row has any label"
         table.findings.add(kind, fix, file=table.file, column=target.name, warning=True)

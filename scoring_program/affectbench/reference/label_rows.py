@@ -138,7 +138,7 @@ def truth_of(
 ) -> pd.DataFrame:
     """One row for each scored item. Columns that differ among an item's rows are left out."""
     first = changes(rows.index.to_numpy())
-    texts = {t.name: t for t in track.answered if t.type == "text" and t.name in cells}
+    texts = {t.name: t for t in track.answered if t.is_text and t.name in cells}
     read = {
         name: _read_from_answers(target, table, rows, cells, complete=complete)
         for name, target in track.targets.items()

@@ -134,5 +134,5 @@ class Reference:
     @property
     def worker_needs(self) -> models.WorkerNeeds:
         """What scoring one entry asks of the platform's worker."""
-        texts = sum(target.type == "text" for target in self.track.answered) * len(self.truth)
+        texts = sum(target.is_text for target in self.track.answered) * len(self.truth)
         return models.worker_needs(models_of(self.track.scores), texts)

@@ -10,7 +10,7 @@ from affectbench.expressions import Condition
 from affectbench.kinds.ids import numbered_name
 from affectbench.reading.table import fold, to_number
 from affectbench.targets import ClassTarget, Target
-from affectbench.targets.target import spelling
+from affectbench.targets.words import spelling
 from affectbench.track import Score, Track
 
 

@@ -1,13 +1,19 @@
-"""The five types of target: how a cell of each is read, in an entry and in the labels."""
+"""The types of target. Each file says how one is declared, read, guessed, made up and written."""
 
 from affectbench.targets.classes import ClassTarget
 from affectbench.targets.labels import LabelsTarget
 from affectbench.targets.numbers import NumberTarget
 from affectbench.targets.sets import SetTarget
-from affectbench.targets.target import Reading, Target
+from affectbench.targets.target import Reading, Target, WideTarget
 from affectbench.targets.texts import TextTarget
 
+TYPES: dict[str, type[Target]] = {
+    kind.type: kind for kind in (ClassTarget, NumberTarget, LabelsTarget, SetTarget, TextTarget)
+}
+"""By their names in a declaration."""
+
 __all__ = [
+    "TYPES",
     "ClassTarget",
     "LabelsTarget",
     "NumberTarget",
@@ -15,4 +21,5 @@ __all__ = [
     "SetTarget",
     "Target",
     "TextTarget",
+    "WideTarget",
 ]

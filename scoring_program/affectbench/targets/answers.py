@@ -21,4 +21,4 @@ def read_answers(
         if (answer := answers[row]) is not None:
             values[row], is_clear = read(answer)
             unclear[row] = not is_clear
-    return target.of_answers(values), unclear
+    return target.as_column(values), unclear

@@ -1,9 +1,9 @@
 """A target that is one class out of a list."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from functools import cache, cached_property
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -11,8 +11,18 @@ import pandas as pd
 from affectbench.reading.columns import Column
 from affectbench.reading.table import Table, to_number
 from affectbench.targets.grammar import Grammar
-from affectbench.targets.target import Arrays, Target, spelling
-from affectbench.targets.words import Vocabulary
+from affectbench.targets.moods import Moods
+from affectbench.targets.outputs import Output, flat
+from affectbench.targets.target import OF_A_COLUMN, Arrays, Needs, Target
+from affectbench.targets.words import (
+    NUMBERS_FIX,
+    ClassesOf,
+    Vocabulary,
+    by_number,
+    declared_vocabulary,
+    spelling,
+)
+from affectbench.yaml_file import Field
 
 _NO_CLASS, _UNKNOWN = -1, -2
 _SIGN_FIX = "Write {} or {}, or a number whose sign says which."
@@ -23,13 +33,27 @@ class ClassTarget(Target):
     """Its column in a DataFrame is a Categorical of the classes."""
 
     type = "class"
+    keys = ("classes", "aliases", "by_sign", *OF_A_COLUMN)
+    keys_if_read = ("classes", "aliases", "after")
+    is_single = has_classes = True
     vocabulary: Vocabulary
     by_sign: bool = False
     """A number below 0 means the first of two classes, one above 0 the second, and 0 neither."""
 
+    @classmethod
+    def declared(cls, field: Field, classes_of: ClassesOf, **common: Any) -> Self:
+        vocabulary, by_sign = declared_vocabulary(field, classes_of), field.at("by_sign")
+        target = cls(vocabulary=vocabulary, by_sign=by_sign.flag(), **common)
+        if target.by_sign and len(target.classes) != 2:
+            by_sign.fail("this needs two classes: that of numbers below 0, then above.")
+        if not target.scored_classes:
+            field.at("ignore").fail("this leaves no class to score.")
+        for item in field.at("examples").items():
+            item.choice(vocabulary.names)
+        return target
+
     @property
     def classes(self) -> tuple[str, ...]:
-        """Every class that an entry may name."""
         return self.vocabulary.classes
 
     @property
@@ -58,6 +82,10 @@ class ClassTarget(Target):
             Column(self.name, self.about or about, examples, optional=self.optional, is_id=True),
         )
 
+    @property
+    def fault(self) -> str:
+        return "{names} is not one of " + ("{classes}" if self.about else "the classes above")
+
     def read(self, table: Table) -> Arrays:
         codes = self._codes(table, self.name, self._code, self.scored_classes)
         if self.by_sign:
@@ -82,6 +110,77 @@ class ClassTarget(Target):
 
         return {self.name: self._categorical(self._codes(table, self.truth, code, self.classes))}
 
+    def imported(self, table: Table, first_number: int | None) -> dict[str, np.ndarray]:
+        names, texts = by_number(self.classes, first_number), table.distinct(self.truth)[1]
+        are_numbers = bool(texts) and all(to_number(text).is_integer() for text in texts)
+        if are_numbers and not (names or self.by_sign or any(map(self.takes, texts))):
+            kind = "The labels are numbers, and none is a class of the track"
+            fix = f"Use {', '.join(self.classes)}. {NUMBERS_FIX} Or declare them as `aliases`."
+            table.findings.add(kind, fix, file=table.file, column=self.truth)
+        return {self.truth: table.map(self.truth, lambda text: names.get(to_number(text), text))}
+
+    def from_model(self, output: Output) -> Arrays:
+        if isinstance(output.values, pd.DataFrame) or output.values.shape[1:] not in ((), (1,)):
+            return {self.name: self._highest(output)}
+        cells = flat(self.name, output.values)
+        if cells.dtype == object:
+            return {self.name: self._named(cells, output)}
+        if not self._are_indices(cells, output.order):
+            how = "by their sign" if self.by_sign else "as the track's own class numbers"
+            output.say(f"read the numbers {how}, not as your model's indices")
+            return {self.name: cells}
+        output.say("turned class indices into names")
+        codes = output.at_indices(self.vocabulary, cells)
+        return {self.name: np.array(self.classes, object)[codes]}
+
+    def _highest(self, output: Output) -> np.ndarray:
+        scores, codes = output.scores(self.vocabulary)
+        scored = np.isin(codes, list(map(self.vocabulary.code, self.scored_classes)))
+        if scored.sum() < min(2, len(self.scored_classes)):
+            raise ValueError(f"{self.name}: give a column for each class")
+        among = np.array(self.classes, object)[codes[scored]]
+        output.warn_of_lacking([name for name in self.scored_classes if name not in among])
+        output.say(f"took the highest-scoring class of {', '.join(among)}")
+        return among[scores[:, scored].argmax(axis=1)]
+
+    def _named(self, cells: np.ndarray, output: Output) -> np.ndarray:
+        """Each text as the class that it gives."""
+
+        @cache
+        def read(text: str) -> str:
+            is_cell = self.takes(text.strip()) or np.isfinite(to_number(text.strip()))
+            return text if is_cell else self.read_answer(text)[0] or text
+
+        output.say_read(sum(isinstance(cell, str) and read(cell) != cell for cell in cells))
+        return np.fromiter((read(c) if isinstance(c, str) else c for c in cells), object)
+
+    def _are_indices(self, numbers: np.ndarray, order: Sequence[Any] | None) -> bool:
+        """Numbers may also be the classes' own names, or count by their sign."""
+        if self.by_sign:
+            is_own = any(self.takes(str(name)) for name in order or ())
+            return is_own or set(np.unique(numbers)) == {0, 1}
+        return order is not None or not all(self.takes(str(n)) for n in np.unique(numbers))
+
+    def usual(self, truth: pd.Series) -> Any:
+        return self.classes[int(np.bincount(truth.array.codes).argmax())]
+
+    def made_up(self, moods: Moods, needs: Needs) -> Arrays:
+        fitting = [
+            name
+            for name in self.scored_classes
+            if all(name in other.ignore or other.takes(name) for other in needs.sharing)
+        ]
+        return {self.truth: moods.classes(fitting or self.classes)}
+
+    def takes(self, value: str) -> bool:
+        return self.vocabulary.code(value) >= 0
+
+    def rows_by_class(self, rows: pd.DataFrame) -> dict[str, np.ndarray]:
+        return dict(rows.groupby(self.name, observed=True).indices)
+
+    def made_up_answers(self, moods: Moods) -> np.ndarray:
+        return moods.classes(self.scored_classes)
+
     def read_answer(self, answer: str) -> tuple[Any, bool]:
         # An answer that is nothing but a class is read as its cell would be.
         code = self.vocabulary.code(answer.strip())
@@ -92,8 +191,8 @@ class ClassTarget(Target):
     def _grammar(self) -> Grammar:
         return Grammar(self.vocabulary.names, self.reading.after if self.reading else None)
 
-    def of_answers(self, values: np.ndarray) -> Any:
-        return pd.Categorical(values, self.classes)
+    def as_column(self, values: Iterable[Any]) -> Any:
+        return pd.Categorical(list(map(self.vocabulary.names.get, values)), self.classes)
 
     @property
     def unclear(self) -> tuple[str, str]:

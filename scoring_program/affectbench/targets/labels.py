@@ -1,25 +1,46 @@
 """A target that is a column of 0 or 1 for each of several names."""
 
 from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
-from affectbench.reading.columns import Column, plain
+from affectbench.reading.columns import Column, plain, spellings
 from affectbench.reading.table import Table, fold, to_number
-from affectbench.targets.target import Arrays, Target
-from affectbench.targets.words import OTHER_FORM
+from affectbench.targets.moods import Moods
+from affectbench.targets.outputs import Output
+from affectbench.targets.sets import chosen, listed, probabilities
+from affectbench.targets.target import Arrays, Needs, WideTarget
+from affectbench.targets.words import (
+    NUMBERS_FIX,
+    OTHER_FORM,
+    ClassesOf,
+    Vocabulary,
+    by_number,
+)
+from affectbench.yaml_file import Field
 
 _WORDS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 
 
 @dataclass(frozen=True, kw_only=True)
-class LabelsTarget(Target):
+class LabelsTarget(WideTarget):
     """In a DataFrame, each name is a column of 0.0 and 1.0."""
 
     type = "labels"
-    names: tuple[str, ...]
+    keys = ("columns", "threshold", "ignore", "optional")
     threshold: float | None = None
     """With it, an entry gives values from 0 to 1, and those above it count as 1."""
+
+    @classmethod
+    def declared(cls, field: Field, classes_of: ClassesOf, **common: Any) -> Self:
+        threshold = field.at("threshold").number() if field.at("threshold") else None
+        if threshold is not None and not 0 <= threshold < 1:
+            field.at("threshold").fail("write a number from 0 to under 1.")
+        if not (names := tuple(item.text() for item in field.at("columns").items())):
+            field.at("columns").fail("list the names of the columns, such as [joy, anger].")
+        return cls(names=names, threshold=threshold, **common)
 
     @property
     def columns(self) -> tuple[Column, ...]:
@@ -45,6 +66,19 @@ class LabelsTarget(Target):
     def label_columns(self) -> tuple[Column, ...]:
         return tuple(replace(column, about="1 if it applies, else 0.") for column in self.columns)
 
+    @property
+    def source_columns(self) -> list[Column]:
+        if plain(self.name) in spellings(columns := super().source_columns):
+            return columns
+        # One column that lists an item's labels can stand for them all.
+        listing = Column(self.name, optional=True, separator=";")
+        return [*(replace(column, optional=True) for column in columns), listing]
+
+    @property
+    def fault(self) -> str:
+        valid = "0 or 1" if self.threshold is None else "a number from 0 to 1"
+        return "a column of {names} is not " + valid
+
     def read(self, table: Table) -> Arrays:
         return {name: _read(table, name, self.threshold) for name in self.names}
 
@@ -55,6 +89,46 @@ class LabelsTarget(Target):
             truth[name] = _read(table, name, None, ignored)
             truth[name][ignored] = np.nan
         return truth
+
+    def imported(self, table: Table, first_number: int | None) -> dict[str, np.ndarray]:
+        if self.name not in table or any(name in table for name in self.names):
+            return {}
+        numbered = by_number(self.names, first_number)
+        spelled = {word: column.name for word, column in spellings(self.label_columns).items()}
+
+        def names_in(text: str) -> set[str | None]:
+            words = listed(text)
+            if len(words) == len(self.names) > 2 and set(words) <= {"0", "1"}:
+                return {name for name, word in zip(self.names, words, strict=True) if word == "1"}
+            return {numbered.get(to_number(word)) or spelled.get(plain(word)) for word in words}
+
+        codes, texts = table.distinct(self.name)
+        lists = list(map(names_in, texts))
+        unknown = np.array([None in names for names in lists], bool)[codes]
+        fix = f"List some of: {', '.join(self.names)}. {NUMBERS_FIX}"
+        table.flag(unknown, "A label is not in the track's list", fix, self.name)
+        return {
+            name: np.array(["1" if name in names else "0" for names in lists], object)[codes]
+            for name in self.names
+        }
+
+    def from_model(self, output: Output) -> Arrays:
+        found = probabilities(Vocabulary(self.names), output)
+        # A track with a threshold of its own takes the probabilities as they are.
+        found = chosen(found, output).astype(int) if self.threshold is None else found
+        return dict(zip(self.names, found.T, strict=True))
+
+    def usual(self, truth: pd.Series) -> Any:
+        return float(2 * np.count_nonzero(truth) > len(truth))
+
+    def nearest(self, values: np.ndarray) -> np.ndarray:
+        return (values > 0.5).astype(float)
+
+    def made_up(self, moods: Moods, needs: Needs) -> Arrays:
+        return dict(zip(self.names, moods.flags(self.names).T.astype(int), strict=True))
+
+    def rows_by_class(self, rows: pd.DataFrame) -> dict[str, np.ndarray]:
+        return {name: np.flatnonzero(rows[name] == 1) for name in self.names}
 
 
 def _read(

@@ -1,28 +1,29 @@
-"""What all targets have in common."""
+"""What all types of target have in common, and what each must say for itself."""
 
 import re
 from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 
 from affectbench.metrics.tokens import tokenize
 from affectbench.reading.columns import Column
-from affectbench.reading.table import Table, fold, to_number
+from affectbench.reading.table import Table, to_number
+from affectbench.targets.moods import Moods
+from affectbench.targets.outputs import Output
+from affectbench.targets.words import ClassesOf, spelling
+from affectbench.yaml_file import Field
 
 Arrays = dict[str, Any]
 """Columns by name, all of one length."""
 QUESTION = "question"
 """The public column that says what a text answers."""
-
-
-def spelling(text: str) -> str:
-    """One form for a value however it is typed: `Joy` is `joy`, and `1.0` is `1`."""
-    number = to_number(text)
-    return repr(number + 0.0) if np.isfinite(number) else " ".join(fold(text).split())
+OF_A_COLUMN = ("ignore", "optional", "truth", "examples")
+"""The keys of every target that has one column."""
 
 
 @dataclass(frozen=True)
@@ -44,11 +45,38 @@ class Reading:
         return np.array([bool(pattern.fullmatch(" ".join(tokenize(q)))) for q in distinct])[codes]
 
 
+@dataclass(frozen=True)
+class Needs:
+    """What the rest of a track asks of a target's made-up labels."""
+
+    sharing: Sequence["Target"]
+    """The targets that have the same column of the labels."""
+    metrics: Collection[str | None]
+    """Those that take its values as they are."""
+    compared: Sequence[float]
+    """The numbers that a `where` compares it with."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Target(ABC):
     """Something that an entry predicts of each item."""
 
     type: ClassVar[str]
+    keys: ClassVar[tuple[str, ...]]
+    """Those of its declaration, besides `type` and `about`."""
+    keys_if_read: ClassVar[tuple[str, ...]] = ()
+    """The same with `from`. A type that has none cannot be read out of answers."""
+    is_text: ClassVar[bool] = False
+    """An item has free texts, perhaps several."""
+    is_single: ClassVar[bool] = False
+    """An item has one class or one number, which can be compared, mapped and grouped by."""
+    is_continuous: ClassVar[bool] = False
+    """Its values can be averaged and interpolated."""
+    is_wide: ClassVar[bool] = False
+    """It has a column for each class: see `WideTarget`."""
+    has_classes: ClassVar[bool] = False
+    """A model may give a score for each of its classes or words."""
+
     name: str
     truth: str
     """Its column in `labels.csv`."""
@@ -60,6 +88,16 @@ class Target(ABC):
     """The true values that are not scored."""
     reading: Reading | None = None
 
+    @classmethod
+    @abstractmethod
+    def declared(cls, field: Field, classes_of: ClassesOf, **common: Any) -> Self:
+        """The target that a declaration states. `common` has the fields above."""
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """Those that a cell may name, if there is such a list."""
+        return ()
+
     @property
     @abstractmethod
     def columns(self) -> tuple[Column, ...]:
@@ -70,6 +108,21 @@ class Target(ABC):
         """Its columns in `labels.csv`."""
         return (replace(self.columns[0], name=self.truth),)
 
+    @property
+    def source_columns(self) -> list[Column]:
+        """The columns in which a table for `import` may hold it."""
+        return [replace(c, optional=c.optional or "" in self.ignore) for c in self.label_columns]
+
+    @property
+    @abstractmethod
+    def fault(self) -> str:
+        """What rejects an entry, for the track's page. That fills in {names} and {classes}."""
+
+    @property
+    def stand_in(self) -> str:
+        """Python for a model's output on `count` items, as a line of the kit's example."""
+        return f"np.random.rand(count, {len(self.classes) or len(self.columns)}),  # probabilities"
+
     @abstractmethod
     def read(self, table: Table) -> Arrays:
         """An entry's cells. The result counts only if no problem was reported."""
@@ -78,13 +131,45 @@ class Target(ABC):
     def read_truth(self, table: Table) -> Arrays:
         """The labels' cells, under the entry's column names. What is not scored is missing."""
 
+    def imported(self, table: Table, first_number: int | None) -> dict[str, np.ndarray]:
+        """Those cells of a table for `import` that `read_truth` needs in another form.
+
+        With `first_number`, a number stands for the class in that place of the declaration.
+        """
+        return {}
+
+    @abstractmethod
+    def from_model(self, output: Output) -> Arrays:
+        """An entry's cells. Unclear values raise ValueError, or stay for `read` to report."""
+
+    @abstractmethod
+    def usual(self, truth: pd.Series) -> Any:
+        """The best constant for a column's scored values. Ties do not depend on their order."""
+
+    @abstractmethod
+    def made_up(self, moods: Moods, needs: Needs) -> Arrays:
+        """Its columns in synthetic labels."""
+
+    def takes(self, value: str) -> bool:
+        """Whether a true cell may be this single value."""
+        return True
+
+    def rows_by_class(self, rows: pd.DataFrame) -> dict[str, np.ndarray]:
+        """If it `has_classes`: the positions of the rows that have each."""
+        raise NotImplementedError
+
+    def made_up_answers(self, moods: Moods) -> np.ndarray:
+        """Synthetic texts that `read_answer` can read."""
+        raise NotImplementedError
+
     def read_answer(self, answer: str) -> tuple[Any, bool]:
         """The value that a text gives, and whether the text is clear about it."""
         raise NotImplementedError
 
-    def of_answers(self, values: np.ndarray) -> Any:
-        """What `read_answer` gave, and None elsewhere, as this target's column."""
-        return values
+    def as_column(self, values: Iterable[Any]) -> Any:
+        """Values, with None for a missing one, as one of its columns in a DataFrame."""
+        cells = np.fromiter(values, object)
+        return cells.astype(float) if self.columns[0].numeric else cells
 
     @property
     def unclear(self) -> tuple[str, str]:
@@ -110,6 +195,18 @@ class Target(ABC):
         """Which true cells are scored, and a table of those alone."""
         scored = ~self._ignored(table, column)
         return scored, table if scored.all() else table.only(column).take(scored)
+
+
+@dataclass(frozen=True, kw_only=True)
+class WideTarget(Target):
+    """In a DataFrame, each of its names is a column of floats."""
+
+    is_wide = has_classes = True
+    names: tuple[str, ...]
+
+    @abstractmethod
+    def nearest(self, values: np.ndarray) -> np.ndarray:
+        """The valid rows that are nearest to these rows of any numbers."""
 
 
 def spread(values: np.ndarray, rows: np.ndarray, missing: object) -> np.ndarray:

@@ -2,19 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from os import PathLike, fspath
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from affectbench.metrics.arrays import as_array
 from affectbench.reading.columns import plain, spellings
-from affectbench.targets import ClassTarget, LabelsTarget
+from affectbench.targets import ClassTarget, WideTarget
+from affectbench.targets.outputs import Notes, Values
 from affectbench.track import Track
-from affectbench.writing.options import Notes
 
-Values: TypeAlias = np.ndarray | pd.DataFrame
-"""One target's values, an item a row. A DataFrame has a column for each class."""
 Named = dict[str, Values]
 
 
@@ -132,7 +130,7 @@ def named(given: Any, track: Track, columns: Sequence[str] | None, notes: Notes)
 def _gather_class_columns(found: Named, others: dict[Any, Any], track: Track) -> None:
     """Move the columns that each hold one class or label under their target."""
     for target in (target for target in track.answered if target.name not in found):
-        if isinstance(target, LabelsTarget):
+        if isinstance(target, WideTarget):
             parts = {name: found.pop(name) for name in target.names if name in found}
         elif isinstance(target, ClassTarget) and not target.optional:
             titles = [t for t in others if isinstance(t, str) and target.vocabulary.code(t) >= 0]

@@ -1,14 +1,10 @@
-"""What the caller says about a model's output, and what is said back."""
+"""What the caller says about a model's output."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, Literal
 
-from affectbench.problems import Findings
-
-PREDICTIONS = "the predictions"
-"""What messages call them."""
 ClassOrder = Sequence[str | None] | Mapping[int, str | None] | Mapping[str, int]
 Range = Sequence[float]
 Unit = Literal["frames", "seconds", "milliseconds"]
@@ -27,18 +23,15 @@ class Options:
     offset: float
     unit: Unit
 
+    def order(self, target: str) -> list[Any] | None:
+        """The model's classes for this target, in the order of their indices."""
+        classes: Any = self.classes
+        classes = classes.get(target) if is_by_target(classes) else classes
+        return None if classes is None else _in_order(classes)
 
-@dataclass
-class Notes:
-    """What was changed so far, and the warnings about it."""
-
-    changes: list[str] = field(default_factory=list)
-    findings: Findings = field(default_factory=Findings)
-
-    def say(self, change: str) -> None:
-        """Record a change once, however many datasets it was made in."""
-        if change not in self.changes:
-            self.changes.append(change)
+    def scale(self, target: str) -> Range | None:
+        """The two ends of the model's scale for this target."""
+        return self.rescale.get(target) if isinstance(self.rescale, Mapping) else self.rescale
 
 
 def is_by_target(classes: Any) -> bool:
@@ -46,7 +39,7 @@ def is_by_target(classes: Any) -> bool:
     return isinstance(classes, Mapping) and not (_has_ids(classes) or _has_ids(classes.values()))
 
 
-def in_order(classes: Any) -> list[Any]:
+def _in_order(classes: Any) -> list[Any]:
     """The model's classes by their index, from a list, an `id2label` or a `label2id`."""
     if not isinstance(classes, Mapping):
         return list(classes)

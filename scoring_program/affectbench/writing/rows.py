@@ -13,13 +13,12 @@ from affectbench.kinds.intervals import INTERVAL
 from affectbench.kinds.traces import recording_of
 from affectbench.problems import Findings
 from affectbench.reading.dataframe import read_dataframe
-from affectbench.targets import NumberTarget
+from affectbench.targets.outputs import PREDICTIONS, Notes, Output, flat
 from affectbench.targets.target import Arrays
 from affectbench.track import DATASET, Track
 from affectbench.writing import layouts
-from affectbench.writing.cells import cells_of, flat
 from affectbench.writing.layouts import Named
-from affectbench.writing.options import PREDICTIONS, Notes, Options
+from affectbench.writing.options import Options
 
 _SECONDS = {"seconds": 1, "milliseconds": 0.001}
 _LENGTH_SLACK = 0.05
@@ -76,6 +75,17 @@ def _find(ids: Named, track: Track, items: pd.DataFrame) -> pd.DataFrame:
     return known.iloc[positions][[*track.id, *track.public]]
 
 
+def _cells(given: Named, track: Track, options: Options, notes: Notes) -> Arrays:
+    """The entry's columns of the targets that are given."""
+    cells: Arrays = {}
+    read = {target.reading.source for target in track.targets.values() if target.reading}
+    for target in track.answered:
+        if (name := target.name) in given:
+            stated = options.order(name), options.scale(name), options.logits
+            cells |= target.from_model(Output(name, given[name], *stated, name in read, notes))
+    return cells
+
+
 def _rows(
     items: pd.DataFrame, columns: Named, track: Track, options: Options, notes: Notes
 ) -> pd.DataFrame:
@@ -85,7 +95,7 @@ def _rows(
         return _intervals(items, columns, track, options, notes)
     if track.time and (time := track.time.column) in columns:
         items[time] = flat(time, columns[time])
-    return items.assign(**cells_of(columns, track, options, notes))
+    return items.assign(**_cells(columns, track, options, notes))
 
 
 def _of_recordings(
@@ -104,7 +114,7 @@ def _of_recordings(
     if track.time:
         if track.time.column in columns:
             raise ValueError("values with their own times go into one DataFrame, without hop=")
-        cells = cells_of(columns, track, options, notes)
+        cells = _cells(columns, track, options, notes)
         return _resampled(recordings, lengths, cells, track, items, options, notes)
     spotted = recordings.iloc[np.repeat(np.arange(len(recordings)), lengths)]
     rows = _rows(spotted, columns, track, options, notes) if filled else _empty(spotted, track)
@@ -114,7 +124,7 @@ def _of_recordings(
 def _of_recording(key: Any, value: Any, track: Track, options: Options, notes: Notes) -> Named:
     # A model that is given one recording returns a batch of one.
     shape: tuple[int, ...] = getattr(value, "shape", ())
-    axes = 2 if [target.type for target in track.answered] == ["number"] else 3
+    axes = 2 if [target.has_classes for target in track.answered] == [False] else 3
     if track.time and len(shape) >= axes and shape[0] == 1:
         value = value[0]
     try:
@@ -147,7 +157,7 @@ def _intervals(
         zip(INTERVAL, (ends.astype(int) if is_whole else ends).astype(object), strict=True)
     )
     classes = {name: columns[name][found] for name in track.targets}
-    rows = rows.assign(**cells, **cells_of(classes, track, options, notes))
+    rows = rows.assign(**cells, **_cells(classes, track, options, notes))
     return pd.concat([rows, _empty(items[~found], track)]).sort_index()
 
 
@@ -192,7 +202,8 @@ def _resampled(
     held = exact.clip(0, lengths[of_row] - 1)
     position = starts[of_row] + held
 
-    columns, is_number = {}, {t.name for t in track.answered if isinstance(t, NumberTarget)}
+    is_number = {c.name for t in track.answered if t.is_continuous for c in t.columns}
+    columns = {}
     for name, values in cells.items():
         if name not in is_number:
             columns[name] = values[np.floor(position + 0.5).astype(int)]

@@ -20,16 +20,10 @@ from affectbench.loading import AnyReference, TrackName, load_manifests
 from affectbench.problems import Finding
 from affectbench.reading.table import fold
 from affectbench.reference import Manifest
+from affectbench.targets import NumberTarget
+from affectbench.targets.outputs import PREDICTIONS, Notes
 from affectbench.track import DATASET, Track
-from affectbench.writing.options import (
-    PREDICTIONS,
-    ClassOrder,
-    Notes,
-    Options,
-    Range,
-    Unit,
-    is_by_target,
-)
+from affectbench.writing.options import ClassOrder, Options, Range, Unit, is_by_target
 from affectbench.writing.rows import rows_of
 
 
@@ -118,7 +112,7 @@ def write_entry(
 def _check_options(options: Options, tracks: Sequence[Track]) -> None:
     """An option that nothing reads would be dropped in silence."""
     kinds = {track.kind for track in tracks}
-    types = {target.name: target.type for track in tracks for target in track.answered}
+    targets = {target.name: target for track in tracks for target in track.answered}
     if options.unit not in get_args(Unit):
         raise ValueError(f"unit= is one of {', '.join(get_args(Unit))}")
     if options.hop is not None and not (options.hop > 0 and np.isfinite(options.hop)):
@@ -130,16 +124,20 @@ def _check_options(options: Options, tracks: Sequence[Track]) -> None:
     for name, is_given, has_use in (
         ("hop", options.hop is not None, "traces" in kinds),
         ("unit", options.unit != "frames", "intervals" in kinds),
-        ("rescale", options.rescale is not None, "number" in types.values()),
-        ("classes", options.classes is not None, {"class", "labels", "set"} & {*types.values()}),
+        (
+            "rescale",
+            options.rescale is not None,
+            any(isinstance(t, NumberTarget) for t in targets.values()),
+        ),
+        ("classes", options.classes is not None, any(t.has_classes for t in targets.values())),
     ):
         if is_given and not has_use:
             raise ValueError(f"{name}= has no use in {', '.join(track.name for track in tracks)}")
     by_target = options.classes if is_by_target(options.classes) else None
     for name, stated in (("rescale", options.rescale), ("classes", by_target)):
         for key in stated if isinstance(stated, Mapping) else ():
-            if key not in types:
-                raise ValueError(f"{name}= has {key!r}, but the targets are {', '.join(types)}")
+            if key not in targets:
+                raise ValueError(f"{name}= has {key!r}, but the targets are {', '.join(targets)}")
 
 
 def _rows(given: Any, manifest: Manifest, options: Options, notes: Notes) -> pd.DataFrame:

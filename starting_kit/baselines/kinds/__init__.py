@@ -31,6 +31,6 @@ def method_for(data: Data, encoders: Sequence[Encoder]) -> Method:
         return motion_peaks if list(map(type, encoders)) == [FaceMotion] else intervals
     if not data.track.time and data.first_frame is None:
         return items
-    if any(target.type == "text" for target in data.track.answered):
+    if any(target.is_text for target in data.track.answered):
         raise InputError("There is no baseline that writes a text for each time step.")
     return traces

@@ -43,7 +43,7 @@ def train(data: Data, encoders: Sequence[Encoder]) -> Parameters:
     for at, head in enumerate(heads):
         same = next((models[h.target.name] for h in heads[:at] if _covers(h, head)), None)
         models[head.target.name] = same or head.fit(sources, data.rows)[0]
-    texts = [t.name for t in data.track.answered if t.type == "text" and t.name in data.rows]
+    texts = [t.name for t in data.track.answered if t.is_text and t.name in data.rows]
     if texts and questions.asked_classes(data.track):
         return {"heads": models, "questions": questions.fit(texts, sources, data)}
     if texts:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from affectbench.metrics.tokens import tokenize
 from affectbench.reference import Reference
-from affectbench.targets import ClassTarget, LabelsTarget, SetTarget, Target
+from affectbench.targets import ClassTarget, Target
 from affectbench.targets.target import QUESTION
 from affectbench.track import DATASET, ONSET
 from affectbench_toolkit.audit.report import Section
@@ -44,7 +44,7 @@ def _labelled(reference: Reference) -> dict[str, Target]:
         if target.reading:
             found[f"the {target.name} question"] = target
         elif target.columns[0].name in reference.truth:
-            title = target.name if target.type == "text" else target.truth
+            title = target.name if target.is_text else target.truth
             found[title] = min(found.get(title, target), target, key=lambda of: len(of.ignore))
     return found
 
@@ -71,15 +71,17 @@ def _counts(reference: Reference) -> Iterator[_Counts]:
     for title, each in _labelled(reference).items():
         if isinstance(each, ClassTarget):
             yield _of_classes(title, each, truth[each.name])
-        elif isinstance(each, LabelsTarget):
-            yield _Counts(title, {name: int(truth[name].sum()) for name in each.names}, len(truth))
-        elif isinstance(each, SetTarget):
-            sets = truth[each.name].dropna()
-            words = Counter(chain.from_iterable(map(sorted, sets)))
+        elif each.has_classes:
+            words = Counter({word: len(at) for word, at in each.rows_by_class(truth).items()})
+            if each.is_wide:
+                yield _Counts(title, words, len(truth))
+                continue
             shown = {c: words[c] for c in each.classes} or dict(words.most_common(_MOST_WORDS))
             note = f" ({len(shown)} of {len(words):,} words)" * (len(shown) < len(words))
-            yield _Counts(title + note, shown, len(sets), is_closed=bool(each.classes))
-        elif each.type == "text" and QUESTION in truth:
+            yield _Counts(
+                title + note, shown, truth[each.name].count(), is_closed=bool(each.classes)
+            )
+        elif each.is_text and QUESTION in truth:
             answers = Counter(" ".join(tokenize(texts[0])) for texts in truth[each.name].dropna())
             if counts := {word: answers[word] for word in ("yes", "no") if answers[word]}:
                 yield _Counts("yes-or-no questions", counts, sum(counts.values()))
@@ -98,9 +100,10 @@ def _classes(reference: Reference) -> Section:
 
 def _numbers(reference: Reference) -> Section:
     columns = {
-        title: reference.truth[target.name].dropna()
+        column.name if target.is_wide else title: reference.truth[column.name].dropna()
         for title, target in _labelled(reference).items()
-        if target.type == "number"
+        for column in target.columns
+        if target.is_continuous
     }
     if reference.track.kind == "intervals":
         rows = reference.labels.rows
@@ -117,7 +120,7 @@ def _numbers(reference: Reference) -> Section:
 def _texts(reference: Reference) -> Section:
     rows = []
     for title, target in _labelled(reference).items():
-        if target.type == "text" and len(items := reference.truth[target.name].dropna()):
+        if target.is_text and len(items := reference.truth[target.name].dropna()):
             texts = Counter(chain.from_iterable(items))
             length = np.average([len(tokenize(t)) for t in texts], weights=list(texts.values()))
             counts = (len(items), texts.total(), len(texts))

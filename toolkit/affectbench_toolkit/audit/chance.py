@@ -58,15 +58,15 @@ def _described(constant: Entry) -> str:
         )
     if QUESTION in reference.truth:
         return "Constant: each question's most frequent answer. Prior: another answer to it."
-    row, answers = constant.predictions.iloc[0], []
+    row, answers = constant.predictions[:1], []
     for target in entries.labelled_targets(reference):
-        if target.type == "text":
+        if target.is_text:
             value = "its most frequent text"
-        elif target.type in ("labels", "set"):
-            ones = (column.name for column in target.columns if row[column.name])
-            value = " + ".join(sorted(row[target.name]) if target.type == "set" else ones) or "none"
+        elif target.is_continuous:
+            value = " / ".join(f"{row[column.name].iloc[0]:z.3g}" for column in target.columns)
         else:
-            value = format(row[target.name], "z.3g" if target.type == "number" else "")
+            classes = target.rows_by_class(row)
+            value = " + ".join(name for name in classes if len(classes[name])) or "none"
         answers.append(f"{target.name} = {value}")
     stretch = f"for each {entries.STRETCH_SECONDS} s, the trace of another moment"
     prior = stretch if track.time else "the label of another item"

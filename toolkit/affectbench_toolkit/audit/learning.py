@@ -9,7 +9,7 @@ from affectbench import guesses
 from affectbench.metrics.tokens import tokenize
 from affectbench.reference import Reference
 from affectbench.statistics import SEED
-from affectbench.targets import NumberTarget, Target
+from affectbench.targets import NumberTarget, Target, WideTarget
 from affectbench.targets.target import Arrays
 from affectbench_toolkit.audit import entries
 from affectbench_toolkit.audit.clues import indicators
@@ -49,8 +49,8 @@ def _predict(
     """Each of the target's columns."""
     if isinstance(target, NumberTarget):
         return list(ridge(features, true.to_numpy(float), folds).clip(target.low, target.high).T)
-    if target.type == "labels":
-        return list((ridge(features, true.to_numpy(float), folds) > 0.5).T.astype(float))
+    if isinstance(target, WideTarget):
+        return list(target.nearest(ridge(features, true.to_numpy(float), folds)).T)
     # A class, a set or a text is a bag of words. The answer is the nearest in the other folds.
     codes, answers = pd.factorize(true[target.name].astype(object))
     bags = indicators([_words(target, answer) for answer in answers], np.arange(len(answers)), 1)
@@ -66,9 +66,9 @@ def _predict(
 
 
 def _words(target: Target, answer: str) -> Sequence[Hashable]:
-    if target.type == "class":
+    if target.is_single:
         return [answer]
-    return sorted(answer) if target.type == "set" else tokenize(answer)
+    return tokenize(answer) if target.is_text else sorted(answer)
 
 
 def ridge(features: np.ndarray, values: np.ndarray, folds: np.ndarray) -> np.ndarray:

@@ -33,9 +33,7 @@ def sample(reference: Reference) -> Reference:
     track, truth = reference.track, reference.truth
     if track.time:
         return entries.part_of(reference, np.arange(0, len(truth), -(-len(truth) // _MOST_FRAMES)))
-    texts = [
-        truth[t.name].dropna() for t in entries.labelled_targets(reference) if t.type == "text"
-    ]
+    texts = [truth[t.name].dropna() for t in entries.labelled_targets(reference) if t.is_text]
     characters = sum(len(text) for column in texts for of_item in column for text in of_item)
     share = min(_MOST_ROWS / len(truth), _MOST_CHARACTERS / max(characters, 1))
     if share >= 1:

@@ -26,7 +26,7 @@ def oddities(reference: Reference) -> Iterator[str]:
         yield from _of_events(reference)
         return
     yield from _of_numbers(reference)
-    if any(target.type == "text" for target in track.answered):
+    if any(target.is_text for target in track.answered):
         yield from _of_questions(reference) if QUESTION in reference.truth else _of_texts(reference)
 
 
@@ -87,7 +87,7 @@ def _of_questions(reference: Reference) -> Iterator[str]:
 
 def _of_texts(reference: Reference) -> Iterator[str]:
     track, truth, words = reference.track, reference.truth, cache(lambda t: " ".join(tokenize(t)))
-    for name in (t.name for t in track.answered if t.type == "text" and t.name in truth):
+    for name in (t.name for t in track.answered if t.is_text and t.name in truth):
         if not (items := [list(map(words, texts)) for texts in truth[name].dropna()]):
             continue
         if repeats := sum(len(texts) - len(set(texts)) for texts in items):

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -11,15 +10,13 @@ from affectbench.expressions import Condition
 from affectbench.reading.table import to_number
 from affectbench.targets import (
     ClassTarget,
-    LabelsTarget,
-    NumberTarget,
-    SetTarget,
     Target,
     TextTarget,
 )
-from affectbench.targets.target import QUESTION, Arrays, spelling
+from affectbench.targets.moods import Moods
+from affectbench.targets.target import QUESTION, Arrays, Needs
+from affectbench.targets.words import spelling
 from affectbench.track import OFFSET, ONSET, Track
-from affectbench_toolkit.demo.moods import FEELINGS, Moods
 from affectbench_toolkit.demo.skeleton import Skeleton, conditions_on, questions, skeleton_of
 from affectbench_toolkit.recordings import USUAL_FRAME_RATE
 
@@ -33,7 +30,8 @@ def make(track: Track, rng: np.random.Generator, size: int, first: int) -> pd.Da
     """The rows of `labels.csv` for so many units, numbered from `first`."""
     skeleton = skeleton_of(track, size, first)
     is_smooth = track.kind == "traces" or (len(track.id) > 1 and track.id[-1] in track.numbered)
-    moods = Moods(rng, skeleton.group, smooth=is_smooth or "frame" in track.id[-1].lower())
+    is_smooth = is_smooth or "frame" in track.id[-1].lower()
+    moods = Moods(rng, skeleton.group, track.language, smooth=is_smooth)
     rows = skeleton.rows.assign(**_plain_columns(track, skeleton, moods))
     if track.kind != "intervals":
         for sharing in _by_column(track):
@@ -72,7 +70,7 @@ def _plain_columns(track: Track, skeleton: Skeleton, moods: Moods) -> Arrays:
         values = _around(conditions_on(track, name))
         is_split_by = name in (track.breakdown, *(score.per for score in track.scores))
         if not values and not is_split_by and _PROSE.search(name):
-            columns[name] = moods.sentences(track.language)[opening]
+            columns[name] = moods.sentences()[opening]
         elif not values and f"{{{name}}}" in (track.recording or ""):
             columns[name] = skeleton.rows[list(track.id)].agg("-".join, axis=1)
         else:
@@ -87,7 +85,7 @@ def _by_column(track: Track) -> list[list[Target]]:
     """The targets but texts, grouped by their column. Those that ignore least are first."""
     groups: dict[str, list[Target]] = {}
     for target in track.answered:
-        if target.type != "text":
+        if not target.is_text:
             groups.setdefault(target.truth, []).append(target)
     return [sorted(group, key=lambda target: len(target.ignore)) for group in groups.values()]
 
@@ -95,16 +93,7 @@ def _by_column(track: Track) -> list[list[Target]]:
 def _truth(track: Track, sharing: Sequence[Target], moods: Moods) -> Arrays:
     """The columns of targets that share them, with a few values that are not scored."""
     target = sharing[0]
-    if isinstance(target, LabelsTarget):
-        columns = dict(zip(target.names, moods.flags(target.names).T.astype(int), strict=True))
-    elif isinstance(target, NumberTarget):
-        columns = {target.truth: _numbers(track, sharing, moods)}
-    elif isinstance(target, SetTarget):
-        columns = {target.truth: _words(target, moods, target.separator)}
-    else:
-        assert isinstance(target, ClassTarget)
-        fitting = [c for c in target.scored_classes if all(_takes(t, c) for t in sharing)]
-        columns = {target.truth: moods.classes(fitting or target.classes)}
+    columns = target.made_up(moods, _needs(track, sharing))
     ignored = [value for value in target.ignore if all(value in t.ignore for t in sharing)]
     if not ignored or track.group in (target.name, target.truth):
         return columns
@@ -112,36 +101,11 @@ def _truth(track: Track, sharing: Sequence[Target], moods: Moods) -> Arrays:
     return {name: np.where(hit, ignored[0], v.astype(object)) for name, v in columns.items()}
 
 
-def _takes(target: Target, value: str) -> bool:
-    """Whether a truth of this target may be this value."""
-    if value in target.ignore:
-        return True
-    if isinstance(target, NumberTarget):
-        return target.low <= to_number(value) <= target.high
-    return not isinstance(target, ClassTarget) or target.vocabulary.code(value) >= 0
-
-
-def _numbers(track: Track, sharing: Sequence[Target], moods: Moods) -> np.ndarray:
-    target, names = sharing[0], {each.name for each in sharing}
-    assert isinstance(target, NumberTarget)
-    strength = moods.strength(target.name)
+def _needs(track: Track, sharing: Sequence[Target]) -> Needs:
+    names = {target.name for target in sharing}
     metrics = {s.metric for s in track.scores if names & set(s.targets) and not s.map}
-    if "auc" in metrics:
-        return np.asarray(strength > np.quantile(strength, 0.6), int)
-    compared = [to_number(c.constant) for c in conditions_on(track, target.name)]
-    middle = float(np.mean(compared)) if compared else 0.0
-    spread = max(abs(middle) / 3, 0.2) if middle else 1.0
-    if target.bounded:
-        middle, spread = (target.low + target.high) / 2, (target.high - target.low) / 6
-    middle = min(max(middle, target.low + 2 * spread), target.high - 2 * spread)
-    digits = 0 if "quadratic_kappa" in metrics else max(0, 2 - int(np.floor(np.log10(spread))))
-    return np.asarray((middle + spread * strength).round(digits).clip(target.low, target.high) + 0)
-
-
-def _words(target: SetTarget, moods: Moods, separator: str) -> np.ndarray:
-    words = target.classes or FEELINGS
-    chosen = (separator.join(compress(words, row)) for row in moods.flags(words))
-    return np.array([a or b for a, b in zip(chosen, moods.classes(words), strict=True)], object)
+    compared = [to_number(c.constant) for c in conditions_on(track, sharing[0].name)]
+    return Needs(sharing, metrics, compared)
 
 
 def _give_every_score_rows(track: Track, rows: pd.DataFrame, unit: np.ndarray) -> None:
@@ -166,7 +130,7 @@ def _give_every_score_rows(track: Track, rows: pd.DataFrame, unit: np.ndarray) -
                 value
                 for value in (*map(str, rows[name].unique()), *_around(conditions))
                 if all(_holds(c, value) for c in conditions)
-                and all(_takes(t, value) for t in sharing)
+                and all(value in t.ignore or t.takes(value) for t in sharing)
             ]
             if values and name not in (*track.key, *track.unit, track.group, QUESTION):
                 chosen = unit % max(4, len(wheres)) == turn
@@ -208,10 +172,10 @@ def _texts(track: Track, rows: pd.DataFrame, moods: Moods) -> pd.DataFrame:
 
 def _references(track: Track, text: TextTarget, rows: pd.DataFrame, moods: Moods) -> np.ndarray:
     """Sentences, or for a question that a target is read from, an answer that states a value."""
-    references = np.array([s[: text.max_length] for s in moods.sentences(track.language)], object)
+    references = text.made_up(moods, _needs(track, [text]))[text.truth]
     for question, wording in questions(track).items():
         stated = [
-            _answers(target, moods)
+            target.made_up_answers(moods)
             for target in track.targets.values()
             if target.reading
             and (target.reading.source, target.reading.question) == (text.name, question)
@@ -220,16 +184,6 @@ def _references(track: Track, text: TextTarget, rows: pd.DataFrame, moods: Moods
             answers = np.array([", ".join(parts) for parts in zip(*stated, strict=True)], object)
             references = np.where(rows[QUESTION] == wording, answers, references)
     return references
-
-
-def _answers(target: Target, moods: Moods) -> np.ndarray:
-    if isinstance(target, SetTarget):
-        return _words(target, moods, ", ")
-    if isinstance(target, ClassTarget):
-        return moods.classes(target.scored_classes)
-    assert isinstance(target, NumberTarget)
-    counts = max(target.low, 0) + np.abs(np.rint(3 + 2 * moods.strength(target.name)))
-    return np.array([f"{count:g}" for count in counts.clip(target.low, target.high)], object)
 
 
 def _events(track: Track, recordings: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
@@ -245,6 +199,6 @@ def _events(track: Track, recordings: pd.DataFrame, rng: np.random.Generator) ->
     events = pd.DataFrame(spans, columns=["at", ONSET.name, OFFSET.name], dtype="Int64")
     for target in track.answered:
         assert isinstance(target, ClassTarget)
-        moods = Moods(rng, np.arange(len(events)), smooth=False)
+        moods = Moods(rng, np.arange(len(events)), track.language, smooth=False)
         events[target.name] = moods.classes(target.scored_classes)
     return recordings.join(events.set_index("at"))

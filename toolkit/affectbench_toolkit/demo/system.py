@@ -31,7 +31,7 @@ def predict(
             continue
         right = np.repeat(rng.random(len(rows)) < skill, stretch)[: len(rows)]
         taken = rows[names].iloc[np.where(right, np.arange(len(rows)), other)]
-        taken = taken.astype(int) if target.type == "labels" else taken
+        taken = taken.apply(pd.to_numeric, downcast="integer") if target.is_wide else taken
         rows = rows.assign(**taken.set_axis(rows.index))
     return rows.drop(columns=list(track.public))
 

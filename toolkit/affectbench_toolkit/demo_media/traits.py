@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from affectbench.metrics.tokens import tokenize
-from affectbench.targets import LabelsTarget, NumberTarget, Target
+from affectbench.targets import NumberTarget, Target, WideTarget
 from affectbench.track import Track
 
 TRAITS = 8
@@ -30,7 +30,7 @@ def _cues(value: object) -> Iterable[str]:
 
 
 def _of_target(target: Target, rows: pd.DataFrame) -> np.ndarray:
-    if isinstance(target, LabelsTarget):
+    if isinstance(target, WideTarget):
         patterns = np.array([_pattern(name) for name in target.names])
         return np.nan_to_num(rows[list(target.names)].to_numpy(float)) @ patterns
     if isinstance(target, NumberTarget):

@@ -12,8 +12,10 @@ from affectbench.reading.columns import Column, plain, spellings
 from affectbench.reading.table import Table
 from affectbench.reference import label_header
 from affectbench.resolver import named_track
+from affectbench.targets import Target
+from affectbench.targets.texts import BETWEEN_REFERENCES
 from affectbench.track import Track
-from affectbench_toolkit.importers import any_corpus, label_forms, layout, partitions
+from affectbench_toolkit.importers import any_corpus, layout, partitions
 from affectbench_toolkit.importers.importer import PARTITION, Importer, Job, TrackRows
 from affectbench_toolkit.importers.report import Report, rows_of
 from affectbench_toolkit.recordings import recordings_of, transcript_names
@@ -25,7 +27,7 @@ def _as_labels(table: Table, track: Track, first_number: int | None, report: Rep
     """The table with its dataset, and its targets as the scorer reads them."""
     table = any_corpus.with_dataset(table, track, report)
     for target in track.answered:
-        table = label_forms.rewritten(table, target, first_number)
+        table = _rewritten(table, target, first_number)
     return table
 
 
@@ -97,9 +99,7 @@ def _read(
     # A column that is also written keeps its spelling there.
     spoken = spellings(written).get(plain(text), Column(text)) if text else None
     asked = [*written, spoken] if spoken else written
-    of_targets = {
-        c.name: c for target in declared.answered for c in label_forms.source_columns(target)
-    }
+    of_targets = {c.name: c for target in declared.answered for c in target.source_columns}
     columns = [
         # As text, numbers stay as they are written.
         replace(column, numeric=False, is_id=column.name in declared.id)
@@ -159,3 +159,15 @@ IMPORTER = Importer(
     partitions=partitions.DEFAULT_PHASES,
     partition_name=partitions.partition_name,
 )
+
+
+def _rewritten(table: Table, target: Target, first_number: int | None) -> Table:
+    """The table with the target's cells as the scorer reads them, and one reference a row."""
+    if not any(column.name in table for column in target.source_columns):
+        return table
+    cells = target.imported(table, first_number)
+    if target.is_text:
+        lists = [text.split(BETWEEN_REFERENCES) for text in table.text(target.truth)]
+        table = table.take(np.repeat(np.arange(len(table)), list(map(len, lists))))
+        cells = {target.truth: np.array([text for texts in lists for text in texts], object)}
+    return replace(table, cells=table.cells | cells)

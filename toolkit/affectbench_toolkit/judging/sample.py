@@ -34,7 +34,7 @@ class Item:
 
 def text_targets(track: Track) -> list[str]:
     """The targets that an entry answers with free text."""
-    return [target.name for target in track.answered if target.type == "text"]
+    return [target.name for target in track.answered if target.is_text]
 
 
 def scored_items(reference: Reference) -> dict[ItemId, int]:

@@ -68,19 +68,21 @@ class HiddenLabels:
 
     @cached_property
     def _columns(self) -> dict[str, tuple[str, np.ndarray]]:
-        """Each hidden column's type and values: floats for numbers, else hashes."""
+        """How each hidden column is compared, and its values: floats for numbers, else hashes."""
         columns = {}
         for target in self.track.targets.values():
             names = [column.name for column in target.columns if column.name in self.truth]
             for name in names:
                 values = self.truth[name]
-                if target.type == "text":
+                if target.is_text:
                     values = values.map(
                         lambda texts: texts[0] if isinstance(texts, tuple) else texts
                     )
-                is_number = target.type == "number"
-                cells = Cells(values.to_numpy(float if is_number else None))
-                columns[name] = target.type, cells.numbers if is_number else cells.labels
+                if target.is_continuous:
+                    columns[name] = "number", Cells(values.to_numpy(float)).numbers
+                else:
+                    kind = "text" if target.is_text else "class" if target.is_single else "set"
+                    columns[name] = kind, Cells(values.to_numpy()).labels
             if len(names) > 1:
                 patterns = self.truth.groupby(names, dropna=False).ngroup().to_numpy()
                 columns[target.name] = "set", Cells(patterns).labels

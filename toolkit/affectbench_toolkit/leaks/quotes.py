@@ -60,7 +60,7 @@ def _long_texts(labels: HiddenLabels) -> set[str]:
     counts: Counter[str] = Counter()
     examples = set()
     for target in labels.track.answered:
-        if target.type == "text" and target.name in labels.truth:
+        if target.is_text and target.name in labels.truth:
             counts.update(text for texts in labels.truth[target.name].dropna() for text in texts)
             examples |= {_letters(str(text)) for text in target.columns[0].examples}
     texts = set()

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -47,8 +48,10 @@ def wander(rng: np.random.Generator, group: np.ndarray) -> np.ndarray:
 class Moods:
     """A valence and an arousal for each row."""
 
-    def __init__(self, rng: np.random.Generator, group: np.ndarray, *, smooth: bool) -> None:
-        self.rng, self.group, self.smooth = rng, group, smooth
+    def __init__(
+        self, rng: np.random.Generator, group: np.ndarray, language: str | None, *, smooth: bool
+    ) -> None:
+        self.rng, self.group, self.language, self.smooth = rng, group, language, smooth
         self.moods = np.column_stack([self.noise(), self.noise()])
 
     def noise(self) -> np.ndarray:
@@ -73,13 +76,18 @@ class Moods:
         fits = np.column_stack([self.strength(name) for name in names])
         return np.asarray(fits > np.quantile(fits, 1 - min(1 / 3, 2 / len(names)), axis=0))
 
-    def sentences(self, language: str | None) -> np.ndarray:
+    def lists(self, names: Sequence[str], separator: str) -> np.ndarray:
+        """The same as text, with at least one name a row."""
+        chosen = [separator.join(compress(names, row)) for row in self.flags(names)]
+        return np.array([a or b for a, b in zip(chosen, self.classes(names), strict=True)], object)
+
+    def sentences(self) -> np.ndarray:
         """A sentence about each row's mood: in Chinese, or else in English."""
         feelings = self.classes(FEELINGS)
-        if language == "zh":
+        if self.language == "zh":
             feelings = np.array([_IN_CHINESE[FEELINGS.index(word)] for word in feelings], object)
         scene, who, degree, end = (
             self.rng.choice(np.array(options, object), len(feelings))
-            for options in _SENTENCES.get(language or "", _SENTENCES["en"])
+            for options in _SENTENCES.get(self.language or "", _SENTENCES["en"])
         )
         return np.asarray(scene + who + degree + feelings + end)
