@@ -9,8 +9,7 @@ from affectbench.targets import LabelsTarget, NumberTarget, SetTarget
 from baselines.data import ALWAYS_TRAINED, FOLD, Data, folds_of
 from baselines.heads import head_for, questions
 from baselines.heads.consensus import most_typical, text_vectors
-from baselines.heads.labels import LabelsHead, SetHead
-from baselines.heads.numbers import NumberHead
+from baselines.heads.linear import LabelsHead, NumberHead, SetHead
 
 TRACK = built_in("ravdess")
 CLASS = head_for(TRACK, TRACK.targets["emotion"])

@@ -9,7 +9,7 @@ from affectbench.catalogue import built_in
 from affectbench.metrics import ccc
 from affectbench_toolkit import demo, diagnostics
 from affectbench_toolkit.axis import Axis
-from affectbench_toolkit.diagnostics import classes, intervals, labels, numbers, texts, traces
+from affectbench_toolkit.diagnostics import classes, intervals, numbers, texts, traces
 from declared_tracks import track_named
 from workbench import Bench, jsonl
 
@@ -126,7 +126,7 @@ def test_a_single_frame_can_be_drawn(bench):
 
 def test_recognition_matrices_give_the_accuracies(example):
     scored = example("emotiontalk-recognition")
-    matrices = classes.diagnose(scored)
+    matrices = classes.confusions(scored)
     assert len(matrices) == 3
     for matrix in matrices:
         accuracy = matrix.counts.trace() / matrix.counts.sum()
@@ -146,8 +146,12 @@ def test_the_worst_answers_come_first_and_once(bench):
     scored = only(bench.put("me_vqa_samm_test_pred.jsonl", answers))
     worst = [(row["given"], row["times"]) for row in texts.diagnose(scored)[0].worst]
     assert worst == [("no idea", 2), ("no", 1), ("brow raiser", 1)]
-    assert classes.diagnose(scored)[0].columns[-1] == "no class"
-    assert classes.diagnose(scored)[0].counts.tolist() == [[0, 0, 0, 2], [0, 1, 0, 0], [0, 0, 0, 0]]
+    assert classes.confusions(scored)[0].columns[-1] == "no class"
+    assert classes.confusions(scored)[0].counts.tolist() == [
+        [0, 0, 0, 2],
+        [0, 1, 0, 0],
+        [0, 0, 0, 0],
+    ]
 
 
 def test_caption_scores_average_to_the_headline(example):
@@ -162,7 +166,7 @@ def test_caption_scores_average_to_the_headline(example):
 
 
 def test_classes_that_are_codes_go_by_their_names(example):
-    (matrix,) = classes.diagnose(example("msp-podcast-categorical"))
+    (matrix,) = classes.confusions(example("msp-podcast-categorical"))
     assert matrix.rows[:3] == ["anger", "sadness", "happiness"]
 
 
@@ -179,9 +183,9 @@ def test_each_labels_f1_is_scikit_learns_and_skips_what_is_ignored():
     track = built_in("abaw-frames")
     truth = demo.demo_labels(track, size=240)
     entry = demo.generator(track).predict(truth, np.random.default_rng(0), 0.5)
-    (table,) = labels.diagnose(affectbench.score(entry, truth, track=track.name).tracks[track.name])
-    assert [label.f1 for label in table.labels] == sorted(label.f1 for label in table.labels)
-    for label in table.labels:
+    (table,) = classes.counts(affectbench.score(entry, truth, track=track.name).tracks[track.name])
+    assert [label.f1 for label in table.rows] == sorted(label.f1 for label in table.rows)
+    for label in table.rows:
         true = truth[label.name].astype(int)
         assert (true < 0).any()
         assert label.f1 == pytest.approx(f1_score(true[true >= 0], entry[label.name][true >= 0]))

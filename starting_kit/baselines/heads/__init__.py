@@ -5,24 +5,15 @@ import pandas as pd
 from affectbench.targets import Target
 from affectbench.track import Track
 from baselines.console import InputError
-from baselines.heads.classes import ClassHead
 from baselines.heads.head import Head
-from baselines.heads.labels import LabelsHead, SetHead
-from baselines.heads.numbers import NumberHead
+from baselines.heads.linear import HEADS
 from baselines.model_file import Parameters
-
-_LINEAR: dict[str, type[Head]] = {
-    "class": ClassHead,
-    "number": NumberHead,
-    "labels": LabelsHead,
-    "set": SetHead,
-}
 
 
 def head_for(track: Track, target: Target) -> Head:
     """The linear head for any target but a text."""
     metrics = (score.metric for score in track.scores if target.name in score.targets)
-    return _LINEAR[target.type](target, next(metrics, None))
+    return HEADS[target.type](target, next(metrics, None))
 
 
 def heads_to_train(track: Track, rows: pd.DataFrame) -> list[Head]:
@@ -30,7 +21,7 @@ def heads_to_train(track: Track, rows: pd.DataFrame) -> list[Head]:
     return [
         head_for(track, target)
         for target in track.answered
-        if target.type in _LINEAR
+        if not target.is_text
         and (
             not target.optional or (target.columns[0].name in rows and target.is_scored(rows).any())
         )
@@ -39,7 +30,7 @@ def heads_to_train(track: Track, rows: pd.DataFrame) -> list[Head]:
 
 def trained_heads(track: Track, models: Parameters) -> list[tuple[Head, Parameters]]:
     """Those heads again, each with its model."""
-    targets = [target for target in track.answered if target.type in _LINEAR]
+    targets = [target for target in track.answered if not target.is_text]
     if missing := [t.name for t in targets if t.name not in models and not t.optional]:
         raise InputError(f"The model was not trained for {missing[0]}. Train it on this track.")
     return [(head_for(track, t), models[t.name]) for t in targets if t.name in models]

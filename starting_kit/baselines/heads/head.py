@@ -51,17 +51,17 @@ class Head(ABC):
     metric: str | None
     """The first metric that scores the target, which the head leans towards."""
 
-    @abstractmethod
     def names(self, rows: pd.DataFrame) -> list[str]:
         """What these training rows give the head to predict, such as their classes."""
+        return [column.name for column in self.target.columns]
 
-    @abstractmethod
     def truth(self, rows: pd.DataFrame, names: Sequence[str]) -> np.ndarray:
         """The outputs that would be right. NaN where there is no label."""
+        return rows[list(names)].to_numpy(float)
 
-    @abstractmethod
     def first_penalty(self, features: Matrix) -> float:
-        """The L2 penalty at which the search starts."""
+        """The L2 penalty at which the search starts. This one suits logistic regression."""
+        return 0.5 if issparse(features) else features.shape[1] / 10
 
     @abstractmethod
     def solve(self, features: Matrix, truth: np.ndarray, penalty: float) -> tuple[Any, Any]:

@@ -12,7 +12,7 @@ from affectbench_toolkit.recordings import Recording
 from baselines.data import FOLD, Data
 from baselines.encoders.encoder import Encoder, Features, all_series
 from baselines.heads import heads_to_train, trained_heads
-from baselines.heads.labels import LabelsHead
+from baselines.heads.linear import LabelsHead
 from baselines.kinds.events import entry_rows, first_frame, half_event, is_learned
 from baselines.kinds.traces import MOST_TRAINING_ROWS, smooth
 from baselines.model_file import Parameters

@@ -9,8 +9,8 @@ import pandas as pd
 from baselines.data import FOLD, Data, trained_on
 from baselines.encoders.encoder import Encoder, Features
 from baselines.heads import heads_to_train, questions, retrieval, trained_heads
-from baselines.heads.classes import ClassHead
 from baselines.heads.head import Head
+from baselines.heads.linear import ClassHead
 from baselines.model_file import Parameters
 
 

@@ -1,7 +1,7 @@
 """Where an entry fails. The page shows labels, so this package stays off the platform.
 
-Each module looks at one type of target or one kind of track. Its `diagnose` gives what the
-template of the same name shows as `found`, or nothing if the track has no such part.
+Each part looks at the targets that have some property, or at one kind of track. It gives what its
+template shows as `found`, or nothing if the track has no such part.
 """
 
 from collections.abc import Callable
@@ -9,12 +9,12 @@ from pathlib import Path
 
 from affectbench.report import environment
 from affectbench.scoring import Result, ScoredTrack
-from affectbench_toolkit.diagnostics import classes, intervals, labels, numbers, texts, traces
+from affectbench_toolkit.diagnostics import classes, intervals, numbers, texts, traces
 
 _OF_TARGETS: dict[str, Callable[[ScoredTrack], object]] = {
-    "classes.html": classes.diagnose,
+    "classes.html": classes.confusions,
     "numbers.html": numbers.diagnose,
-    "labels.html": labels.diagnose,
+    "class_counts.html": classes.counts,
     "texts.html": texts.diagnose,
 }
 _BY_KIND: dict[str, dict[str, Callable[[ScoredTrack], object]]] = {

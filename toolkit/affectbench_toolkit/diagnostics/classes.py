@@ -1,4 +1,4 @@
-"""Confusion matrices."""
+"""Confusion matrices, or else each class's precision and recall."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from affectbench.scoring import ScoredTrack
-from affectbench.targets import ClassTarget
+from affectbench.targets import ClassTarget, Target
 from affectbench_toolkit.diagnostics.compared import compared
 
-MOST_CLASSES = 30
+_MOST_CLASSES = 30
 """A larger matrix cannot be read. Such a target gets a row for each class instead."""
-_LONGEST_CODE = 2
+_LONGEST_CODE, _MOST_ROWS = 2, 40
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,30 @@ class Confusion:
     rows: list[str]
     columns: list[str]
     counts: np.ndarray
+
+
+@dataclass(frozen=True)
+class Count:
+    """How many items have a class in the truth, in the entry, and in both."""
+
+    name: str
+    true: int
+    predicted: int
+    right: int
+
+    @property
+    def f1(self) -> float:
+        """0 if neither side has the class."""
+        return 2 * self.right / max(self.true + self.predicted, 1)
+
+
+@dataclass(frozen=True)
+class CountTable:
+    """The most frequent of a target's `count` classes, the worst first."""
+
+    title: str
+    rows: list[Count]
+    count: int
 
 
 def class_names(target: ClassTarget, classes: Sequence[str]) -> list[str]:
@@ -48,16 +72,31 @@ def confusion(
     return Confusion(title, names, [*names, rest], counts)
 
 
-def diagnose(scored: ScoredTrack) -> list[Confusion]:
+def _has_matrix(target: Target) -> bool:
+    return target.is_single and 0 < len(target.classes) <= _MOST_CLASSES
+
+
+def confusions(scored: ScoredTrack) -> list[Confusion]:
     """One for each class target that was scored."""
-    return [
-        confusion(
-            target.reading.question if target.reading else target.name,
-            target,
-            true[target.name],
-            given[target.name],
-            target.scored_classes,
-        )
-        for target, true, given in compared(scored, "class")
-        if isinstance(target, ClassTarget) and len(target.classes) <= MOST_CLASSES
-    ]
+    found = []
+    for target, true, given in compared(scored, _has_matrix):
+        assert isinstance(target, ClassTarget)
+        title = target.reading.question if target.reading else target.name
+        sides = true[target.name], given[target.name]
+        found.append(confusion(title, target, *sides, target.scored_classes))
+    return found
+
+
+def counts(scored: ScoredTrack) -> list[CountTable]:
+    """One for each other target that has classes or words."""
+    tables = []
+    for target, true, given in compared(scored, lambda t: t.has_classes and not _has_matrix(t)):
+        due, said = map(target.rows_by_class, (true, given.where(true[list(given)].notna())))
+        every = []
+        for name in due if target.is_wide else sorted(due | said):
+            x, y = due.get(name, ()), said.get(name, ())
+            every.append(Count(name, len(x), len(y), len(np.intersect1d(x, y))))
+        every.sort(key=lambda count: -count.true - count.predicted)
+        shown = sorted(every[:_MOST_ROWS], key=lambda count: count.f1)
+        tables.append(CountTable(target.name, shown, len(every)))
+    return tables

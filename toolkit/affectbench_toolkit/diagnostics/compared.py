@@ -1,6 +1,6 @@
 """The truth beside the prediction, for each target that was scored."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import pandas as pd
 
@@ -11,13 +11,13 @@ from affectbench.track import Track
 
 
 def compared(
-    scored: ScoredTrack, *types: str
+    scored: ScoredTrack, fits: Callable[[Target], bool]
 ) -> Iterator[tuple[Target, pd.DataFrame, pd.DataFrame]]:
-    """Each target of these types, with its scored rows of the truth and of the entry."""
+    """Each target that `fits`, with its scored rows of the truth and of the entry."""
     truth = scored.reference.truth
     for target in scored.reference.track.targets.values():
         names = [column.name for column in target.columns]
-        if target.type in types and names[0] in truth and names[0] in scored.predictions:
+        if fits(target) and names[0] in truth and names[0] in scored.predictions:
             true = truth[target.is_scored(truth)]
             if len(true):
                 yield target, true, scored.predictions[names].take(true.index)

@@ -81,7 +81,7 @@ def _histogram(errors: np.ndarray) -> Plot:
 def diagnose(scored: ScoredTrack) -> list[Numbers]:
     """Each number target, over all its scored rows."""
     found = []
-    for target, true, given in compared(scored, "number"):
+    for target, true, given in compared(scored, lambda t: t.is_single and t.is_continuous):
         x, y = true[target.name].to_numpy(), given[target.name].to_numpy()
         errors = np.abs(y - x)
         furthest = [at for at in np.argsort(-errors, kind="stable")[:_WORST] if errors[at]]

@@ -64,7 +64,7 @@ def diagnose(scored: ScoredTrack) -> list[Texts]:
     reference, found = scored.reference, []
     track, truth = reference.track, reference.truth
     scores = TextScores(reference, scored.predictions.take(truth.index), Findings())
-    for target, true, given in compared(scored, "text"):
+    for target, true, given in compared(scored, lambda target: target.is_text):
         values = {
             METRICS[metric].title: scores.of(
                 replace(track.headline, metric=metric, where=()), target.name

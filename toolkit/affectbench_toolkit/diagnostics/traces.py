@@ -104,7 +104,7 @@ def _measure(metric: str, truth: np.ndarray, given: np.ndarray) -> float:
 def _frames(scored: ScoredTrack) -> list[tuple[Target, np.ndarray, np.ndarray]]:
     """The truth and the prediction at every frame of the manifest. A class is its number."""
     found = []
-    for target, true, _ in compared(scored, "number", "class"):
+    for target, true, _ in compared(scored, lambda target: target.is_single):
         sides = [
             true[target.name].reindex(scored.predictions.index),
             scored.predictions[target.name],
@@ -124,7 +124,7 @@ def diagnose(scored: ScoredTrack) -> dict[str, Any] | None:
     starts = np.flatnonzero(np.diff(recording_of(track, items), prepend=-1))
     spans = list(map(slice, starts, [*starts[1:], len(items)]))
     of_numbers = "RMSE" if track.headline.better == "lower" else "CCC"
-    metrics = [of_numbers if target.type == "number" else "accuracy" for target, _, _ in frames]
+    metrics = [of_numbers if target.is_continuous else "accuracy" for target, _, _ in frames]
     values = np.array(
         [
             [_measure(m, x[at], y[at]) for m, (_, x, y) in zip(metrics, frames, strict=True)]
@@ -147,5 +147,5 @@ def diagnose(scored: ScoredTrack) -> dict[str, Any] | None:
             if not np.isnan(value)
         ]
         recordings.append({"name": names[at], "mean": means[at], "panels": panels})
-    lags = [_lag(t.name, x, y, starts, track.time.step) for t, x, y in frames if t.type == "number"]
+    lags = [_lag(t.name, x, y, starts, track.time.step) for t, x, y in frames if t.is_continuous]
     return {"lags": lags, "recordings": recordings, "count": len(order), "by": by, "points": POINTS}
