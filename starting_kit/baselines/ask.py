@@ -12,7 +12,7 @@ from affectbench.entry_files import render
 from affectbench.problems import Findings, describe
 from affectbench.reading.sources import Source
 from affectbench.reading.text import read_prose
-from affectbench.targets import ClassTarget, Target
+from affectbench.targets import Target
 from affectbench.targets.target import QUESTION
 from baselines import hub
 from baselines.console import InputError, note
@@ -27,7 +27,11 @@ _HERE = Path(__file__).parent
 _VISUAL = {"video", "image"}
 _FRAMES = "The images are the first, the middle and the last frame of a clip."
 _LANGUAGES = {"en": "English", "zh": "Chinese"}
-_HINTS = {"number": "Answer with one number.", "set": "List the names, with commas between them."}
+_HINTS = {
+    "class": "Answer with one of: {}.",
+    "number": "Answer with one number.",
+    "set": "List the names, with commas between them.",
+}
 
 
 @dataclass(frozen=True)
@@ -49,9 +53,7 @@ def _hints(data: Data, target: Target) -> np.ndarray:
     hints = np.full(len(data.rows), "" if QUESTION in data.rows else target.about, object)
     for read in data.track.targets.values():
         if read.reading and read.reading.source == target.name:
-            hint = _HINTS.get(read.type, "")
-            if isinstance(read, ClassTarget):
-                hint = f"Answer with one of: {', '.join(read.classes)}."
+            hint = _HINTS[read.type].format(", ".join(read.classes))
             hints[read.reading.asks(data.rows[QUESTION])] = hint
     return hints
 

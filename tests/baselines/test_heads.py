@@ -8,8 +8,8 @@ from affectbench.catalogue import built_in
 from affectbench.targets import LabelsTarget, NumberTarget, SetTarget
 from baselines.data import ALWAYS_TRAINED, FOLD, Data, folds_of
 from baselines.heads import head_for, questions
-from baselines.heads.consensus import most_typical, text_vectors
 from baselines.heads.linear import LabelsHead, NumberHead, SetHead
+from baselines.heads.retrieval import most_typical, text_vectors
 
 TRACK = built_in("ravdess")
 CLASS = head_for(TRACK, TRACK.targets["emotion"])

@@ -185,10 +185,6 @@ class SetTarget(Target):
     def _grammar(self) -> Grammar | None:
         return Grammar(self.vocabulary.names) if self.vocabulary else None
 
-    @property
-    def unclear(self) -> tuple[str, str]:
-        return "is not a list", "List the names with commas between them."
-
     def words_in(self, text: str) -> list[str]:
         """A cell's words, as they are spelt. Classes may have any usual mark between them."""
         if not (vocabulary := self.vocabulary):

@@ -174,7 +174,7 @@ class Target(ABC):
     @property
     def unclear(self) -> tuple[str, str]:
         """What is wrong with an answer that is not clear, and how to fix it."""
-        raise NotImplementedError
+        return "is not clear", "Give nothing but the answer."
 
     def is_scored(self, truth: pd.DataFrame) -> np.ndarray:
         """Which rows of the truth have a scored cell."""

@@ -16,13 +16,13 @@ from affectbench.track import Track
 from baselines.data import FOLD, Data, trained_on
 from baselines.encoders.encoder import Features
 from baselines.heads import head_for
-from baselines.heads.consensus import most_typical, text_vectors
+from baselines.heads.retrieval import most_typical, text_vectors
 from baselines.model_file import Parameters
 
 
 def asked_classes(track: Track) -> list[Target]:
     """The classes that are read out of answers, such as a coarse and then a fine one."""
-    return [t for t in track.targets.values() if t.reading and t.type == "class"]
+    return [t for t in track.targets.values() if t.reading and t.is_single and t.classes]
 
 
 def _plain(questions: pd.Series) -> np.ndarray:

@@ -1,18 +1,20 @@
 """Write a text by retrieval: the most typical one among the most similar training items."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.neighbors import NearestNeighbors
 
+from affectbench.metrics.tokens import tokenize
 from affectbench.targets.target import QUESTION
 from baselines.console import InputError, note, progress
 from baselines.data import FOLD, splits, trained_on
 from baselines.encoders.encoder import Features
-from baselines.heads.consensus import most_typical, text_vectors
 from baselines.heads.head import Matrix, matrix, standardizer
 from baselines.model_file import Parameters
 
@@ -20,6 +22,23 @@ _NEIGHBOURS = (1, 3, 7, 15, 31, 63)
 _TUNING_ITEMS = 200
 # So large that an answer comes from the same question, if training has it.
 _QUESTION_WEIGHT = 100
+
+
+def _grams(text: str) -> list[str]:
+    tokens = tokenize(text)
+    return [*tokens, *map(" ".join, pairwise(tokens))]
+
+
+def text_vectors(texts: Iterable[str]) -> Any:
+    """A sparse row of unit length for each text, from its tokens and their pairs."""
+    return TfidfVectorizer(analyzer=_grams, use_idf=False).fit_transform(texts)
+
+
+def most_typical(vectors: Any, rows: np.ndarray) -> int:
+    """The one of `rows` whose text is most like the rest; of equals, the first."""
+    chosen = vectors[rows]
+    likeness = chosen @ np.asarray(chosen.sum(axis=0)).ravel()
+    return int(rows[likeness.round(9).argmax()])
 
 
 def _matrices(sources: Sequence[Features]) -> list[Matrix]:

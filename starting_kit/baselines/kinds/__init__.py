@@ -1,7 +1,11 @@
-"""How features become an entry's rows, for each kind of track."""
+"""How features become an entry's rows, for each kind of track.
+
+A method is a module with `train`, which learns from labelled rows, and `predict`, which gives an
+entry's rows.
+"""
 
 from collections.abc import Sequence
-from typing import Protocol
+from types import ModuleType
 
 import pandas as pd
 
@@ -13,19 +17,7 @@ from baselines.kinds import intervals, items, motion_peaks, traces
 from baselines.model_file import Parameters
 
 
-class Method(Protocol):
-    """What each module here defines."""
-
-    def train(self, data: Data, encoders: Sequence[Encoder]) -> Parameters:
-        """Learn from labelled rows."""
-
-    def predict(
-        self, data: Data, encoders: Sequence[Encoder], parameters: Parameters
-    ) -> pd.DataFrame:
-        """An entry's rows, with the manifest's columns and the entry's."""
-
-
-def method_for(data: Data, encoders: Sequence[Encoder]) -> Method:
+def method_for(data: Data, encoders: Sequence[Encoder]) -> ModuleType:
     """The method that suits the track and the encoders."""
     if data.track.kind == "intervals":
         return motion_peaks if list(map(type, encoders)) == [FaceMotion] else intervals

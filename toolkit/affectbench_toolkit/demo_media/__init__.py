@@ -44,7 +44,6 @@ def _with_short_videos(
     offsets = onsets + rng.uniform(0.3, 0.48, len(rows))
     columns = {"onset": (onsets * rates).astype(int), "offset": (offsets * rates).astype(int)}
     for target in track.targets.values():
-        assert isinstance(target, ClassTarget)
         columns[target.truth] = rng.permutation(np.resize(target.classes, len(rows)))
     return rows.assign(**columns)
 

@@ -46,7 +46,7 @@ def _of_target(target: Target, rows: pd.DataFrame) -> np.ndarray:
 
 def planted(track: Track, rows: pd.DataFrame) -> np.ndarray:
     """An array of (row, trait), mostly from -1 to 1. Where answers name a class, that sets it."""
-    asked = [t for t in track.targets.values() if t.reading and t.type == "class"]
+    asked = [t for t in track.targets.values() if t.reading and t.is_single and t.classes]
     targets = asked or [target for target in track.answered if not target.optional]
     traits = sum((_of_target(target, rows) for target in targets), np.zeros((len(rows), TRAITS)))
     # An event without a class still has to show.

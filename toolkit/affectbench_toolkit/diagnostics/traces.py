@@ -109,7 +109,7 @@ def _frames(scored: ScoredTrack) -> list[tuple[Target, np.ndarray, np.ndarray]]:
             true[target.name].reindex(scored.predictions.index),
             scored.predictions[target.name],
         ]
-        if isinstance(target, ClassTarget):
+        if target.classes:
             sides = [side.cat.codes.where(side.notna()) for side in sides]
         found.append((target, sides[0].to_numpy(float), sides[1].to_numpy(float)))
     return found
