@@ -113,6 +113,8 @@ def test_the_commands(track, run):
     assert set(json.loads(Path("report/scores.json").read_text())) >= {s.key for s in track.scores}
     diagnostics = Path("report/detailed_results.html").read_text().partition('id="diagnostics"')[2]
     assert "feeling" in diagnostics and not re.search(r"\b(nan|inf|None)\b", diagnostics)
+    assert ("Timelines" in diagnostics) == (track.kind == "intervals")
+    assert ("Traces, from" in diagnostics) == (track.kind == "traces" and target.is_single)
     best = merit(track, guess(perfect, track))
     assert best >= merit(track, "strong") > merit(track, "weak")
     assert best > merit(track, guess(constant, track))

@@ -43,6 +43,7 @@ def rows(report, title):
 
 
 @pytest.mark.slow
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [*FIRST_SEVEN, "megc2026-lvqa", *DECLARATIONS])
 def test_every_track_gets_guesses_and_a_gap(name, tmp_path):
     track = track_named(name, tmp_path)

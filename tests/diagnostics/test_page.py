@@ -4,10 +4,9 @@ import sys
 
 import pytest
 
-from affectbench import entry_files, score
+from affectbench import entry_files
 from affectbench.loading import load_manifests
-from affectbench_toolkit import demo, diagnostics
-from declared_tracks import DECLARATIONS, track_named
+from affectbench_toolkit import diagnostics
 from workbench import Bench, jsonl
 
 
@@ -39,27 +38,6 @@ def test_constant_entries_can_be_diagnosed(phase, tmp_path):
     page = diagnostics.page(result)
     assert page.count("Diagnostics: ") == len(result.tracks)
     assert not re.search(r"\b(nan|inf)\b", page)
-
-
-@pytest.mark.parametrize("name", DECLARATIONS)
-def test_a_declared_track_gets_a_part_for_each_type_of_target(name, tmp_path):
-    track = track_named(name, tmp_path)
-    labels = demo.demo_labels(track, size=24)
-    demo.write_labels(track, labels, tmp_path / "phase")
-    demo.write_entry(track, labels, tmp_path / "entry")
-    page = diagnostics.page(score(tmp_path / "entry", tmp_path / "phase", intervals=False))
-    parts = {
-        "class": 'class="confusion',
-        "number": 'class="dots"',
-        "set": "each label",
-        "labels": "each label",
-        "text": "The worst texts",
-        "traces": "Traces, from the worst",
-        "intervals": "Timelines",
-    }
-    due = {parts.get(name) for name in (track.kind, *(t.type for t in track.targets.values()))}
-    assert {part for part in parts.values() if part in page} == due - {None}
-    assert not re.search(r"\b(nan|inf|None)\b", page)
 
 
 def test_answers_stay_text(tmp_path):

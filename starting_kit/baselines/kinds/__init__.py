@@ -7,14 +7,12 @@ entry's rows.
 from collections.abc import Sequence
 from types import ModuleType
 
-import pandas as pd
-
 from baselines.console import InputError
 from baselines.data import Data
 from baselines.encoders.encoder import Encoder
 from baselines.encoders.face_motion import FaceMotion
 from baselines.kinds import intervals, items, motion_peaks, traces
-from baselines.model_file import Parameters
+from baselines.model_file import Parameters as Parameters
 
 
 def method_for(data: Data, encoders: Sequence[Encoder]) -> ModuleType:

@@ -12,7 +12,7 @@ import pandas as pd
 
 from affectbench.phases import phase_tracks
 from affectbench.reference import LABELS, load_reference
-from affectbench.targets import ClassTarget
+from affectbench.targets import ClassTarget as ClassTarget
 from affectbench.track import DATASET, Track
 from affectbench_toolkit.demo import demo_labels, fingerprints, write_labels
 from affectbench_toolkit.demo_media.media import sentence, write_media
