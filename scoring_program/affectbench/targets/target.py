@@ -204,6 +204,10 @@ class WideTarget(Target):
     is_wide = has_classes = True
     names: tuple[str, ...]
 
+    @property
+    def label_columns(self) -> tuple[Column, ...]:
+        return self.columns
+
     @abstractmethod
     def nearest(self, values: np.ndarray) -> np.ndarray:
         """The valid rows that are nearest to these rows of any numbers."""
