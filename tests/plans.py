@@ -10,6 +10,7 @@ from affectbench.resolver import resolve
 from affectbench_toolkit.bundle import narrow
 from affectbench_toolkit.bundle.competition_file import CompetitionFile
 from affectbench_toolkit.bundle.schema import parse
+from affectbench_toolkit.challenge.overlay import Overlay
 from affectbench_toolkit.kit import Kits
 
 CHECKOUT = Path(__file__).parents[1]
@@ -35,8 +36,17 @@ def plan_for(*names, settings=None, phase=None, folder=CHECKOUT, demo=False, **o
     }
     scores = {track.name: track.all_scores() for track in tracks}
     name = names[0] if len(names) == 1 else "all"
-    return replace(narrow.plan_for(config, parse(config), name, data, scores), folder=folder)
+    return replace(
+        narrow.plan_for(config, parse(config), name, data, scores), overlay=Overlay(folder)
+    )
 
 
 def kit_files(plan):
-    return Kits(print).files(plan)
+    return Kits().files(plan)
+
+
+def omit_baselines(folder=Path()):
+    """Every build on real labels would search them for leaks again."""
+    path = folder / "competition.yaml"
+    own = "\naffectbench:\n"
+    path.write_text(path.read_text().replace(own, f"{own}  omit: [starting_kit/baselines]\n"))

@@ -7,6 +7,7 @@ import yaml
 from affectbench.catalogue import catalogue
 from affectbench_toolkit.bundle import wheels
 from affectbench_toolkit.demo import PHASES, demo_labels
+from plans import omit_baselines
 
 
 class Challenge:
@@ -80,10 +81,9 @@ def challenge_for(cli, tmp_path, monkeypatch, no_wheels):
 
 @pytest.fixture(scope="session")
 def laid_out(cli, tmp_path_factory):
-    """Without the baselines, which every build on real labels would search for leaks again."""
     folder = tmp_path_factory.mktemp("challenge")
     assert cli("init", folder).exit_code == 0
-    shutil.rmtree(folder / "starting_kit/baselines")
+    omit_baselines(folder)
     return folder
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from affectbench import codabench, score
+from plans import omit_baselines
 
 TRACK = """\
 id: [clip]
@@ -55,7 +56,7 @@ def test_a_key_that_the_labels_lack_is_refused(bench, key, cause):
 def test_it_ranks_on_the_site_in_the_kit_at_home_and_in_the_audit(challenge_for, cli, tmp_path):
     (tmp_path / "moods.yaml").write_text(TRACK + "settings: {headline: ccc_HU}\n")
     challenge = challenge_for(tmp_path / "moods.yaml")
-    shutil.rmtree("starting_kit/baselines")
+    omit_baselines()
     for phase in ("development", "final"):
         Path("data", phase, "moods").mkdir(parents=True)
         labels(phase).to_csv(f"data/{phase}/moods/labels.csv", index=False)

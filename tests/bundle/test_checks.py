@@ -94,8 +94,9 @@ def test_pages_that_codabench_cannot_show_are_refused(challenge):
 
 
 def test_a_missing_program_file_is_named(challenge):
-    (challenge.folder / "scoring_program/score.py").unlink()
-    assert "needs scoring_program/score.py" in challenge.refuse()
+    (challenge.folder / "scoring_program").mkdir()
+    (challenge.folder / "scoring_program/metadata.yaml").write_text("command: /app/program/run.py")
+    assert "needs scoring_program/run.py" in challenge.refuse()
 
 
 def test_data_must_be_the_folder_above_the_phases(challenge):

@@ -202,7 +202,6 @@ def test_a_track_cannot_take_the_name_of_a_general_page(challenge):
 
 def test_a_first_class_track_keeps_its_own_page_and_labels(challenge_for, checkout):
     challenge = challenge_for("megc-str")
-    assert {path.name for path in challenge.folder.glob("pages/corpora/*")} == {"megc.md"}
     labels = "reference_data/development/megc-str/labels.csv"
     challenge.build("--track", "megc-str")
     files = challenge.files("megc-str")

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from affectbench.catalogue import catalogue
-from affectbench_toolkit import challenge as challenge_module
 from declared_tracks import DECLARATIONS, track_named
 from killing import contents
+from plans import omit_baselines
 
 TRACK = """
 id: [clip]
@@ -23,7 +23,7 @@ FOLDER = Path("reference_data/development/mood")
 def own(challenge_for, tmp_path):
     (tmp_path / "mood.yaml").write_text(TRACK)
     challenge = challenge_for(tmp_path / "mood.yaml")
-    shutil.rmtree("starting_kit/baselines")
+    omit_baselines()
     return challenge
 
 
@@ -81,13 +81,6 @@ def test_demo_keeps_the_users_example_and_settings(own):
     (FOLDER / "labels.csv").unlink()
     (FOLDER / "settings.yaml").write_text("show_constant: false\n")
     assert "settings.yaml" in demo(own, 2)
-
-
-def test_init_copies_no_labels_from_a_checkout(challenge, cli, tmp_path, monkeypatch):
-    Path("reference_data/final/megc-vqa/labels.csv").write_text(REAL)
-    monkeypatch.setattr(challenge_module, "installed_challenge", lambda: challenge.folder)
-    assert cli("init", tmp_path / "new", "--track", "megc-vqa").exit_code == 0
-    assert REAL.encode() not in contents(tmp_path / "new").values()
 
 
 @pytest.mark.slow

@@ -10,6 +10,7 @@ import pytest
 
 from affectbench import codabench, load, score
 from affectbench.disclosure import hidden_keys
+from plans import omit_baselines
 
 TRACK = """\
 id: [id]
@@ -102,7 +103,7 @@ def test_the_site_shows_no_hidden_key_and_home_has_them_all(tmp_path, capsys):
 def moods(challenge_for, tmp_path):
     (tmp_path / "moods.yaml").write_text(TRACK)
     challenge = challenge_for(tmp_path / "moods.yaml", "meld")
-    shutil.rmtree("starting_kit/baselines")
+    omit_baselines()
     challenge.labels("meld", "final")
     return challenge
 

@@ -1,6 +1,5 @@
 """In a repository, the commands stage nothing private and replace only their own kind of file."""
 
-import shutil
 import zipfile
 from pathlib import Path
 
@@ -8,6 +7,7 @@ import pandas as pd
 import pytest
 
 from affectbench import write_entry, zips
+from plans import omit_baselines
 from repository import Repository
 
 TRACK = """
@@ -64,7 +64,7 @@ def repository(run, tmp_path, monkeypatch, no_wheels):
     Path("why.yaml").write_text(TRACK)
     repository = Repository(tmp_path)
     run("init", ".", "--track", "why.yaml")
-    shutil.rmtree("starting_kit/baselines")
+    omit_baselines()
     put_tables()
     return repository
 

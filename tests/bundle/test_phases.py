@@ -12,6 +12,7 @@ import yaml
 from affectbench import codabench
 from affectbench_toolkit.codabench.built_bundle import opened
 from killing import assert_survives_kills
+from plans import omit_baselines
 
 TRACK = "emotiontalk-recognition"
 BUILD = ("--data", "data", "--track", TRACK)
@@ -202,7 +203,7 @@ def test_code_entries_do_not_see_the_organizers_private_settings(challenge):
 @pytest.mark.slow
 def test_a_kill_at_any_rename_mixes_no_old_and_new_zips(challenge_for):
     challenge = challenge_for("msp-podcast-attributes")
-    shutil.rmtree("starting_kit/baselines")
+    omit_baselines()
     challenge.build()
     challenge.change(title="Next year")
     assert_survives_kills(challenge.build, challenge.folder / "dist")

@@ -3,14 +3,11 @@
 import json
 import re
 import shutil
-import subprocess
-import sys
 import zipfile
 
 import pytest
 
 from affectbench import codabench, score
-from affectbench_toolkit.folders import files_in
 
 pytestmark = pytest.mark.slow
 # Between them, these have every page.
@@ -26,13 +23,6 @@ wheels.wheel_files = lambda names, say: {{}}
 main(["init", "challenge"], standalone_mode=False)
 os.chdir("challenge")
 main(["bundle", "--output", "../dist", *{BUNDLES}], standalone_mode=False)
-"""
-MODEL = """
-import shutil
-
-def predict(track, input_dir, output_dir):
-    for name in ("cas", "samm"):
-        shutil.copy(f"{name}.bin", output_dir / f"{name}_pred.csv")
 """
 
 
@@ -87,50 +77,6 @@ def test_a_released_kit_checks_packs_and_scores(cli, released, tmp_path):
     succeed(cli, "validate", entry, "--reference", kit / "final")
     assert cli("validate", entry, "--reference", kit / "development").exit_code == 1
     assert len(score(kit / "demo/weak", kit / "demo/reference").tracks) == 5
-
-
-def test_the_kit_of_a_released_folder_has_baselines_that_run(cli, checkout, folder, tmp_path):
-    (folder / "starting_kit/baselines/mine.py").write_text("# Ours.\n")
-    (folder / "starting_kit/baselines/megc_str.py").write_text("# Edited.\n")
-    assert "without your changes to megc_str.py" in succeed(cli, "bundle", "--track", "megc-str")
-    shutil.unpack_archive("dist/megc-str.zip", tmp_path / "bundle")
-    kit = tmp_path / "bundle/starting_kit"
-    today = files_in(checkout / "starting_kit/baselines")
-    assert files_in(kit / "baselines").keys() == {"mine.py", *today}
-    subprocess.run([sys.executable, "-m", "baselines", "train", "--help"], cwd=kit, check=True)
-
-
-def test_an_edited_ingestion_program_is_kept_and_runs_a_model(cli, folder, tmp_path):
-    program, settings = folder / "ingestion_program/ingest.py", folder / "competition.yaml"
-    program.write_text(program.read_text() + "# Edited.\n")
-    settings.write_text(settings.read_text().replace("code_entries: false", "code_entries: true"))
-    succeed(cli, "bundle", "--track", "megc-str")
-    with zipfile.ZipFile("dist/megc-str.zip") as archive:
-        assert archive.read("ingestion_program/ingest.py") == program.read_bytes()
-    examples = folder / "starting_kit/examples/megc-str"
-    with zipfile.ZipFile("code.zip", "w") as archive:
-        archive.writestr("model.py", MODEL)
-        for name in ("cas", "samm"):
-            archive.write(examples / f"{name}_pred.csv", f"{name}.bin")
-    scores = dry_run(cli, "dist/megc-str.zip", "code.zip", tmp_path / "output")
-    assert scores["str_strs"] == score(examples, "reference_data/development").scores["str_strs"]
-
-
-@pytest.mark.parametrize("commit", ["4881935", "3be89e5"])
-def test_unedited_pages_are_true_of_a_blind_phase(cli, run_release, monkeypatch, no_wheels, commit):
-    folder = run_release(MAKE.partition("os.chdir")[0], commit) / "challenge"
-    monkeypatch.chdir(folder)
-    settings = folder / "competition.yaml"
-    text = settings.read_text().replace("  blind: []\n", "")
-    settings.write_text(text.replace("  gate: false\n", "  gate: false\n  blind: [Final]\n"))
-    for page in (folder / "pages/submitting.md", folder / "pages/overview.md"):
-        page.write_bytes(page.read_bytes().replace(b"\n", b"\r\n"))
-    (folder / "pages/faq.md").write_text((folder / "pages/faq.md").read_text() + "Our own.")
-    succeed(cli, "bundle", "--track", "megc-str")
-    with zipfile.ZipFile("dist/megc-str.zip") as archive:
-        assert b"/detailed_results/" in archive.read("pages/submitting.md")
-        assert b"post the scores" in archive.read("pages/overview.md")
-        assert b"Our own." in archive.read("pages/faq.md")
 
 
 def test_a_blind_bundle_of_the_second_release_still_accepts_entries(cli, run_release, tmp_path):

@@ -2,7 +2,6 @@ import base64
 import csv
 import hashlib
 import io
-import shutil
 import zipfile
 
 import numpy as np
@@ -100,9 +99,9 @@ def test_the_organizers_paths_stay_out_of_the_settings():
     assert settings == {"format": 1}
 
 
-def test_the_organizers_own_files_are_carried_without_litter(checkout, tmp_path):
+def test_the_organizers_own_files_are_carried_without_litter(tmp_path):
     source = tmp_path / "starting_kit"
-    shutil.copytree(checkout / "starting_kit", source)
+    source.mkdir()
     for name in ("tips.md", ".DS_Store", "megc_vqa_prompts/a.txt", "__pycache__/a.pyc"):
         (source / name).parent.mkdir(exist_ok=True)
         (source / name).write_text("x")
@@ -110,8 +109,7 @@ def test_the_organizers_own_files_are_carried_without_litter(checkout, tmp_path)
     assert added - kit_files(plan_for("megc-str")).keys() == {"tips.md"}
 
 
-def test_a_track_that_is_named_like_a_module_of_the_baselines_takes_none_away(checkout, tmp_path):
-    shutil.copytree(checkout / "starting_kit", tmp_path / "starting_kit")
+def test_a_track_that_is_named_like_a_module_of_the_baselines_takes_none_away(tmp_path):
     (tmp_path / "tracks").mkdir()
     (tmp_path / "tracks/audio.yaml").write_text("extends: ravdess\n")
     assert "baselines/reading/audio.py" in kit_files(plan_for("megc-str", folder=tmp_path))

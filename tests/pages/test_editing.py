@@ -1,7 +1,7 @@
 """Pages as an organizer edits them."""
 
 import re
-import shutil
+from dataclasses import replace
 
 import pandas as pd
 import pytest
@@ -9,13 +9,14 @@ import pytest
 from affectbench import OrganizerError
 from affectbench.catalogue import built_in
 from affectbench.reference import Manifest
+from affectbench_toolkit.challenge.overlay import Overlay
 from affectbench_toolkit.pages import render, render_terms
 from plans import plan_for
 
 
 @pytest.fixture
-def plan(checkout, tmp_path):
-    shutil.copytree(checkout / "pages", tmp_path / "pages")
+def plan(tmp_path):
+    (tmp_path / "pages").mkdir()
     return plan_for("msp-conversation", folder=tmp_path)
 
 
@@ -35,20 +36,22 @@ def plan(checkout, tmp_path):
     ],
 )
 def test_a_fault_is_named_with_its_file_and_line(plan, fault, cause):
-    (plan.folder / "pages/terms.md").write_text(f"# Terms\n\n{fault}\n")
+    (plan.overlay.folder / "pages/terms.md").write_text(f"# Terms\n\n{fault}\n")
     with pytest.raises(OrganizerError, match=f"pages/terms.md, line 3: .*{cause}"):
         render_terms(plan)
 
 
 def test_a_fault_in_a_tracks_part_is_blamed_on_the_tracks_file(plan):
     text = "# Track\n{% macro rules() %}\n{{ oops }}\n{% endmacro %}\n"
-    (plan.folder / "pages/msp-conversation.md").write_text(text)
+    (plan.overlay.folder / "pages/msp-conversation.md").write_text(text)
     with pytest.raises(OrganizerError, match=r"pages/msp-conversation.md, line 3: 'oops'"):
         render(plan, "pages/rules.md")
 
 
 def test_plain_markdown_from_notepad_passes_unchanged(plan):
-    (plan.folder / "pages/terms.md").write_bytes("# 条款\r\n\r\n$x_{1}$\r\n".encode("utf-8-sig"))
+    (plan.overlay.folder / "pages/terms.md").write_bytes(
+        "# 条款\r\n\r\n$x_{1}$\r\n".encode("utf-8-sig")
+    )
     assert render_terms(plan) == "# 条款\n\n$x_{1}$\n"
 
 
@@ -57,7 +60,7 @@ def test_plain_markdown_from_notepad_passes_unchanged(plan):
     ["$500 and $250", "$5-$10", "500$ or 250$", "$ 500 and $ 250", "500 $ and 250 $", "US$5/US$6"],
 )
 def test_amounts_of_money_stay_text(plan, text):
-    (plan.folder / "pages/terms.md").write_text(f"{text} for the best $F_1$")
+    (plan.overlay.folder / "pages/terms.md").write_text(f"{text} for the best $F_1$")
     assert render_terms(plan) == text.replace("$", "&#36;") + " for the best $F_1$\n"
 
 
@@ -72,12 +75,12 @@ def test_amounts_of_money_stay_text(plan, text):
     ],
 )
 def test_formulas_and_code_keep_their_meaning(plan, text, shown):
-    (plan.folder / "pages/terms.md").write_text(text)
+    (plan.overlay.folder / "pages/terms.md").write_text(text)
     assert render_terms(plan) == f"{shown or text}\n"
 
 
 def test_another_encoding_is_named_as_the_cause(plan):
-    (plan.folder / "pages/terms.md").write_bytes("# 条款".encode("gb18030"))
+    (plan.overlay.folder / "pages/terms.md").write_bytes("# 条款".encode("gb18030"))
     with pytest.raises(OrganizerError, match=r"pages/terms.md.*Save it as UTF-8"):
         render_terms(plan)
 
@@ -85,13 +88,13 @@ def test_another_encoding_is_named_as_the_cause(plan):
 def test_a_title_that_another_row_mentions_still_has_its_row_in_the_overview(plan):
     meld = Manifest(built_in("meld"), pd.DataFrame())
     text = "{% macro summary() %}\n| Faces | Unlike TITLE | F1 |\n{% endmacro %}"
-    (plan.folder / "pages/megc-str.md").write_text(text.replace("TITLE", meld.track.title))
-    plan = plan_for("megc-str", folder=plan.folder)
+    (plan.overlay.folder / "pages/megc-str.md").write_text(text.replace("TITLE", meld.track.title))
+    plan = plan_for("megc-str", folder=plan.overlay.folder)
     plan.phases[0].manifests["meld"] = meld
     rows = re.findall(r"^\| (Faces|MEGC|MELD)", render(plan, "pages/overview.md"), re.MULTILINE)
     assert rows == ["Faces", "MELD"]
 
 
 def test_a_track_without_a_page_still_has_its_row_in_the_overview(plan):
-    (plan.folder / "pages/msp-conversation.md").unlink()
+    plan = replace(plan, overlay=Overlay(plan.overlay.folder, ["pages/msp-conversation.md"]))
     assert "---|\n| MSP-Conversation continuous attributes |" in render(plan, "pages/overview.md")

@@ -1,4 +1,4 @@
-"""List a folder's files, and find the challenge folder that comes with the package."""
+"""List a folder's files."""
 
 import os
 from collections.abc import Mapping
@@ -11,16 +11,6 @@ from affectbench.yaml_file import read_yaml
 
 DATA = "data"
 """Where a challenge keeps real labels and raw files. None of it belongs in git."""
-# pyproject.toml puts the same parts into the wheel.
-PARTS = (
-    "competition.yaml",
-    "ingestion_program",
-    "logos",
-    "pages",
-    "scoring_program/metadata.yaml",
-    "scoring_program/score.py",
-    "starting_kit",
-)
 
 
 def files_in(folder: Path) -> dict[str, Path]:
@@ -51,10 +41,3 @@ def settings_in(folder: Path) -> dict[str, Any]:
     """What a track's folder states in its `settings.yaml`, if it has one."""
     entries = read_yaml(folder / SETTINGS).entries() if (folder / SETTINGS).exists() else {}
     return {name: field.value for name, field in entries.items()}
-
-
-def installed_challenge() -> Path | None:
-    """The wheel's copy or, in an editable install, the checkout. A kit's package has none."""
-    beside = Path(__file__).resolve().parents[1]
-    folders = (beside / "affectbench_challenge", beside.parent)
-    return next((f for f in folders if all((f / part).exists() for part in PARTS)), None)

@@ -1,7 +1,7 @@
 """The starting kit: all that a participant needs besides the corpus. No label goes into it."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -13,27 +13,23 @@ from affectbench.resolver import SETTINGS, TRACK, Challenge
 from affectbench.track import Track
 from affectbench.yaml_file import dump_yaml
 from affectbench.zips import Files, under
-from affectbench_toolkit.folders import files_in
+from affectbench_toolkit.challenge import KIT
 from affectbench_toolkit.own_wheel import WHEEL, wheel
 from affectbench_toolkit.pages import render
 from affectbench_toolkit.plan import Plan
 from affectbench_toolkit.practice import practice_files
-from affectbench_toolkit.upgrade import BASELINES, baseline_files
-
-_SOURCE = "starting_kit"
 
 
 class Kits:
     """Makes the kits of one build. Its bundles share a track's files, which are made only once."""
 
-    def __init__(self, warn: Callable[[str], None]) -> None:
-        self._warn = warn
+    def __init__(self) -> None:
         self._made: dict[tuple[str, str], Files] = {}
 
     def files(self, plan: Plan) -> Files:
         """The kit's files by name. The same plan gives the same bytes."""
-        files = _carried(plan, self._warn)
-        files["README.md"] = render(plan, f"{_SOURCE}/README.md").encode()
+        files = _carried(plan)
+        files["README.md"] = render(plan, f"{KIT}/README.md").encode()
         files[WHEEL] = wheel()
         for folder, phase in plan.folders.items():
             for name, manifest in () if phase.withheld else phase.manifests.items():
@@ -69,21 +65,17 @@ def _kit_settings(track: Track) -> dict[str, Any]:
     return track.public_settings | ({"headline": track.headline.key} if is_stated else {})
 
 
-def _carried(plan: Plan, warn: Callable[[str], None]) -> Files:
-    """The challenge folder's own kit files, less those of other tracks.
+def _carried(plan: Plan) -> Files:
+    """The files of `starting_kit/`, less those of other tracks.
 
-    Its examples fit the demo labels only, so the kit gets new ones. The baselines stay whole,
-    since a track may be called `audio`, like one of their modules.
+    The baselines stay whole, since a track may be called `audio`, like one of their modules.
     """
-    tracks = [*BUILT_IN, *Challenge(plan.folder).declarations, *plan.tracks]
-    files = {
-        name: path
-        for name, path in files_in(plan.folder / _SOURCE).items()
-        if not name.startswith(("examples/", "baselines/"))
-        if _track_of(name, tracks) in (None, *plan.tracks)
+    tracks = [*BUILT_IN, *Challenge(plan.overlay.folder).declarations, *plan.tracks]
+    return {
+        name: path.read_bytes()
+        for name, path in plan.overlay.files(KIT).items()
+        if name.startswith("baselines/") or _track_of(name, tracks) in (None, *plan.tracks)
     }
-    files |= {f"baselines/{n}": p for n, p in baseline_files(plan.folder / BASELINES, warn).items()}
-    return {name: path.read_bytes() for name, path in files.items()}
 
 
 def _track_of(file: str, tracks: Iterable[str]) -> str | None:

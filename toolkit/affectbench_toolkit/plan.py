@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from affectbench.reference import Manifest
 from affectbench.track import Score
+from affectbench_toolkit.challenge.overlay import Overlay
 
 
 @dataclass(frozen=True)
@@ -41,8 +41,7 @@ class Plan:
 
     name: str
     """`all`, or the name of the one track."""
-    folder: Path
-    """The challenge folder, with `pages/`, `logos/` and `starting_kit/`."""
+    overlay: Overlay
     competition: dict[str, Any]
     """The bundle's own `competition.yaml`, narrowed to its tracks and phases."""
     phases: list[PlannedPhase]

@@ -39,7 +39,7 @@ def build(
     tracks = known_tracks(config, competition, references)
     plans = _plans(config, competition, tracks, references, only)
     note_shortfalls(config, references, {name for plan in plans for name in plan.tracks})
-    kits = Kits(config.notes.append)
+    kits = Kits()
     public = [contents.public_files(config, competition, plan, references, kits) for plan in plans]
     check_leaks(config, competition, references, zip(plans, public, strict=True))
     config.stop_at_faults()

@@ -1,6 +1,6 @@
 """The rules of Codabench, and our own, that tie one part of `competition.yaml` to another."""
 
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 from PIL import Image
 
@@ -10,6 +10,9 @@ from affectbench.yaml_file import read_yaml
 from affectbench_toolkit.bundle.competition_file import CompetitionFile, Place
 from affectbench_toolkit.bundle.phase_checks import check_phases
 from affectbench_toolkit.bundle.schema import Competition
+from affectbench_toolkit.challenge import BASELINES, PROGRAMS
+from affectbench_toolkit.challenge.overlay import Overlay
+from affectbench_toolkit.challenge.own_code import broken_imports
 
 STOCK_IMAGE = "codalab/codalab-legacy:py312"
 DEFAULT_QUEUE_SECONDS = 600
@@ -23,29 +26,28 @@ SCORE_AT_HOME = (
 def check(config: CompetitionFile, competition: Competition) -> None:
     """Record in `config` every broken rule that needs no labels to be seen."""
     _check_paths(config, competition)
+    _check_overlay(config, competition)
     check_phases(config, competition)
     _check_worker(config, competition)
     _check_questions(config, competition)
     _check_gate(config, competition)
 
 
-def _existing(
-    config: CompetitionFile, place: Place, name: str, *, folder: bool = False
-) -> Path | None:
-    path, stated = config.folder / name, PurePosixPath(name)
+def _exists(config: CompetitionFile, place: Place, name: str, *, folder: bool = False) -> bool:
+    overlay, stated = config.overlay, PurePosixPath(name)
     if stated.is_absolute() or ".." in stated.parts or not stated.parts or "\\" in name:
         config.fault(place, "the path is not inside the challenge folder", "write it as a/b")
-    elif not (path.is_dir() if folder else path.is_file()):
+    elif ((config.folder / name).is_dir() or overlay.files(name)) if folder else overlay.file(name):
+        return True
+    else:
         what = "folder" if folder else "file"
         config.fault(place, f"there is no {what} {printable(name)}", "add it, or mend the path")
-    else:
-        return path
-    return None
+    return False
 
 
 def check_logo(config: CompetitionFile, name: str) -> None:
     """Codabench opens the logo with Pillow, to make an icon of it."""
-    if path := _existing(config, ("image",), name):
+    if _exists(config, ("image",), name) and (path := config.overlay.file(name)):
         try:
             with Image.open(path) as image:
                 image.verify()
@@ -55,41 +57,53 @@ def check_logo(config: CompetitionFile, name: str) -> None:
 
 def _check_paths(config: CompetitionFile, competition: Competition) -> None:
     check_logo(config, competition.image)
-    _existing(config, ("terms",), competition.terms)
+    _exists(config, ("terms",), competition.terms)
     for at, page in enumerate(competition.pages):
         # A track's page may be listed without a file: it is then the default page.
         if page.file not in (f"pages/{name}.md" for name in config.track_names):
-            _existing(config, ("pages", at, "file"), page.file)
+            _exists(config, ("pages", at, "file"), page.file)
     for at, phase in enumerate(competition.phases):
         if phase.public_data:
             is_folder = not phase.public_data.endswith(".zip")
-            _existing(config, ("phases", at, "public_data"), phase.public_data, folder=is_folder)
+            _exists(config, ("phases", at, "public_data"), phase.public_data, folder=is_folder)
         if phase.starting_kit and PurePosixPath(phase.starting_kit).parts != ("starting_kit",):
             fix = "write starting_kit, and put your files there"
             config.fault(("phases", at, "starting_kit"), "the kit is made from one folder", fix)
     for at, task in enumerate(competition.tasks):
-        for key in ("scoring_program", "ingestion_program"):
+        for key in PROGRAMS:
             place = ("tasks", at, key)
             if getattr(task, key) != getattr(competition.tasks[0], key):
                 config.fault(place, "tasks share their programs", "name the first task's folder")
-            elif folder := _existing(config, place, getattr(task, key), folder=True):
-                _check_program(config, place, folder)
+            elif at == 0 and _exists(config, place, getattr(task, key), folder=True):
+                _check_program(config, place, getattr(task, key))
 
 
-def _check_program(config: CompetitionFile, place: Place, folder: Path) -> None:
+def _check_overlay(config: CompetitionFile, competition: Competition) -> None:
+    config.faults += config.overlay.migration.faults
+    config.faults += broken_imports(config.overlay, BASELINES, "baselines")
+    config.notes += config.overlay.migration.notes
+    for at, name in enumerate(competition.affectbench.omit or ()):
+        whole = Overlay(config.folder, omitted=())
+        if not (whole.file(name) or whole.files(name)):
+            fix = "write it as `affectbench customize` lists it"
+            config.fault(("affectbench", "omit", at), f"there is no {printable(name)}", fix)
+
+
+def _check_program(config: CompetitionFile, place: Place, folder: str) -> None:
+    files = config.overlay.files(folder)
+    config.faults += broken_imports(config.overlay, folder)
     try:
-        command = read_yaml(folder / "metadata.yaml").at("command").text()
+        metadata = files.get("metadata.yaml", config.folder / folder / "metadata.yaml")
+        command = read_yaml(metadata).at("command").text()
     except OrganizerError as error:
-        problem = (
-            f"{folder.name} needs a metadata.yaml with a command ({error.args[0].rstrip('.')})"
-        )
-        return config.fault(place, problem, "restore it from a new `affectbench init`")
+        problem = f"{folder} needs a metadata.yaml with a command ({error.args[0].rstrip('.')})"
+        return config.fault(place, problem, "mend it. `affectbench customize` gives you ours")
     for word in command.split():
         name = word.removeprefix("/app/program/")
         if word in ("&&", "||", "|", ";", ">"):
             config.fault(place, "the worker runs the command without a shell", "run one program")
-        elif name != word and not (folder / name).exists():
-            config.fault(place, f"the command needs {folder.name}/{name}", "restore that file")
+        elif name != word and not (name in files or (config.folder / folder / name).exists()):
+            config.fault(place, f"the command needs {folder}/{name}", "add that file")
 
 
 def _check_worker(config: CompetitionFile, competition: Competition) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 from affectbench.declarations import BUILT_IN
 from affectbench.errors import OrganizerError
 from affectbench.resolver import COMPETITION, Challenge
+from affectbench_toolkit.challenge.overlay import Overlay
 
 Place = tuple[str | int, ...]
 """Keys and list positions, from the top of the file."""
@@ -41,6 +42,11 @@ class CompetitionFile(Challenge):
         if not self.root.is_mapping:
             self.root.fail("write one `name: value` a line.")
         return self.root.value
+
+    @cached_property
+    def overlay(self) -> Overlay:
+        """The files that bundles are made of."""
+        return Overlay(self.folder, self.root.at("affectbench", "omit").value)
 
     def fault(self, place: Place, problem: str, fix: str) -> None:
         """Record what stops the build."""

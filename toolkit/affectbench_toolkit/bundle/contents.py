@@ -24,7 +24,6 @@ from affectbench_toolkit.kit import Kits, manifest_files
 from affectbench_toolkit.logo import draw_logo
 from affectbench_toolkit.pages import render_pages, render_terms
 from affectbench_toolkit.plan import Plan
-from affectbench_toolkit.upgrade import ingestion_files
 
 _WITHHELD = {WITHHELD: b"The items of this phase are not released yet.\n"}
 _HIDDEN_MEDIA = {HIDDEN_MEDIA: b"Code entries can read recordings, so reports quote no entry.\n"}
@@ -41,13 +40,13 @@ def public_files(
 ) -> Files:
     """All that comes from the organizer's folders and that a participant may get to see."""
     image, task = plan.competition["image"], competition.tasks[0]
-    scoring = files_in(plan.folder / task.scoring_program)
+    scoring = plan.overlay.files(task.scoring_program)
     files: Files = {
         COMPETITION: dump_yaml(plan.competition),
         PurePosixPath(image).as_posix(): _logo(plan),
         **_pages(config, competition, plan),
         **under("starting_kit", kits.files(plan)),
-        **under("ingestion_program", ingestion_files(plan.folder / task.ingestion_program)),
+        **under("ingestion_program", plan.overlay.files(task.ingestion_program)),
         **under("ingestion_program", shared_modules()),
         **under(
             "scoring_program",
@@ -57,7 +56,7 @@ def public_files(
     for stated in competition.phases:
         planned = plan.folders.get(competition.folder_of(stated))
         if stated.public_data and planned and not planned.withheld:
-            path = plan.folder / stated.public_data
+            path = config.folder / stated.public_data
             name = public_data_path(competition, stated).rstrip("/")
             files |= unfolded({name: path})
     for folder, phase in plan.folders.items() if plan.code_entries else ():
@@ -102,8 +101,8 @@ def reference_files(plan: Plan, references: References) -> Files:
 
 
 def _logo(plan: Plan) -> bytes | Path:
-    path = plan.folder / plan.competition["image"]
-    return path if path.is_file() else draw_logo(next(iter(plan.tracks.values())).track)
+    image, track = plan.competition["image"], next(iter(plan.tracks.values())).track
+    return plan.overlay.for_track(image, track) or draw_logo(track)
 
 
 def _pages(config: CompetitionFile, competition: Competition, plan: Plan) -> Files:
@@ -125,6 +124,6 @@ def _input_data(manifests: Mapping[str, Manifest], seconds: int) -> Files:
     """The manifests, and what the ingestion program must know of the tracks."""
     files: Files = {}
     for name, manifest in manifests.items():
-        # Without the headline, which a code entry with the first release's package would refuse.
+        # Without the headline, which stored code entries with the 0.1 package would refuse.
         files |= under(name, manifest_files(manifest, manifest.track.public_settings))
     return files | task_file(manifests, seconds)

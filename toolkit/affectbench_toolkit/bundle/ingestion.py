@@ -25,10 +25,8 @@ def task_file(manifests: Mapping[str, Manifest], seconds: int) -> Files:
         name: [
             {
                 "name": file.name,
-                "columns": (columns := expected(file).columns),
+                "columns": expected(file).columns,
                 "id": id_column(manifest, file),
-                # Older challenge folders have an ingestion program that reads this.
-                "header": [next(iter(spellings)) for spellings in columns],
             }
             for file in manifest.track.files_for(manifest.items)
         ]

@@ -79,12 +79,12 @@ def _objections(
 def _to_search(plan: Plan, files: Files) -> Files:
     """By path in the challenge folder. Manifests, examples and the like are made without labels."""
     return {
-        _relative(content, plan.folder) if isinstance(content, Path) else name: content
+        _relative(content, plan.overlay.folder) if isinstance(content, Path) else name: content
         for name, content in files.items()
         if name != PurePosixPath(plan.competition["image"]).as_posix()
         if isinstance(content, Path)
         or not name.startswith(("starting_kit/", "input_data/"))
-        or ((plan.folder / name).exists() and not name.startswith("starting_kit/examples/"))
+        or (plan.overlay.file(name) and not name.startswith("starting_kit/examples/"))
     }
 
 

@@ -20,7 +20,7 @@ from affectbench_toolkit.bundle.schema import (
     PhaseConfig,
     Quota,
 )
-from affectbench_toolkit.folders import installed_challenge
+from affectbench_toolkit.challenge.overlay import defaults
 from affectbench_toolkit.plan import Plan, PlannedPhase
 
 # Of a phase's time limit, the worker needs this much around a code entry's run.
@@ -90,7 +90,7 @@ def plan_for(
             "demo": demo,
         },
     }
-    return Plan(name, config.folder, content, planned, scores, demo, own.code_entries, own.gate)
+    return Plan(name, config.overlay, content, planned, scores, demo, own.code_entries, own.gate)
 
 
 def _planned(
@@ -153,16 +153,15 @@ def _stated_board(
 
 
 def _logo(config: CompetitionFile, competition: Competition, name: str, tracks: list[Track]) -> str:
-    """The track's own file, else the organizer's logo, else the path of one to be drawn."""
+    """The organizer's logo for the track, else their general one, else ours for the track."""
     if len(tracks) > 1:
         return competition.image
     own = PurePosixPath(competition.image).with_name(f"{tracks[0].name}.png").as_posix()
     if name != ALL and (config.folder / own).is_file():
         checks.check_logo(config, own)
         return own
-    installed = installed_challenge()
-    default = (installed / "logos/all.png").read_bytes() if installed else None
-    is_default = (config.folder / competition.image).read_bytes() == default
+    general = config.overlay.file(competition.image)
+    is_default = general and general.read_bytes() == defaults()["logos/all.png"].read_bytes()
     return own if is_default else competition.image
 
 

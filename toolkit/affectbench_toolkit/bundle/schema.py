@@ -9,6 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from affectbench.problems import suggestion
 from affectbench_toolkit.bundle.competition_file import CompetitionFile, Place, name_fix
+from affectbench_toolkit.challenge import TITLE_LENGTH
 
 _QUOTED = 'write it in quotes and in UTC, such as "2030-06-01 11:59:00"'
 _EXPLAINED = {
@@ -38,8 +39,6 @@ def _moment(value: object) -> datetime:
 
 
 KEY_LENGTH, BOARD_TITLE_LENGTH, NAME_LENGTH = 36, 64, 256
-TITLE_LENGTH = 180
-"""Shorter than Codabench's, to leave room for DEMO and a track's title."""
 
 Moment = Annotated[datetime, BeforeValidator(_moment)]
 Index = Annotated[int, Field(ge=0, lt=2**31)]
@@ -157,6 +156,7 @@ class OwnKeys(_Section):
     blind: list[str] | None = None
     withheld: list[str] | None = None
     public: list[Text] | None = None
+    omit: list[Text] | None = None
     settings: dict[str, Any] | None = None
     quotas: dict[str, Quota] | None = None
 

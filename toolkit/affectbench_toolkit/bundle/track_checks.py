@@ -17,7 +17,7 @@ from affectbench_toolkit.bundle.checks import SCORE_AT_HOME, STOCK_IMAGE
 from affectbench_toolkit.bundle.competition_file import CompetitionFile, Place, name_fix
 from affectbench_toolkit.bundle.labels import References, is_synthetic
 from affectbench_toolkit.bundle.schema import Competition
-from affectbench_toolkit.pages import check_track_names
+from affectbench_toolkit.challenge import check_track_names
 
 # A slow worker, or another entry on the same one, can take this much longer.
 _TIME_MARGIN = 1.5

@@ -11,9 +11,9 @@ from affectbench.resolver import COMPETITION, SETTINGS, is_declaration, name_of,
 from affectbench.track import Track
 from affectbench.yaml_file import near
 from affectbench_toolkit import options
-from affectbench_toolkit.challenge import lay_out
+from affectbench_toolkit.challenge.new import lay_out
+from affectbench_toolkit.challenge.overlay import PARTS
 from affectbench_toolkit.demo import REFERENCE_DATA
-from affectbench_toolkit.folders import PARTS
 
 
 class _WithCatalogue(click.Command):
@@ -44,7 +44,7 @@ def command(folder: Path, given: tuple[str, ...]) -> None:
     """Lay out an editable challenge in DIR, with demo labels. Nothing is overwritten."""
     tracks = _tracks(list(dict.fromkeys(given)))
     if not (atomic.finish(folder) and (folder / COMPETITION).exists()):
-        names = dict.fromkeys(part.split("/")[0] for part in sorted((*PARTS, REFERENCE_DATA)))
+        names = sorted((COMPETITION, *PARTS, REFERENCE_DATA))
         if present := [name for name in names if (folder / name).exists()]:
             raise click.UsageError(
                 f"{folder} already has {', '.join(present)}. Name a new folder. To add a track to "
@@ -59,6 +59,7 @@ def command(folder: Path, given: tuple[str, ...]) -> None:
         "challenge:\n"
         "  1. Set the title and the dates in competition.yaml.\n"
         "  2. Read pages/, and say in pages/data.md how participants get the data.\n"
+        "     `affectbench customize` brings in the other pages.\n"
         "  3. Put your labels into data/ with `affectbench import`.\n"
         "  4. Run `affectbench bundle --data data`."
     )

@@ -1,18 +1,18 @@
-"""Render what participants read, from the Jinja templates in a challenge folder.
+"""Render what participants read, from the Jinja templates of a challenge.
 
 `pages/README.md` tells organizers what a template may use.
 """
 
 import re
 import traceback
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from jinja2 import (
     Environment,
+    FunctionLoader,
     StrictUndefined,
     TemplateNotFound,
     TemplateSyntaxError,
@@ -20,15 +20,18 @@ from jinja2 import (
 from jinja2.bccache import Bucket, BytecodeCache
 from jinja2.environment import TemplateModule
 from jinja2.ext import Extension
+from jinja2.loaders import split_template_path
 
 from affectbench.errors import OrganizerError
-from affectbench_toolkit.folders import installed_challenge
+from affectbench_toolkit.challenge.migration import page_source
+from affectbench_toolkit.challenge.overlay import Overlay, installation
 from affectbench_toolkit.pages import facts, markdown
-from affectbench_toolkit.pages.released import PageLoader
+from affectbench_toolkit.pages.fields import PageEnvironment
 from affectbench_toolkit.plan import Plan
 
-_STYLE, _DEFAULT = "pages/style.css", "pages/shared/track.md"
-_GENERAL = ("overview", "data", "rules", "submitting", "faq", "citations", "terms")
+TRACK_PAGE = "pages/shared/track.md"
+"""The page of a track that has no file."""
+_STYLE = "pages/style.css"
 _COMMENT_START = re.compile(
     r"""
     \{%-?\s*raw\s*-?%\} .*? endraw | \{\{ .*? \}\}  # where Jinja looks for no comment
@@ -39,24 +42,13 @@ _COMMENT_START = re.compile(
 )
 
 
-def check_track_names(names: Iterable[str]) -> None:
-    """A track's page is pages/<track>.md, so no track can be named after a general page."""
-    for name in (name for name in names if name in _GENERAL):
-        raise OrganizerError(
-            f"'{name}' cannot name a track, because pages/{name}.md is a page of every challenge. "
-            "Rename the declaration's file, and any folder of its labels."
-        )
-
-
 def render_pages(plan: Plan) -> dict[str, str]:
     """The texts of the pages that the bundle's `competition.yaml` lists, by file."""
     environment, style = _environment(plan), _style(plan)
-    pages = {}
-    for file in (page["file"] for page in plan.competition["pages"]):
-        is_own = (plan.folder / file).is_file()
-        text = _render(environment, plan, file) if is_own else _default(plan, file)
-        pages[file] = markdown.plain_dollars(text) + style
-    return pages
+    return {
+        file: markdown.plain_dollars(_render(environment, plan, file)) + style
+        for file in (page["file"] for page in plan.competition["pages"])
+    }
 
 
 def render_terms(plan: Plan) -> str:
@@ -72,25 +64,27 @@ def render(plan: Plan, file: str) -> str:
 def _render(environment: Environment, plan: Plan, file: str) -> str:
     name = Path(file).stem
     own = facts.of_track(plan, name) if name in plan.tracks else {}
-    with _blaming(plan.folder, file):
+    if file == f"pages/{name}.md" and own and not _has_page(plan, name):
+        file = TRACK_PAGE
+    with _blaming(plan.overlay.folder, file):
         return markdown.tidy(environment.get_template(file).render(own))
 
 
-def _default(plan: Plan, file: str) -> str:
-    """The page of a track that has no file. An older challenge folder lacks the template too."""
-    if not (plan.folder / _DEFAULT).is_file():
-        plan = replace(plan, folder=installed_challenge() or plan.folder)
-    with _blaming(plan.folder, _DEFAULT):
-        template = _environment(plan).get_template(_DEFAULT)
-        return markdown.tidy(template.render(facts.of_track(plan, Path(file).stem)))
+def _has_page(plan: Plan, name: str) -> bool:
+    return bool(plan.overlay.for_track(f"pages/{name}.md", plan.tracks[name].track))
 
 
 def _style(plan: Plan) -> str:
     """It goes last: the site drops a style element that opens a page."""
-    if not (path := plan.folder / _STYLE).is_file():
+    if not (path := plan.overlay.file(_STYLE)):
         return ""
-    with _blaming(plan.folder, _STYLE):
+    with _blaming(plan.overlay.folder, _STYLE):
         return f"\n<style>\n{path.read_text('utf-8-sig')}</style>\n"
+
+
+def _source(overlay: Overlay, name: str) -> tuple[str, str, None] | None:
+    path = overlay.file("/".join(split_template_path(name)))
+    return (page_source(path.read_text("utf-8-sig")), str(path), None) if path else None
 
 
 class _CommentCheck(Extension):
@@ -122,8 +116,8 @@ _COMPILED = _InMemory()
 
 
 def _environment(plan: Plan) -> Environment:
-    environment = Environment(
-        loader=PageLoader(plan.folder, encoding="utf-8-sig"),
+    environment = PageEnvironment(
+        loader=FunctionLoader(partial(_source, plan.overlay)),
         bytecode_cache=_COMPILED,
         extensions=[_CommentCheck],
         undefined=StrictUndefined,
@@ -132,22 +126,23 @@ def _environment(plan: Plan) -> Environment:
     )
 
     @cache
-    def modules() -> dict[str, TemplateModule]:
+    def modules() -> dict[Path | None, TemplateModule]:
         """Each track's file. A file that tracks share follows the last of them."""
-        found: dict[str, TemplateModule] = {}
-        for name in plan.tracks:
-            if (plan.folder / (file := f"pages/{name}.md")).is_file():
-                found[file] = environment.get_template(file).make_module(facts.of_track(plan, name))
-                for shared in getattr(found[file], "shares", ()):
-                    found.pop(shared, None)
-                    found[shared] = environment.get_template(shared).module
+        found: dict[Path | None, TemplateModule] = {}
+        for name in (name for name in plan.tracks if _has_page(plan, name)):
+            file = f"pages/{name}.md"
+            own = environment.get_template(file).make_module(facts.of_track(plan, name))
+            found[plan.overlay.file(file)] = own
+            for shared in getattr(own, "shares", ()):
+                found.pop(plan.overlay.file(shared), None)
+                found[plan.overlay.file(shared)] = environment.get_template(shared).module
         return found
 
     def parts(macro: str) -> list[str]:
         return [getattr(module, macro)() for module in modules().values() if hasattr(module, macro)]
 
     def defines(track: str, macro: str) -> bool:
-        return hasattr(modules().get(f"pages/{track}.md"), macro)
+        return hasattr(modules().get(plan.overlay.file(f"pages/{track}.md")), macro)
 
     environment.globals |= facts.of_bundle(plan) | {"parts": parts, "defines": defines}
     environment.filters |= markdown.FILTERS
@@ -164,12 +159,16 @@ def _blaming(folder: Path, file: str) -> Iterator[None]:
         # Jinja rewrites tracebacks so that they name the template's own lines.
         for frame in traceback.extract_tb(error.__traceback__):
             path = Path(frame.filename).absolute()
-            if path.suffix != ".py" and path.is_file() and path.is_relative_to(folder.absolute()):
-                place = f"{path.relative_to(folder.absolute()).as_posix()}, line {frame.lineno}"
+            for root in (installation(), folder.absolute()):
+                if path.suffix != ".py" and path.is_file() and path.is_relative_to(root):
+                    place = f"{path.relative_to(root).as_posix()}, line {frame.lineno}"
         if isinstance(error, TemplateNotFound):
             cause = f"there is no file {error.name} in {folder}."
         elif isinstance(error, UnicodeDecodeError):
             cause = "this page, or one that it uses, is not in UTF-8. Save it as UTF-8."
         else:
-            cause = f"{str(error).rstrip('.')}. The page is a Jinja template: see pages/README.md."
+            cause = (
+                f"{str(error).rstrip('.')}. The page is a Jinja template: see pages/README.md, "
+                "which `affectbench customize pages/README.md` copies here."
+            )
         raise OrganizerError(f"{place}: {cause}") from error

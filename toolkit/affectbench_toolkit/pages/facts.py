@@ -15,7 +15,6 @@ from affectbench.reference import Manifest, load_reference
 from affectbench.scoring import score_rows
 from affectbench.track import EntryFile, Track
 from affectbench_toolkit.own_wheel import WHEEL
-from affectbench_toolkit.pages.released import PageTrack, module_of
 from affectbench_toolkit.plan import Plan
 from affectbench_toolkit.practice import practice_track
 
@@ -29,7 +28,7 @@ def of_bundle(plan: Plan) -> dict[str, Any]:
         "competition": plan.competition,
         "board": plan.competition["leaderboards"][0],
         "phases": plan.phases,
-        "tracks": list(map(PageTrack, tracks)),
+        "tracks": tracks,
         "manifests": plan.tracks,
         "alike": _alike,
         "count": _count,
@@ -40,9 +39,9 @@ def of_bundle(plan: Plan) -> dict[str, Any]:
         "demo": plan.demo,
         "code_entries": plan.code_entries,
         "gate": plan.gate,
-        "limits": limits,
-        "metrics": metrics,
-        "statistics": statistics,
+        "limits": {name: limit for name, limit in vars(limits).items() if name.isupper()},
+        "metrics": {name: getattr(metrics, name) for name in metrics.__all__},
+        "statistics": {"RESAMPLES": statistics.RESAMPLES},
         "wheel": WHEEL,
     }
 
@@ -59,13 +58,12 @@ def of_track(plan: Plan, name: str) -> dict[str, Any]:
         for each in dict.fromkeys(file.name for file in due)
     ]
     return {
-        "track": PageTrack(track),
+        "track": track,
         "own_phases": phases,
         "settings": track.settings,
         "scores": list(dict.fromkeys([track.headline, *track.scores])),
         "files": files,
         "datasets": {f.dataset: track.dataset(f.dataset).title for f in files if f.dataset},
-        "module": module_of(track),
         "sample": partial(_sample, [p.manifests[name] for p in phases if not p.withheld]),
         "worked": partial(_worked, track),
     }

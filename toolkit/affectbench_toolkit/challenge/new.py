@@ -11,7 +11,6 @@ from jinja2 import StrictUndefined, Template
 
 from affectbench import atomic, git
 from affectbench.catalogue import FIRST_SEVEN, built_in
-from affectbench.declarations import BUILT_IN
 from affectbench.errors import OrganizerError
 from affectbench.loading import together
 from affectbench.reference import load_reference
@@ -19,10 +18,11 @@ from affectbench.resolver import COMPETITION
 from affectbench.track import Track
 from affectbench.yaml_file import read_yaml
 from affectbench_toolkit import demo
-from affectbench_toolkit.bundle.schema import TITLE_LENGTH
-from affectbench_toolkit.folders import DATA, PARTS, files_in, installed_challenge, unfolded
-from affectbench_toolkit.pages import check_track_names
+from affectbench_toolkit.challenge import TITLE_LENGTH, check_track_names
+from affectbench_toolkit.challenge.overlay import defaults, installation
+from affectbench_toolkit.folders import DATA, files_in, unfolded
 
+_TO_EDIT = ("logos/all.png", *(f"pages/{n}.md" for n in ("overview", "data", "rules", "terms")))
 # Users put raw files into data/ before any command has written there.
 _IGNORED = (f"/{DATA}", "/dist", "gate-*.sqlite*")
 
@@ -30,23 +30,16 @@ _IGNORED = (f"/{DATA}", "/dist", "gate-*.sqlite*")
 def lay_out(folder: Path, tracks: Sequence[Track] = ()) -> None:
     """Write a challenge into `folder`, which has none of its parts yet.
 
-    It is for `tracks` alone or, without any, a copy of the one that comes with the package.
+    It is for `tracks` or, without any, for those of the repository's own challenge.
     """
-    if not (original := installed_challenge()):
-        raise OrganizerError(
-            "this copy of affectbench, such as a starting kit's, has no challenge folder. "
-            "Install it from its repository."
-        )
     check_track_names(track.name for track in tracks)
-    files = unfolded({part: original / part for part in PARTS})
-    # Labels and their examples are drawn anew, since a checkout may have been given real ones.
-    files = {name: path for name, path in files.items() if not name.startswith(f"{demo.EXAMPLES}/")}
+    files = {name: defaults()[name] for name in _TO_EDIT} | _files_for(tracks)
     with tempfile.TemporaryDirectory() as name:
-        draft = Path(name)
-        for file, path in (_files_for(tracks, files) if tracks else files).items():
+        draft, original = Path(name), installation() / COMPETITION
+        for file, path in files.items():
             atomic.write(draft / file, path.read_bytes())
-        if tracks:
-            atomic.write(draft / COMPETITION, _competition(draft, original, tracks))
+        competition = _competition(original, tracks) if tracks else original.read_bytes()
+        atomic.write(draft / COMPETITION, competition)
         _write_tracks(draft, tracks or [built_in(name) for name in FIRST_SEVEN])
         _refuse_to_overwrite(folder, draft)
         git.add_patterns(folder, _IGNORED)
@@ -54,15 +47,9 @@ def lay_out(folder: Path, tracks: Sequence[Track] = ()) -> None:
             shutil.copytree(draft, new, dirs_exist_ok=True)
 
 
-def _files_for(tracks: Sequence[Track], files: dict[str, Path]) -> dict[str, Path]:
-    """The general files, those of the built-in ones among `tracks`, and those that others name."""
-    names = {track.name for track in tracks if track.is_built_in}
-    pages = "".join(files[p].read_text("utf-8") for n in names if (p := f"pages/{n}.md") in files)
-    kept = {}
-    for name, path in files.items():
-        named = {part.partition(".")[0] for part in PurePosixPath(name).parts} & BUILT_IN.keys()
-        if named <= names and not (name.startswith("pages/corpora/") and name not in pages):
-            kept[name] = path
+def _files_for(tracks: Sequence[Track]) -> dict[str, Path]:
+    """The files that the organizer's declarations name."""
+    kept: dict[str, Path] = {}
     for track in (track for track in tracks if not track.is_built_in):
         for name, path in _own_files(track).items():
             if kept.setdefault(f"tracks/{name}", path).read_bytes() != path.read_bytes():
@@ -79,11 +66,11 @@ def _own_files(track: Track) -> dict[str, Path]:
     return unfolded(paths)
 
 
-def _competition(draft: Path, original: Path, tracks: Sequence[Track]) -> str:
+def _competition(original: Path, tracks: Sequence[Track]) -> str:
     """The tracks' leaderboards are left to the builder, so that they follow the declarations."""
-    listed = read_yaml(original / COMPETITION).at("pages").value
+    listed = read_yaml(original).at("pages").value
     titles = {PurePosixPath(page["file"]).stem: page["title"] for page in listed}
-    has_page = [(draft / "pages" / f"{track.name}.md").exists() for track in tracks]
+    has_page = [t.is_built_in and f"pages/{t.name}.md" in defaults() for t in tracks]
     alone = tracks[0] if len(tracks) == 1 else None
     text = Path(__file__).with_name("competition.yaml.jinja").read_text("utf-8")
     return Template(
