@@ -65,6 +65,16 @@ def test_edited_pages_keep_their_effect_beside_todays(challenge, edited):
     assert [path for path, mark in marks.items() if mark not in "".join(shown)] == []
 
 
+def test_a_new_tracks_page_can_use_edited_tables(challenge):
+    append("pages/shared/tables.md")
+    Path("tracks").mkdir()
+    Path("tracks/moods.yaml").write_text(
+        "id: [clip]\ntargets: {mood: {type: number}}\nscores: {ccc: {metric: ccc, target: mood}}"
+    )
+    assert challenge.cli("demo", "--output", ".", "--track", "moods").exit_code == 0
+    assert b"`ccc`" in built(challenge, "moods")[0]["pages/moods.md"]
+
+
 def test_every_released_page_has_a_successor(challenge):
     """Otherwise an edit to it would have no effect."""
     names = {path.as_posix() for path in Path("pages").rglob("*.*")} - defaults().keys()

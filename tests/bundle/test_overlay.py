@@ -102,6 +102,7 @@ def test_code_that_would_fail_on_import_stops_the_build(challenge, name, code, w
     assert words in challenge.refuse()
 
 
+@pytest.mark.slow
 def test_a_folder_outlives_the_renaming_of_a_module(challenge_for, checkout, tmp_path):
     challenge, copy = challenge_for(TRACK), tmp_path / "copy"
     parts = ("scoring_program", "toolkit", "starting_kit", "ingestion_program", "pages", "logos")

@@ -40,6 +40,8 @@ def page_source(text: str) -> str:
     """A template's text, with today's names."""
     for constant, expression in _CONSTANTS.items():
         text = re.sub(rf"(?<![\w.])module\.{constant}(?!\w)", expression, text)
+    if "{% macro score_table(" in text and "{% macro task(" not in text:
+        text += "{% macro task(track) %}{{ track.title | text }}{% endmacro %}"
     signed = 'in track.options if (setting.signed or setting.name == "first_frame")'
     text = text.replace("in track.settings if setting.signed", signed)
     return text.replace(" in track.settings ", " in track.options ")
