@@ -6,7 +6,7 @@ from pathlib import Path
 
 import affectbench
 from affectbench import atomic, zips
-from affectbench.neural.locating import files_in
+from affectbench.walking import files_in
 from affectbench_toolkit import recordings
 from baselines import encoders, hub, model_file
 from baselines.console import InputError
@@ -55,6 +55,5 @@ def write_code_entry(trained: Sequence[Path], output: Path) -> list[str]:
     with tempfile.TemporaryDirectory() as name, atomic.replacing(output) as draft:
         for track, path in models.items():
             _copy_model(track, path, Path(name))
-        copies = {path.relative_to(name).as_posix(): path for path in files_in(Path(name))}
-        zips.write(draft, _code() | copies)
+        zips.write(draft, _code() | files_in(Path(name)))
     return list(models)

@@ -3,7 +3,7 @@
 import pandas as pd
 
 import affectbench
-from affectbench_toolkit.folders import files_in
+from affectbench.walking import files_in
 from affectbench_toolkit.leaks import Secrets
 
 

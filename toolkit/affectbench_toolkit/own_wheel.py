@@ -13,7 +13,7 @@ from pathlib import Path
 import affectbench
 import affectbench_toolkit
 from affectbench import zips
-from affectbench_toolkit.folders import files_in
+from affectbench.walking import files_in
 
 WHEEL = f"affectbench-{affectbench.__version__}-py3-none-any.whl"
 _INFO = f"affectbench-{affectbench.__version__}.dist-info"

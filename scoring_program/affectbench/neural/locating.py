@@ -1,7 +1,6 @@
 """Find the model that a setting names, and name it in a way that holds on every machine."""
 
 import hashlib
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from pathlib import Path
 
 from affectbench.errors import OrganizerError
 from affectbench.neural.settings import Setup
-from affectbench.reading import is_junk
+from affectbench.walking import files_in
 
 
 @dataclass(frozen=True)
@@ -61,18 +60,9 @@ def on_hub(name: str) -> Model:
     return Model(repository, commit, f"{repository}@{commit[:12]}")
 
 
-def files_in(folder: Path) -> list[Path]:
-    """The files under a folder, through links too, without junk."""
-    files = []
-    for parent, children, names in os.walk(folder, followlinks=True):
-        children[:] = [name for name in children if not is_junk(name)]
-        files += [Path(parent, name) for name in names if not is_junk(name)]
-    return sorted(filter(Path.is_file, files), key=Path.as_posix)
-
-
 def folder_hash(folder: Path) -> str:
     """A short hash of the names and content of a folder's files."""
-    lines = (f"{f.relative_to(folder).as_posix()} {file_hash(f)}\n" for f in files_in(folder))
+    lines = (f"{name} {file_hash(path)}\n" for name, path in files_in(folder).items())
     return hashlib.sha256("".join(lines).encode()).hexdigest()[:12]
 
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from affectbench.errors import OrganizerError
-from affectbench.neural.locating import files_in
 from affectbench.problems import printable
 from affectbench.reading.columns import media_stem
+from affectbench.walking import files_in
 
 _SUFFIXES = (".wav", ".flac", ".ogg", ".mp3")
 
@@ -15,7 +15,7 @@ _SUFFIXES = (".wav", ".flac", ".ogg", ".mp3")
 def find_recordings(media: Path, ids: Sequence[str]) -> list[Path]:
     """For each id, the audio file of that name anywhere under `media`."""
     named = defaultdict(list)
-    for path in files_in(media):
+    for path in files_in(media).values():
         if path.suffix.lower() in _SUFFIXES:
             named[path.stem.casefold()].append(path)
     found = [named[media_stem(name)] for name in ids]

@@ -12,7 +12,8 @@ import numpy as np
 
 from affectbench import atomic, git
 from affectbench.neural.cache import VARIABLE, own_folder
-from affectbench.neural.locating import file_hash, files_in
+from affectbench.neural.locating import file_hash
+from affectbench.walking import files_in
 from baselines.console import InputError, note, progress
 
 Compute = Callable[[Sequence[Any]], Iterable[np.ndarray]]
@@ -39,7 +40,7 @@ def code_hash(modality: str, *files: str | Path) -> str:
 @cache
 def _frames_hash(folder: Path, version: str) -> str:
     """Remembered by folder and not by file, since a corpus has millions of frames."""
-    files = files_in(folder)
+    files = files_in(folder).values()
     return _hash([(file.name, hashlib.sha256(file.read_bytes()).hexdigest()) for file in files])
 
 
@@ -50,7 +51,7 @@ def _content(given: Any) -> str:
     path, *fields = astuple(given)
     if not path.is_dir():
         return _hash([file_hash(path), *fields])
-    stats = [(file.name, file.stat()) for file in files_in(path)]
+    stats = [(file.name, file.stat()) for file in files_in(path).values()]
     version = _hash([(name, stat.st_size, stat.st_mtime_ns) for name, stat in stats])
     return _hash([_frames_hash(path.resolve(), version), *fields])
 

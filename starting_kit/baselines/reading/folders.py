@@ -1,11 +1,10 @@
 """Find recordings by name, however deeply a corpus nests them."""
 
-import os
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from affectbench.reading import is_junk
+from affectbench.walking import walk
 from baselines.console import InputError, first_few
 
 AUDIO = (".wav", ".flac", ".mp3", ".ogg")
@@ -25,14 +24,7 @@ class Media:
     def _walk(self) -> Iterator[tuple[Path, list[str]]]:
         if not any(root.is_dir() for root in self.roots):
             raise InputError(f"There is no folder {self}. Put the media there, or give --media.")
-        seen = set()
-        for root in self.roots:
-            for folder, inner, names in os.walk(root, followlinks=True):
-                real = Path(folder).resolve()
-                inner[:] = [] if real in seen else sorted(n for n in inner if not is_junk(n))
-                if real not in seen:
-                    seen.add(real)
-                    yield Path(folder), sorted(name for name in names if not is_junk(name))
+        return walk(*self.roots, strict=False)
 
     @cached_property
     def _listing(self) -> tuple[list[Path], list[Path]]:

@@ -11,6 +11,7 @@ from affectbench.neural.settings import MEDIA
 from affectbench.reference import Reference
 from affectbench.resolver import tie
 from affectbench.track import Track, has_overall
+from affectbench.walking import files_in
 from affectbench.yaml_file import near
 from affectbench.zips import under
 from affectbench_toolkit.bundle import contents, wheels
@@ -22,7 +23,6 @@ from affectbench_toolkit.bundle.leak_check import check_leaks
 from affectbench_toolkit.bundle.narrow import PhaseData, plan_for
 from affectbench_toolkit.bundle.schema import Competition, parse
 from affectbench_toolkit.bundle.track_checks import check_scoring, known_tracks, note_shortfalls
-from affectbench_toolkit.folders import files_in
 from affectbench_toolkit.kit import Kits
 from affectbench_toolkit.plan import Plan
 

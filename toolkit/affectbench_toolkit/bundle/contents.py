@@ -10,6 +10,7 @@ from affectbench.codabench import HIDDEN_MEDIA, WITHHELD
 from affectbench.neural.settings import MEDIA
 from affectbench.reference import MANIFEST, Manifest
 from affectbench.resolver import COMPETITION
+from affectbench.walking import files_in, unfolded
 from affectbench.yaml_file import dump_yaml
 from affectbench.zips import Files, under
 from affectbench_toolkit.bundle.competition_file import CompetitionFile, Place
@@ -19,7 +20,6 @@ from affectbench_toolkit.bundle.narrow import public_data_path
 from affectbench_toolkit.bundle.placeholders import blind_mark
 from affectbench_toolkit.bundle.schema import Competition
 from affectbench_toolkit.bundle.site_labels import label_files
-from affectbench_toolkit.folders import files_in, unfolded
 from affectbench_toolkit.kit import Kits, manifest_files
 from affectbench_toolkit.logo import draw_logo
 from affectbench_toolkit.pages import render_pages, render_terms

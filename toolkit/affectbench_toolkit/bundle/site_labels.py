@@ -4,9 +4,9 @@ from affectbench.entry_files import to_csv
 from affectbench.neural.settings import CACHE
 from affectbench.reference import LABELS, Reference, public_labels
 from affectbench.resolver import SETTINGS, TRACK
+from affectbench.walking import unfolded
 from affectbench.yaml_file import dump_yaml
 from affectbench.zips import Files
-from affectbench_toolkit.folders import unfolded
 
 
 def label_files(reference: Reference) -> Files:

@@ -16,11 +16,12 @@ from affectbench.loading import together
 from affectbench.reference import load_reference
 from affectbench.resolver import COMPETITION
 from affectbench.track import Track
+from affectbench.walking import files_in, unfolded
 from affectbench.yaml_file import read_yaml
 from affectbench_toolkit import demo
 from affectbench_toolkit.challenge import TITLE_LENGTH, check_track_names
 from affectbench_toolkit.challenge.overlay import defaults, installation
-from affectbench_toolkit.folders import DATA, files_in, unfolded
+from affectbench_toolkit.folders import DATA
 
 _TO_EDIT = ("logos/all.png", *(f"pages/{n}.md" for n in ("overview", "data", "rules", "terms")))
 # Users put raw files into data/ before any command has written there.

@@ -7,9 +7,9 @@ from pathlib import Path, PurePosixPath
 from affectbench.errors import OrganizerError
 from affectbench.resolver import COMPETITION
 from affectbench.track import Track
+from affectbench.walking import unfolded
 from affectbench_toolkit.challenge import KIT, PROGRAMS
 from affectbench_toolkit.challenge.migration import Migration
-from affectbench_toolkit.folders import unfolded
 
 # pyproject.toml puts the same parts into the wheel.
 PARTS = ("logos", "pages", KIT, *PROGRAMS)

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import affectbench
 import affectbench_toolkit
+from affectbench.walking import files_in
 from affectbench_toolkit.challenge.overlay import Overlay, defaults
-from affectbench_toolkit.folders import files_in
 
 
 def broken_imports(overlay: Overlay, folder: str, package: str = "") -> Iterator[str]:

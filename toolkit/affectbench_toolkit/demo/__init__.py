@@ -17,10 +17,11 @@ from affectbench.reference import LABELS
 from affectbench.resolver import SETTINGS, TRACK, find_challenge
 from affectbench.settings import Settings
 from affectbench.track import Track
+from affectbench.walking import unfolded
 from affectbench_toolkit import corpora
 from affectbench_toolkit.corpora.synthetic import DemoData
 from affectbench_toolkit.demo import fingerprints, labels, skeleton, system
-from affectbench_toolkit.folders import DATA, unfolded
+from affectbench_toolkit.folders import DATA
 
 PHASES = ("development", "final")
 REFERENCE_DATA, EXAMPLES = "reference_data", "starting_kit/examples"

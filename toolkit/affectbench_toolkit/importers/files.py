@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from affectbench.errors import OrganizerError
-from affectbench.reading import is_junk
+from affectbench.walking import walk
 
 _ARCHIVES = (".zip", ".tar", ".gz", ".tgz", ".rar", ".7z")
 
@@ -33,18 +33,5 @@ def find_files(sources: Sequence[Path], *suffixes: str) -> dict[str, Path]:
 
 
 def _below(root: Path, suffixes: tuple[str, ...]) -> Iterator[Path]:
-    seen = set()
-    for folder, folders, files in os.walk(root, onerror=_fail, followlinks=True):
-        if (real := os.path.realpath(folder)) in seen:
-            folders.clear()
-            continue
-        seen.add(real)
-        folders[:] = sorted(name for name in folders if not is_junk(name))
-        for name in sorted(files):
-            if name.lower().endswith(suffixes) and not is_junk(name):
-                yield Path(folder, name)
-
-
-def _fail(error: OSError) -> None:
-    # os.walk would skip an unreadable folder without a word.
-    raise error
+    for folder, names in walk(root):
+        yield from (folder / name for name in names if name.lower().endswith(suffixes))

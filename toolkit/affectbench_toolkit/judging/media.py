@@ -3,7 +3,6 @@
 import base64
 import io
 import math
-import os
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -16,6 +15,7 @@ from PIL import Image
 from affectbench.errors import OrganizerError
 from affectbench.problems import printable
 from affectbench.reading import is_junk
+from affectbench.walking import walk
 from affectbench_toolkit.judging.video import picture
 from affectbench_toolkit.recordings import USUAL_FRAME_RATE
 
@@ -89,13 +89,7 @@ def find_media(folder: Path, names: Collection[str]) -> dict[str, Path]:
 
 def _candidates(folder: Path) -> Iterator[tuple[Path, str]]:
     """The folder and name of each playable file, and of each folder of frames."""
-    seen = set()
-    for root, inner, files in os.walk(folder, followlinks=True):
-        here = Path(root)
-        if (real := here.resolve()) in seen:
-            inner.clear()
-            continue
-        seen.add(real)
+    for here, files in walk(folder, strict=False):
         yield from ((here, name) for name in files if _suffix(name) in _TYPES)
         if sum(_suffix(name) in _IMAGES for name in files) > 1:
             yield here.parent, here.name
