@@ -22,6 +22,7 @@ def test_links_are_followed_under_each_name_but_never_in_a_circle_or_upwards(roo
 
 
 def test_a_search_meets_each_folder_once(root):
+    (root / "a/up").unlink()
     found = [(folder.name, names) for folder, names in walk(root, root / "c")]
     assert found == [("root", ["gone"]), ("a", ["1.wav"]), ("b", ["3.wav"])]
 

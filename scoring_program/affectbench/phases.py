@@ -3,18 +3,16 @@
 import atexit
 import shutil
 import tempfile
-import zipfile
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
-from affectbench import atomic
+from affectbench import atomic, bundles
 from affectbench.catalogue import position
 from affectbench.declarations import BUILT_IN
 from affectbench.errors import NoReference
 from affectbench.problems import printable
-from affectbench.reading.sources import READ_ERRORS
 from affectbench.reference import (
     LABELS,
     MANIFEST,
@@ -29,7 +27,7 @@ from affectbench.resolver import (
     resolve,
 )
 from affectbench.track import Track
-from affectbench.yaml_file import near, parse_yaml
+from affectbench.yaml_file import near
 
 TrackName = str | PathLike[str]
 """A track's name, or its declaration's file."""
@@ -40,10 +38,7 @@ def phase_folder(reference: Path, phase: str | None = None) -> Path:
     """One phase's folder. That of a bundle is unpacked, and removed when the program ends."""
     atomic.check_finished(reference)
     if reference.is_file():
-        try:
-            return _unpack(reference, phase)
-        except (*READ_ERRORS, KeyError):
-            raise NoReference(f"{reference} is neither a folder nor a built bundle.") from None
+        return _unpack(reference, phase)
     if not reference.is_dir():
         raise NoReference(f"{reference} is not a folder.")
     if phase is None or reference.resolve().name.casefold() == phase.casefold():
@@ -59,24 +54,13 @@ def _chosen(phases: Mapping[str, Path], phase: str | None, reference: Path) -> P
         return next(iter(phases.values()))
     if phase is None:
         raise NoReference(f"{reference} has the phases {', '.join(phases)}. Give one as --phase.")
-    for name, folder in (*phases.items(), *((path.name, path) for path in phases.values())):
-        if name.casefold() == phase.casefold():
-            return folder
-    raise NoReference(f"{reference} has no phase '{printable(phase)}'.{near(phase, phases)}")
+    return phases[bundles.phase_named(phase, phases, reference)]
 
 
-def _unpack(bundle: Path, phase: str | None) -> Path:
-    with zipfile.ZipFile(bundle) as archive:
-        content = archive.read(COMPETITION)
-        root = parse_yaml(content, f"{bundle}, {COMPETITION}")
-        tasks = {
-            t.at("index").value: t.at("reference_data").text() for t in root.at("tasks").items()
-        }
-        phases = {
-            found.at("name").text(): Path(tasks[found.at("tasks", 0).value])
-            for found in root.at("phases").items()
-        }
-        inner = _chosen(phases, phase, bundle)
+def _unpack(path: Path, phase: str | None) -> Path:
+    no_bundle = NoReference(f"{path} is neither a folder nor a built bundle.")
+    with bundles.reading(path, no_bundle) as bundle:
+        inner, archive = _chosen(bundle.folders, phase, path), bundle.archive
         target = Path(tempfile.mkdtemp(prefix="affectbench-"))
         atexit.register(shutil.rmtree, target, ignore_errors=True)
         members = [

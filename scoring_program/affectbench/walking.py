@@ -9,17 +9,17 @@ from affectbench.reading import is_junk
 
 
 def walk(*roots: Path, once: bool = True, strict: bool = True) -> Iterator[tuple[Path, list[str]]]:
-    """Each folder with the names of its files, in order. No link is followed upwards.
+    """Each folder with the names of its files, in order.
 
-    A folder that several links lead to comes `once`, or else under each name. If `strict`, one that
-    cannot be read is an error.
+    A folder that several links lead to comes `once`, or else under each name, and then no link is
+    followed upwards. If `strict`, a folder that cannot be read is an error.
     """
     seen: set[Path] = set()
     waiting: list[tuple[Path, tuple[Path, ...]]] = [(r, ()) for r in roots[::-1] if r.is_dir()]
     while waiting:
         folder, above = waiting.pop()
         real = folder.resolve()
-        if (once and real in seen) or any(parent.is_relative_to(real) for parent in above):
+        if real in seen if once else any(parent.is_relative_to(real) for parent in above):
             continue
         seen.add(real)
         for _, inner, names in islice(os.walk(folder, onerror=_fail if strict else None), 1):

@@ -1,8 +1,10 @@
 """Write zips whose bytes depend only on the names and contents of their files."""
 
+import io
 import shutil
 import zipfile
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
@@ -20,7 +22,15 @@ def under(folder: str, files: Mapping[str, bytes | Path]) -> Files:
     return {f"{folder}/{name}": content for name, content in files.items()}
 
 
-def write(target: Path | IO[bytes], files: Mapping[str, bytes | Path]) -> None:
+@dataclass(frozen=True)
+class Member:
+    """A file in another zip."""
+
+    archive: zipfile.ZipFile
+    info: zipfile.ZipInfo
+
+
+def write(target: Path | IO[bytes], files: Mapping[str, bytes | Path | Member]) -> None:
     """Write `files`, sorted by name. Wrap a path in `atomic.replacing` to write all or nothing."""
     with zipfile.ZipFile(target, "w") as archive:
         for name, content in sorted(files.items()):
@@ -28,11 +38,19 @@ def write(target: Path | IO[bytes], files: Mapping[str, bytes | Path]) -> None:
             member.create_system, member.external_attr = 3, 0o100644 << 16
             if not name.lower().endswith(_COMPRESSED):
                 member.compress_type = zipfile.ZIP_DEFLATED
-            if isinstance(content, bytes) or content.stat().st_size < _STREAMED_BYTES:
-                data = content if isinstance(content, bytes) else content.read_bytes()
-                archive.writestr(member, data, compresslevel=_LEVEL)
-                continue
             # zipfile needs the size beforehand to write a file of over 2 GB.
-            member.file_size = content.stat().st_size
-            with content.open("rb") as stream, archive.open(member, "w") as copy:
-                shutil.copyfileobj(stream, copy)
+            member.file_size, stream = _opened(content)
+            with stream:
+                if member.file_size < _STREAMED_BYTES:
+                    archive.writestr(member, stream.read(), compresslevel=_LEVEL)
+                    continue
+                with archive.open(member, "w") as copy:
+                    shutil.copyfileobj(stream, copy)
+
+
+def _opened(content: bytes | Path | Member) -> tuple[int, IO[bytes]]:
+    if isinstance(content, Member):
+        return content.info.file_size, content.archive.open(content.info)
+    if isinstance(content, Path):
+        return content.stat().st_size, content.open("rb")
+    return len(content), io.BytesIO(content)

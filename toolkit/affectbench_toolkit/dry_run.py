@@ -18,13 +18,12 @@ from typing import IO, Any
 
 import click
 
-from affectbench import atomic
+from affectbench import bundles
 from affectbench.codabench import DRY_RUN
-from affectbench.errors import OrganizerError, Rejected
+from affectbench.errors import NoReference, OrganizerError, Rejected
 from affectbench.outputs import SCORES
 from affectbench.problems import Findings
 from affectbench.reading.sources import READ_ERRORS
-from affectbench.resolver import COMPETITION
 from affectbench.yaml_file import read_yaml
 
 WORKERS = ("v1.25", "later")
@@ -56,25 +55,17 @@ class Outcome:
     output: Path
 
 
-def unpack(bundle: Path, phase_name: str | None, folder: Path) -> Stage:
+def unpack(path: Path, phase_name: str | None, folder: Path) -> Stage:
     """Unzip a bundle into `folder`, and pick a phase by its name or its folder's."""
-    atomic.check_finished(bundle)
+    no_bundle = click.UsageError(f"{path} is not a zip that `affectbench bundle` built.")
     try:
-        with zipfile.ZipFile(bundle) as archive:
-            archive.extractall(folder)
-        competition = read_yaml(folder / COMPETITION).value
-        tasks = {task["index"]: task for task in competition["tasks"]}
-        phases = [(phase, tasks[phase["tasks"][0]]) for phase in competition["phases"]]
-        names = [
-            {p["name"].casefold(), Path(t["reference_data"]).name.casefold()} for p, t in phases
-        ]
-    except (*READ_ERRORS, OrganizerError, LookupError, TypeError, AttributeError):
-        raise click.UsageError(f"{bundle} is not a zip that `affectbench bundle` built.") from None
-    for (phase, task), known in zip(phases, names, strict=True):
-        if phase_name is None or phase_name.casefold() in known:
-            return Stage(folder, competition, phase, task)
-    listed = ", ".join(phase["name"] for phase, _ in phases)
-    raise click.UsageError(f"{bundle} has no phase '{phase_name}'. It has {listed}.")
+        with bundles.reading(path, no_bundle) as bundle:
+            name = phase_name or next(iter(bundle.phases), "")
+            phase = bundle.phases[bundles.phase_named(name, bundle.folders, path)]
+            bundle.archive.extractall(folder)
+    except NoReference as error:
+        raise click.UsageError(str(error)) from None
+    return Stage(folder, bundle.competition, phase.stated, phase.task)
 
 
 def submit(stage: Stage, entry: Path, worker: str, folder: Path) -> Outcome:

@@ -9,17 +9,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import IO, Annotated, Any, Self
+from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BaseModel, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, Field
 
-from affectbench import atomic
+from affectbench import atomic, bundles, zips
 from affectbench.errors import OrganizerError
 from affectbench.neural.settings import MEDIA
-from affectbench.reading.sources import READ_ERRORS
 from affectbench.reference import LABELS
-from affectbench.resolver import COMPETITION, SETTINGS, TRACK
-from affectbench.yaml_file import parse_yaml
+from affectbench.resolver import SETTINGS, TRACK
 from affectbench_toolkit.codabench import datasets, site
 from affectbench_toolkit.codabench.client import Client, SiteError
 
@@ -27,7 +25,6 @@ TASK_DATASETS = ("reference_data", "scoring_program", "ingestion_program", "inpu
 HIDDEN_DATASETS = ("reference_data", "input_data")
 PHASE_DATASETS = ("starting_kit", "public_data")
 DEMO = "DEMO: "
-_DAMAGED = (zipfile.BadZipFile, KeyError, UnicodeError, ValidationError)
 
 _Utc = Annotated[datetime, AfterValidator(lambda moment: moment.replace(tzinfo=UTC))]
 
@@ -60,11 +57,6 @@ class BundlePhase(PhaseSettings):
         return self.end is not None and self.end <= now
 
 
-class _Task(BaseModel, extra="allow"):
-    index: int
-    name: str
-
-
 class _Page(BaseModel):
     title: str
     file: str
@@ -82,7 +74,6 @@ class _Content(BaseModel, extra="allow"):
     terms: str
     queue: str | None = None
     pages: list[_Page]
-    tasks: list[_Task]
     phases: list[BundlePhase]
     leaderboards: Annotated[list[dict[str, Any]], Field(min_length=1)]
     affectbench: _Own
@@ -113,22 +104,12 @@ class Part:
 
     def write(self, target: Path) -> None:
         """Write the zip that the site would make of it."""
-        members = self.members
+        members = {name: zips.Member(self.archive, info) for name, info in self.members.items()}
         if "" in members:
-            with target.open("wb") as copy:
-                self._copy(members[""], copy)
-            return
-        with zipfile.ZipFile(target, "w") as packed:
-            for name, member in members.items():
-                moved = zipfile.ZipInfo(name)
-                moved.compress_type, moved.file_size = member.compress_type, member.file_size
-                moved.external_attr = member.external_attr
-                with packed.open(moved, "w") as copy:
-                    self._copy(member, copy)
-
-    def _copy(self, member: zipfile.ZipInfo, target: IO[bytes]) -> None:
-        with self.archive.open(member) as source:
-            shutil.copyfileobj(source, target)
+            with self.archive.open(members[""].info) as source, target.open("wb") as copy:
+                shutil.copyfileobj(source, copy)
+        else:
+            zips.write(target, members)
 
 
 class BuiltBundle:
@@ -136,9 +117,8 @@ class BuiltBundle:
 
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self.archive = archive
-        self.content = _Content.model_validate(
-            parse_yaml(archive.read(COMPETITION), COMPETITION).value
-        )
+        self._read = bundles.Bundle(archive)
+        self.content = _Content.model_validate(self._read.competition)
         self.phases = {phase.name.strip(): phase for phase in self.content.phases}
         self.tracks = self.content.affectbench.tracks
         self.board = self.content.leaderboards[0]
@@ -179,8 +159,7 @@ class BuiltBundle:
 
     def task(self, phase: str) -> dict[str, Any]:
         """The entry of `tasks` that scores a phase."""
-        tasks = {task.index: task for task in self.content.tasks}
-        return tasks[self.phases[phase].tasks[0]].model_dump()
+        return self._read.phases[phase].task
 
     def part(self, phase: str, kind: str) -> Part | None:
         """A phase's dataset of that kind, if it has one."""
@@ -198,7 +177,7 @@ def opened(path: Path) -> Iterator[BuiltBundle]:
         try:
             bundle = BuiltBundle(zipfile.ZipFile(file))
             _check(bundle)
-        except (*_DAMAGED, *READ_ERRORS):
+        except bundles.DAMAGED:
             raise OrganizerError(
                 f"{path} is not a whole bundle. Give one of the zips that `affectbench bundle` "
                 "writes."
@@ -231,7 +210,7 @@ class Published(BaseModel):
         """What it states, if it is one of ours."""
         try:
             return BuiltBundle(zipfile.ZipFile(datasets.open_stored(client, self.url)))
-        except SiteError:
+        except (SiteError, OSError):
             raise
-        except (*_DAMAGED, OrganizerError):
+        except bundles.DAMAGED:
             return None
