@@ -84,6 +84,7 @@ MAP = _Language(
 class Expression:
     """Arithmetic on named arrays."""
 
+    signed = ("text",)
     text: str
     names: tuple[str, ...] = field(compare=False)
     _evaluate: Callable[[Values], Any] = field(compare=False, repr=False)
@@ -185,6 +186,7 @@ def parse_expression(
 class Condition:
     """A column compared with a constant."""
 
+    signed = ("column", "comparison", "constant")
     column: str
     comparison: str
     constant: str

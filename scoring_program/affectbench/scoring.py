@@ -1,6 +1,5 @@
 """From an entry and a reference to scores."""
 
-import hashlib
 import json
 import math
 from collections.abc import Mapping
@@ -47,7 +46,7 @@ class ScoredTrack:
         facts = {
             "labels": self.reference.fingerprint,
             **({"rows": side} if (side := self.reference.side) else {}),
-            "rules": _rules_hash(self.reference),
+            "rules": track.rules_hash,
             **{s.name: _brief(track.settings[s.name]) for s in track.options if s.signed},
             **({"headline": key} if (key := track.settings["headline"]) else {}),
             **self.provenance,
@@ -147,19 +146,6 @@ def _brief(value: object) -> str:
     if isinstance(value, str):
         return value
     return json.dumps(value, ensure_ascii=False, separators=(",", ":")).replace('"', "")
-
-
-def _rules_hash(reference: Reference) -> str:
-    """A short hash of the targets, the scores and the organizer's own files."""
-    track = reference.track
-    if "rules" not in reference.prepared:
-        scores = sorted(track.scores, key=lambda score: score.key)
-        digest = hashlib.sha256(repr([*track.targets.values(), *scores, track.time]).encode())
-        for path in (reference.files[name] for name in track.own_files):
-            for file in sorted(path.rglob("[!.]*")) if path.is_dir() else [path]:
-                digest.update(file.read_bytes() if file.is_file() else b"")
-        reference.prepared["rules"] = digest.hexdigest()[:8]
-    return reference.prepared["rules"]
 
 
 def score_checked(

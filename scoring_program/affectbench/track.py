@@ -1,5 +1,7 @@
 """A track: its declaration with its settings applied. All else derives from this."""
 
+import hashlib
+import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -35,9 +37,13 @@ SCORED = Column("scored", "`no` keeps an item in the manifest, and out of scores
 class Score:
     """A key of `scores.json`, and the rule that computes it."""
 
+    signed = (
+        *("key", "low", "high", "better", "metric", "formula", "function"),
+        *("targets", "where", "map", "per", "iou", "classes"),
+    )
     key: str
-    title: str = field(repr=False)
-    about: str = field(repr=False)
+    title: str
+    about: str
     low: float = 0.0
     high: float = 1.0
     better: Literal["higher", "lower"] = "higher"
@@ -103,6 +109,7 @@ class Dataset:
 class Timing:
     """The time axis of traces, in seconds."""
 
+    signed = ("column", "step", "tail")
     column: str
     step: float
     tail: float = 0.0
@@ -308,6 +315,17 @@ class Track:
         functions = (score.function[0] for score in self.scores if score.function)
         return list(dict.fromkeys([*functions, *self.files]))
 
+    @cached_property
+    def rules_hash(self) -> str:
+        """A short hash of the organizer's files, and of what each part names as `signed`."""
+        scores = {score.key: score for score in self.scores}
+        rules = [self.kind, self.id, self.time, self.breakdown, self.targets, scores]
+        digest = hashlib.sha256(json.dumps(rules, default=_signed, sort_keys=True).encode())
+        for path in (self.folder / name for name in self.own_files):
+            for file in sorted(path.rglob("[!.]*")) if path.is_dir() else [path]:
+                digest.update(file.read_bytes() if file.is_file() else b"")
+        return digest.hexdigest()[:8]
+
     @property
     def libraries(self) -> list[str]:
         """What scoring imports and the stock image lacks, by the names that bundles pin."""
@@ -344,6 +362,12 @@ class Track:
         """The frames a second of a dataset's videos, if known."""
         rate = self.settings["frame_rate"]
         return rate.get(dataset) if isinstance(rate, dict) else rate
+
+
+def _signed(part: Any) -> dict[str, Any]:
+    """Fields that are not set are left out, so that a new key changes no other track's hash."""
+    values = {name: getattr(part, name) for name in part.signed}
+    return {name: value for name, value in values.items() if value not in (None, ())}
 
 
 def has_overall(tracks: Iterable[Track]) -> bool:

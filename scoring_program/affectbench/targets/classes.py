@@ -33,6 +33,7 @@ class ClassTarget(Target):
     """Its column in a DataFrame is a Categorical of the classes."""
 
     type = "class"
+    signed = (*Target.signed, "vocabulary", "by_sign")
     keys = ("classes", "aliases", "by_sign", *OF_A_COLUMN)
     keys_if_read = ("classes", "aliases", "after")
     is_single = has_classes = True

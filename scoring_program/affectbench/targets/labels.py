@@ -29,6 +29,7 @@ class LabelsTarget(WideTarget):
     """In a DataFrame, each name is a column of 0.0 and 1.0."""
 
     type = "labels"
+    signed = (*WideTarget.signed, "threshold")
     keys = ("columns", "threshold", "ignore", "optional")
     threshold: float | None = None
     """With it, an entry gives values from 0 to 1, and those above it count as 1."""

@@ -29,6 +29,7 @@ class NumberTarget(Target):
     """Its column in a DataFrame holds floats."""
 
     type = "number"
+    signed = (*Target.signed, "low", "high")
     keys = ("range", *OF_A_COLUMN)
     keys_if_read = ("range",)
     is_single = is_continuous = True

@@ -66,6 +66,7 @@ class SetTarget(Target):
     """Its column in a DataFrame holds frozensets. Words outside a list are in lower case."""
 
     type = "set"
+    signed = (*Target.signed, "separator", "vocabulary")
     keys = ("separator", "classes", "aliases", *OF_A_COLUMN)
     keys_if_read = ("separator", "classes", "aliases")
     has_classes = True

@@ -3,7 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any, ClassVar, Self
 
@@ -30,6 +30,7 @@ OF_A_COLUMN = ("ignore", "optional", "truth", "examples")
 class Reading:
     """Says that a target is read out of the answers to one question."""
 
+    signed = ("source", "question", "after")
     source: str
     """The text target that holds the answers."""
     question: str
@@ -62,6 +63,8 @@ class Target(ABC):
     """Something that an entry predicts of each item."""
 
     type: ClassVar[str]
+    signed: ClassVar[tuple[str, ...]] = ("type", "name", "truth", "optional", "ignore", "reading")
+    """What can change a score, for the signature."""
     keys: ClassVar[tuple[str, ...]]
     """Those of its declaration, besides `type` and `about`."""
     keys_if_read: ClassVar[tuple[str, ...]] = ()
@@ -80,8 +83,8 @@ class Target(ABC):
     name: str
     truth: str
     """Its column in `labels.csv`."""
-    about: str = field(default="", repr=False)
-    examples: tuple[str, ...] = field(default=(), repr=False)
+    about: str = ""
+    examples: tuple[str, ...] = ()
     optional: bool = False
     """An entry may leave it out, and so may the labels."""
     ignore: tuple[str, ...] = ()

@@ -31,6 +31,7 @@ class TextTarget(Target):
     """Its column holds strings in an entry, and each item's tuple of references in the truth."""
 
     type = "text"
+    signed = (*Target.signed, "max_length", "rows")
     keys = ("max_length", "rows", *OF_A_COLUMN)
     is_text = True
     max_length: int = limits.TEXT_LENGTH

@@ -45,6 +45,7 @@ def spelling(text: str) -> str:
 class Vocabulary:
     """Classes, and the other names that they go by."""
 
+    signed = ("classes", "aliases")
     classes: tuple[str, ...]
     aliases: Mapping[str, str] = field(default_factory=dict)
 
