@@ -7,7 +7,7 @@ import pytest
 
 from affectbench import limits
 from affectbench.catalogue import catalogue
-from affectbench.declarations.metrics import METRICS
+from affectbench.metrics.registry import METRICS
 from test_imports import graph_of
 
 PACKAGES = ("scoring_program/affectbench/", "toolkit/affectbench_toolkit/")
@@ -29,9 +29,10 @@ def test_every_track_is_documented(checkout):
 
 def test_the_default_page_explains_every_metric(checkout):
     page = (checkout / "pages/shared/metrics.md").read_text("utf-8")
+    assert all(f'"{metric.topic}"' in page for metric in METRICS.values() if metric.topic)
     # The metrics of intervals share one passage, and those with a model have only their `about`.
-    plain = [name for name, m in METRICS.items() if not m.model and "intervals" not in m.types]
-    assert [name for name in plain if f'"{name}"' not in page] == []
+    plain = [name for name, m in METRICS.items() if not m.model and "intervals" not in m.countings]
+    assert [name for name in plain if not METRICS[name].explained] == []
 
 
 def test_each_limit_is_documented_in_its_own_row(checkout):

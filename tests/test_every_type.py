@@ -15,10 +15,10 @@ import yaml
 from click.testing import CliRunner
 
 import affectbench
-from affectbench.declarations.metrics import METRICS
 from affectbench.entry_files import render
 from affectbench.guesses import constant, perfect
 from affectbench.kinds import CHECKS
+from affectbench.metrics.registry import METRICS
 from affectbench.resolver import named_track
 from affectbench.targets import TYPES
 from affectbench_toolkit import demo
@@ -43,9 +43,9 @@ PAIRS = [pair for pair in product(CHECKS, TYPES) if is_valid(*pair)]
 def declare(kind, name):
     """Write own.yaml, with every metric of the type that needs no model and takes any truth."""
     target = {"type": name} | {key: KEYS[key] for key in TYPES[name].keys if key in KEYS}
-    metrics = [key for key, of in METRICS.items() if name in of.types and not of.model]
+    metrics = [key for key, of in METRICS.items() if name in of.countings and not of.model]
     metrics = ["spotting_f1", "analysis_f1"] if kind == "intervals" else metrics
-    scores = {f"own_{key}": {"metric": key} for key in metrics if key != "auc"}
+    scores = {f"own_{key}": {"metric": key} for key in metrics if METRICS[key].truth_is != "binary"}
     declaration = {"kind": kind, **KINDS[kind], "targets": {"feeling": target}, "scores": scores}
     Path("own.yaml").write_text(yaml.safe_dump(declaration, sort_keys=False))
 

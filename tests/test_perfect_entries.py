@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 import affectbench
-from affectbench.declarations.metrics import METRICS
+from affectbench.metrics.registry import METRICS
 from affectbench_toolkit.audit.round_trip import shortfalls
 
 NAMES = [
@@ -74,7 +74,7 @@ def draw_track(rng, kind, type_, names):
     metrics = [
         name
         for name, metric in METRICS.items()
-        if scored in metric.types and not metric.model and name not in ("meteor", "cider_d")
+        if scored in metric.countings and not metric.model and not metric.best_varies
     ]
     scope = rng.choice([{}, {"per": "speaker"}, {"where": "speaker != 's0'"}])
     track["scores"] = {

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from affectbench.expressions import Condition
-from affectbench.reference import Reference
+from affectbench.reference import Reference, once_per_reference
 from affectbench.reference.selection import selected, values_of
 from affectbench.scoring import Result
 from affectbench.track import Score
@@ -57,25 +57,23 @@ def shown(result: Result) -> Result:
     )
 
 
+@once_per_reference
 def telling_keys(reference: Reference) -> set[str]:
     """The keys that rest on too few items, or that would give such a score by subtraction."""
-    if "telling" not in reference.prepared:
-        scores = {score.key: score for score in reference.scores}
-        terms = {key: list(_terms(key, scores)) for key in scores}
-        by_rule = defaultdict(list)
-        for term in dict.fromkeys(term for own in terms.values() for term in own):
-            by_rule[term.rule].append(term)
-        needed, telling = terms[reference.track.headline.key], set()
-        for alike in by_rule.values():
-            telling |= _telling(*_cells(reference, alike), needed)
-        reference.prepared["telling"] = {key for key in scores if telling & {*terms[key]}}
-    return set(reference.prepared["telling"])
+    terms = {
+        score.key: [term for part in reference.behind([score.key]) for term in _terms(part)]
+        for score in reference.scores
+    }
+    by_rule = defaultdict(list)
+    for term in dict.fromkeys(term for own in terms.values() for term in own):
+        by_rule[term.rule].append(term)
+    needed, telling = terms[reference.track.headline.key], set()
+    for alike in by_rule.values():
+        telling |= _telling(*_cells(reference, alike), needed)
+    return {key for key, own in terms.items() if telling & {*own}}
 
 
-def _terms(key: str, scores: dict[str, Score]) -> Iterator[_Term]:
-    score = scores[key]
-    for part in score.parts:
-        yield from _terms(part, scores)
+def _terms(score: Score) -> Iterator[_Term]:
     if score.formula:
         return
     plain = replace(score, key="", title="", about="", parent=None, partial=False, optional=False)

@@ -153,7 +153,7 @@ def _with_fold_warning(reference: Reference, *, in_memory: bool) -> Reference:
     """
     findings, track = Findings(), reference.track
     for score in (score for score in reference.scores if not score.parent):
-        is_class_mean = in_memory and score.metric in ("macro_f1", "uar") and not score.map
+        is_class_mean = in_memory and score.definition.averages_classes and not score.map
         for target in (
             track.targets[name] for name in score.targets if score.classes or is_class_mean
         ):

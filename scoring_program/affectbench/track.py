@@ -12,6 +12,8 @@ import pandas as pd
 
 from affectbench import limits
 from affectbench.expressions import Condition, Expression
+from affectbench.metrics.metric import OWN_RULE, Metric, ModelMetric
+from affectbench.metrics.registry import METRICS
 from affectbench.reading.code_pages import Known
 from affectbench.reading.columns import Column, plain
 from affectbench.settings import Setting, Settings
@@ -66,6 +68,11 @@ class Score:
     iou: float = 0.5
     classes: tuple[str, ...] = ()
     """The classes that an analysis F1 averages over."""
+
+    @property
+    def definition(self) -> Metric:
+        """The metric that it names."""
+        return METRICS[self.metric] if self.metric else OWN_RULE
 
     @property
     def parts(self) -> list[str]:
@@ -327,13 +334,23 @@ class Track:
         return digest.hexdigest()[:8]
 
     @property
+    def metrics(self) -> list[Metric]:
+        """Those that its scores name, each once."""
+        named = {score.metric for score in self.scores}
+        return [metric for name, metric in METRICS.items() if name in named]
+
+    @property
+    def models(self) -> list[ModelMetric]:
+        """Those that its scores need."""
+        return list(dict.fromkeys(filter(None, (score.definition.model for score in self.scores))))
+
+    @property
     def libraries(self) -> list[str]:
         """What scoring imports and the stock image lacks, by the names that bundles pin."""
         if self.own_files and any(target.is_text for target in self.answered):
             # The organizer's function may call any of `affectbench.metrics`.
             return ["nltk", "rapidfuzz", "rouge-score"]
-        needs = {"meteor": "nltk", "rouge_l": "rapidfuzz"}
-        return sorted({needs[score.metric] for score in self.scores if score.metric in needs})
+        return sorted({name for metric in self.metrics for name in metric.libraries})
 
     @property
     def stated_settings(self) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from scipy.sparse import csr_matrix
 from sklearn.linear_model import LogisticRegression, Ridge
 
 from affectbench.catalogue import built_in
+from affectbench.metrics.registry import METRICS
 from affectbench.targets import LabelsTarget, NumberTarget, SetTarget
 from baselines.data import ALWAYS_TRAINED, FOLD, Data, folds_of
 from baselines.heads import head_for, questions
@@ -18,7 +19,7 @@ FOUR_FOLDS, VALIDATED = np.arange(200) % 4, np.repeat([ALWAYS_TRAINED, 0], 100)
 
 
 def number(metric):
-    return NumberHead(NumberTarget(name="value", truth="value"), metric)
+    return NumberHead(NumberTarget(name="value", truth="value"), METRICS[metric])
 
 
 def rows(fold=FOUR_FOLDS, **columns):
@@ -96,7 +97,9 @@ def test_the_telling_layers_and_the_telling_encoder_are_chosen(band, rng):
 
 
 def test_unscored_cells_are_skipped_and_a_rare_label_is_still_given(features):
-    head = LabelsHead(LabelsTarget(name="both", truth="both", names=("a", "rare")), "macro_f1")
+    head = LabelsHead(
+        LabelsTarget(name="both", truth="both", names=("a", "rare")), METRICS["macro_f1"]
+    )
     truth = (features[:, 0, :2] > (0, 1.5)).astype(float)
     hidden = np.where(np.arange(200) % 3, truth[:, 0], np.nan)
     model, _ = head.fit([features], rows(a=hidden, rare=truth[:, 1]))
@@ -106,7 +109,7 @@ def test_unscored_cells_are_skipped_and_a_rare_label_is_still_given(features):
 
 
 def test_a_set_is_never_empty_if_no_training_set_is(features):
-    head = SetHead(SetTarget(name="words", truth="words", separator="|"), None)
+    head = SetHead(SetTarget(name="words", truth="words", separator="|"))
     sets = [frozenset(NAMES[row[:3] >= min(row[:3].max(), 0.5)]) for row in features[:, 0]]
     model, _ = head.fit([features], rows(words=sets))
     outputs = head.outputs(model, [features])

@@ -8,7 +8,7 @@ import yaml
 import affectbench
 from affectbench.catalogue import catalogue
 from affectbench.declarations import scores, targets, tracks
-from affectbench.declarations.metrics import METRICS
+from affectbench.metrics.registry import METRICS
 from affectbench.resolver import named_track
 from affectbench_toolkit.demo import demo_labels, write_entry
 

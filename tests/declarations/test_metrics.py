@@ -11,7 +11,7 @@ from scipy import stats
 from sklearn import metrics as sk
 
 import affectbench
-from affectbench.declarations.metrics import METRICS
+from affectbench.metrics.registry import METRICS
 from affectbench.statistics import bootstrap
 from affectbench.tally import counter
 
@@ -183,7 +183,9 @@ def every_case(scope):
 
 
 def test_the_cases_cover_every_metric_of_classes_numbers_labels_and_sets():
-    others = {name for name, metric in METRICS.items() if metric.types[0] in ("text", "intervals")}
+    others = {
+        name for name, metric in METRICS.items() if {*metric.countings} & {"text", "intervals"}
+    }
     assert {case[0] for case in CASES} == METRICS.keys() - others
 
 

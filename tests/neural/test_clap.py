@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from affectbench.catalogue import built_in
-from affectbench.neural.settings import MODEL_METRICS
+from affectbench.metrics.registry import MODELS
 
 pytestmark = pytest.mark.neural
 
@@ -119,7 +119,7 @@ def test_one_command_scores_the_example_on_all_seven(cli, checkout, tmp_path):
     folder = tmp_path / "reference" / TRACK.name
     shutil.copytree(checkout / "reference_data/development" / TRACK.name, folder)
     with (folder / "settings.yaml").open("a") as settings:
-        settings.write(f"model_metrics: [{', '.join(MODEL_METRICS)}]\nclap_model: clap\n")
+        settings.write(f"model_metrics: [{', '.join(MODELS)}]\nclap_model: clap\n")
     tiny_clap(folder / "clap", fused=False)
     (folder / "media").mkdir(exist_ok=True)
     for at, name in enumerate(pd.read_csv(folder / "labels.csv")["id"].unique()):

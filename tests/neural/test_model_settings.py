@@ -9,9 +9,10 @@ import pytest
 
 import affectbench
 from affectbench import OrganizerError
+from affectbench.metrics.registry import MODELS
 from affectbench.neural.locating import folder_hash
 from affectbench.neural.recordings import find_recordings
-from affectbench.neural.settings import MODEL_METRICS, Setup, reference_files
+from affectbench.neural.settings import Setup, reference_files
 from affectbench.resolver import resolve
 
 PAIRS = [("语速很快", ["语速很慢"])]
@@ -53,7 +54,7 @@ def test_bad_settings(stated, message):
 
 
 def test_columns_fit_the_platform_and_mark_adaptations():
-    scores = track(model_metrics=list(MODEL_METRICS)).all_scores()
+    scores = track(model_metrics=list(MODELS)).all_scores()
     assert scores[0] == track().headline
     assert max(len(text) for s in scores for text in (s.key, s.title)) <= 36
     adapted = {s.key.split("_")[1] for s in scores if "(adapted)" in s.title}
@@ -62,9 +63,9 @@ def test_columns_fit_the_platform_and_mark_adaptations():
 
 def test_only_model_metrics_need_another_image(task):
     made = task(PAIRS), task(PAIRS * 600, model_metrics=["bertscore"])
-    plain, needs = (affectbench.load(m.reference)[m.folder.name].worker_needs for m in made)
-    assert plain.stock_image
-    assert not needs.stock_image and "bertscore" in needs.reason and needs.seconds > 600
+    plain, needs = (affectbench.load(m.reference)[m.folder.name] for m in made)
+    assert not plain.track.models and not plain.scoring_seconds
+    assert needs.track.models == [MODELS["bertscore"]] and needs.scoring_seconds > 600
 
 
 def test_reference_files_are_those_that_scoring_reads(tmp_path):
@@ -72,7 +73,7 @@ def test_reference_files_are_those_that_scoring_reads(tmp_path):
     stated = {"synonyms": "words.txt", "bertscore_model": "models/bert", "clap_model": "clap"}
 
     def files(*metrics):
-        return reference_files(metrics, Setup(settings(**stated), tmp_path))
+        return reference_files([*map(MODELS.get, metrics)], Setup(settings(**stated), tmp_path))
 
     assert files() == ["words.txt"]
     assert files("bertscore", "fense") == ["models/bert", "words.txt"]
@@ -83,7 +84,7 @@ def test_reference_files_are_those_that_scoring_reads(tmp_path):
         files()
 
 
-@pytest.mark.parametrize("metric", MODEL_METRICS)
+@pytest.mark.parametrize("metric", MODELS)
 def test_a_metric_without_its_libraries_names_the_extra(metric, task, fault, monkeypatch):
     real_import = builtins.__import__
 
@@ -102,7 +103,7 @@ def test_a_metric_without_its_libraries_names_the_extra(metric, task, fault, mon
 
 
 def test_nothing_else_imports_a_model_library(task):
-    plain, with_models = task(PAIRS), task(PAIRS, model_metrics=list(MODEL_METRICS))
+    plain, with_models = task(PAIRS), task(PAIRS, model_metrics=list(MODELS))
     code = (
         "import sys, affectbench as a; a.score(*sys.argv[1:3]); a.validate(*sys.argv[3:]);"
         "print([m for m in sys.modules if m.startswith(('torch', 'spacy', 'transformers'))])"
@@ -136,6 +137,6 @@ def test_a_folder_is_known_by_its_content(tmp_path):
 
 def test_the_image_holds_the_default_models(checkout):
     arguments = re.findall(r"^ARG (\w+)=(.*)", (checkout / "Dockerfile").read_text(), re.M)
-    named = {key for metric in MODEL_METRICS.values() for key in metric.models} - {"spice_parser"}
+    named = {key for metric in MODELS.values() for key in metric.settings} - {"spice_parser"}
     baked = {name.lower(): value or None for name, value in arguments if name.lower() in named}
     assert baked == {key: settings()[key] for key in named}

@@ -1,6 +1,9 @@
+from types import SimpleNamespace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from nltk.translate.meteor_score import meteor_score
 
 from affectbench.metrics.overlap import meteor
 from affectbench.metrics.synonyms import Thesaurus
@@ -56,7 +59,9 @@ def test_chinese_words_match_whole(truth, candidate, as_if):
 
 def test_english_words_match_as_in_nltks_synonym_stage():
     texts = "she sounds happy today", "today she sounded glad"
-    expected = meteor(*texts, synonyms={"glad": ["happi"]})
+    happy = SimpleNamespace(lemmas=lambda: [SimpleNamespace(name=lambda: "happi")])
+    wordnet = SimpleNamespace(synsets=lambda word: [happy] * (word == "glad"))
+    expected = meteor_score([texts[0].split()], texts[1].split(), wordnet=wordnet)
     assert Thesaurus([["Happy", "glad"]]).meteor(*texts) == expected > meteor(*texts)
 
 

@@ -7,7 +7,6 @@ from typing import Any
 
 from affectbench import entry_files
 from affectbench.declarations import BUILT_IN
-from affectbench.declarations.metrics import models_of
 from affectbench.reference import MANIFEST, Manifest
 from affectbench.resolver import SETTINGS, TRACK, Challenge
 from affectbench.track import Track
@@ -61,7 +60,7 @@ def manifest_files(manifest: Manifest, settings: Mapping[str, Any] | None = None
 
 def _kit_settings(track: Track) -> dict[str, Any]:
     """With the board's headline, unless that needs a model, whose settings are private."""
-    is_stated = track.settings["headline"] and not models_of([track.headline])
+    is_stated = track.settings["headline"] and not track.headline.definition.model
     return track.public_settings | ({"headline": track.headline.key} if is_stated else {})
 
 

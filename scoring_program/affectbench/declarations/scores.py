@@ -9,9 +9,10 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from affectbench.declarations.columns import Columns
-from affectbench.declarations.metrics import METRICS, undefined_by
 from affectbench.declarations.settings import SettingValues
 from affectbench.expressions import FORMULA, MAP, Expression, parse_expression
+from affectbench.metrics.metric import Metric
+from affectbench.metrics.registry import METRICS
 from affectbench.neural import settings as models
 from affectbench.problems import printable
 from affectbench.targets import ClassTarget, Target
@@ -41,8 +42,8 @@ def declared_scores(
     declared = [
         score
         for score in declared
-        if not fields[score.key].at("on_request").flag()
-        or METRICS[str(score.metric)].model in settings.values[models.REQUEST.name]
+        if not (fields[score.key].at("on_request").flag() and (model := score.definition.model))
+        or model.name in settings.values[models.REQUEST.name]
     ]
     scores = {score.key: score for score in declared}
     untitled = [s for s in declared if s.metric and not fields[s.key].at("title")]
@@ -113,7 +114,7 @@ def _score(key: str, field: Field, kind: str, columns: Columns, settings: Settin
             rule |= _of_targets(field, targets, several=len(columns.targets) > 1)
         rule["about"] += _scope(rule)
         types = [target.type for target in targets]
-        if rule["per"] and "metric" in rule and (truth := undefined_by(rule["metric"], types)):
+        if rule["per"] and "metric" in rule and (truth := METRICS[rule["metric"]].lack(types)):
             what = (
                 "A target is left out where it has"
                 if len(targets) > 1
@@ -163,30 +164,28 @@ def own_file(name: str, place: Field) -> str:
     return "/".join(parts)
 
 
-def _described(name: str) -> dict[str, Any]:
-    metric = METRICS[name]
+def _described(metric: Metric) -> dict[str, Any]:
     fields = {"title": metric.title, "about": metric.about, "better": metric.better}
-    return {"metric": name, "low": metric.low, "high": metric.high, **fields}
+    return {"metric": metric.name, "low": metric.low, "high": metric.high, **fields}
 
 
 def _fitting(type_: str) -> list[str]:
-    return [name for name, metric in METRICS.items() if type_ in metric.types]
+    return [name for name, metric in METRICS.items() if type_ in metric.countings]
 
 
 def _of_intervals(
     field: Field, targets: Mapping[str, Target], settings: SettingValues
 ) -> dict[str, Any]:
-    name = field.at("metric").choice(_fitting("intervals"))
-    own = ("target", "classes") if name == "analysis_f1" else ()
-    field.entries((*_COMMON, "metric", "where", "per", "iou", *own))
+    metric = METRICS[field.at("metric").choice(_fitting("intervals"))]
+    field.entries((*_COMMON, "metric", "where", "per", "iou", *metric.keys))
     if not 0 < (iou := field.at("iou").number(0.5)) <= 1:
         field.at("iou").fail("write a number above 0, up to 1.")
-    rule: dict[str, Any] = _described(name) | {"iou": iou}
+    rule: dict[str, Any] = _described(metric) | {"iou": iou}
     rule["about"] += f", matched at an IoU of {iou:g} or more"
-    if not own:
+    if "classes" not in metric.keys:
         return rule
     if not isinstance(target := next(iter(targets.values()), None), ClassTarget):
-        field.at("metric").fail("analysis_f1 needs a target of type class.")
+        field.at("metric").fail(f"{metric.name} needs a target of type class.")
     codes = []
     for named in settings.classes(field.at("classes")) or target.scored_classes:
         if (code := target.vocabulary.code(named)) < 0:
@@ -203,16 +202,15 @@ def _of_targets(field: Field, targets: Sequence[Target], *, several: bool) -> di
     metric, mapped = METRICS[name], field.at("map")
     own = ("on_request",) if metric.model else ()
     field.entries((*_COMMON, "metric", "target", "where", "map", "per", "each", *own))
-    rule = _described(name)
+    rule = _described(metric)
     for target in targets:
-        types = {target.type}
         if mapped:
-            rule["map"], types = map_of(mapped, target), {"class", "number"}
-        if not types & set(metric.types):
+            rule["map"] = map_of(mapped, target)
+        if not metric.type_for(target.type, is_mapped=bool(mapped)):
             hint = {
                 ("number", "class"): " With `map`, numbers serve as classes.",
                 ("class", "number"): " With `map: x`, ordered classes serve as numbers.",
-            }.get((target.type, metric.types[0]), "")
+            }.get((target.type, next(iter(metric.countings))), "")
             field.at("metric").fail(
                 f"{name} does not score {target.name}, a target of type {target.type}. Use one of: "
                 f"{', '.join(_fitting(target.type))}.{hint}"

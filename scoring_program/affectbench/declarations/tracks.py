@@ -226,8 +226,9 @@ def _check_settings(name: str, root: Field, settings: SettingValues) -> None:
 
 
 def _with_synonyms(score: Score) -> Score:
-    about = score.about.replace("exact and stem", "exact, stem and synonym")
-    return replace(score, about=about) if score.metric == "meteor" else score
+    metric = score.definition
+    about = score.about.replace(metric.about, metric.about_with_synonyms or metric.about)
+    return replace(score, about=about)
 
 
 def _language(place: Field) -> str | None:

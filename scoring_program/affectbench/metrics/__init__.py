@@ -1,10 +1,13 @@
-"""The metrics, on plain arrays and strings. The truth always comes first."""
+"""The common metrics, on plain arrays and strings. The truth always comes first.
 
-from affectbench.metrics.cider import cider_d
+`registry` has all that a score may name.
+"""
+
 from affectbench.metrics.classes import accuracy, uar, uf1
 from affectbench.metrics.concordance import ccc
 from affectbench.metrics.overlap import bleu, meteor, rouge_1, rouge_l
 from affectbench.metrics.spotting import match_intervals, spotting_f1
+from affectbench.metrics.texts import cider_d
 from affectbench.metrics.tokens import tokenize
 
 __all__ = [

@@ -1,90 +1,172 @@
 """Classification scores, from each class's true positives, support and predicted count."""
 
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
+from itertools import chain
 from numbers import Real
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from affectbench.metrics.arrays import as_array, flat_pair
-from affectbench.metrics.counting import Bins, Statistic
+from affectbench.metrics.counting import Bins, Counting
+from affectbench.metrics.metric import Metric, Sides
 from affectbench.metrics.ratios import ratio
 
-Occurrences = tuple[np.ndarray | slice, np.ndarray]
+_Occurrences = tuple[np.ndarray | slice, np.ndarray]
 """Rows, and the class that each of them has. A row may occur with several classes."""
+_Words = Sequence[Collection[str]]
 
 
-def class_statistic(truth: np.ndarray, prediction: np.ndarray, classes: int) -> Statistic:
-    """For one class a row, numbered from 0. A prediction of -1 names no class."""
-    right, named = np.flatnonzero(truth == prediction), np.flatnonzero(prediction >= 0)
-    return occurrence_statistic(
-        (right, truth[right]), (slice(None), truth), (named, prediction[named]), classes
-    )
+class Counts(NamedTuple):
+    """The classes are on the last axis of each."""
+
+    right: np.ndarray
+    support: np.ndarray
+    predicted: np.ndarray
+    scored: np.ndarray | None = None
+    """For columns of 0 and 1, how many cells are scored."""
+
+    @property
+    def f1(self) -> np.ndarray:
+        """Each class's F1."""
+        return ratio(2 * self.right, self.support + self.predicted)
+
+    def mean(self, values: np.ndarray) -> np.ndarray:
+        """Over the classes in the truth, or the columns with a scored cell."""
+        covered = self.support if self.scored is None else self.scored
+        return ratio(values.sum(-1), (covered > 0).sum(-1))
 
 
-def occurrence_statistic(
-    right: Occurrences, true: Occurrences, predicted: Occurrences, classes: int
-) -> Statistic:
-    """For any number of classes a row. Means cover the classes in the truth."""
+def _of_classes(sides: Sides) -> Counting:
+    """A prediction that names no class, or after a `map` none in the truth, is counted in none."""
+    [truth], [prediction] = sides.truth, sides.prediction
+    if isinstance(truth, pd.Categorical):
+        x, y, classes = truth.codes, prediction.codes, truth.categories
+    else:
+        x, classes = pd.factorize(truth)
+        y = pd.Index(classes).get_indexer(prediction)
+    right, named = np.flatnonzero(x == y), np.flatnonzero(y >= 0)
+    return _of_occurrences([(right, x[right]), (slice(None), x), (named, y[named])], len(classes))
+
+
+def _of_sets(sides: Sides) -> Counting:
+    """The words that are in no truth share one class, which only the micro F1 counts."""
+    codes = {word: at for at, word in enumerate(sorted(set(chain.from_iterable(sides.truth[0]))))}
+
+    def occurrences(sets: _Words) -> _Occurrences:
+        found = np.fromiter((codes.get(word, len(codes)) for s in sets for word in s), np.intp)
+        return np.repeat(np.arange(len(sets)), np.fromiter(map(len, sets), np.intp)), found
+
+    return _of_occurrences([*map(occurrences, set_cells(sides))], len(codes) + 1)
+
+
+def _of_occurrences(kinds: Sequence[_Occurrences], classes: int) -> Counting:
+    def sums(bins: Bins) -> np.ndarray:
+        return np.hstack([bins.count_codes(*found, classes) for found in kinds])
+
+    return _counting(len(kinds), classes, sums)
+
+
+def _of_labels(sides: Sides) -> Counting:
+    cells = label_cells(sides)
 
     def sums(bins: Bins) -> np.ndarray:
-        return np.hstack([bins.count_codes(*found, classes) for found in (right, true, predicted)])
+        return np.stack([bins.sum(column) for kind in cells for column in kind], axis=-1)
 
-    def macro_f1(sums: np.ndarray) -> np.ndarray:
-        return ratio(f1_of_each(sums).sum(-1), (counts(sums)[1] > 0).sum(-1))
-
-    metrics = {"accuracy": _accuracy, "uar": _uar, "macro_f1": macro_f1}
-    defined = dict.fromkeys(("macro_f1", "weighted_f1"), has_positive)
-    return Statistic(3 * classes, sums, metrics | POOLED_F1, defined)
+    return _counting(len(cells), len(sides.truth), sums)
 
 
-def has_positive(sums: np.ndarray) -> np.ndarray:
-    """Whether the truth has anything to find."""
-    found: np.ndarray = counts(sums)[1].sum(-1) > 0
-    return found
+def _counting(kinds: int, classes: int, sums: Callable[[Bins], np.ndarray]) -> Counting:
+    def read(sums: np.ndarray) -> Counts:
+        return Counts(*np.split(sums, kinds, axis=-1))
+
+    return Counting(kinds * classes, sums, read, lambda sums: read(sums).support.sum(-1) > 0)
 
 
-def counts(sums: np.ndarray) -> list[np.ndarray]:
-    """The true positives, support and predicted count, with the classes on the last axis."""
-    return np.split(sums, 3, axis=-1)
+def label_cells(sides: Sides) -> list[list[np.ndarray]]:
+    """For each column, which cells are true positives, true, predicted, and scored."""
+    scored = [~np.isnan(column) for column in sides.truth]
+    true = [column == 1 for column in sides.truth]
+    predicted = [
+        (given == 1) & known for given, known in zip(sides.prediction, scored, strict=True)
+    ]
+    return [[a & b for a, b in zip(true, predicted, strict=True)], true, predicted, scored]
 
 
-def f1_of_each(sums: np.ndarray) -> np.ndarray:
-    """Each class's F1."""
-    right, support, predicted = counts(sums)
-    return ratio(2 * right, support + predicted)
+def set_cells(sides: Sides) -> list[_Words]:
+    """For each item, its words that are right, true, and predicted."""
+    true, predicted = sides.truth[0].tolist(), sides.prediction[0].tolist()
+    return [
+        [frozenset(a).intersection(b) for a, b in zip(true, predicted, strict=True)],
+        true,
+        predicted,
+    ]
 
 
-def _accuracy(sums: np.ndarray) -> np.ndarray:
-    right, support, _ = counts(sums)
-    return ratio(right.sum(-1), support.sum(-1))
+_f1 = partial(
+    Metric,
+    countings={"class": _of_classes, "labels": _of_labels, "set": _of_sets},
+    topic="f1",
+    skips_unscored_of=("labels",),
+)
+
+METRICS = (
+    _ACCURACY := Metric(
+        "accuracy",
+        "Accuracy",
+        "The share of items with the right class",
+        {"class": _of_classes},
+        lambda counts: ratio(counts.right.sum(-1), counts.support.sum(-1)),
+        explained="**Accuracy** is the number of right answers divided by the number of answers "
+        "scored.",
+        topic="answers",
+    ),
+    _MACRO_F1 := _f1(
+        "macro_f1",
+        "Macro F1",
+        "The plain mean of each class's F1",
+        value=lambda counts: counts.mean(counts.f1),
+        explained="**Macro F1** is the plain mean of the classes' F1, so a rare class weighs as "
+        "much as a common one.",
+        undefined_by="no true label",
+        always_defined_for=("class", "number", "labels"),
+        averages_classes=True,
+    ),
+    _f1(
+        "weighted_f1",
+        "Weighted F1",
+        "The mean of each class's F1, weighted by its size",
+        value=lambda counts: ratio((counts.f1 * counts.support).sum(-1), counts.support.sum(-1)),
+        explained="**Weighted F1** weighs each class's F1 by how often the class is true.",
+        undefined_by="no true label",
+        always_defined_for=("class", "number"),
+    ),
+    _f1(
+        "micro_f1",
+        "Micro F1",
+        "The F1 of all labels pooled",
+        countings={"labels": _of_labels, "set": _of_sets},
+        value=lambda counts: Counts(*(each.sum(-1) for each in counts[:3])).f1,
+        explained="**Micro F1** adds up the counts of all classes first, and then computes one F1.",
+    ),
+    _UAR := Metric(
+        "uar",
+        "UAR",
+        "The plain mean of each class's recall",
+        {"class": _of_classes},
+        lambda counts: counts.mean(ratio(counts.right, counts.support)),
+        explained="**UAR**, the unweighted average recall, is the plain mean of the classes' "
+        "recall. The recall of a class is the share\n  of its true cases in which you predict it.",
+        topic="classes",
+        averages_classes=True,
+    ),
+)
 
 
-def _uar(sums: np.ndarray) -> np.ndarray:
-    right, support, _ = counts(sums)
-    return ratio(ratio(right, support).sum(-1), (support > 0).sum(-1))
-
-
-def _micro_f1(sums: np.ndarray) -> np.ndarray:
-    right, support, predicted = (count.sum(-1) for count in counts(sums))
-    return ratio(2 * right, support + predicted)
-
-
-def _weighted_f1(sums: np.ndarray) -> np.ndarray:
-    support = counts(sums)[1]
-    return ratio((f1_of_each(sums) * support).sum(-1), support.sum(-1))
-
-
-POOLED_F1 = {"micro_f1": _micro_f1, "weighted_f1": _weighted_f1}
-
-
-def value_statistic(truth: np.ndarray, prediction: np.ndarray) -> Statistic:
-    """For values that serve as classes."""
-    codes, classes = pd.factorize(truth)
-    return class_statistic(codes, pd.Index(classes).get_indexer(prediction), len(classes))
-
-
-def _score(metric: str, truth: ArrayLike, prediction: ArrayLike) -> float:
+def _score(metric: Metric, truth: ArrayLike, prediction: ArrayLike) -> float:
     # numpy would turn a NaN among names into the name "nan".
     x, y = flat_pair(
         *(
@@ -103,7 +185,7 @@ def _score(metric: str, truth: ArrayLike, prediction: ArrayLike) -> float:
         # A truth with halves, say, has classes that are no whole numbers.
         if (y % 1 != 0).any() and not (x % 1 != 0).any():
             raise ValueError("the predictions look like probabilities: give classes")
-    return value_statistic(x, y).value(metric, len(x))
+    return metric.of_arrays("class", x, y)
 
 
 def accuracy(truth: ArrayLike, prediction: ArrayLike) -> float:
@@ -112,7 +194,7 @@ def accuracy(truth: ArrayLike, prediction: ArrayLike) -> float:
     >>> accuracy(["sad", "sad", "sad", "happy"], ["sad", "sad", "sad", "sad"])
     0.75
     """
-    return _score("accuracy", truth, prediction)
+    return _score(_ACCURACY, truth, prediction)
 
 
 def uf1(truth: ArrayLike, prediction: ArrayLike) -> float:
@@ -121,7 +203,7 @@ def uf1(truth: ArrayLike, prediction: ArrayLike) -> float:
     >>> round(uf1(["sad", "sad", "sad", "happy"], ["sad", "sad", "sad", "sad"]), 4)
     0.4286
     """
-    return _score("macro_f1", truth, prediction)
+    return _score(_MACRO_F1, truth, prediction)
 
 
 def uar(truth: ArrayLike, prediction: ArrayLike) -> float:
@@ -130,4 +212,4 @@ def uar(truth: ArrayLike, prediction: ArrayLike) -> float:
     >>> uar(["sad", "sad", "sad", "happy"], ["sad", "sad", "sad", "sad"])
     0.5
     """
-    return _score("uar", truth, prediction)
+    return _score(_UAR, truth, prediction)

@@ -1,14 +1,35 @@
-"""Scores of numbers: Lin's concordance (Biometrics, 1989), correlation and errors."""
+"""Scores of numbers: Lin's concordance (Biometrics, 1989), correlations, ranks and errors."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from affectbench.metrics.arrays import flat_pair
-from affectbench.metrics.counting import Bins, Statistic, means
+from affectbench.metrics.counting import Bins, Counting, means, unsummed
+from affectbench.metrics.metric import Metric, Sides
 from affectbench.metrics.ratios import ratio
 
 _ROUNDING = 1e-12
 """A variance below this share of the mean square is what rounding leaves of a constant."""
+_ALL_EQUAL = "true values that are all equal"
+
+
+class Moments(NamedTuple):
+    """Population moments, in units that keep their digits."""
+
+    rows: np.ndarray
+    x_variance: np.ndarray
+    y_variance: np.ndarray
+    covariance: np.ndarray
+    """Like the variances, with each side in a unit of its own."""
+    agreement: np.ndarray
+    """Twice the covariance, in one unit for both sides."""
+    spread: np.ndarray
+    """In that unit, the two variances and the squared gap of the means."""
 
 
 def _centred(values: np.ndarray, parts: Bins) -> tuple[np.ndarray, np.ndarray, float]:
@@ -27,8 +48,9 @@ def _centred(values: np.ndarray, parts: Bins) -> tuple[np.ndarray, np.ndarray, f
     return centred, origin + shift, unit
 
 
-def moment_statistic(truth: np.ndarray, prediction: np.ndarray, parts: Bins) -> Statistic:
-    """Population moments. Its metrics take sums with the `parts` on the last axis but one."""
+def _moments(sides: Sides) -> Counting:
+    """It reads sums that have the parts on the last axis but one."""
+    [truth], [prediction], parts = sides
     (x, x_mean, x_unit), (y, y_mean, y_unit) = _centred(truth, parts), _centred(prediction, parts)
     unit = np.maximum(np.abs(x_mean - y_mean), max(x_unit, y_unit))
     a, b, offset = ratio(x_unit, unit), ratio(y_unit, unit), ratio(x_mean - y_mean, unit)
@@ -37,7 +59,7 @@ def moment_statistic(truth: np.ndarray, prediction: np.ndarray, parts: Bins) -> 
         products = (bins.dot(left, right) for left, right in ((x, x), (y, y), (x, y)))
         return np.stack([bins.sizes, bins.sum(x), bins.sum(y), *products], axis=-1)
 
-    def moments(sums: np.ndarray) -> tuple[np.ndarray, ...]:
+    def read(sums: np.ndarray) -> Moments:
         mx, my, xx, yy, xy = np.moveaxis(ratio(sums[..., 1:], sums[..., :1]), -1, 0)
         vx, vy = (
             np.where(s - m * m > _ROUNDING * s, s - m * m, 0) for m, s in ((mx, xx), (my, yy))
@@ -45,34 +67,158 @@ def moment_statistic(truth: np.ndarray, prediction: np.ndarray, parts: Bins) -> 
         covariance = np.where((vx > 0) & (vy > 0), xy - mx * my, 0)
         gap = a * mx - b * my + offset
         gap = np.where(np.abs(gap) > _ROUNDING * (np.abs(a * mx) + np.abs(b * my)), gap, 0)
-        return vx, vy, covariance, a * a * vx + b * b * vy + gap * gap
+        spread = a * a * vx + b * b * vy + gap * gap
+        return Moments(sums[..., 0], vx, vy, covariance, 2 * a * b * covariance, spread)
 
-    def pearson(sums: np.ndarray) -> np.ndarray:
-        vx, vy, covariance, _ = moments(sums)
-        return np.clip(ratio(covariance, np.sqrt(vx * vy)), -1, 1)
-
-    def concordance(sums: np.ndarray, of_equal_constants: ArrayLike) -> np.ndarray:
-        _, _, covariance, denominator = moments(sums)
-        value = np.clip(ratio(2 * a * b * covariance, denominator), -1, 1)
-        return np.where(denominator == 0, of_equal_constants, value)
-
-    metrics = {
-        "pearson": pearson,
-        "ccc": lambda sums: concordance(sums, sums[..., 0] > 0),
-        # On whole numbers, Cohen's kappa with quadratic weights is the same ratio.
-        "quadratic_kappa": lambda sums: concordance(sums, 0),
-    }
-    varies = dict.fromkeys(("pearson", "quadratic_kappa"), lambda sums: moments(sums)[0] > 0)
-    return Statistic(6, sums, metrics, varies)
+    return Counting(6, sums, read, lambda sums: read(sums).x_variance > 0)
 
 
-def error_statistic(truth: np.ndarray, prediction: np.ndarray) -> Statistic:
-    """The mean absolute and squared errors."""
-    errors = means({"mae": np.abs(truth - prediction), "mse": (truth - prediction) ** 2})
-    mse = errors.metrics["mse"]
-    # Leaving a group out of a sum can end just under 0.
-    root = {"rmse": lambda sums: np.sqrt(np.maximum(mse(sums), 0))}
-    return Statistic(errors.width, errors.sums, {**errors.metrics, **root})
+def _rounded_moments(sides: Sides) -> Counting:
+    return _moments(Sides(np.rint(sides.truth), np.rint(sides.prediction), sides.parts))
+
+
+def _pearson(of: Moments) -> np.ndarray:
+    return np.clip(ratio(of.covariance, np.sqrt(of.x_variance * of.y_variance)), -1, 1)
+
+
+def _concordance(of: Moments) -> np.ndarray:
+    return np.clip(ratio(of.agreement, of.spread), -1, 1)
+
+
+def _errors(sides: Sides) -> Counting:
+    errors = sides.truth[0] - sides.prediction[0]
+    return means({"mae": np.abs(errors), "mse": errors**2})
+
+
+def _ranker(values: np.ndarray, parts: Bins) -> Callable[[Bins], np.ndarray]:
+    """Gives each row's rank within its part, minus the part's mean rank. Ties share their mean.
+
+    The values are sorted once, so each resample costs one pass over the rows.
+    """
+    levels = np.unique(values, return_inverse=True)[1]
+    ties, tie_of_row = np.unique(parts.of_row * len(values) + levels, return_inverse=True)
+    part_of_tie = ties // max(len(values), 1)
+
+    def ranks(bins: Bins) -> np.ndarray:
+        sizes = np.bincount(tie_of_row, bins.weights, len(ties))
+        middles = np.cumsum(bins.sizes) - bins.sizes / 2
+        return (np.cumsum(sizes) - sizes / 2 - middles[part_of_tie])[tie_of_row]
+
+    return ranks
+
+
+def _spearman(sides: Sides) -> Counting:
+    [truth], [prediction], parts = sides
+    rankers = _ranker(truth, parts), _ranker(prediction, parts)
+
+    def scores(bins: Bins) -> tuple[np.ndarray, np.ndarray]:
+        x, y = (ranks(bins) for ranks in rankers)
+        spread = bins.dot(x, x)
+        return np.clip(ratio(bins.dot(x, y), np.sqrt(spread * bins.dot(y, y))), -1, 1), spread > 0
+
+    return unsummed("spearman", scores)
+
+
+def _auc(sides: Sides) -> Counting:
+    """The chance that a row of truth 1 is predicted above one of truth 0 (Mann and Whitney)."""
+    [truth], [prediction], parts = sides
+    ranks = _ranker(prediction, parts)
+
+    def scores(bins: Bins) -> tuple[np.ndarray, np.ndarray]:
+        positives = bins.sum(truth)
+        pairs = positives * (bins.sizes - positives)
+        return ratio(bins.dot(truth, ranks(bins)) + pairs / 2, pairs), pairs > 0
+
+    return unsummed("auc", scores)
+
+
+_error = partial(Metric, countings={"number": _errors}, high=math.inf, better="lower")
+
+METRICS = (
+    _CCC := Metric(
+        "ccc",
+        "CCC",
+        "The concordance correlation coefficient",
+        {"number": _moments},
+        lambda of: np.where(of.spread == 0, of.rows > 0, _concordance(of)),
+        low=-1,
+        explained="**CCC** is the concordance correlation coefficient of the true values $x$ and "
+        "yours, $y$:\n\n"
+        r"$$\mathrm{CCC} = \frac{2\,\sigma_{xy}}{\sigma_x^2 + \sigma_y^2 + (\mu_x - \mu_y)^2}$$"
+        "\n\nThe variances and the covariance divide by the number of values. Unlike plain "
+        "correlation, CCC falls when your level\nor your scale is off: against 1, 2, 3, 4, the "
+        "answer 2, 3, 4, 5 gets 0.7143. A constant answer gets 0.",
+        rewards_spread=True,
+    ),
+    Metric(
+        "pearson",
+        "Pearson's r",
+        "Pearson's correlation",
+        {"number": _moments},
+        _pearson,
+        low=-1,
+        explained="**Pearson's r** measures how close your values and the true ones come to a "
+        "straight line. Your level and your scale do not matter. A constant answer gets 0.",
+        undefined_by=_ALL_EQUAL,
+    ),
+    Metric(
+        "spearman",
+        "Spearman's rho",
+        "The correlation of the ranks",
+        {"number": _spearman},
+        low=-1,
+        explained="**Spearman's rho** is the correlation of the ranks, so only the order of your "
+        "values matters. Equal values share their mean rank.",
+        undefined_by=_ALL_EQUAL,
+    ),
+    _error(
+        "mae",
+        "MAE",
+        "The mean absolute error",
+        explained="**MAE** is the mean of $|y - x|$, where $x$ is the true value and $y$ is yours.",
+    ),
+    _error(
+        "mse",
+        "MSE",
+        "The mean squared error",
+        explained="**MSE** is the mean of $(y - x)^2$, where $x$ is the true value and $y$ is "
+        "yours. A few large errors cost more than many small ones.",
+    ),
+    _error(
+        "rmse",
+        "RMSE",
+        "The root of the mean squared error",
+        # Leaving a group out of a sum can end just under 0.
+        value=lambda errors: np.sqrt(np.maximum(errors["mse"], 0)),
+        explained="**RMSE** is the square root of the mean squared error, so it is in the unit of "
+        "the values.",
+    ),
+    Metric(
+        "quadratic_kappa",
+        "Quadratic kappa",
+        "Cohen's kappa with quadratic weights, of rounded values",
+        {"number": _rounded_moments},
+        # On whole numbers, it is the same ratio as the CCC.
+        _concordance,
+        low=-1,
+        explained="**Quadratic kappa** rounds both values to whole numbers, and measures how far "
+        "they agree beyond chance. A difference counts with its square. 1 is perfect, and 0 is "
+        "chance.",
+        undefined_by=_ALL_EQUAL,
+        rewards_spread=True,
+        truth_is="whole",
+    ),
+    Metric(
+        "auc",
+        "AUC",
+        "The area under the ROC curve",
+        {"number": _auc},
+        explained="**AUC** is the chance that you give a higher value to a positive case than to a "
+        "negative one. A tie counts half, and guessing gets 0.5.",
+        undefined_by=_ALL_EQUAL,
+        truth_is="binary",
+    ),
+)
 
 
 def ccc(truth: ArrayLike, prediction: ArrayLike) -> float:
@@ -86,4 +232,4 @@ def ccc(truth: ArrayLike, prediction: ArrayLike) -> float:
     x, y = (side.astype(float) for side in flat_pair(truth, prediction))
     if not (np.isfinite(x).all() and np.isfinite(y).all()):
         raise ValueError("the values must be finite")
-    return moment_statistic(x, y, Bins.single(len(x))).value("ccc", len(x))
+    return _CCC.of_arrays("number", x, y)

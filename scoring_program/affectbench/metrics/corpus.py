@@ -96,6 +96,7 @@ class Corpus:
     """Each item's references. It can score any number of entries."""
 
     def __init__(self, references: Sequence[Sequence[Tokens]]) -> None:
+        self.references = references
         self._numbers: dict[str, int] = {}
         self._texts = _Texts.of(list(chain.from_iterable(references)), self._numbers)
         sizes = [len(texts) for texts in references]

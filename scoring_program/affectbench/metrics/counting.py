@@ -1,8 +1,9 @@
-"""Statistics that add up over rows, which is what makes resampling cheap."""
+"""Counts that add up over rows, which is what makes resampling cheap."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -78,42 +79,36 @@ class Bins:
 
 
 @dataclass(frozen=True)
-class Statistic:
+class Counting:
     """What some metrics need to know of a truth and a prediction."""
 
     width: int | None
     """How many sums a bin has. None for a metric that has no sums, such as one of ranks."""
     sums: Callable[[Bins], np.ndarray]
     """A row for each bin. Without a `width`, it holds the bin's score itself."""
-    metrics: Mapping[str, Callable[[np.ndarray], np.ndarray]]
-    """Each turns sums, on the last axis, into scores."""
-    defined: Mapping[str, Callable[[np.ndarray], np.ndarray]] = field(default_factory=dict)
-    """For the metrics that a truth can leave undefined: whether that of each row of sums has one.
+    read: Callable[[np.ndarray], Any]
+    """Turns sums, on the last axis, into what a metric's `value` takes."""
+    is_defined: Callable[[np.ndarray], np.ndarray] | None = None
+    """Whether the truth of each row of sums is unlike a metric's `undefined_by`.
     No prediction may change it, or an entry could choose what it is scored on."""
 
-    def value(self, metric: str, rows: int) -> float:
-        """The score of all rows."""
-        return float(self.metrics[metric](self.sums(Bins.single(rows)))[0])
 
-
-def means(values: Mapping[str, np.ndarray]) -> Statistic:
-    """Metrics that are the mean of a score for each row."""
-
-    def mean(at: int) -> Callable[[np.ndarray], np.ndarray]:
-        return lambda sums: ratio(sums[..., at], sums[..., 0])
-
-    return Statistic(
+def means(values: Mapping[str, np.ndarray]) -> Counting:
+    """The means, by name, of some values for each row."""
+    return Counting(
         len(values) + 1,
         lambda bins: np.stack([bins.sizes, *map(bins.sum, values.values())], axis=-1),
-        {name: mean(at) for at, name in enumerate(values, 1)},
+        lambda sums: {
+            name: ratio(sums[..., at], sums[..., 0]) for at, name in enumerate(values, 1)
+        },
     )
 
 
-def unsummed(metric: str, scores: Callable[[Bins], tuple[np.ndarray, np.ndarray]]) -> Statistic:
+def unsummed(metric: str, scores: Callable[[Bins], tuple[np.ndarray, np.ndarray]]) -> Counting:
     """A metric that must see each bin's rows. `scores` also says where the truth defines it."""
-    return Statistic(
+    return Counting(
         None,
         lambda bins: np.stack(scores(bins), axis=-1),
-        {metric: lambda sums: sums[..., 0]},
-        {metric: lambda sums: sums[..., 1] > 0},
+        lambda sums: {metric: sums[..., 0]},
+        lambda sums: sums[..., 1] > 0,
     )

@@ -4,10 +4,9 @@ The libraries are imported on first use: nltk takes seconds to load.
 """
 
 import warnings
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from types import SimpleNamespace
-from typing import Any
 
 from affectbench.metrics.tokens import Text, references_of, tokens_of
 
@@ -69,28 +68,10 @@ def stem(token: str) -> str:
     return token.lower() if len(token) <= 2 or token.isdigit() else _porter()(token)
 
 
-class _WordNet:
-    """A table of synonyms, with as much of WordNet's interface as nltk's METEOR uses."""
-
-    def __init__(self, synonyms: Mapping[str, Collection[str]]) -> None:
-        self._synonyms = synonyms
-
-    def synsets(self, word: str) -> Sequence[Any]:
-        if word not in self._synonyms:
-            return ()
-        lemmas = [SimpleNamespace(name=name.__str__) for name in self._synonyms[word]]
-        return [SimpleNamespace(lemmas=lemmas.copy)]
-
-
-def meteor(
-    references: str | Sequence[Text],
-    candidate: Text,
-    synonyms: Mapping[str, Collection[str]] | None = None,
-) -> float:
+def meteor(references: str | Sequence[Text], candidate: Text) -> float:
     """nltk's METEOR (Banerjee and Lavie, 2005), against the best reference.
 
-    Tokens match exactly, then by Porter stem, then through `synonyms`, which maps a stem to the
-    stems that may replace it. A perfect text stays just under 1.
+    Tokens match exactly, then by Porter stem. A perfect text stays just under 1.
 
     >>> meteor("she is smiling now", "she is smiles now")
     0.9921875
@@ -98,5 +79,5 @@ def meteor(
     from nltk.translate.meteor_score import meteor_score
 
     truths, tokens = references_of(references), tokens_of(candidate)
-    wordnet = _WordNet(synonyms or {})
+    wordnet = SimpleNamespace(synsets=lambda word: ())
     return float(meteor_score(truths, tokens, stemmer=SimpleNamespace(stem=stem), wordnet=wordnet))

@@ -2,12 +2,14 @@
 
 import sys
 from collections.abc import Mapping, Sequence
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
 from tqdm import tqdm
 
 from affectbench.errors import OrganizerError
+from affectbench.metrics.metric import ModelMetric
 from affectbench.neural import cache
 from affectbench.neural.locating import file_hash
 from affectbench.neural.recordings import find_recordings
@@ -25,7 +27,7 @@ References = Sequence[Sequence[Sequence[str]]]
 
 
 def model_scores(
-    metrics: Sequence[str],
+    models: Sequence[ModelMetric],
     ids: Sequence[str],
     captions: Captions,
     references: References,
@@ -34,8 +36,9 @@ def model_scores(
 ) -> tuple[dict[str, np.ndarray], dict[str, str]]:
     """Each metric's scores, in the shape of `captions`, and the facts for the signature."""
     # Whatever can be missing is looked for before the long part begins.
-    recordings = find_recordings(setup.folder / MEDIA, ids) if "clapscore" in metrics else []
-    scorers = {name: _load(name, setup) for name in metrics}
+    listens = any(model.listens for model in models)
+    recordings = find_recordings(setup.folder / MEDIA, ids) if listens else []
+    scorers = {model.name: _load(model.name, setup) for model in models}
     places = cache.folders(setup.folder / CACHE)
     scores = {}
     provenance: dict[str, str] = {}
@@ -56,18 +59,8 @@ def model_scores(
 def _load(name: str, setup: Setup) -> Scorer:
     try:
         # Each needs other heavy libraries, so only the one that is asked for is imported.
-        match name:
-            case "bertscore":
-                from affectbench.neural.bertscore import load
-            case "spider":
-                from affectbench.neural.spider import load
-            case "fense":
-                from affectbench.neural.fense import load
-            case "clapscore":
-                from affectbench.neural.clapscore import load
-            case _:
-                from affectbench.neural.clap_text import load
-        return load(setup)
+        scorer: Scorer = import_module(f"affectbench.neural.{name}").load(setup)
+        return scorer
     except (ImportError, OSError) as error:
         raise OrganizerError(
             f"model_metrics asks for {name}, which cannot run here ({error}). Install the neural "

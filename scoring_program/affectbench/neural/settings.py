@@ -6,6 +6,8 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from affectbench.errors import OrganizerError
+from affectbench.metrics.metric import ModelMetric
+from affectbench.metrics.registry import MODELS
 from affectbench.problems import printable, suggestion
 from affectbench.settings import Setting, Settings
 
@@ -23,49 +25,18 @@ class Setup:
     """That of the labels. Relative paths start there."""
 
 
-@dataclass(frozen=True)
-class WorkerNeeds:
-    """What scoring one entry asks of the platform's worker."""
-
-    stock_image: bool = True
-    """Whether the stock image suffices."""
-    reason: str = ""
-    """If not, why: a clause without a full stop."""
-    seconds: float = 0.0
-    """A rough time on two CPU cores; 0 where it is negligible."""
-
-
-@dataclass(frozen=True)
-class ModelMetric:
-    """A name in `model_metrics`."""
-
-    models: tuple[str, ...]
-    """The settings that name its models."""
-    seconds: float
-    """A rough time for one text on two CPU cores, with an empty cache."""
-
-
-MODEL_METRICS = {
-    "bertscore": ModelMetric(("bertscore_model",), 0.25),
-    "spider": ModelMetric(("spice_parser",), 0.025),
-    "fense": ModelMetric(("fense_model", "fense_detector"), 0.05),
-    "clapscore": ModelMetric(("clap_model",), 0.5),
-    "clap_text": ModelMetric(("clap_model",), 0.75),
-}
-
-
 def _metric_names(value: Any) -> list[str]:
     names = value.replace(",", " ").split() if isinstance(value, str) else value
     names = [] if names is None else names
-    known = f"write a list out of [{', '.join(MODEL_METRICS)}]"
+    known = f"write a list out of [{', '.join(MODELS)}]"
     if not isinstance(names, list):
         raise ValueError(known)
     asked = [str(name).strip().casefold() for name in names]
     for name in asked:
-        if name not in MODEL_METRICS:
-            hint = suggestion(name, MODEL_METRICS)
+        if name not in MODELS:
+            hint = suggestion(name, MODELS)
             raise ValueError(f"'{printable(name)}' is no model metric.{hint} Please {known}")
-    return [name for name in MODEL_METRICS if name in asked]
+    return [name for name in MODELS if name in asked]
 
 
 def _name(value: Any) -> str:
@@ -92,7 +63,7 @@ def _layer(value: Any) -> int:
 REQUEST = Setting(
     "model_metrics",
     [],
-    f"Metrics to add, out of {', '.join(MODEL_METRICS)}.",
+    f"Metrics to add, out of {', '.join(MODELS)}.",
     _metric_names,
     public=False,
 )
@@ -117,21 +88,17 @@ SETTINGS = tuple(
 )
 
 
-def worker_needs(names: Sequence[str], texts: int) -> WorkerNeeds:
-    """Any model metric needs torch or spaCy, which the stock image lacks."""
-    if not names:
-        return WorkerNeeds()
-    seconds = _LOADING_SECONDS + texts * sum(MODEL_METRICS[name].seconds for name in names)
-    reason = f"model_metrics ({', '.join(names)}) needs the models and the neural extra"
-    return WorkerNeeds(stock_image=False, reason=reason, seconds=seconds)
+def scoring_seconds(models: Sequence[ModelMetric], texts: int) -> float:
+    """A rough time for one entry on two CPU cores. Without a model it is negligible."""
+    return _LOADING_SECONDS + texts * sum(model.seconds for model in models) if models else 0
 
 
-def reference_files(metrics: Sequence[str], setup: Setup) -> list[str]:
+def reference_files(models: Sequence[ModelMetric], setup: Setup) -> list[str]:
     """What scoring reads beside the labels. Hub names and absolute paths are the worker's."""
     settings, folder = setup.settings, setup.folder
-    needed = [settings.get("synonyms"), MEDIA if "clapscore" in metrics else None]
-    optional = [settings[key] for name in metrics for key in MODEL_METRICS[name].models]
-    optional += [CACHE] if metrics else []
+    needed = [settings.get("synonyms"), *(MEDIA for model in models if model.listens)]
+    optional = [settings[key] for model in models for key in model.settings]
+    optional += [CACHE] if models else []
     found = set()
     for name in filter(None, [*needed, *optional]):
         if Path(name).is_absolute():

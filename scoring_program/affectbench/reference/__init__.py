@@ -9,7 +9,7 @@ from affectbench.reference.files import (
     public_labels,
     reference_of,
 )
-from affectbench.reference.parts import Labels, Manifest, Reference
+from affectbench.reference.parts import Labels, Manifest, Reference, once_per_reference
 from affectbench.reference.sides import PRIVATE
 
 __all__ = [
@@ -22,6 +22,7 @@ __all__ = [
     "label_header",
     "load_manifest",
     "load_reference",
+    "once_per_reference",
     "public_labels",
     "reference_of",
 ]

@@ -1,16 +1,15 @@
 """A track's public side, its hidden side, and the two together."""
 
 import hashlib
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, wraps
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Concatenate, Literal, ParamSpec, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from affectbench.declarations.metrics import models_of
 from affectbench.errors import OrganizerError
 from affectbench.neural import settings as models
 from affectbench.problems import Finding
@@ -18,6 +17,7 @@ from affectbench.settings import Settings
 from affectbench.track import Score, Track
 
 Side = Literal["private", "public"]
+_Arguments, _Found = ParamSpec("_Arguments"), TypeVar("_Found")
 
 
 @dataclass(frozen=True)
@@ -60,14 +60,13 @@ class Reference:
     """Every score that an entry can get, headline first."""
     warnings: tuple[Finding, ...]
     """Warnings about the labels and the declaration. They quote no label."""
-    prepared: dict[Hashable, Any] = field(default_factory=dict, compare=False, repr=False)
-    """What scoring has worked out from the labels alone, kept for the next entry."""
     side: Side | None = None
     """The rows that it covers, if not all. The labels in a bundle have only the public ones."""
     has_private_rows: bool = False
     """Whether the file that it was read from marks any row as private."""
     all_rows: "Reference | None" = field(default=None, compare=False)
     load_public: "Callable[[], Reference] | None" = field(default=None, compare=False)
+    _kept: dict[Hashable, Any] = field(default_factory=dict, init=False, compare=False)
 
     def __repr__(self) -> str:
         return (
@@ -93,6 +92,15 @@ class Reference:
     def group_count(self) -> int:
         """How many groups have a scored item."""
         return int(self.groups.max()) + 1
+
+    def behind(self, keys: Iterable[str]) -> list[Score]:
+        """The scores of these keys, each after all that its formula takes."""
+        scores = (self._by_key[key] for key in keys if key in self._by_key)
+        return [part for score in scores for part in (*self.behind(score.parts), score)]
+
+    @cached_property
+    def _by_key(self) -> dict[str, Score]:
+        return {score.key: score for score in self.scores}
 
     @cached_property
     def fingerprint(self) -> str:
@@ -128,11 +136,26 @@ class Reference:
         for path in found.values():
             if not path.exists():
                 raise OrganizerError(f"{path} is missing, and {self.track.name} declares it.")
-        names = models.reference_files(models_of(self.track.scores), self.setup)
+        names = models.reference_files(self.track.models, self.setup)
         return found | {name: self.labels.folder / name for name in names}
 
     @property
-    def worker_needs(self) -> models.WorkerNeeds:
-        """What scoring one entry asks of the platform's worker."""
+    def scoring_seconds(self) -> float:
+        """A rough time for one entry on the platform's worker."""
         texts = sum(target.is_text for target in self.track.answered) * len(self.truth)
-        return models.worker_needs(models_of(self.track.scores), texts)
+        return models.scoring_seconds(self.track.models, texts)
+
+
+def once_per_reference(
+    work: Callable[Concatenate[Reference, _Arguments], _Found],
+) -> Callable[Concatenate[Reference, _Arguments], _Found]:
+    """Keep what a function works out from the labels alone, for the next entry."""
+
+    @wraps(work)
+    def kept(reference: Reference, /, *args: _Arguments.args, **named: _Arguments.kwargs) -> _Found:
+        if (key := (work, *args, *named.items())) not in reference._kept:
+            reference._kept[key] = work(reference, *args, **named)
+        found: _Found = reference._kept[key]
+        return found
+
+    return kept

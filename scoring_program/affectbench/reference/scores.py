@@ -69,11 +69,11 @@ def _has_labels(track: Track, truth: pd.DataFrame, score: Score, findings: Findi
                 return False
             kind = f"No item of this phase counts for {score.key}, so it is 0"
             findings.add(kind, "None needed: this holds for every entry.", warning=True)
-        elif target and score.metric == "auc":
+        elif target and score.definition.truth_is == "binary":
             values = mapped(score, target, truth[target.name])[rows]
             if not np.isin(values, (0, 1)).all():
                 raise OrganizerError(
-                    f"{track.name}, {score.key}: auc needs a truth of 0 or 1, and {target.name} "
-                    "has other values."
+                    f"{track.name}, {score.key}: {score.metric} needs a truth of 0 or 1, and "
+                    f"{target.name} has other values."
                 )
     return True

@@ -67,10 +67,8 @@ def only(track: Track, table: Table, kept: np.ndarray) -> Table:
 
 def check_headline(found: Reference, whole: Reference) -> None:
     """Stop if a side has no item for the headline or a part of it, which would then be 0."""
-    track, scores = found.track, {score.key: score for score in found.scores}
-    due = [scores[track.headline.key]]
-    for score in due:
-        due += [scores[key] for key in score.parts]
+    track = found.track
+    for score in found.behind([track.headline.key]):
         names = score.targets if track.kind != "intervals" else ()
         for target in () if score.formula else map(track.targets.get, names or [""]):
             here, anywhere = (selected(track, of.truth, score, target) for of in (found, whole))

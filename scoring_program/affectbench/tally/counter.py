@@ -1,39 +1,28 @@
 """Compare an entry's checked predictions with the labels, and sum the outcome by group."""
 
 from collections.abc import Callable, Collection, Hashable
+from dataclasses import replace
 from functools import reduce
 
 import numpy as np
 import pandas as pd
 
-from affectbench.metrics import sets
-from affectbench.metrics.classes import class_statistic, value_statistic
-from affectbench.metrics.concordance import error_statistic, moment_statistic
-from affectbench.metrics.counting import Bins, Statistic, means
-from affectbench.metrics.ranks import auc_statistic, spearman_statistic
+from affectbench.metrics.counting import Bins, Counting
+from affectbench.metrics.metric import Sides
 from affectbench.metrics.ratios import ratio
 from affectbench.problems import Findings
-from affectbench.reference import Reference
+from affectbench.reference import Reference, once_per_reference
 from affectbench.reference.selection import mapped, selected, values_of
 from affectbench.statistics import Groups, Recomputed, Statistics, Summed, Term
-from affectbench.tally.functions import FUNCTION, function_statistic
-from affectbench.tally.intervals import interval_counts, interval_statistic
+from affectbench.tally.functions import function_counting
+from affectbench.tally.intervals import interval_counts, matches_of
 from affectbench.tally.parts import Parts, Rows
 from affectbench.tally.texts import TextScores
-from affectbench.targets import ClassTarget, LabelsTarget, SetTarget, Target, TextTarget
+from affectbench.targets import Target
 from affectbench.track import Score
 
 _MOST_SUMS = 10_000_000
 """A score whose table would be larger is recomputed for each resample instead."""
-_OVER_LABELS = ("macro_f1", "micro_f1", "weighted_f1")
-_OF_NUMBERS: dict[str, Callable[[np.ndarray, np.ndarray, Bins], Statistic]] = {
-    "ccc": moment_statistic,
-    "pearson": moment_statistic,
-    "quadratic_kappa": lambda x, y, parts: moment_statistic(np.rint(x), np.rint(y), parts),
-    "spearman": spearman_statistic,
-    "auc": auc_statistic,
-    **dict.fromkeys(("mae", "mse", "rmse"), lambda x, y, parts: error_statistic(x, y)),
-}
 
 
 def tally(
@@ -49,21 +38,15 @@ def tally(
 
     A caller that has each text's scores already gives them as `text_scores`, like `TextScores.of`.
     """
-    if ("groups", intervals) not in reference.prepared:
-        reference.prepared["groups", intervals] = Groups.of(reference, resampled=intervals)
-    counter = _Counter(predictions, reference, reference.prepared["groups", intervals], findings)
+    counter = _Counter(predictions, reference, findings, resampled=intervals)
     counter.text_scores = text_scores or counter.text_scores
     scores = _entered(reference, predictions, findings)
-    needed = scores if keys is None else _needed(keys, scores)
+    needed = scores if keys is None else {part.key for part in reference.behind(keys)}
     kept = tuple(score for key, score in scores.items() if key in needed)
     terms = {score.key: counter.terms(score) for score in kept if not score.formula}
     table = np.hstack([np.zeros((counter.groups.count, 0)), *counter.tables])
     statistics = Statistics(reference.manifest, counter.groups, table, kept, terms)
     return statistics, counter.texts.provenance
-
-
-def _needed(keys: Collection[str], scores: dict[str, Score]) -> set[str]:
-    return {*keys}.union(*(_needed(scores[key].parts, scores) for key in keys if key in scores))
 
 
 def _entered(
@@ -77,68 +60,84 @@ def _entered(
         elif column not in reference.truth:
             kind = "A column is not scored, since this phase has no labels for it"
             findings.add(kind, "You may leave it out.", column=target.name, warning=True)
-    scores = {score.key: score for score in reference.scores}
     return {
-        key: score
-        for key, score in scores.items()
-        if not absent
-        or not any(absent & {*scores[part].targets} for part in _needed([key], scores))
+        score.key: score
+        for score in reference.scores
+        if not absent or not any(absent & {*part.targets} for part in reference.behind([score.key]))
     }
+
+
+@once_per_reference
+def _groups(reference: Reference, resampled: bool) -> Groups:
+    return Groups.of(reference, resampled=resampled)
+
+
+@once_per_reference
+def _covered(reference: Reference, scope: Score, resampled: bool) -> Rows:
+    """The rows in which all the targets of `scope` are scored."""
+    track = reference.track
+    targets = map(track.targets.get, scope.targets or [""])
+    mask = reduce(np.logical_and, (selected(track, reference.truth, scope, t) for t in targets))
+    if mask.all():
+        return _all_rows(reference, scope.per, resampled)
+    return _rows_at(reference, scope.per, resampled, mask)
+
+
+def _rows_at(
+    reference: Reference, per: str | None, resampled: bool, at: np.ndarray | slice = slice(None)
+) -> Rows:
+    every = _groups(reference, resampled)
+    groups = Bins(every.of_row[at], every.count)
+    if not (per and len(groups.of_row)):
+        parts = groups if groups.count == 1 else Bins.single(len(groups.of_row))
+        return Rows(at, parts, None, groups)
+    codes, used = pd.factorize(values_of(reference.track, reference.truth, per).array.codes[at])
+    return Rows(at, Bins(codes, len(used)), used, groups)
+
+
+_all_rows = once_per_reference(_rows_at)
 
 
 class _Counter:
     """Builds one entry's table. Scores that need the same sums share their columns."""
 
     def __init__(
-        self, predictions: pd.DataFrame, reference: Reference, groups: Groups, findings: Findings
+        self, predictions: pd.DataFrame, reference: Reference, findings: Findings, resampled: bool
     ) -> None:
-        self.reference, self.groups, self.track = reference, groups, reference.track
+        self.reference, self.track, self.resampled = reference, reference.track, resampled
+        self.groups = _groups(reference, resampled)
         is_whole = self.track.kind == "intervals" or len(predictions) == len(reference.truth)
         self.predictions = predictions if is_whole else predictions.take(reference.truth.index)
         self.texts = TextScores(reference, self.predictions, findings)
         self.text_scores: Callable[[Score, str], np.ndarray] = self.texts.of
         self.tables: list[np.ndarray] = []
         self._totals: list[np.ndarray] = []
-        self._statistics: dict[Hashable, list[Statistic]] = {}
+        self._countings: dict[Hashable, Counting] = {}
         self._columns: dict[Hashable, np.ndarray] = {}
         self._intervals: dict[float, np.ndarray] = {}
 
     def terms(self, score: Score) -> list[Term]:
         """What the score is the mean of. With `per`, its targets are averaged within each part."""
         is_joint = score.function or self.track.kind == "intervals"
-        targets: list[tuple[Rows, Statistic]] = []
+        targets: list[tuple[Rows, Counting]] = []
         for target in [None] if is_joint else map(self.track.targets.get, score.targets):
             rows = self._rows(score, target)
-            targets.append((rows, self._statistic(score, target, rows)))
+            counting = self._counting(score, target, rows)
+            if not score.definition.lack([target.type] if target else []):
+                counting = replace(counting, is_defined=None)
+            targets.append((rows, counting))
         together = [targets] if score.per else [[one] for one in targets]
-        return [self._term(score, Parts(score.metric or FUNCTION, each)) for each in together]
+        return [self._term(score, Parts(score.definition, each)) for each in together]
 
     def _rows(self, score: Score, target: Target | None) -> Rows:
         targets = (target.name,) if target else score.targets if score.function else ()
-        # These counts pass over the cells that are not scored, which saves copying the others.
-        if isinstance(target, LabelsTarget) and score.metric in _OVER_LABELS and not score.per:
+        if target and target.type in score.definition.skips_unscored_of and not score.per:
             targets = ()
-        truth, prepared = self.reference.truth, self.reference.prepared
-        if (key := ("rows", targets, score.where, score.per, score.breakdown)) not in prepared:
-            covered = map(self.track.targets.get, targets or [""])
-            mask = reduce(np.logical_and, (selected(self.track, truth, score, t) for t in covered))
-            prepared[key] = slice(None) if mask.all() else mask
-        at = prepared[key]
-        shared = (
-            "bins",
-            key if isinstance(at, np.ndarray) else None,
-            score.per,
-            self.groups.count,
+        # Without all else that a score says, so that scores of the same rows share them.
+        scope = Score(
+            "", "", "", breakdown=score.breakdown, targets=targets, where=score.where, per=score.per
         )
-        if shared not in prepared:
-            groups = Bins(self.groups.of_row[at], self.groups.count)
-            parts = groups if groups.count == 1 else Bins.single(len(groups.of_row))
-            used = None
-            if score.per and len(groups.of_row):
-                codes, used = pd.factorize(values_of(self.track, truth, score.per).array.codes[at])
-                parts = Bins(codes, len(used))
-            prepared[shared] = Rows(at, parts, used, groups)
-        return prepared[shared]
+        return _covered(self.reference, scope, self.resampled)
 
     def _term(self, score: Score, parts: Parts) -> Term:
         groups = self.groups.count
@@ -153,15 +152,15 @@ class _Counter:
             return mean(values.sum(-1), counts.sum(-1))
 
         if any(
-            statistic.width is None or groups * rows.parts.count * statistic.width > _MOST_SUMS
-            for rows, statistic in parts.targets
+            counting.width is None or groups * rows.parts.count * counting.width > _MOST_SUMS
+            for rows, counting in parts.targets
         ):
             whole = parts.sums()
             mean = _mean(score, parts.scores(whole)[1])
             return Recomputed(
                 float(of_parts(whole)), lambda weights: float(of_parts(parts.sums(weights)))
             )
-        columns = [self._columns_of(rows, statistic) for rows, statistic in parts.targets]
+        columns = [self._columns_of(rows, counting) for rows, counting in parts.targets]
 
         def unpacked(flat: np.ndarray) -> list[np.ndarray]:
             pieces = np.split(flat, np.cumsum(list(map(len, columns)))[:-1], axis=1)
@@ -175,15 +174,15 @@ class _Counter:
         mean = _mean(score, parts.scores(unpacked(totals))[1])
         return Summed(every, lambda flat: of_parts(unpacked(flat)))
 
-    def _columns_of(self, rows: Rows, statistic: Statistic) -> np.ndarray:
+    def _columns_of(self, rows: Rows, counting: Counting) -> np.ndarray:
         """Where the table has each part's sums and size."""
-        if id(statistic) not in self._columns:
+        if counting.sums not in self._columns:
             bins, parts, groups = rows.groups, rows.parts, rows.groups
             if parts.count > 1:
                 bins = Bins(groups.of_row * parts.count + parts.of_row, groups.count * parts.count)
-            sums = np.column_stack([statistic.sums(bins), bins.sizes])
-            self._columns[id(statistic)] = self._add(sums.reshape(groups.count, -1))
-        return self._columns[id(statistic)]
+            sums = np.column_stack([counting.sums(bins), bins.sizes])
+            self._columns[counting.sums] = self._add(sums.reshape(groups.count, -1))
+        return self._columns[counting.sums]
 
     def _add(self, sums: np.ndarray) -> np.ndarray:
         start = sum(map(len, self._totals))
@@ -191,50 +190,41 @@ class _Counter:
         self._totals.append(sums.sum(axis=0))
         return start + np.arange(sums.shape[1])
 
-    def _statistic(self, score: Score, target: Target | None, rows: Rows) -> Statistic:
-        is_rounded = score.metric == "quadratic_kappa"
-        key = (
-            id(rows),
-            target and target.name,
-            score.map,
-            score.function,
-            score.iou,
-            score.classes,
-            is_rounded,
-        )
-        known = self._statistics.setdefault(key, [])
-        if not (fitting := [s for s in known if (score.metric or FUNCTION) in s.metrics]):
-            known.append(self._count(score, target, rows))
-        return fitting[0] if fitting else known[-1]
+    def _counting(self, score: Score, target: Target | None, rows: Rows) -> Counting:
+        metric = score.definition
+        type_ = metric.type_for(target.type if target else "intervals", is_mapped=bool(score.map))
+        count = metric.countings[type_] if type_ else None
+        # What texts give differs by metric.
+        own = score.function, score.map, score.iou, score.classes, type_ == "text" and metric
+        if (key := (id(rows), target and target.name, count, *own)) not in self._countings:
+            if count:
+                self._countings[key] = count(self._counted(score, target, type_, rows))
+            else:
+                items = self.reference.truth.index[rows.at]
+                found = function_counting(self.reference, score, self.predictions, items)
+                self._countings[key] = found
+        return self._countings[key]
 
-    def _count(self, score: Score, target: Target | None, rows: Rows) -> Statistic:
-        reference, metric = self.reference, str(score.metric)
-        if score.function:
-            items = reference.truth.index[rows.at]
-            return function_statistic(reference, score, self.predictions, items)
+    def _counted(
+        self, score: Score, target: Target | None, type_: str | None, rows: Rows
+    ) -> object:
+        """What the metric's counting takes."""
+        reference = self.reference
         if target is None:
             if score.iou not in self._intervals:
                 self._intervals[score.iou] = interval_counts(reference, self.predictions, score.iou)
-            return interval_statistic(reference, score, self._intervals[score.iou], rows.at)
-        if isinstance(target, TextTarget):
-            return means({metric: self.text_scores(score, target.name)[rows.at]})
+            return matches_of(reference, score, self._intervals[score.iou], rows.at)
+        if type_ == "text":
+            return {score.metric: self.text_scores(score, target.name)[rows.at]}
         sides = reference.truth, self.predictions
-        is_f1 = metric in _OVER_LABELS
-        if isinstance(target, LabelsTarget):
-            true, given = ([side[n].to_numpy()[rows.at] for n in target.names] for side in sides)
-            return (sets.label_statistic if is_f1 else sets.label_item_statistic)(true, given)
-        if isinstance(target, SetTarget):
-            true, given = (side[target.name].to_numpy()[rows.at].tolist() for side in sides)
-            return (sets.set_statistic if is_f1 else sets.set_item_statistic)(true, given)
-        if isinstance(target, ClassTarget) and not score.map:
-            x, y = (side[target.name].array.codes[rows.at] for side in sides)
-            return class_statistic(x, y, len(target.classes))
-        x, y = (mapped(score, target, side[target.name])[rows.at] for side in sides)
-        if metric not in _OF_NUMBERS:
-            return value_statistic(x, y)
-        # An answer that names no class counts as 0.
-        y = np.nan_to_num(y) if isinstance(target, ClassTarget) else y
-        return _OF_NUMBERS[metric](x, y, rows.parts)
+        if not score.map:
+            x, y = ([side[c.name].values[rows.at] for c in target.columns] for side in sides)
+            return Sides(x, y, rows.parts)
+        true, given = (mapped(score, target, side[target.name])[rows.at] for side in sides)
+        if type_ == "number":
+            # An answer that names no class counts as 0.
+            given = np.where(self.predictions[target.name].isna().to_numpy()[rows.at], 0, given)
+        return Sides([true], [given], rows.parts)
 
 
 def _mean(score: Score, counts: np.ndarray) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:

@@ -14,14 +14,13 @@ import numpy as np
 import pandas as pd
 
 from affectbench.errors import OrganizerError
-from affectbench.metrics.counting import Bins, Statistic, unsummed
+from affectbench.metrics.counting import Bins, Counting, unsummed
 from affectbench.problems import printable
 from affectbench.reading.table import to_number
-from affectbench.reference import Reference
+from affectbench.reference import Reference, once_per_reference
 from affectbench.track import Score
 from affectbench.yaml_file import near
 
-FUNCTION = "function"
 Function = Callable[[pd.DataFrame, pd.DataFrame], float]
 
 
@@ -57,9 +56,7 @@ def load_function(reference: Reference, score: Score) -> Function:
     assert score.function
     file, name = score.function
     path = reference.files[file].resolve()
-    if path not in reference.prepared:
-        reference.prepared[path] = _import(path)
-    names = reference.prepared[path]
+    names = _import(reference, path)
     if not callable(function := names.get(name)):
         own = [key for key, value in names.items() if callable(value) and key[0] != "_"]
         raise OrganizerError(f"{score.key}: {file} defines no function {name}.{near(name, own)}")
@@ -74,7 +71,8 @@ def load_function(reference: Reference, score: Score) -> Function:
     return call
 
 
-def _import(path: Path) -> dict[str, object]:
+@once_per_reference
+def _import(reference: Reference, path: Path) -> dict[str, object]:
     spec = importlib.util.spec_from_file_location(f"_affectbench_rules_{abs(hash(path))}", path)
     assert spec and spec.loader
     before = set(sys.modules)
@@ -107,9 +105,9 @@ def _plain(column: pd.Series, *, is_text: bool) -> pd.Series:
     return pd.Series(values[column.array.codes], column.index, values.dtype)
 
 
-def function_statistic(
+def function_counting(
     reference: Reference, score: Score, predictions: pd.DataFrame, items: pd.Index
-) -> Statistic:
+) -> Counting:
     """For these items of the manifest. An item with several references has a row for each."""
     track, function = reference.track, load_function(reference, score)
     labels = reference.labels.rows[reference.labels.rows.index.isin(items)]
@@ -136,4 +134,4 @@ def function_statistic(
                 found[part] = np.nan
         return found, bins.sizes > 0
 
-    return unsummed(FUNCTION, scores)
+    return unsummed(score.definition.name, scores)

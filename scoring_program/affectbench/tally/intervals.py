@@ -1,15 +1,11 @@
 """The counts behind the scores of intervals."""
 
-from collections.abc import Callable
-
 import numpy as np
 import pandas as pd
 
 from affectbench.kinds.ids import codes_of
 from affectbench.kinds.intervals import matches
-from affectbench.metrics.classes import counts
-from affectbench.metrics.counting import Statistic
-from affectbench.metrics.ratios import ratio
+from affectbench.metrics.intervals import Matches
 from affectbench.reference import Reference
 from affectbench.settings import PUBLISHED
 from affectbench.track import ONSET, Score
@@ -40,50 +36,21 @@ def interval_counts(reference: Reference, predictions: pd.DataFrame, iou: float)
     return found
 
 
-def interval_statistic(
+def matches_of(
     reference: Reference, score: Score, found: np.ndarray, rows: np.ndarray | slice
-) -> Statistic:
-    """From these rows of `interval_counts`.
-
-    Without an event to find there is no recall. A false alarm still gives a precision and an F1.
-    """
-    labels = reference.labels.rows
-    due = (
-        labels[score.targets[0]].isin(score.classes)
-        if score.classes
-        else labels[ONSET.name].notna()
+) -> Matches:
+    """From these rows of `interval_counts`."""
+    labels, found = reference.labels.rows, found[rows]
+    due, confusion = labels[ONSET.name].notna(), np.zeros((len(found), 0, 0))
+    if score.classes:
+        column = labels[score.targets[0]]
+        due, names = column.isin(score.classes), column.array.categories
+        at = names.get_indexer(list(dict.fromkeys([*score.classes, *names])))
+        confusion = found[:, 3:].reshape(-1, len(at), len(at))[:, at[: len(score.classes)]][..., at]
+    is_published = reference.track.settings["protocol"] == PUBLISHED
+    return Matches(
+        found[:, :3],
+        confusion,
+        reference.truth.index.isin(labels.index[due])[rows],
+        strs_2024.true_positives if is_published else lambda right, support: right,
     )
-    has_event = reference.truth.index.isin(labels.index[due])[rows]
-    columns, metrics = _columns_and_metrics(reference, score, found[rows])
-    return Statistic(
-        len(columns) + 1,
-        lambda bins: np.stack([bins.sum(column) for column in (*columns, has_event)], axis=-1),
-        metrics,
-        dict.fromkeys(("spotting_recall", "analysis_f1"), lambda sums: sums[..., -1] > 0),
-    )
-
-
-def _columns_and_metrics(
-    reference: Reference, score: Score, found: np.ndarray
-) -> tuple[np.ndarray, dict[str, Callable[[np.ndarray], np.ndarray]]]:
-    if not score.classes:
-        return found.T[:3], {
-            "spotting_f1": lambda sums: ratio(2 * sums[..., 0], sums[..., 1] + sums[..., 2]),
-            "spotting_precision": lambda sums: ratio(sums[..., 0], sums[..., 2]),
-            "spotting_recall": lambda sums: ratio(sums[..., 0], sums[..., 1]),
-        }
-    names = reference.labels.rows[score.targets[0]].array.categories
-    at = names.get_indexer(list(score.classes))
-    confusion = found[:, 3:].reshape(-1, len(names), len(names))[:, at]
-    right = confusion[:, np.arange(len(at)), at]
-    columns = np.hstack([right, confusion.sum(axis=2), confusion[:, :, at].sum(axis=1)]).T
-
-    def analysis_f1(sums: np.ndarray) -> np.ndarray:
-        """As published: precision and recall are averaged over all classes, present or not."""
-        right, support, predicted = counts(sums[..., :-1])
-        if reference.track.settings["protocol"] == PUBLISHED:
-            right = strs_2024.true_positives(right, support)
-        precision, recall = ratio(right, predicted).mean(-1), ratio(right, support).mean(-1)
-        return ratio(2 * precision * recall, precision + recall)
-
-    return columns, {"analysis_f1": analysis_f1}

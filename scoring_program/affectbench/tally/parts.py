@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from affectbench.metrics.counting import Bins, Statistic
+from affectbench.metrics.counting import Bins, Counting
+from affectbench.metrics.metric import Metric
 from affectbench.metrics.ratios import ratio
 
 
@@ -30,7 +31,7 @@ class Rows:
 class Parts:
     """One metric of one or more targets, in each part."""
 
-    def __init__(self, metric: str, targets: Sequence[tuple[Rows, Statistic]]) -> None:
+    def __init__(self, metric: Metric, targets: Sequence[tuple[Rows, Counting]]) -> None:
         self.metric, self.targets = metric, targets
         codes = [np.zeros(1, int) if rows.codes is None else rows.codes for rows, _ in targets]
         every = np.unique(np.concatenate(codes))
@@ -48,20 +49,20 @@ class Parts:
     def sums(self, weights: np.ndarray | None = None) -> list[np.ndarray]:
         """For each target, each part's sums and then its size. `weights` are those of groups."""
         found = []
-        for rows, statistic in self.targets:
+        for rows, counting in self.targets:
             bins = rows.parts
             if weights is not None:
                 bins = Bins(bins.of_row, bins.count, weights[rows.groups.of_row])
-            found.append(np.column_stack([statistic.sums(bins), bins.sizes]))
+            found.append(np.column_stack([counting.sums(bins), bins.sizes]))
         return found
 
     def scores(self, sums: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
         """Each part's mean over the targets that count in it, and whether any does."""
         total, counted = np.zeros((2, *sums[0].shape[:-2], self.count))
-        for (rows, statistic), at, own in zip(self.targets, self._places, sums, strict=True):
+        for (rows, counting), at, own in zip(self.targets, self._places, sums, strict=True):
             counts = own[..., -1] > 0
-            if rows.codes is not None and self.metric in statistic.defined:
-                counts &= statistic.defined[self.metric](own[..., :-1])
-            total[..., at] += np.where(counts, statistic.metrics[self.metric](own[..., :-1]), 0)
+            if rows.codes is not None and counting.is_defined:
+                counts &= counting.is_defined(own[..., :-1])
+            total[..., at] += np.where(counts, self.metric.of(counting.read(own[..., :-1])), 0)
             counted[..., at] += counts
         return ratio(total, counted), counted > 0

@@ -1,110 +1,119 @@
 """Each item's score on the text metrics."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from affectbench.declarations.metrics import METRICS
+from affectbench.expressions import Condition
 from affectbench.metrics.corpus import Corpus
-from affectbench.metrics.overlap import rouge_l
+from affectbench.metrics.metric import ModelMetric
 from affectbench.metrics.synonyms import Thesaurus
+from affectbench.metrics.texts import Texts
 from affectbench.metrics.tokens import TOKENIZER, tokenize
 from affectbench.problems import Findings
 from affectbench.reading.synonyms import read_synonyms
-from affectbench.reference import Reference
+from affectbench.reference import Reference, once_per_reference
 from affectbench.reference.selection import meets
 from affectbench.track import Score
+
+_Where = tuple[Condition, ...]
+
+
+@once_per_reference
+def _rows(reference: Reference, target: str, where: _Where) -> np.ndarray:
+    truth = reference.truth
+    return meets(reference.track, truth, where) & truth[target].notna().to_numpy()
+
+
+@once_per_reference
+def _corpus(reference: Reference, target: str, where: _Where) -> Corpus:
+    items = reference.truth[target][_rows(reference, target, where)]
+    return Corpus([list(map(tokenize, texts)) for texts in items])
+
+
+@once_per_reference
+def _thesaurus(reference: Reference, name: str) -> Thesaurus:
+    return Thesaurus(read_synonyms(reference.labels.folder / name, reference.track.language))
 
 
 class TextScores:
     """Scores one entry's texts. `predictions` has the rows of the reference's truth."""
 
     def __init__(self, reference: Reference, predictions: pd.DataFrame, findings: Findings) -> None:
-        self._reference, self._predictions, self._findings = reference, predictions, findings
-        self._found: dict[object, np.ndarray] = {}
-        self._tokens: dict[object, list[list[str]]] = {}
-        self._of_grams: dict[object, dict[str, np.ndarray]] = {}
+        self._reference, self._predictions = reference, predictions
+        self._found: dict[tuple[str | None, str, _Where], np.ndarray] = {}
+        self._texts: dict[tuple[str, _Where], Texts] = {}
         self.provenance: dict[str, str] = {}
         """What else the scores depend on, for the signature."""
+        self._aids = _Aids(reference, predictions, findings, self.provenance)
 
     def of(self, score: Score, target: str) -> np.ndarray:
         """A value for each row of the truth; 0 where the score's `where` leaves it out."""
-        return self._values(str(score.metric), target, self._rows(score, target))
-
-    def _rows(self, score: Score, target: str) -> np.ndarray:
-        truth = self._reference.truth
-        return meets(self._reference.track, truth, score.where) & truth[target].notna().to_numpy()
-
-    def _values(self, metric: str, target: str, rows: np.ndarray) -> np.ndarray:
-        if (key := (metric, target, rows.tobytes())) not in self._found:
+        if (key := (score.metric, target, score.where)) not in self._found:
             self.provenance["tokenizer"] = TOKENIZER
+            rows, each = _rows(self._reference, target, score.where), score.definition.each
             values = np.zeros(len(rows))
-            if metric == "spider":
-                values = (
-                    self._values("cider_d", target, rows) + self._values("spice", target, rows)
-                ) / 2
-            elif rows.any() and (model := METRICS[metric].model):
-                values[rows] = self._by_model(model, target, rows)
-            elif rows.any():
-                values[rows] = self._by_tokens(metric, target, rows)
+            if rows.any():
+                assert each
+                values[rows] = each(self._texts_of(target, score.where))
             self._found[key] = values
         return self._found[key]
 
-    def _by_tokens(
-        self, metric: str, target: str, rows: np.ndarray
-    ) -> Sequence[float] | np.ndarray:
-        key, prepared = (target, rows.tobytes()), self._reference.prepared
-        if (Corpus, *key) not in prepared:
-            true = [list(map(tokenize, texts)) for texts in self._reference.truth[target][rows]]
-            prepared[Corpus, *key] = true, Corpus(true)
-        true, corpus = prepared[Corpus, *key]
-        if key not in self._tokens:
-            self._tokens[key] = list(map(tokenize, self._predictions[target][rows]))
-        given = self._tokens[key]
-        if metric == "rouge_l":
-            return list(map(rouge_l, true, given))
-        if metric == "meteor" and (thesaurus := self._thesaurus()):
-            self.provenance["synonyms"] = thesaurus.fingerprint
-            return list(map(thesaurus.meteor, true, given))
-        if metric == "meteor":
-            return corpus.meteor(given)
-        if key not in self._of_grams:
-            self._of_grams[key] = corpus.gram_scores(given)
-        return self._of_grams[key][metric]
-
-    def _thesaurus(self) -> Thesaurus | None:
-        setup, prepared = self._reference.setup, self._reference.prepared
-        if (name := setup.settings["synonyms"]) and Thesaurus not in prepared:
-            prepared[Thesaurus] = Thesaurus(
-                read_synonyms(setup.folder / name, self._reference.track.language)
+    def _texts_of(self, target: str, where: _Where) -> Texts:
+        if (target, where) not in self._texts:
+            rows = _rows(self._reference, target, where)
+            self._texts[target, where] = Texts(
+                _corpus(self._reference, target, where),
+                self._predictions[target][rows],
+                self._aids.thesaurus,
+                partial(self._aids.by_model, target, rows),
             )
-        return prepared.get(Thesaurus)
+        return self._texts[target, where]
 
-    def _by_model(self, model: str, target: str, rows: np.ndarray) -> np.ndarray:
+
+@dataclass
+class _Aids:
+    """What only some metrics need. Each adds to the `provenance` when it is used."""
+
+    reference: Reference
+    predictions: pd.DataFrame
+    findings: Findings
+    provenance: dict[str, str]
+    _of_models: dict[tuple[str, str, bytes], np.ndarray] = field(default_factory=dict)
+
+    def thesaurus(self) -> Thesaurus | None:
+        if not (name := self.reference.track.settings["synonyms"]):
+            return None
+        thesaurus = _thesaurus(self.reference, name)
+        self.provenance["synonyms"] = thesaurus.fingerprint
+        return thesaurus
+
+    def by_model(self, target: str, rows: np.ndarray, model: ModelMetric) -> np.ndarray:
         """Models load slowly, so one call serves all metrics and targets with these rows."""
         from affectbench.neural.captions import model_scores
 
-        reference = self._reference
-        if (model, target, rows.tobytes(), "model") not in self._found:
+        reference = self.reference
+        if (model.name, target, rows.tobytes()) not in self._of_models:
             wanted = [
-                (asked, name)
+                (score.definition.model, name)
                 for score in reference.scores
-                if score.metric and (asked := METRICS[score.metric].model)
+                if score.definition.model
                 for name in score.targets
-                if name in self._predictions and (self._rows(score, name) == rows).all()
+                if name in self.predictions and (_rows(reference, name, score.where) == rows).all()
             ]
             models, targets = (list(dict.fromkeys(side)) for side in zip(*wanted, strict=True))
             found, provenance = model_scores(
                 models,
                 reference.track.recordings(reference.truth[rows]),
-                self._predictions.loc[rows, targets].to_numpy().tolist(),
+                self.predictions.loc[rows, targets].to_numpy().tolist(),
                 reference.truth.loc[rows, targets].to_numpy().tolist(),
                 reference.setup,
-                self._findings,
+                self.findings,
             )
             self.provenance |= provenance
             for name, values in found.items():
                 for at, scored in enumerate(targets):
-                    self._found[name, scored, rows.tobytes(), "model"] = values[:, at]
-        return self._found[model, target, rows.tobytes(), "model"]
+                    self._of_models[name, scored, rows.tobytes()] = values[:, at]
+        return self._of_models[model.name, target, rows.tobytes()]

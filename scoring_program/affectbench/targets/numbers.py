@@ -148,14 +148,14 @@ class NumberTarget(Target):
 
     def made_up(self, moods: Moods, needs: Needs) -> Arrays:
         strength = moods.strength(self.name)
-        if "auc" in needs.metrics:
+        if any(metric.truth_is == "binary" for metric in needs.metrics):
             return {self.truth: np.asarray(strength > np.quantile(strength, 0.6), int)}
         middle = float(np.mean(needs.compared)) if needs.compared else 0.0
         width = max(abs(middle) / 3, 0.2) if middle else 1.0
         if self.bounded:
             middle, width = (self.low + self.high) / 2, (self.high - self.low) / 6
         middle = min(max(middle, self.low + 2 * width), self.high - 2 * width)
-        is_whole = "quadratic_kappa" in needs.metrics
+        is_whole = any(metric.truth_is == "whole" for metric in needs.metrics)
         digits = 0 if is_whole else max(0, 2 - int(np.floor(np.log10(width))))
         return {self.truth: (middle + width * strength).round(digits).clip(self.low, self.high) + 0}
 

@@ -10,6 +10,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
+from affectbench.metrics.metric import Metric
 from affectbench.metrics.tokens import tokenize
 from affectbench.reading.columns import Column
 from affectbench.reading.table import Table, to_number
@@ -52,7 +53,7 @@ class Needs:
 
     sharing: Sequence["Target"]
     """The targets that have the same column of the labels."""
-    metrics: Collection[str | None]
+    metrics: Collection[Metric]
     """Those that take its values as they are."""
     compared: Sequence[float]
     """The numbers that a `where` compares it with."""
@@ -204,6 +205,7 @@ class Target(ABC):
 class WideTarget(Target):
     """In a DataFrame, each of its names is a column of floats."""
 
+    signed: ClassVar[tuple[str, ...]] = (*Target.signed, "names")
     is_wide = has_classes = True
     names: tuple[str, ...]
 

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from affectbench.metrics.metric import OWN_RULE
 from affectbench.targets import Target
 from affectbench.track import Track
 from baselines.console import InputError
@@ -12,8 +13,8 @@ from baselines.model_file import Parameters
 
 def head_for(track: Track, target: Target) -> Head:
     """The linear head for any target but a text."""
-    metrics = (score.metric for score in track.scores if target.name in score.targets)
-    return HEADS[target.type](target, next(metrics, None))
+    metrics = (score.definition for score in track.scores if target.name in score.targets)
+    return HEADS[target.type](target, next(metrics, OWN_RULE))
 
 
 def heads_to_train(track: Track, rows: pd.DataFrame) -> list[Head]:

@@ -13,6 +13,7 @@ from scipy.linalg import cholesky, solve_triangular
 from scipy.sparse import issparse
 from threadpoolctl import ThreadpoolController
 
+from affectbench.metrics.metric import OWN_RULE, Metric
 from baselines.console import InputError, note, progress
 from baselines.data import FOLD, splits, trained_on
 from baselines.encoders.encoder import Features
@@ -48,7 +49,7 @@ class Head(ABC):
     """Learns one target. Its truth and its outputs are arrays with a column for each name."""
 
     target: Any
-    metric: str | None
+    metric: Metric = OWN_RULE
     """The first metric that scores the target, which the head leans towards."""
 
     def names(self, rows: pd.DataFrame) -> list[str]:

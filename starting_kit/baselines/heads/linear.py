@@ -15,12 +15,8 @@ from baselines.console import InputError
 from baselines.heads.head import Head, Matrix, standardizer
 from baselines.model_file import Parameters
 
-BALANCED = ("macro_f1", "uar", "analysis_f1")
-"""The metrics in which a rare class counts as much as a common one."""
 _NEVER = -30.0
 """The bias of what training never saw."""
-# Least squares shrinks towards the mean, which these metrics punish.
-_NEED_SPREAD = ("ccc", "quadratic_kappa")
 _THRESHOLDS = np.linspace(0.5, 0.05, 10)
 _MOST_WORDS = 100
 
@@ -58,7 +54,7 @@ class ClassHead(Head):
         bias[seen] = 0
         if len(seen) > 1:
             model = _logistic(
-                features, truth.argmax(axis=1), penalty, balanced=self.metric in BALANCED
+                features, truth.argmax(axis=1), penalty, balanced=self.metric.averages_classes
             )
             # Of two classes only the second has a row; the first keeps zeros.
             rows = seen[-len(model.coef_) :]
@@ -71,7 +67,7 @@ class ClassHead(Head):
     def loss(self, outputs: np.ndarray, truth: np.ndarray) -> float:
         """The mean negative log probability of the true class."""
         losses = pd.Series(-np.log((outputs * truth).sum(axis=1).clip(1e-6)))
-        if self.metric in BALANCED:
+        if self.metric.averages_classes:
             losses = losses.groupby(truth.argmax(axis=1)).mean()
         return float(losses.mean())
 
@@ -108,7 +104,7 @@ class LabelsHead(Head):
     def decision(self, outputs: np.ndarray, truth: np.ndarray) -> Parameters:
         """The threshold with the best held-out F1, and whether every item has a label."""
         known = ~np.isnan(outputs + truth)
-        axis = 0 if self.metric in BALANCED else None
+        axis = 0 if self.metric.averages_classes else None
 
         def f1(threshold: float) -> float:
             given, true = known & (outputs > threshold), known & (truth == 1)
@@ -155,7 +151,7 @@ class NumberHead(Head):
 
     def solve(self, features: Matrix, truth: np.ndarray, penalty: float) -> tuple[Any, Any]:
         weights = Ridge(alpha=penalty).fit(features, truth).coef_.reshape(1, -1).astype(float)
-        if self.metric in _NEED_SPREAD:
+        if self.metric.rewards_spread:
             weights *= truth.std() / standardizer(features @ weights.T)[1]
         return weights, (truth - features @ weights.T).mean(axis=0)
 
@@ -164,7 +160,7 @@ class NumberHead(Head):
 
     def loss(self, outputs: np.ndarray, truth: np.ndarray) -> float:
         """1 - CCC where the spread counts, else the mean squared error."""
-        if self.metric in _NEED_SPREAD:
+        if self.metric.rewards_spread:
             return 1 - ccc(truth[:, 0], outputs[:, 0])
         return float(np.mean((outputs - truth) ** 2))
 

@@ -17,7 +17,7 @@ from baselines.kinds.events import entry_rows, first_frame, half_event, is_learn
 from baselines.kinds.traces import MOST_TRAINING_ROWS, smooth
 from baselines.model_file import Parameters
 
-_INSIDE = LabelsHead(LabelsTarget(name="events", truth="<inside>", names=("<inside>",)), None)
+_INSIDE = LabelsHead(LabelsTarget(name="events", truth="<inside>", names=("<inside>",)))
 _MOMENTS_AN_EVENT = 10
 
 

@@ -31,7 +31,7 @@ def part_of(reference: Reference, rows: np.ndarray) -> Reference:
     truth, labels = reference.truth.iloc[rows], reference.labels
     kept = Labels(labels.rows[labels.rows.index.isin(truth.index)], labels.folder)
     groups = pd.factorize(reference.groups[rows])[0]
-    return replace(reference, labels=kept, truth=truth, groups=groups, prepared={})
+    return replace(reference, labels=kept, truth=truth, groups=groups)
 
 
 def labelled_targets(reference: Reference) -> list[Target]:

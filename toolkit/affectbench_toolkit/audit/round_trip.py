@@ -12,7 +12,6 @@ import numpy as np
 import pandas as pd
 
 from affectbench import guesses
-from affectbench.declarations.metrics import METRICS, undefined_by
 from affectbench.entry import check_entry
 from affectbench.entry_files import render
 from affectbench.errors import Rejected
@@ -32,8 +31,6 @@ from affectbench_toolkit.sentences import counted, listed
 MOST_ROWS = 20_000
 """Of more rows of classes and numbers, the file holds so many, and one for each class."""
 _CLOSE = 1e-6
-_BY_LENGTH = ("meteor", "cider_d")
-"""What a perfect text gets of these depends on its words, so they have no one best score."""
 
 
 def shortfalls(reference: Reference) -> list[str]:
@@ -183,9 +180,9 @@ def _cap(reference: Reference, score: Score, value: float) -> str:
         best = score.high if score.better == "higher" else score.low
         is_short = np.isfinite(best) and abs(value - best) > _CLOSE
         return "the function stops short of its `range`. Check both" * bool(is_short)
-    track, metric = reference.track, METRICS[score.metric]
+    track, metric = reference.track, score.definition
     best = metric.high if metric.better == "higher" else metric.low
-    if value > _CLOSE if score.metric in _BY_LENGTH else abs(value - best) <= _CLOSE:
+    if value > _CLOSE if metric.best_varies else abs(value - best) <= _CLOSE:
         return ""
     targets: list[Target | None] = [None]
     if track.kind != "intervals":
@@ -193,15 +190,15 @@ def _cap(reference: Reference, score: Score, value: float) -> str:
     types = [target.type for target in targets if target]
     if not all(selected(track, reference.truth, score, target).any() for target in targets):
         return "no item counts for it. Add such items, or change or remove the score"
-    if score.metric == "cider_d":
-        return "it weighs words by how rare they are, and all items have the same. Add items"
+    if metric.zero_because:
+        return metric.zero_because
     if score.classes and not _has_every_class(reference, score):
         return "it averages over a class that no event has. Add events, or shorten `classes`"
     if track.settings.get("protocol") == PUBLISHED and value:
         return f"the {PUBLISHED} protocol miscounts these events. Use the strict `protocol`"
-    if "labels" in types and score.metric == "macro_f1":
+    if "labels" in types and metric.averages_classes:
         return "a column is never 1, and so counts 0. Add such items, or drop the column"
-    truth = undefined_by(score.metric, types) or "a part with nothing to find"
+    truth = metric.lack(types) or "a part with nothing to find"
     return f"what it covers has {truth}, which counts 0. Add items, or change the score"
 
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from affectbench.declarations.metrics import METRICS
 from affectbench.errors import OrganizerError
 from affectbench.problems import Findings
 from affectbench.reference import Reference
@@ -18,13 +17,11 @@ from affectbench.track import Score
 
 def scores_without_models(reference: Reference) -> list[Score]:
     """The scores that need no model, and of which no part does."""
-    by_key = {score.key: score for score in reference.scores}
-
-    def needs_model(score: Score) -> bool:
-        own = score.metric and METRICS[score.metric].model
-        return bool(own) or any(needs_model(by_key[key]) for key in score.parts)
-
-    return [score for score in reference.scores if not needs_model(score)]
+    return [
+        score
+        for score in reference.scores
+        if not any(part.definition.model for part in reference.behind([score.key]))
+    ]
 
 
 def audited_scores(reference: Reference) -> list[Score]:

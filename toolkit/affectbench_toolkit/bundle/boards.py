@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from affectbench.declarations.metrics import models_of
 from affectbench.disclosure import FEWEST_ITEMS, telling_keys
 from affectbench.track import Score, Track, has_overall
 from affectbench_toolkit.bundle.competition_file import CompetitionFile, Place, name_fix
@@ -140,7 +139,7 @@ def board_for(
     due = [OVERALL] if name == ALL and OVERALL.key in scores else []
     due += [track.headline for track in tracks]
     if stated or name == ALL:
-        due += [score for score in main if models_of([score]) and not score.breakdown]
+        due += [score for score in main if score.definition.model and not score.breakdown]
     else:
         due += _default_columns(tracks[0], [score for score in main if score != OVERALL])
 

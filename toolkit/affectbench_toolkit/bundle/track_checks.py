@@ -58,21 +58,22 @@ def check_scoring(
         loaded = references.get(competition.folder_of(phase), {}).values()
         used = [reference.public or reference for reference in loaded]
         for reference in used:
-            needs, track = reference.worker_needs, reference.track
+            track = reference.track
             config.notes += [f"{warning}." for warning in track.warnings]
-            if is_stock and not needs.stock_image:
+            if is_stock and track.models:
+                names = ", ".join(model.name for model in track.models)
                 problem = (
                     f"the stock image cannot score {track.name} in '{printable(phase.name)}': "
-                    f"{needs.reason}"
+                    f"model_metrics ({names}) needs the models and the neural extra"
                 )
                 fix = (
                     f"{SCORE_AT_HOME}. Or keep that setting to a blind phase's settings.yaml, or "
                     "name an image built from affectbench's Dockerfile"
                 )
                 config.fault(("docker_image",), problem, fix)
-            if track.own_files and needs.stock_image:
+            if track.own_files and not track.models:
                 _try_functions(config, reference, is_stock=is_stock)
-        seconds = sum(reference.worker_needs.seconds for reference in used)
+        seconds = sum(reference.scoring_seconds for reference in used)
         if on_site and seconds * _TIME_MARGIN > phase.execution_time_limit:
             text = (
                 f"the time limit looks too short: scoring may take {seconds:,.0f} s on two cores. "

@@ -37,6 +37,8 @@ def _columns(track: Track) -> tuple[object, ...]:
 
 
 def _values(track: Track) -> tuple[object, ...]:
-    rules = {(score.where, score.metric == "auc") for score in track.scores} - {((), False)}
+    rules = {(score.where, score.definition.truth_is == "binary") for score in track.scores} - {
+        ((), False)
+    }
     layout = (track.unit, track.time, track.group, list(track.hidden), list(track.datasets))
     return _columns(track), layout, track.targets, rules

@@ -103,7 +103,7 @@ def _truth(track: Track, sharing: Sequence[Target], moods: Moods) -> Arrays:
 
 def _needs(track: Track, sharing: Sequence[Target]) -> Needs:
     names = {target.name for target in sharing}
-    metrics = {s.metric for s in track.scores if names & set(s.targets) and not s.map}
+    metrics = [s.definition for s in track.scores if names & set(s.targets) and not s.map]
     compared = [to_number(c.constant) for c in conditions_on(track, sharing[0].name)]
     return Needs(sharing, metrics, compared)
 

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from affectbench.declarations.metrics import METRICS
+from affectbench.metrics.metric import Metric
+from affectbench.metrics.texts import ROUGE_1
 from affectbench.metrics.tokens import tokenize
 from affectbench.problems import Findings
 from affectbench.scoring import ScoredTrack
@@ -16,7 +17,6 @@ from affectbench.track import Track
 from affectbench_toolkit.diagnostics.compared import compared, row_names
 
 _WORST_TEXTS, _WORST_ANSWERS, _PER_QUESTION = 5, 15, 3
-_FROM_0_TO_1 = ("bleu", "rouge_1", "rouge_l", "meteor")
 
 
 @dataclass(frozen=True)
@@ -34,10 +34,11 @@ class Texts:
     worst: list[dict[str, Any]]
 
 
-def _metrics(track: Track, target: str) -> list[str]:
+def _metrics(track: Track, target: str) -> list[Metric]:
     """The target's metrics that need no model and share a scale. ROUGE-1, if it has none."""
     declared = {score.metric for score in track.scores if target in score.targets}
-    return [metric for metric in _FROM_0_TO_1 if metric in declared] or ["rouge_1"]
+    plain = (metric for metric in track.metrics if metric.high == 1 and not metric.model)
+    return [metric for metric in plain if metric.name in declared] or [ROUGE_1]
 
 
 def _questions(rows: pd.DataFrame, means: dict[str, tuple[str, str]]) -> list[dict[str, Any]]:
@@ -66,8 +67,8 @@ def diagnose(scored: ScoredTrack) -> list[Texts]:
     scores = TextScores(reference, scored.predictions.take(truth.index), Findings())
     for target, true, given in compared(scored, lambda target: target.is_text):
         values = {
-            METRICS[metric].title: scores.of(
-                replace(track.headline, metric=metric, where=()), target.name
+            metric.title: scores.of(
+                replace(track.headline, metric=metric.name, where=()), target.name
             )[target.is_scored(truth)]
             for metric in _metrics(track, target.name)
         }
