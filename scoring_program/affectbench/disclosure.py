@@ -10,7 +10,7 @@ import pandas as pd
 
 from affectbench.expressions import Condition
 from affectbench.reference import Reference, once_per_reference
-from affectbench.reference.selection import selected, values_of
+from affectbench.reference.selection import covered, values_of
 from affectbench.scoring import Result
 from affectbench.track import Score
 
@@ -87,11 +87,8 @@ def _terms(score: Score) -> Iterator[_Term]:
 def _cells(reference: Reference, terms: list[_Term]) -> tuple[dict[_Term, set[int]], np.ndarray]:
     """Split the items into cells that no term divides. Gives each term's cells, and their sizes."""
     track, truth, rule = reference.track, reference.truth, terms[0].rule
-    targets = [track.targets[name] for name in rule.targets if track.kind != "intervals"]
     masks = {
-        where: np.logical_and.reduce(
-            [selected(track, truth, replace(rule, where=where), t) for t in targets or (None,)]
-        )
+        where: np.all(covered(track, truth, replace(rule, where=where)), axis=0)
         for where in dict.fromkeys(term.where for term in terms)
     }
     parts = values_of(track, truth, track.breakdown).array if track.breakdown else None

@@ -13,7 +13,7 @@ from affectbench.kinds.intervals import INTERVAL
 from affectbench.problems import Findings
 from affectbench.reading.columns import Column
 from affectbench.reference import Reference
-from affectbench.reference.selection import selected
+from affectbench.reference.selection import covered
 from affectbench.tally import tally
 from affectbench.targets import Target
 from affectbench.targets.answers import read_answers
@@ -94,22 +94,14 @@ def perfect(reference: Reference) -> pd.DataFrame:
     return reference.manifest.items.assign(**columns)
 
 
-def _covered(reference: Reference, key: str) -> np.ndarray:
-    """The rows of the truth that a score rests on."""
-    track, score = reference.track, next(s for s in reference.scores if s.key == key)
-    masks = [_covered(reference, part) for part in score.parts] or [
-        selected(track, reference.truth, score, track.targets.get(name))
-        for name in score.targets or [""]
-    ]
-    return np.asarray(np.any(masks, axis=0))
-
-
 def public_constant_score(reference: Reference) -> float | None:
     """The constant entry's headline, if the organizer allows it and it tells no single label."""
     track, truth, headline = reference.track, reference.truth, reference.track.headline
     if not track.settings["show_constant"] or track.kind == "intervals":
         return None
-    if np.count_nonzero(_covered(reference, headline.key)) < FEW_ITEMS:
+    parts = (score for score in reference.behind([headline.key]) if not score.formula)
+    masks = [rows for score in parts for rows in covered(track, truth, score)]
+    if np.count_nonzero(np.any(masks, axis=0)) < FEW_ITEMS:
         return None
     predictions = constant(reference)
     for name in (t.name for t in track.answered if t.is_text and t.name in truth):

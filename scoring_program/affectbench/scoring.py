@@ -194,7 +194,7 @@ def _estimates(scored: ScoredTrack, findings: Findings) -> dict[str, Estimate]:
     if reference.group_count < FEW_GROUPS:
         kind = f"The intervals of {track.name} may be too narrow: it has under {FEW_GROUPS} groups"
         findings.add(kind, "None needed. Read the intervals as rough.", warning=True)
-    if reference.group_count == len(statistics.datasets):
+    if reference.group_count == len(statistics.groups.datasets):
         return {}
     lone = set()
     if track.breakdown:

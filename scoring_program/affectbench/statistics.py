@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from affectbench.reference import Manifest, Reference
+from affectbench.reference import Reference
 from affectbench.track import DATASET, Score
 
 SEED = 2025
@@ -82,18 +82,13 @@ Term = Summed | Recomputed
 class Statistics:
     """One row a group, with a track's sums side by side."""
 
-    manifest: Manifest
+    track: str
     groups: Groups
     table: np.ndarray
     declared: tuple[Score, ...]
     """The scores that the entry has, headline first."""
     terms: Mapping[str, Sequence[Term]]
     """Each score but a formula is the mean of its terms."""
-
-    @property
-    def datasets(self) -> dict[str, np.ndarray]:
-        """The table's rows for each dataset."""
-        return self.groups.datasets
 
     def finish(
         self, totals: np.ndarray, weights: np.ndarray | None, keys: Collection[str] | None = None
@@ -126,8 +121,8 @@ class Statistics:
     def influences(self, keys: Collection[str] | None = None) -> Replicates:
         """How far each group moves every score. The squares add up to the jackknife's variance."""
         count, totals = len(self.table), np.empty(self.table.shape)
-        sums = {name: self.table[at].sum(axis=0) for name, at in self.datasets.items()}
-        for name, at in self.datasets.items():
+        sums = {name: self.table[at].sum(axis=0) for name, at in self.groups.datasets.items()}
+        for name, at in self.groups.datasets.items():
             # The others stand in for the group, so that the dataset keeps its weight.
             others = (sums[name] - self.table[at]) * (len(at) / max(len(at) - 1, 1))
             totals[at] = others if len(at) > 1 else sums[name]
@@ -136,7 +131,7 @@ class Statistics:
         influences = {}
         for key, without in self.finish(totals, weights, keys).items():
             influences[key] = np.zeros(count)
-            for at in (at[np.isfinite(without[at])] for at in self.datasets.values()):
+            for at in (at[np.isfinite(without[at])] for at in self.groups.datasets.values()):
                 if len(at) > 1:
                     moved = without[at].mean() - without[at]
                     influences[key][at] = moved * (1 - 1 / len(at)) ** 0.5
@@ -155,12 +150,14 @@ class Statistics:
     def draws(self, resamples: int, seed: int) -> Iterator[np.ndarray]:
         """Blocks of bootstrap weights. Each dataset keeps its number of groups."""
         # Seeded by track, so that its intervals do not depend on what else was entered.
-        rng = np.random.default_rng([seed, zlib.crc32(self.manifest.track.name.encode())])
+        rng = np.random.default_rng([seed, zlib.crc32(self.track.encode())])
         groups = len(self.table)
         block = max(1, _WEIGHTS_AT_ONCE // groups)
         for done in range(0, resamples, block):
             count = min(block, resamples - done)
-            drawn = np.hstack([rng.choice(at, (count, len(at))) for at in self.datasets.values()])
+            drawn = np.hstack(
+                [rng.choice(at, (count, len(at))) for at in self.groups.datasets.values()]
+            )
             drawn += np.arange(count)[:, None] * groups
             yield np.bincount(drawn.ravel(), minlength=drawn.size).reshape(count, -1).astype(float)
 

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from affectbench.catalogue import FIRST_SEVEN, built_in
-from affectbench_toolkit.audit import chapter, gap
+from affectbench_toolkit.audit import gap, run
 from affectbench_toolkit.audit.raters import krippendorff_alpha
 from affectbench_toolkit.audit.run import audit
 from affectbench_toolkit.demo import demo_labels, write_labels
@@ -16,7 +16,7 @@ RECOGNITION = "emotiontalk-recognition"
 @pytest.fixture(autouse=True)
 def few_simulations(monkeypatch):
     monkeypatch.setattr(gap, "MOST_PAIRS", 1)
-    monkeypatch.setattr(chapter, "MOST_DRAWS", 2)
+    monkeypatch.setattr(run, "MOST_DRAWS", 2)
 
 
 @pytest.fixture

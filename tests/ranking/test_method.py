@@ -55,7 +55,7 @@ def test_influences_are_those_of_leaving_each_group_out(checkout):
     result = affectbench.score(entry, checkout / "reference_data" / "development")
     statistics = result.tracks["megc-str"].statistics
     influences = statistics.influences()
-    for rows in statistics.datasets.values():
+    for rows in statistics.groups.datasets.values():
         without = []
         for row in rows:
             table = statistics.table.copy()

@@ -74,7 +74,8 @@ def _moments(sides: Sides) -> Counting:
 
 
 def _rounded_moments(sides: Sides) -> Counting:
-    return _moments(Sides(np.rint(sides.truth), np.rint(sides.prediction), sides.parts))
+    [truth], [prediction], parts = sides
+    return _moments(Sides([np.rint(truth)], [np.rint(prediction)], parts))
 
 
 def _pearson(of: Moments) -> np.ndarray:

@@ -10,7 +10,7 @@ from transformers import AutoModel
 from affectbench.errors import OrganizerError
 from affectbench.metrics.ratios import ratio
 from affectbench.neural import networks
-from affectbench.neural.locating import loading, locate
+from affectbench.neural.locating import loading
 from affectbench.neural.scorer import Scorer
 from affectbench.neural.settings import Setup
 
@@ -18,8 +18,7 @@ from affectbench.neural.settings import Setup
 def load(setup: Setup) -> Scorer:
     """The encoder, without the layers above the one that is compared."""
     layer = setup.settings["bertscore_layer"]
-    with loading("bertscore_model", setup):
-        model = locate("bertscore_model", setup)
+    with loading("bertscore_model", setup) as model:
         if layer > (layers := networks.load_config(model).num_hidden_layers):
             raise OrganizerError(f"bertscore_layer is {layer}, but the model has {layers} layers.")
         network = networks.load_network(AutoModel, model, num_hidden_layers=layer)

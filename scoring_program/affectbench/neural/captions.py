@@ -1,7 +1,7 @@
 """Score an entry's captions with the metrics in `model_metrics`."""
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
@@ -43,7 +43,7 @@ def model_scores(
     scores = {}
     provenance: dict[str, str] = {}
     for name, scorer in scorers.items():
-        provenance |= {name: scorer.encoder, **(scorer.provenance or {})}
+        provenance |= {name: scorer.encoder, **scorer.provenance}
         try:
             scores[name] = _score(name, scorer, captions, references, recordings, places)
         except (RuntimeError, ValueError, IndexError, TypeError, MemoryError, OSError) as error:
@@ -116,11 +116,8 @@ def _compare(
 ) -> list[list[float]]:
     # An empty caption never reaches a model, which would find it somewhat like any text.
     texts = sorted({text for row in captions for text in row if text})
-    encoded: Mapping[str, np.ndarray] = {}
-    factors: Mapping[str, float] = {}
-    if texts:
-        encoded = dict(zip(texts, scorer.encode(texts), strict=True))
-        factors = dict(zip(texts, scorer.weigh(texts), strict=True))
+    encoded = dict(zip(texts, scorer.encode(texts) if texts else (), strict=True))
+    factors = dict(zip(texts, scorer.weigh(texts) if texts else (), strict=True))
     return [
         [
             scorer.compare(encoded[text], cell) * factors[text] if text else 0.0

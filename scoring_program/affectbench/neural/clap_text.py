@@ -7,15 +7,14 @@ import torch
 from transformers import ClapModel
 
 from affectbench.neural import networks
-from affectbench.neural.locating import loading, locate
+from affectbench.neural.locating import loading
 from affectbench.neural.scorer import Scorer, mean_cosine
 from affectbench.neural.settings import Setup
 
 
 def load(setup: Setup) -> Scorer:
     """CLAP's text side."""
-    with loading("clap_model", setup):
-        model = locate("clap_model", setup)
+    with loading("clap_model", setup) as model:
         if (kind := networks.load_config(model).model_type) != "clap":
             raise ValueError(f"it is a {kind} model, not a ClapModel")
         clap = networks.load_network(ClapModel, model)

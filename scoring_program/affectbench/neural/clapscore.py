@@ -12,7 +12,7 @@ from transformers import ClapFeatureExtractor, ClapModel
 
 from affectbench.errors import OrganizerError
 from affectbench.neural import clap_text, networks
-from affectbench.neural.locating import loading, locate
+from affectbench.neural.locating import loading
 from affectbench.neural.scorer import Scorer
 from affectbench.neural.settings import Setup
 from affectbench.reading.sound import open_sound
@@ -21,8 +21,7 @@ from affectbench.reading.sound import open_sound
 def load(setup: Setup) -> Scorer:
     """Both sides of CLAP."""
     scorer = clap_text.load(setup)
-    with loading("clap_model", setup):
-        model = locate("clap_model", setup)
+    with loading("clap_model", setup) as model:
         clap = networks.load_network(ClapModel, model)
         extractor = ClapFeatureExtractor.from_pretrained(
             model.source, revision=model.revision or "main"

@@ -11,7 +11,7 @@ from transformers import AutoModelForSequenceClassification
 
 from affectbench.errors import OrganizerError
 from affectbench.neural import networks
-from affectbench.neural.locating import Model, loading, locate
+from affectbench.neural.locating import Model, loading
 from affectbench.neural.scorer import Scorer, mean_cosine
 from affectbench.neural.settings import Setup
 
@@ -20,8 +20,7 @@ _THRESHOLD, _PENALTY = 0.9, 0.1
 
 def load(setup: Setup) -> Scorer:
     """The sentence encoder and, if one is named, the detector."""
-    with loading("fense_model", setup):
-        model = locate("fense_model", setup)
+    with loading("fense_model", setup) as model:
         encoder = _load_encoder(model)
     scorer = Scorer(
         encoder=model.signature,
@@ -34,8 +33,7 @@ def load(setup: Setup) -> Scorer:
     )
     if setup.settings["fense_detector"] is None:
         return scorer
-    with loading("fense_detector", setup):
-        model = locate("fense_detector", setup)
+    with loading("fense_detector", setup) as model:
         detector = networks.load_network(AutoModelForSequenceClassification, model)
         tokenizer = networks.load_tokenizer(model)
     output = _disfluent_output(detector.config.id2label, setup.settings["fense_detector_label"])

@@ -23,10 +23,10 @@ class Model:
 
 
 @contextmanager
-def loading(setting: str, setup: Setup) -> Iterator[None]:
-    """Report any failure to load as the organizer's, naming the setting."""
+def loading(setting: str, setup: Setup) -> Iterator[Model]:
+    """The model that a setting names. Any failure to load it is reported as the organizer's."""
     try:
-        yield
+        yield _locate(setting, setup)
     except (OrganizerError, ImportError):
         raise
     # Model libraries raise all kinds.
@@ -39,7 +39,7 @@ def loading(setting: str, setup: Setup) -> Iterator[None]:
         ) from None
 
 
-def locate(setting: str, setup: Setup) -> Model:
+def _locate(setting: str, setup: Setup) -> Model:
     """The folder of that name, if there is one; else the hub's `name` or `name@revision`."""
     name = setup.settings[setting]
     if (folder := setup.folder / name).is_dir():

@@ -1,12 +1,10 @@
 """What each model metric provides."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
-
-Encode = Callable[[Sequence[str]], list[np.ndarray]]
 
 
 @dataclass(frozen=True)
@@ -15,7 +13,7 @@ class Scorer:
 
     encoder: str
     """Names all that `encode` depends on, for the signature and the cache."""
-    encode: Encode
+    encode: Callable[[Sequence[str]], list[np.ndarray]]
     """An array for each text. The arrays differ in their first axis at most."""
     compare: Callable[[np.ndarray, list[np.ndarray]], float]
     """The score of one encoded caption, given its encoded references."""
@@ -25,7 +23,7 @@ class Scorer:
     """Encodes recordings, for a metric that compares with them instead of the references."""
     weigh: Callable[[Sequence[str]], np.ndarray] = lambda texts: np.ones(len(texts))
     """A factor for each caption's score."""
-    provenance: Mapping[str, str] | None = None
+    provenance: Mapping[str, str] = field(default_factory=dict)
     """Further facts for the signature."""
 
 

@@ -81,14 +81,14 @@ def public_labels(track: Track, folder: Path) -> pd.DataFrame:
 def _label_table(track: Track, file: Path | pd.DataFrame, header: Sequence[Column]) -> Table:
     columns = [replace(c, optional=True) if c.name in track.hidden else c for c in header]
     if any(score.function for score in track.scores):
-        others = {plain(name): name for name in _titles(file, columns)}
+        others = {plain(name): name for name in titles_of(track, file, columns)}
         known = {"", *spellings(columns)}
         columns += [Column(name, is_id=True) for key, name in others.items() if key not in known]
     people = [n for n in people_columns(track, PEOPLE) if plain(n) not in spellings(columns)]
     table = _read(track, file, [*columns, *(Column(n, optional=True, is_id=True) for n in people)])
     for name, place in track.hidden.items():
         if name not in table:
-            hint = near(name, _titles(file, columns))
+            hint = near(name, titles_of(track, file, columns))
             raise OrganizerError(f"{place}: {table.file} has no column {name}.{hint}")
     return table
 
@@ -193,11 +193,13 @@ def _read(track: Track, source: Path | pd.DataFrame, columns: Sequence[Column]) 
     return table
 
 
-def _titles(source: Path | pd.DataFrame, columns: Sequence[Column]) -> list[str]:
+def titles_of(track: Track, source: Path | pd.DataFrame, columns: Sequence[Column]) -> list[str]:
     """The names of all columns."""
     if isinstance(source, pd.DataFrame):
         return list(map(str, source.columns))
-    text = read_text(Source.at(source), Findings()) if source.is_file() else None
+    text = (
+        read_text(Source.at(source, known=track.known()), Findings()) if source.is_file() else None
+    )
     header = find_header(text, columns) if text else None
     return header.names if header else []
 

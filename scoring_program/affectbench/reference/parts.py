@@ -17,7 +17,8 @@ from affectbench.settings import Settings
 from affectbench.track import Score, Track
 
 Side = Literal["private", "public"]
-_Arguments, _Found = ParamSpec("_Arguments"), TypeVar("_Found")
+_Arguments = ParamSpec("_Arguments")
+_Found = TypeVar("_Found")
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Which of a track's scores its labels allow."""
 
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ from affectbench import limits
 from affectbench.errors import OrganizerError
 from affectbench.problems import Findings
 from affectbench.reading.table import fold
-from affectbench.reference.selection import mapped, meets, selected, values_of
+from affectbench.reference.selection import covered, mapped, meets, values_of
 from affectbench.track import DATASET, OVERALL, Score, Track
 
 
@@ -25,11 +26,17 @@ def possible_scores(track: Track, truth: pd.DataFrame, findings: Findings) -> tu
         if len(values) > limits.BREAKDOWN_VALUES:
             kind = limits.exceeded("values", limits.BREAKDOWN_VALUES)
             raise OrganizerError(f"{track.name}, breakdown: {kind}. To average them, use `per`.")
-    scores = [_with_scored_targets(track, truth, score) for score in track.all_scores(values)]
+    scores = track.all_scores(values)
     if len({score.key for score in scores} - {OVERALL}) < len(scores):
         raise OrganizerError(
             f"{track.name}, breakdown: it gives a key that a score has. Rename that."
         )
+    absent = {t.name for t in track.targets.values() if t.columns[0].name not in truth}
+    scores = [
+        _with_scored_targets(track, truth, score)
+        for score in scores
+        if track.kind == "intervals" or not absent & {*score.targets}
+    ]
     possible = {s.key: s for s in scores if s.formula or _has_labels(track, truth, s, findings)}
     while lacking := [s.key for s in possible.values() if not {*s.parts} <= {*possible}]:
         possible = {key: score for key, score in possible.items() if key not in lacking}
@@ -47,29 +54,23 @@ def _with_scored_targets(track: Track, truth: pd.DataFrame, score: Score) -> Sco
     """For one value of the breakdown, a mean over targets covers those that have a scored row."""
     if score.breakdown is None or score.function or len(score.targets) < 2:
         return score
-    targets = [track.targets[name] for name in score.targets]
-    if any(column.name not in truth for target in targets for column in target.columns):
-        return score
-    scored = tuple(t.name for t in targets if selected(track, truth, score, t).any())
-    return replace(score, targets=scored or score.targets)
+    scored = (rows.any() for rows in covered(track, truth, score))
+    return replace(score, targets=tuple(compress(score.targets, scored)) or score.targets)
 
 
 def _has_labels(track: Track, truth: pd.DataFrame, score: Score, findings: Findings) -> bool:
-    targets = [track.targets[name] for name in score.targets] if track.kind != "intervals" else []
-    if any(column.name not in truth for target in targets for column in target.columns):
-        return False
     for condition in (c for c in score.where if c.comparison == "!=" and c.column in track.hidden):
         if not meets(track, truth, [replace(condition, comparison="==")]).any():
             kind = f"`{condition}` leaves out no row, so it may be misspelt"
             findings.add(kind, "Compare it with the labels.", warning=True, private=True)
-    for target in [*targets] if targets else [None]:
-        rows = selected(track, truth, score, target)
+    for at, rows in enumerate(covered(track, truth, score)):
         if not rows.any():
             if score.breakdown:
                 return False
             kind = f"No item of this phase counts for {score.key}, so it is 0"
             findings.add(kind, "None needed: this holds for every entry.", warning=True)
-        elif target and score.definition.truth_is == "binary":
+        elif score.definition.truth_is == "binary":
+            target = track.targets[score.targets[at]]
             values = mapped(score, target, truth[target.name])[rows]
             if not np.isin(values, (0, 1)).all():
                 raise OrganizerError(

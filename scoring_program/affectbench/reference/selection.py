@@ -74,19 +74,19 @@ def meets(track: Track, rows: pd.DataFrame, conditions: Iterable[Condition]) -> 
     return met
 
 
-def selected(track: Track, truth: pd.DataFrame, score: Score, target: Target | None) -> np.ndarray:
-    """The rows that a score covers of one of its targets."""
+def covered(track: Track, truth: pd.DataFrame, score: Score) -> list[np.ndarray]:
+    """The rows that a score covers, of each of its targets. Of intervals, the recordings."""
     rows = meets(track, truth, score.where)
-    if target:
-        rows &= target.is_scored(truth)
     if score.breakdown is not None and track.breakdown:
         rows &= (values_of(track, truth, track.breakdown) == score.breakdown).to_numpy()
     if score.per:
         parts = values_of(track, truth, score.per)
         rows &= parts.notna().to_numpy()
-        if (parts == "").to_numpy()[rows].any():
-            raise OrganizerError(f"{track.name}, {score.key}: a scored row has no {score.per}.")
-    return rows
+    names = score.targets if track.kind != "intervals" else ()
+    masks = [rows & track.targets[name].is_scored(truth) for name in names] or [rows]
+    if score.per and any((parts == "").to_numpy()[mask].any() for mask in masks):
+        raise OrganizerError(f"{track.name}, {score.key}: a scored row has no {score.per}.")
+    return masks
 
 
 def mapped(score: Score, target: Target, column: pd.Series) -> np.ndarray:

@@ -11,7 +11,7 @@ from affectbench.reading.columns import Column, plain, spellings
 from affectbench.reading.table import Table, fold
 from affectbench.reference.label_rows import YES_OR_NO
 from affectbench.reference.parts import Reference, Side
-from affectbench.reference.selection import selected, values_of
+from affectbench.reference.selection import covered, values_of
 from affectbench.track import DATASET, SCORED, Track
 
 PRIVATE = Column("private", "`yes` keeps an item's label off the site.", optional=True)
@@ -67,13 +67,10 @@ def only(track: Track, table: Table, kept: np.ndarray) -> Table:
 
 def check_headline(found: Reference, whole: Reference) -> None:
     """Stop if a side has no item for the headline or a part of it, which would then be 0."""
-    track = found.track
-    for score in found.behind([track.headline.key]):
-        names = score.targets if track.kind != "intervals" else ()
-        for target in () if score.formula else map(track.targets.get, names or [""]):
-            here, anywhere = (selected(track, of.truth, score, target) for of in (found, whole))
-            if anywhere.any() and not here.any():
-                raise OrganizerError(f"no item counts for {score.key}.")
+    for score in (s for s in found.behind([found.track.headline.key]) if not s.formula):
+        masks = (covered(found.track, of.truth, score) for of in (found, whole))
+        if any(anywhere.any() and not here.any() for here, anywhere in zip(*masks, strict=True)):
+            raise OrganizerError(f"no item counts for {score.key}.")
 
 
 def lacks(found: Reference, whole: Reference, side: Side) -> tuple[Finding, ...]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Hashable
 from dataclasses import replace
 from functools import reduce
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from affectbench.metrics.metric import Sides
 from affectbench.metrics.ratios import ratio
 from affectbench.problems import Findings
 from affectbench.reference import Reference, once_per_reference
-from affectbench.reference.selection import mapped, selected, values_of
+from affectbench.reference.selection import covered, mapped, values_of
 from affectbench.statistics import Groups, Recomputed, Statistics, Summed, Term
 from affectbench.tally.functions import function_counting
 from affectbench.tally.intervals import interval_counts, matches_of
@@ -45,7 +46,7 @@ def tally(
     kept = tuple(score for key, score in scores.items() if key in needed)
     terms = {score.key: counter.terms(score) for score in kept if not score.formula}
     table = np.hstack([np.zeros((counter.groups.count, 0)), *counter.tables])
-    statistics = Statistics(reference.manifest, counter.groups, table, kept, terms)
+    statistics = Statistics(reference.track.name, counter.groups, table, kept, terms)
     return statistics, counter.texts.provenance
 
 
@@ -73,11 +74,15 @@ def _groups(reference: Reference, resampled: bool) -> Groups:
 
 
 @once_per_reference
-def _covered(reference: Reference, scope: Score, resampled: bool) -> Rows:
-    """The rows in which all the targets of `scope` are scored."""
-    track = reference.track
-    targets = map(track.targets.get, scope.targets or [""])
-    mask = reduce(np.logical_and, (selected(track, reference.truth, scope, t) for t in targets))
+def _column_names(reference: Reference, target: str) -> list[str]:
+    return [column.name for column in reference.track.targets[target].columns]
+
+
+@once_per_reference
+def _rows_of(reference: Reference, resampled: bool, **fields: Any) -> Rows:
+    """The rows in which all targets count, for every score that has these fields."""
+    scope = Score("", "", "", **fields)
+    mask = reduce(np.logical_and, covered(reference.track, reference.truth, scope))
     if mask.all():
         return _all_rows(reference, scope.per, resampled)
     return _rows_at(reference, scope.per, resampled, mask)
@@ -123,7 +128,7 @@ class _Counter:
         for target in [None] if is_joint else map(self.track.targets.get, score.targets):
             rows = self._rows(score, target)
             counting = self._counting(score, target, rows)
-            if not score.definition.lack([target.type] if target else []):
+            if score.per and not score.definition.lack([target.type] if target else []):
                 counting = replace(counting, is_defined=None)
             targets.append((rows, counting))
         together = [targets] if score.per else [[one] for one in targets]
@@ -133,11 +138,8 @@ class _Counter:
         targets = (target.name,) if target else score.targets if score.function else ()
         if target and target.type in score.definition.skips_unscored_of and not score.per:
             targets = ()
-        # Without all else that a score says, so that scores of the same rows share them.
-        scope = Score(
-            "", "", "", breakdown=score.breakdown, targets=targets, where=score.where, per=score.per
-        )
-        return _covered(self.reference, scope, self.resampled)
+        scope = {"where": score.where, "per": score.per, "breakdown": score.breakdown}
+        return _rows_of(self.reference, self.resampled, targets=targets, **scope)
 
     def _term(self, score: Score, parts: Parts) -> Term:
         groups = self.groups.count
@@ -218,7 +220,8 @@ class _Counter:
             return {score.metric: self.text_scores(score, target.name)[rows.at]}
         sides = reference.truth, self.predictions
         if not score.map:
-            x, y = ([side[c.name].values[rows.at] for c in target.columns] for side in sides)
+            names = _column_names(reference, target.name)
+            x, y = ([side[name].values[rows.at] for name in names] for side in sides)
             return Sides(x, y, rows.parts)
         true, given = (mapped(score, target, side[target.name])[rows.at] for side in sides)
         if type_ == "number":

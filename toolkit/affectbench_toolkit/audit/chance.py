@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from affectbench import guesses
 from affectbench.kinds.traces import recording_of
 from affectbench.reference import Reference
 from affectbench.targets.target import QUESTION
@@ -31,8 +32,8 @@ def chance_scores(best: Entry, priors: Sequence[Entry]) -> Section:
     }
     about = f"{_described(constant)} The prior's scores are means of {len(priors)} draws."
     if track.time:
-        flat = entries.usual(reference, recording_of(track, reference.truth))
-        found[_FLAT] = Entry.of(reference, flat).scores(keys)
+        flat = guesses.usual(reference, recording_of(track, reference.truth))
+        found[_FLAT] = Entry.of(reference, entries.of_rows(reference, flat)).scores(keys)
         about += f" Flat line: each {track.item_name}'s true mean, or its most frequent class."
     found[_PERFECT] = best.scores(keys)
     if any(

@@ -63,11 +63,6 @@ def perfect(reference: Reference) -> pd.DataFrame:
     return of_rows(reference, rows)
 
 
-def usual(reference: Reference, bins: np.ndarray) -> pd.DataFrame:
-    """In each bin of rows, the most frequent label or the mean."""
-    return of_rows(reference, guesses.usual(reference, bins))
-
-
 def constant(reference: Reference, best: pd.DataFrame) -> pd.DataFrame:
     """One answer for all rows, or for each question. For intervals, tiles of one length."""
     if reference.track.kind != "intervals":

@@ -5,10 +5,9 @@ import pandas as pd
 from affectbench.problems import Findings
 from affectbench.reading.columns import Column, plain, spellings
 from affectbench.reading.delimited import read_delimited
-from affectbench.reading.header import find_header
 from affectbench.reading.sources import Source
-from affectbench.reading.text import read_text
 from affectbench.reference import LABELS, Reference, label_header
+from affectbench.reference.files import titles_of
 
 SUBJECT = Column("subject", optional=True, is_id=True, aliases=("speaker",))
 VOTES = Column("votes", optional=True, is_id=True)
@@ -17,15 +16,11 @@ RATERS, ALPHA = "{}_raters", "{}_alpha"
 
 def further_columns(reference: Reference) -> pd.DataFrame:
     """Those that the file has, as text beside the ids. It has no rows if there are none."""
-    track, source = (
-        reference.track,
-        Source.at(reference.labels.folder / LABELS, known=reference.track.known()),
-    )
+    track, path = reference.track, reference.labels.folder / LABELS
+    source = Source.at(path, known=track.known())
     facts = [fact.format(name) for name in track.targets for fact in (RATERS, ALPHA)]
     wanted = [SUBJECT, VOTES, *(Column(name, optional=True, is_id=True) for name in facts)]
-    text = read_text(source, Findings())
-    header = find_header(text, label_header(track)) if text else None
-    titles = {plain(title): title for title in header.names} if header else {}
+    titles = {plain(title): title for title in titles_of(track, path, label_header(track))}
     found = {c.name: titles[key] for key, c in reversed(spellings(wanted).items()) if key in titles}
     if not found:
         return pd.DataFrame()

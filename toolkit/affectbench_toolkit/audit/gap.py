@@ -12,7 +12,6 @@ import numpy as np
 from affectbench.errors import OrganizerError
 from affectbench.estimates import Estimate, estimates, t_quantile
 from affectbench.reference import Reference
-from affectbench.statistics import Recomputed
 from affectbench_toolkit.audit import entries
 from affectbench_toolkit.audit.report import Section
 from affectbench_toolkit.audit.scorer import Entry, audited_scores
@@ -86,8 +85,7 @@ def _table(
     if finest.max() + 1 > len(np.unique(groups)):
         ways = {"Gap, errors scattered": finest, "Gap, errors by whole group": groups}
     pairs, resamples = int(np.clip(_ROWS_OF_ALL_PAIRS // count, 1, MOST_PAIRS)), RESAMPLES
-    terms = best.statistics([key]).terms.values()
-    if any(isinstance(term, Recomputed) for of_score in terms for term in of_score):
+    if best.statistics([key]).is_recomputed:
         pairs, resamples = 1, RESAMPLES // 2
     # The two entries of a pair guess differently.
     guessed = [priors[at % len(priors)] for at in range(2 * pairs)]

@@ -1,6 +1,5 @@
 """Try to beat a track from its manifest alone: ids, their order, and the other public columns."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -11,7 +10,6 @@ from affectbench.estimates import estimates, p_value
 from affectbench.kinds.ids import codes_of
 from affectbench.reference import Reference
 from affectbench.statistics import SEED
-from affectbench.track import Score
 from affectbench_toolkit.audit import entries
 from affectbench_toolkit.audit.clues import clues, model_inputs
 from affectbench_toolkit.audit.learning import FOLDS, cross_validated
@@ -41,14 +39,6 @@ def sample(reference: Reference) -> Reference:
     units = pd.factorize(codes_of(truth, track.unit))[0]
     rank = np.random.default_rng(SEED).permutation(units.max() + 1)
     return entries.part_of(reference, np.flatnonzero(rank[units] < share * len(rank)))
-
-
-@dataclass(frozen=True)
-class Leak:
-    """A score that the manifest raises well above the better of the constant and the prior."""
-
-    score: Score
-    guessed: float
 
 
 class Probe:
@@ -82,8 +72,8 @@ class Probe:
         return {name: self._learned(features) for name, features in useful.items()}
 
     @cached_property
-    def leak(self) -> Leak | None:
-        """In the headline if there is one, or else in the first other score that has one."""
+    def leak(self) -> tuple[str, float] | None:
+        """The first key that the manifest raises well above the better guess, and its score."""
         compared = self.together, self.constant, self.prior, self.best
         learned, constant, prior, best = (entry.scores(self.keys) for entry in compared)
         for score in self.scores:
@@ -99,7 +89,7 @@ class Probe:
                 and share_gained(learned[key], guessed, best[key]) >= needed
                 and self._differs(guess, key)
             ):
-                return Leak(score, guessed)
+                return key, guessed
         return None
 
     def _differs(self, guess: Entry, key: str) -> bool:
@@ -112,14 +102,14 @@ class Probe:
 
     def alerts(self) -> list[str]:
         """The leak, with the clues that give at least half as much as the best one."""
-        if not (leak := self.leak):
+        if not self.leak:
             return []
-        key = leak.score.key
+        key, guessed = self.leak
         learned, constant, best = (
             e.scores([key])[key] for e in (self.together, self.constant, self.best)
         )
         values = {name: entry.scores([key])[key] for name, entry in self.by_clue.items()}
-        gains = {name: share_gained(value, leak.guessed, best) for name, value in values.items()}
+        gains = {name: share_gained(value, guessed, best) for name, value in values.items()}
         telling = [
             f"{name} ({values[name]:z.2f} alone)"
             for name in sorted(gains, key=lambda name: -gains[name])
@@ -152,7 +142,7 @@ def manifest_leaks(reference: Reference) -> Section:
     if not _can_probe(reference):
         return Section(_TITLE, f"It takes {_FEWEST_ROWS} rows in {FOLDS} groups to find out.")
     probe = Probe(reference)
-    keys = list(dict.fromkeys([probe.keys[0], *([probe.leak.score.key] if probe.leak else [])]))
+    keys = list(dict.fromkeys([probe.keys[0], *(probe.leak[:1] if probe.leak else ())]))
     by_source = {
         "nothing: the constant": probe.constant,
         "nothing: a draw of the prior": probe.prior,

@@ -20,9 +20,9 @@ from affectbench.reading.columns import Column
 from affectbench.reading.delimited import read_delimited
 from affectbench.reading.sources import Source
 from affectbench.reference import LABELS, Manifest, Reference
-from affectbench.reference.selection import selected
+from affectbench.reference.selection import covered
 from affectbench.settings import PUBLISHED
-from affectbench.targets import ClassTarget, SetTarget, Target
+from affectbench.targets import ClassTarget, SetTarget
 from affectbench.track import Score, Track
 from affectbench_toolkit.audit import entries
 from affectbench_toolkit.audit.scorer import Entry, is_better, scores_without_models
@@ -184,11 +184,8 @@ def _cap(reference: Reference, score: Score, value: float) -> str:
     best = metric.high if metric.better == "higher" else metric.low
     if value > _CLOSE if metric.best_varies else abs(value - best) <= _CLOSE:
         return ""
-    targets: list[Target | None] = [None]
-    if track.kind != "intervals":
-        targets = [track.targets[name] for name in score.targets]
-    types = [target.type for target in targets if target]
-    if not all(selected(track, reference.truth, score, target).any() for target in targets):
+    types = [track.targets[name].type for name in score.targets]
+    if not all(rows.any() for rows in covered(track, reference.truth, score)):
         return "no item counts for it. Add such items, or change or remove the score"
     if metric.zero_because:
         return metric.zero_because
@@ -204,7 +201,7 @@ def _cap(reference: Reference, score: Score, value: float) -> str:
 
 def _has_every_class(reference: Reference, score: Score) -> bool:
     track, truth, events = reference.track, reference.truth, reference.labels.rows
-    covered = truth[selected(track, truth, score, None)]
-    parts = covered.groupby(score.per, observed=True) if score.per else [(None, covered)]
+    items = truth[covered(track, truth, score)[0]]
+    parts = items.groupby(score.per, observed=True) if score.per else [(None, items)]
     present = ({*events[score.targets[0]][events.index.isin(rows.index)]} for _, rows in parts)
     return all({*score.classes} <= classes for classes in present)

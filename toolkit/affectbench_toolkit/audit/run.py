@@ -3,15 +3,32 @@
 from collections import defaultdict
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
+
 from affectbench import atomic
 from affectbench.catalogue import position
 from affectbench.errors import OrganizerError
 from affectbench.loading import load_references
-from affectbench.reference import LABELS
-from affectbench_toolkit.audit.chapter import audit_track
+from affectbench.reference import LABELS, Reference
+from affectbench.statistics import FEW_GROUPS, SEED
+from affectbench_toolkit.audit import entries
+from affectbench_toolkit.audit.balance import balance
+from affectbench_toolkit.audit.chance import chance_scores
 from affectbench_toolkit.audit.further_columns import further_columns
+from affectbench_toolkit.audit.gap import gaps
+from affectbench_toolkit.audit.manifest_leaks import manifest_leaks
+from affectbench_toolkit.audit.oddities import oddities
 from affectbench_toolkit.audit.overlap import contents_of, overlap
-from affectbench_toolkit.audit.report import Audit
+from affectbench_toolkit.audit.raters import agreement
+from affectbench_toolkit.audit.report import Audit, Chapter, Section
+from affectbench_toolkit.audit.round_trip import shortfalls
+from affectbench_toolkit.audit.scorer import Entry, audited_scores
+from affectbench_toolkit.corpora import audit_hooks
+from affectbench_toolkit.sentences import counted
+
+MOST_DRAWS, _ROWS_OF_ALL_DRAWS = 20, 3_000
+"""One draw of the prior says little about a small test set, and many cost much on a large one."""
 
 
 def audit(data: Path) -> Audit:
@@ -30,3 +47,41 @@ def audit(data: Path) -> Audit:
         if len(phases) > 1:
             contents[reference.track.name].append(contents_of(phase, reference.whole, further))
     return Audit(chapters, overlap(contents))
+
+
+def audit_track(phase: str, reference: Reference, further: pd.DataFrame) -> Chapter:
+    """Everything that needs no other phase. `further` is what `further_columns` gives."""
+    sides = [reference, reference.public] if reference.public else []
+    warnings = dict.fromkeys(w.kind for of in sides or [reference] for w in of.warnings)
+    missed = shortfalls(reference)
+    track, reference = reference.track, reference.whole
+    alerts = ["DEMO: these labels are synthetic. Import real ones before launch."]
+    alerts = alerts if track.settings["demo"] else []
+    alerts += [f"{LABELS}: {kind.removesuffix('.')}." for kind in warnings]
+    alerts += [*missed, *audit_hooks(track).oddities(reference), *oddities(reference)]
+    for part in sides or [reference]:
+        if part.group_count < FEW_GROUPS:
+            few = counted(part.group_count, f"{part.side} group" if sides else "group")
+            alerts.append(f"With {few}, under {FEW_GROUPS}, intervals, tests and gaps are rough.")
+    sections = [*balance(reference), *agreement(track, further), *_simulated(reference)]
+    if sides:
+        sizes = f"Private: {_size(sides[0])}. Public: {_size(sides[1])}."
+        sections.insert(0, Section("Private rows", f"{sizes} All else here covers both together."))
+    return Chapter(phase, track.name, _size(reference), alerts, sections)
+
+
+def _size(reference: Reference) -> str:
+    rows, groups = len(reference.labels.rows), reference.group_count
+    return f"{counted(rows, 'row')} in {counted(groups, 'group')}"
+
+
+def _simulated(reference: Reference) -> list[Section]:
+    if not audited_scores(reference):
+        return [
+            Section("Constant and prior answers", "Every score needs a model, and none is run.")
+        ]
+    rng, best = np.random.default_rng(SEED), entries.perfect(reference)
+    draws = np.clip(_ROWS_OF_ALL_DRAWS // len(reference.labels.rows), 2, MOST_DRAWS)
+    priors = [Entry.of(reference, entries.prior(reference, best, rng)) for _ in range(draws)]
+    perfect = Entry.of(reference, best)
+    return [chance_scores(perfect, priors), manifest_leaks(reference), gaps(perfect, priors, rng)]
