@@ -6,10 +6,10 @@ from sklearn.linear_model import LogisticRegression, Ridge
 
 from affectbench.catalogue import built_in
 from affectbench.metrics.registry import METRICS
-from affectbench.targets import LabelsTarget, NumberTarget, SetTarget
+from affectbench.targets import MultiLabelTarget, NumberTarget, SetTarget
 from baselines.data import ALWAYS_TRAINED, FOLD, Data, folds_of
 from baselines.heads import head_for, questions
-from baselines.heads.linear import LabelsHead, NumberHead, SetHead
+from baselines.heads.linear import MultiLabelHead, NumberHead, SetHead
 from baselines.heads.retrieval import most_typical, text_vectors
 
 TRACK = built_in("ravdess")
@@ -97,8 +97,8 @@ def test_the_telling_layers_and_the_telling_encoder_are_chosen(band, rng):
 
 
 def test_unscored_cells_are_skipped_and_a_rare_label_is_still_given(features):
-    head = LabelsHead(
-        LabelsTarget(name="both", truth="both", names=("a", "rare")), METRICS["macro_f1"]
+    head = MultiLabelHead(
+        MultiLabelTarget(name="both", truth="both", names=("a", "rare")), METRICS["macro_f1"]
     )
     truth = (features[:, 0, :2] > (0, 1.5)).astype(float)
     hidden = np.where(np.arange(200) % 3, truth[:, 0], np.nan)

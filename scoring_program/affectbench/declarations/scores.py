@@ -227,7 +227,7 @@ def _of_targets(field: Field, targets: Sequence[Target], *, several: bool) -> di
 
 def map_of(place: Field, target: Target) -> Expression:
     """For classes that are no numbers, x is the class's position, and so is a quoted class."""
-    if target.type not in ("class", "number"):
+    if not target.is_single:
         place.fail(f"only a class or a number can be mapped, and {target.name} is neither.")
 
     def value(word: str) -> float:

@@ -81,7 +81,9 @@ def lacks(found: Reference, whole: Reference, side: Side) -> tuple[Finding, ...]
         if name not in track.datasets_in(found.truth):
             kind = f"{track.dataset(name).title} has no {side} row, so the {side} scores omit it"
             findings.add(kind, fix, warning=True)
-    classes = [name for name, target in track.targets.items() if target.type == "class"]
+    classes = [
+        name for name, target in track.targets.items() if target.is_single and target.classes
+    ]
     parts = [track.breakdown, *(score.per for score in track.scores)]
     for name in dict.fromkeys(filter(None, [*parts, *classes])):
         sides = [of.truth if name in of.truth else of.labels.rows for of in (found, whole)]

@@ -1,21 +1,21 @@
 """The types of target. Each file says how one is declared, read, guessed, made up and written."""
 
 from affectbench.targets.classes import ClassTarget
-from affectbench.targets.labels import LabelsTarget
+from affectbench.targets.multilabel import MultiLabelTarget
 from affectbench.targets.numbers import NumberTarget
 from affectbench.targets.sets import SetTarget
 from affectbench.targets.target import Reading, Target, WideTarget
 from affectbench.targets.texts import TextTarget
 
 TYPES: dict[str, type[Target]] = {
-    kind.type: kind for kind in (ClassTarget, NumberTarget, LabelsTarget, SetTarget, TextTarget)
+    kind.type: kind for kind in (ClassTarget, NumberTarget, MultiLabelTarget, SetTarget, TextTarget)
 }
 """By their names in a declaration."""
 
 __all__ = [
     "TYPES",
     "ClassTarget",
-    "LabelsTarget",
+    "MultiLabelTarget",
     "NumberTarget",
     "Reading",
     "SetTarget",

@@ -11,8 +11,8 @@ import pandas as pd
 from affectbench.reading.columns import Column
 from affectbench.reading.table import Table, to_number
 from affectbench.targets.grammar import Grammar
+from affectbench.targets.model_output import ModelOutput, flat
 from affectbench.targets.moods import Moods
-from affectbench.targets.outputs import Output, flat
 from affectbench.targets.target import OF_A_COLUMN, Arrays, Needs, Target
 from affectbench.targets.words import (
     NUMBERS_FIX,
@@ -120,7 +120,7 @@ class ClassTarget(Target):
             table.findings.add(kind, fix, file=table.file, column=self.truth)
         return {self.truth: table.map(self.truth, lambda text: names.get(to_number(text), text))}
 
-    def from_model(self, output: Output) -> Arrays:
+    def from_model(self, output: ModelOutput) -> Arrays:
         if isinstance(output.values, pd.DataFrame) or output.values.shape[1:] not in ((), (1,)):
             return {self.name: self._highest(output)}
         cells = flat(self.name, output.values)
@@ -134,7 +134,7 @@ class ClassTarget(Target):
         codes = output.at_indices(self.vocabulary, cells)
         return {self.name: np.array(self.classes, object)[codes]}
 
-    def _highest(self, output: Output) -> np.ndarray:
+    def _highest(self, output: ModelOutput) -> np.ndarray:
         scores, codes = output.scores(self.vocabulary)
         scored = np.isin(codes, list(map(self.vocabulary.code, self.scored_classes)))
         if scored.sum() < min(2, len(self.scored_classes)):
@@ -144,7 +144,7 @@ class ClassTarget(Target):
         output.say(f"took the highest-scoring class of {', '.join(among)}")
         return among[scores[:, scored].argmax(axis=1)]
 
-    def _named(self, cells: np.ndarray, output: Output) -> np.ndarray:
+    def _named(self, cells: np.ndarray, output: ModelOutput) -> np.ndarray:
         """Each text as the class that it gives."""
 
         @cache

@@ -12,8 +12,8 @@ from affectbench.problems import Findings
 from affectbench.reading.columns import Column
 from affectbench.reading.table import Table, to_number
 from affectbench.targets.grammar import numbers_in, says_none
+from affectbench.targets.model_output import PREDICTIONS, ModelOutput, flat
 from affectbench.targets.moods import Moods
-from affectbench.targets.outputs import PREDICTIONS, Output, flat
 from affectbench.targets.target import OF_A_COLUMN, Arrays, Needs, Target, spread
 from affectbench.targets.words import ClassesOf
 from affectbench.yaml_file import Field
@@ -84,7 +84,7 @@ class NumberTarget(Target):
         texts[scored] = cells.with_decimal_points(self.truth, self.low, self.high)
         return {self.truth: np.where(pd.isna(texts), table.text(self.truth), texts)}
 
-    def from_model(self, output: Output) -> Arrays:
+    def from_model(self, output: ModelOutput) -> Arrays:
         values = flat(self.name, output.values)
         values = self._stated(values, output) if values.dtype == object else values.astype(float)
         if output.scale is not None:
@@ -99,7 +99,7 @@ class NumberTarget(Target):
             output.say(f"rescaled from {low:g}..{high:g} to {self.low:g}..{self.high:g}")
         return {self.name: self._clipped(values, output)}
 
-    def _stated(self, cells: np.ndarray, output: Output) -> np.ndarray:
+    def _stated(self, cells: np.ndarray, output: ModelOutput) -> np.ndarray:
         """Each text as the number that it gives, on the model's scale."""
         name, findings = self.name, Findings()
         if not all(isinstance(cell, Number | str | None) for cell in cells):
@@ -120,7 +120,7 @@ class NumberTarget(Target):
         output.say_read(len(worded))
         return values
 
-    def _clipped(self, values: np.ndarray, output: Output) -> np.ndarray:
+    def _clipped(self, values: np.ndarray, output: ModelOutput) -> np.ndarray:
         """Clipping mends a model that overshoots, but it would hide one on another scale."""
         finite, scale = np.isfinite(values), f"{self.low:g}..{self.high:g}"
         clipped = np.where(finite, values.clip(self.low, self.high), values)

@@ -18,8 +18,8 @@ from affectbench import limits
 from affectbench.reading.columns import Column
 from affectbench.reading.table import Table, fold, to_number
 from affectbench.targets.grammar import Grammar, words_listed
+from affectbench.targets.model_output import ModelOutput
 from affectbench.targets.moods import FEELINGS, Moods
-from affectbench.targets.outputs import Output
 from affectbench.targets.reasoning import without_reasoning
 from affectbench.targets.target import OF_A_COLUMN, Arrays, Needs, Target, spread
 from affectbench.targets.words import ClassesOf, Vocabulary, by_number, declared_vocabulary
@@ -126,7 +126,7 @@ class SetTarget(Target):
 
         return {self.truth: table.map(self.truth, joined)}
 
-    def from_model(self, output: Output) -> Arrays:
+    def from_model(self, output: ModelOutput) -> Arrays:
         values, join = output.values, self.separator.join
         if isinstance(values, np.ndarray) and (values.dtype == object or not values.size):
             lists = ["" if np.ndim(cell) == 0 and pd.isna(cell) else cell for cell in values]
@@ -143,7 +143,7 @@ class SetTarget(Target):
         rows = chosen(probabilities(vocabulary, output), output)
         return {self.name: np.array([join(compress(vocabulary.classes, r)) for r in rows], object)}
 
-    def _lists(self, cells: Iterable[Any], output: Output) -> list[Any]:
+    def _lists(self, cells: Iterable[Any], output: ModelOutput) -> list[Any]:
         """Each text as the list of the classes that it gives."""
         assert self.vocabulary
         found, count = list(cells), 0
@@ -215,7 +215,7 @@ class SetTarget(Target):
         return np.fromiter(sets, object, len(sets))[codes]
 
 
-def probabilities(vocabulary: Vocabulary, output: Output) -> np.ndarray:
+def probabilities(vocabulary: Vocabulary, output: ModelOutput) -> np.ndarray:
     """A column for each class, from a model's scores or from each row's list of classes."""
     name, values, order = output.name, output.values, output.order or vocabulary.classes
     found = np.zeros((len(values), len(vocabulary.classes)))
@@ -252,7 +252,7 @@ def probabilities(vocabulary: Vocabulary, output: Output) -> np.ndarray:
     return found
 
 
-def chosen(found: np.ndarray, output: Output) -> np.ndarray:
+def chosen(found: np.ndarray, output: ModelOutput) -> np.ndarray:
     """Which of these probabilities count."""
     if (found % 1).any():
         output.say(f"chose the classes with a probability above {_THRESHOLD}")

@@ -14,8 +14,8 @@ from affectbench.metrics.metric import Metric
 from affectbench.metrics.tokens import tokenize
 from affectbench.reading.columns import Column
 from affectbench.reading.table import Table, to_number
+from affectbench.targets.model_output import ModelOutput
 from affectbench.targets.moods import Moods
-from affectbench.targets.outputs import Output
 from affectbench.targets.words import ClassesOf, spelling
 from affectbench.yaml_file import Field
 
@@ -143,7 +143,7 @@ class Target(ABC):
         return {}
 
     @abstractmethod
-    def from_model(self, output: Output) -> Arrays:
+    def from_model(self, output: ModelOutput) -> Arrays:
         """An entry's cells. Unclear values raise ValueError, or stay for `read` to report."""
 
     @abstractmethod

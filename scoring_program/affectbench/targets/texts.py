@@ -15,8 +15,8 @@ from affectbench.expressions import Condition
 from affectbench.metrics.tokens import is_empty
 from affectbench.reading.columns import Column
 from affectbench.reading.table import Table
+from affectbench.targets.model_output import ModelOutput, flat
 from affectbench.targets.moods import Moods
-from affectbench.targets.outputs import Output, flat
 from affectbench.targets.reasoning import final_text, without_reasoning
 from affectbench.targets.target import OF_A_COLUMN, Arrays, Needs, Target, spread
 from affectbench.targets.words import ClassesOf
@@ -91,7 +91,7 @@ class TextTarget(Target):
         cells.flag(empty, "A reference text is empty", "Fill it in or remove the row.", self.truth)
         return {self.name: spread(cells.text(self.truth), scored, None)}
 
-    def from_model(self, output: Output) -> Arrays:
+    def from_model(self, output: ModelOutput) -> Arrays:
         values = flat(self.name, output.values)
         # Decoding a batch of one gives a list of one text.
         texts = [v[0] if isinstance(v, list) and list(map(type, v)) == [str] else v for v in values]

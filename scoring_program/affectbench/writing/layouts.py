@@ -10,7 +10,7 @@ import pandas as pd
 from affectbench.metrics.arrays import as_array
 from affectbench.reading.columns import plain, spellings
 from affectbench.targets import ClassTarget, WideTarget
-from affectbench.targets.outputs import Notes, Values
+from affectbench.targets.model_output import Notes, Values
 from affectbench.track import Track
 
 Named = dict[str, Values]

@@ -13,7 +13,7 @@ from affectbench.kinds.intervals import INTERVAL
 from affectbench.kinds.traces import recording_of
 from affectbench.problems import Findings
 from affectbench.reading.dataframe import read_dataframe
-from affectbench.targets.outputs import PREDICTIONS, Notes, Output, flat
+from affectbench.targets.model_output import PREDICTIONS, ModelOutput, Notes, flat
 from affectbench.targets.target import Arrays
 from affectbench.track import DATASET, Track
 from affectbench.writing import layouts
@@ -82,7 +82,7 @@ def _cells(given: Named, track: Track, options: Options, notes: Notes) -> Arrays
     for target in track.answered:
         if (name := target.name) in given:
             stated = options.order(name), options.scale(name), options.logits
-            cells |= target.from_model(Output(name, given[name], *stated, name in read, notes))
+            cells |= target.from_model(ModelOutput(name, given[name], *stated, name in read, notes))
     return cells
 
 

@@ -21,7 +21,7 @@ from affectbench.problems import Finding
 from affectbench.reading.table import fold
 from affectbench.reference import Manifest
 from affectbench.targets import NumberTarget
-from affectbench.targets.outputs import PREDICTIONS, Notes
+from affectbench.targets.model_output import PREDICTIONS, Notes
 from affectbench.track import DATASET, Track
 from affectbench.writing.options import ClassOrder, Options, Range, Unit, is_by_target
 from affectbench.writing.rows import rows_of

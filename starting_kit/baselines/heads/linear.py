@@ -80,7 +80,7 @@ class ClassHead(Head):
         }
 
 
-class LabelsHead(Head):
+class MultiLabelHead(Head):
     """Its outputs are the probability of each label."""
 
     def solve(self, features: Matrix, truth: np.ndarray, penalty: float) -> tuple[Any, Any]:
@@ -124,7 +124,7 @@ class LabelsHead(Head):
         return dict(zip(map(str, model["names"]), chosen.T, strict=True))
 
 
-class SetHead(LabelsHead):
+class SetHead(MultiLabelHead):
     """Its labels are the commonest words of the training sets."""
 
     def names(self, rows: pd.DataFrame) -> list[str]:
@@ -176,7 +176,7 @@ class NumberHead(Head):
 HEADS: dict[str, type[Head]] = {
     "class": ClassHead,
     "number": NumberHead,
-    "labels": LabelsHead,
+    "labels": MultiLabelHead,
     "set": SetHead,
 }
 """For every type but text, which is retrieved instead."""

@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from affectbench.targets import LabelsTarget
+from affectbench.targets import MultiLabelTarget
 from affectbench_toolkit.recordings import Recording
 from baselines.data import FOLD, Data
 from baselines.encoders.encoder import Encoder, Features, all_series
 from baselines.heads import heads_to_train, trained_heads
-from baselines.heads.linear import LabelsHead
+from baselines.heads.linear import MultiLabelHead
 from baselines.kinds.events import entry_rows, first_frame, half_event, is_learned
 from baselines.kinds.traces import MOST_TRAINING_ROWS, smooth
 from baselines.model_file import Parameters
 
-_INSIDE = LabelsHead(LabelsTarget(name="events", truth="<inside>", names=("<inside>",)))
+_INSIDE = MultiLabelHead(MultiLabelTarget(name="events", truth="<inside>", names=("<inside>",)))
 _MOMENTS_AN_EVENT = 10
 
 

@@ -66,7 +66,7 @@ def _can_name(target: ClassTarget | SetTarget, name: str) -> bool:
     assert target.vocabulary
     if not target.reading:
         return target.vocabulary.code(name) == target.classes.index(name)
-    meant = name if target.type == "class" else {name}
+    meant = name if target.is_single else {name}
     return all(target.read_answer(text)[0] == meant for text in (name, f"The answer is {name}."))
 
 
@@ -98,10 +98,14 @@ def _of_scores(reference: Reference, rows: str) -> Iterator[str]:
 def _sent(reference: Reference, known: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, int]]:
     """`known` after it was written, read and checked, and how many cells of a column changed."""
     track, items, rows = reference.track, reference.manifest.items, guesses.perfect(reference)
-    is_small = track.kind == "intervals" or any(t.type in ("set", "text") for t in track.answered)
+    is_small = track.kind == "intervals" or not all(
+        t.is_single or t.is_wide for t in track.answered
+    )
     kept = np.arange(len(items)) < (len(items) if is_small else MOST_ROWS)
     if not kept.all():
-        for name in (t.name for t in track.answered if t.type == "class" and t.name in rows):
+        for name in (
+            t.name for t in track.answered if t.is_single and t.classes and t.name in rows
+        ):
             kept |= ~rows[name].duplicated().to_numpy()
         items, rows = items[kept].reset_index(drop=True), rows[kept]
     rows = rows.assign(**_spelled(reference, rows))
@@ -130,7 +134,7 @@ def _sent(reference: Reference, known: pd.DataFrame) -> tuple[pd.DataFrame, dict
 def _spelled(reference: Reference, rows: pd.DataFrame) -> dict[str, list[object]]:
     """Classes and sets, in turn as they are stored and in each way that `labels.csv` has them."""
     track, path = reference.track, reference.labels.folder / LABELS
-    targets = [t for t in track.answered if t.type in ("class", "set") and t.name in rows]
+    targets = [t for t in track.answered if t.has_classes and not t.is_wide and t.name in rows]
     if not (targets and path.is_file()):
         return {}
     names = dict.fromkeys(target.truth for target in targets)

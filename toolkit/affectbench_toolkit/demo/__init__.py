@@ -20,7 +20,7 @@ from affectbench.track import Track
 from affectbench.walking import unfolded
 from affectbench_toolkit import corpora
 from affectbench_toolkit.corpora.synthetic import DemoData
-from affectbench_toolkit.demo import fingerprints, labels, skeleton, system
+from affectbench_toolkit.demo import declared, fingerprints, skeleton, system
 from affectbench_toolkit.folders import DATA
 
 PHASES = ("development", "final")
@@ -34,7 +34,7 @@ def generator(track: Track) -> DemoData:
     if data := corpora.demo_data(track):
         return data
     size = skeleton.usual_size(track)
-    return DemoData(partial(labels.make, track), partial(system.predict, track), size, 10 * size)
+    return DemoData(partial(declared.make, track), partial(system.predict, track), size, 10 * size)
 
 
 def _rng(*seeds: object) -> np.random.Generator:

@@ -39,7 +39,7 @@ def flat(name: str, values: Values) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class Output:
+class ModelOutput:
     """A target's values, with what the caller of `write_entry` says about them."""
 
     name: str

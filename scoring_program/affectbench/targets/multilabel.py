@@ -8,8 +8,8 @@ import pandas as pd
 
 from affectbench.reading.columns import Column, plain, spellings
 from affectbench.reading.table import Table, fold, to_number
+from affectbench.targets.model_output import ModelOutput
 from affectbench.targets.moods import Moods
-from affectbench.targets.outputs import Output
 from affectbench.targets.sets import chosen, listed, probabilities
 from affectbench.targets.target import Arrays, Needs, WideTarget
 from affectbench.targets.words import (
@@ -25,7 +25,7 @@ _WORDS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 
 
 @dataclass(frozen=True, kw_only=True)
-class LabelsTarget(WideTarget):
+class MultiLabelTarget(WideTarget):
     """In a DataFrame, each name is a column of 0.0 and 1.0."""
 
     type = "labels"
@@ -113,7 +113,7 @@ class LabelsTarget(WideTarget):
             for name in self.names
         }
 
-    def from_model(self, output: Output) -> Arrays:
+    def from_model(self, output: ModelOutput) -> Arrays:
         found = probabilities(Vocabulary(self.names), output)
         # A track with a threshold of its own takes the probabilities as they are.
         found = chosen(found, output).astype(int) if self.threshold is None else found
