@@ -15,8 +15,8 @@ from affectbench.resolver import TRACK, is_declaration
 from affectbench.track import DATASET, GROUP, PEOPLE, Track
 from affectbench_toolkit.importers.importer import PARTITION, TrackRows
 from affectbench_toolkit.importers.layout import report_missing
+from affectbench_toolkit.importers.log import ImportLog
 from affectbench_toolkit.importers.partitions import PARTITION_COLUMNS, Partitions
-from affectbench_toolkit.importers.report import Report
 
 SUBJECT = "subject"
 TRACK_OPTION = click.Option(
@@ -38,7 +38,7 @@ def with_usual_columns(track: Track, columns: Sequence[Column]) -> list[Column]:
     return [column for name, column in found.items() if spellings(found.values())[name] is column]
 
 
-def with_dataset(table: Table, track: Track, report: Report) -> Table:
+def with_dataset(table: Table, track: Track, log: ImportLog) -> Table:
     """In a track with datasets, a table without that column is of the one that its name states."""
     if not track.datasets or DATASET in table:
         return table
@@ -46,7 +46,7 @@ def with_dataset(table: Table, track: Track, report: Report) -> Table:
     common = set.intersection(*words.values()) if len(words) > 1 else set()
     named = [name for name, own in words.items() if (own - common) & _words(table.file)]
     if len(named) != 1:
-        report_missing(DATASET, table.file, report)
+        report_missing(DATASET, table.file, log)
     dataset = np.full(len(table), "".join(named[:1]), dtype=object)
     return replace(table, cells={DATASET: dataset, **table.cells})
 
@@ -60,14 +60,14 @@ def subject_of(table: Table) -> dict[str, np.ndarray]:
     return next(({SUBJECT: table.text(name)} for name in PEOPLE if name in table), {})
 
 
-def joined(pieces: Sequence[pd.DataFrame], partitions: Partitions, report: Report) -> pd.DataFrame:
+def joined(pieces: Sequence[pd.DataFrame], partitions: Partitions, log: ImportLog) -> pd.DataFrame:
     """The rows of all files. Stops if there are none."""
-    report.stop_on_problems()
+    log.stop_on_problems()
     if not (pieces := [rows for rows in pieces if len(rows)]):
-        raise report.failure(f"No row is left to import. {partitions.note()}")
+        raise log.failure(f"No row is left to import. {partitions.note()}")
     if len({PARTITION in rows for rows in pieces}) > 1:
-        raise report.failure("Only some of the tables state a partition. Import them apart.")
-    report.notes.append(partitions.note())
+        raise log.failure("Only some of the tables state a partition. Import them apart.")
+    log.notes.append(partitions.note())
     return pd.concat(pieces, ignore_index=True)
 
 

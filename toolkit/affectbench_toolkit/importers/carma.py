@@ -11,8 +11,8 @@ from affectbench.reading.columns import Column, plain
 from affectbench.reading.delimited import parse_delimited
 from affectbench.reading.header import find_header
 from affectbench.reading.table import Table, to_number
+from affectbench_toolkit.importers.log import ImportLog
 from affectbench_toolkit.importers.ratings import NO_RATINGS, Scale, numbers
-from affectbench_toolkit.importers.report import Report
 
 TIME, RATING = "Second", "Rating"
 _DEFAULT_SCALE = (-100.0, 100.0)
@@ -47,18 +47,16 @@ def is_export(text: str) -> bool:
     return header is not None and header.known == len(_OLD)
 
 
-def read_export(text: str, file: str, report: Report) -> Export | None:
+def read_export(text: str, file: str, log: ImportLog) -> Export | None:
     """None if the file is empty, or after a problem."""
     if not text.strip():
-        report.dropped(NO_RATINGS, file)
+        log.dropped(NO_RATINGS, file)
         return None
     marker = _MARKER.search(text, 0, _HEAD_LENGTH)
-    export = (
-        _present_layout(text, marker, file, report) if marker else _old_layout(text, file, report)
-    )
+    export = _present_layout(text, marker, file, log) if marker else _old_layout(text, file, log)
     if export and not export.scale[0] < export.scale[1]:
         fix = f"State {' and '.join(_ENDS)} as two numbers, the lower first."
-        report.findings.add("The rating scale is not understood", fix, file=file)
+        log.findings.add("The rating scale is not understood", fix, file=file)
         return None
     return export
 
@@ -70,7 +68,7 @@ def _stated(head: str, separator: str, setting: str) -> float | None:
     return to_number((found[1] or found[2] or "").strip()) if found else None
 
 
-def _present_layout(text: str, marker: re.Match[str], file: str, report: Report) -> Export | None:
+def _present_layout(text: str, marker: re.Match[str], file: str, log: ImportLog) -> Export | None:
     """`name,value` rows, the columns' names, a row of percent signs, then the samples."""
     head = text[: marker.start()]
     before, separator = marker[1].replace('"', ""), marker[2].replace('"', "")
@@ -83,7 +81,7 @@ def _present_layout(text: str, marker: re.Match[str], file: str, report: Report)
         axes, high = (titles[1], titles[2]), _stated(head, separator, "Magnitude") or high
         low = None if high is None else -high
     if low is None or high is None:
-        report.doubted("An end of the scale is not stated, so it is taken as ±100", file)
+        log.doubted("An end of the scale is not stated, so it is taken as ±100", file)
     scale = (_DEFAULT_SCALE[0] if low is None else low, _DEFAULT_SCALE[1] if high is None else high)
     names = [TIME, *axes, "Extra"]
     if [plain(title) for title in titles[:2]] == ["rating", "second"]:
@@ -91,18 +89,18 @@ def _present_layout(text: str, marker: re.Match[str], file: str, report: Report)
     # The marker stands over the columns, whatever else the file has, so it becomes the header.
     header = "\n" * head.count("\n") + before + separator.join(names)
     columns = [Column(name, numeric=True) for name in names]
-    table = parse_delimited(header + text[marker.end() :], file, columns, report.findings)
+    table = parse_delimited(header + text[marker.end() :], file, columns, log.findings)
     if table is None:
         return None
     if len(axes) == 1 and pd.notna(table.cells["Extra"]).any():
-        report.doubted("The file has a third column, which is ignored", file)
+        log.doubted("The file has a third column, which is ignored", file)
     rated = re.search(r'media File"?[,;\t|]"?([^",;\t|\n]+)', head, re.IGNORECASE)
     return Export(table, axes, scale, PureWindowsPath(rated[1]).stem if rated else "")
 
 
-def _old_layout(text: str, file: str, report: Report) -> Export | None:
+def _old_layout(text: str, file: str, log: ImportLog) -> Export | None:
     """Nine columns, which repeat the settings on every row."""
-    if (table := parse_delimited(text, file, _OLD, report.findings)) is None:
+    if (table := parse_delimited(text, file, _OLD, log.findings)) is None:
         return None
     # A row without the first row's settings was added later, such as a total.
     added = np.zeros(len(table), bool)
@@ -112,7 +110,7 @@ def _old_layout(text: str, file: str, report: Report) -> Export | None:
         )
         added |= cells != cells[:1]
     for line in table.lines[added].tolist():
-        report.dropped("The row is no sample: it has other settings than the first", file, line)
+        log.dropped("The row is no sample: it has other settings than the first", file, line)
     low, high = _DEFAULT_SCALE
     if len(table) and all(name in table for name in _ENDS):
         low, high = (float(numbers(table, name)[0]) for name in _ENDS)

@@ -12,27 +12,27 @@ from affectbench.reading.columns import Column
 from affectbench.reading.delimited import parse_delimited
 from affectbench.reading.header import Header, find_header
 from affectbench.reading.table import Table
-from affectbench_toolkit.importers.report import Report
+from affectbench_toolkit.importers.log import ImportLog
 
 _SEPARATORS = "\t;,| "
 _SAMPLED_CHARACTERS = 20_000
 
 
-def parse_table(text: str, file: str, columns: Sequence[Column], report: Report) -> Table | None:
+def parse_table(text: str, file: str, columns: Sequence[Column], log: ImportLog) -> Table | None:
     """The columns of a text that has a header. None after a problem."""
     header = find_header(text, columns)
     if header is None or not header.known or header.separator == " ":
-        return parse_delimited(text, file, columns, report.findings)
+        return parse_delimited(text, file, columns, log.findings)
     *above, _, body = (text + "\n" * (text.count("\n") < header.line)).split("\n", header.line)
     line, nameless = _with_all_names(header)
     text = "\n".join([*above, line, body])
-    table = parse_delimited(text, file, (*columns, *nameless), report.findings)
+    table = parse_delimited(text, file, (*columns, *nameless), log.findings)
     if table is None:
         return None
     for column in nameless:
         # A stray separator could have pushed the cell there.
         for number in table.lines[table.text(column.name) != ""].tolist():
-            report.doubted("A cell in a column without a name is ignored", file, number)
+            log.doubted("A cell in a column without a name is ignored", file, number)
         del table.cells[column.name]
     if '"' in body:
         texts = [name for name, cells in table.cells.items() if cells.dtype == object]
@@ -41,7 +41,7 @@ def parse_table(text: str, file: str, columns: Sequence[Column], report: Report)
 
 
 def parse_headerless(
-    text: str, file: str, names: Sequence[str], columns: Sequence[Column], report: Report
+    text: str, file: str, names: Sequence[str], columns: Sequence[Column], log: ImportLog
 ) -> Table | None:
     """Like `parse_table`, for a text whose columns have these `names` in this order."""
     rows = [row for row in text[:_SAMPLED_CHARACTERS].split("\n") if row.strip()]
@@ -57,16 +57,14 @@ def parse_headerless(
     separator = max(_SEPARATORS, key=rows_that_fit)
     if 2 * rows_that_fit(separator) < len(rows):
         fix = f"Give every line these cells, in this order: {', '.join(names)}."
-        report.findings.add("The rows have another number of cells than expected", fix, file=file)
+        log.findings.add("The rows have another number of cells than expected", fix, file=file)
         return None
     # The added header shifts every line by one, also in what the parser reports.
-    shifted = Report()
-    shifted.findings.guessed = report.findings.guessed
+    shifted = ImportLog()
+    shifted.findings.guessed = log.findings.guessed
     table = parse_table(f"{separator.join(names)}\n{text}", file, columns, shifted)
-    report.merge(shifted, -1)
-    return (
-        None if table is None else replace(table, lines=table.lines - 1, findings=report.findings)
-    )
+    log.merge(shifted, -1)
+    return None if table is None else replace(table, lines=table.lines - 1, findings=log.findings)
 
 
 def _on_one_line(text: str) -> str:

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from affectbench_toolkit.importers.log import ImportLog
 from affectbench_toolkit.importers.ratings import Ratings
-from affectbench_toolkit.importers.report import Report
 
 _TICKS_A_SECOND = 1_000_000
 _SLACK = 5.0
-"""Seconds by which a rater may miss a recording's start or end without a remark."""
+"""Seconds by which a rater may miss a recording's start or end without a doubt."""
 
 
 def _ticks(seconds: np.ndarray | float) -> np.ndarray:
@@ -61,29 +61,29 @@ class Fusion:
         recording: str,
         ratings: Mapping[str, list[Ratings]],
         duration: float | None,
-        report: Report,
+        log: ImportLog,
     ) -> pd.DataFrame | None:
         """A recording's frames: for each attribute, the mean of its raters. None if it is dropped.
 
         Without a `duration`, the recording lasts as long as its longest rating.
         """
-        ratings = {name: _without_copies(of, report) for name, of in ratings.items()}
+        ratings = {name: _without_copies(of, log) for name, of in ratings.items()}
         everyone = [one for of in ratings.values() for one in of]
         duration = duration or max((one.times.max() for one in everyone), default=0)
         unrated = [name for name, of in ratings.items() if not of]
         if unrated or duration < self.lag:
             lack = f"has no rater for {', '.join(unrated)}" if unrated else "ends within the lag"
             for file in dict.fromkeys(one.file for one in everyone):
-                report.dropped(f"The recording {lack}", file, item=recording)
+                log.dropped(f"The recording {lack}", file, item=recording)
             return None
         for name, of in ratings.items():
             for one in of:
                 for reason in self._doubts(one, duration):
                     item = f"{recording} {name} {one.rater}" if one.rater else ""
-                    report.doubted(reason, one.file, item=item)
+                    log.doubted(reason, one.file, item=item)
             if len(of) < self.usual_raters:
                 reason = f"The recording has fewer than {self.usual_raters} raters"
-                report.doubted(reason, of[0].file, item=f"{recording} {name}")
+                log.doubted(reason, of[0].file, item=f"{recording} {name}")
         frames = self.frame_times(duration)
         traces = {
             name: np.array([self.on_frames(one.times, one.values, frames) for one in of])
@@ -104,7 +104,7 @@ class Fusion:
         return [reason for reason, applies in found.items() if applies]
 
 
-def _without_copies(raters: list[Ratings], report: Report) -> list[Ratings]:
+def _without_copies(raters: list[Ratings], log: ImportLog) -> list[Ratings]:
     """A copied file would give one rater two votes."""
     kept, seen = [], set()
     # A copy's name is the longer one.
@@ -113,7 +113,7 @@ def _without_copies(raters: list[Ratings], report: Report) -> list[Ratings]:
         # Only raters who never move can agree on every sample.
         if content in seen and np.ptp(one.values) > 0:
             reason = "The ratings repeat another rater's, sample for sample"
-            report.dropped(reason, one.file, item=one.rater)
+            log.dropped(reason, one.file, item=one.rater)
         else:
             seen.add(content)
             kept.append(one)

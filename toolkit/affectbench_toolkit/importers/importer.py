@@ -10,7 +10,7 @@ import pandas as pd
 
 from affectbench.resolver import Challenge, resolve
 from affectbench.track import Track
-from affectbench_toolkit.importers.report import Report
+from affectbench_toolkit.importers.log import ImportLog
 
 PARTITION = "_partition"
 
@@ -26,7 +26,7 @@ class Job:
     """False if the organizer named one phase for all rows, or asked for a split."""
     phase_folders: Sequence[Path]
     challenge: Challenge | None
-    report: Report
+    log: ImportLog
 
     def track(self, name: str) -> Track:
         """A built-in track, as the challenge and any earlier labels of these phases have set it."""

@@ -30,7 +30,7 @@ from affectbench_toolkit.importers.fields import (
     is_template,
 )
 from affectbench_toolkit.importers.leftovers import doubt_placeholders, without_totals
-from affectbench_toolkit.importers.report import Report
+from affectbench_toolkit.importers.log import ImportLog
 
 SUFFIXES = (*sheets.SUFFIXES, *TABLE_SUFFIXES)
 _MISSING_FIX = (
@@ -130,7 +130,7 @@ class Layout:
                 )
 
     def read(
-        self, file: str, path: Path, columns: Sequence[Column], track: Track, report: Report
+        self, file: str, path: Path, columns: Sequence[Column], track: Track, log: ImportLog
     ) -> list[Table]:
         """A file's tables, with `columns` under their own names, and those that `--drop` names."""
         known = spellings(columns)
@@ -141,17 +141,17 @@ class Layout:
         tables = []
         typed = [*(column.name for column in asked), *(value for _, value in self.drops)]
         expected = Known(track.language, lambda: (*typed, *track.known().words()))
-        for source in self._parse(Source.at(path, file, expected), asked, report):
+        for source in self._parse(Source.at(path, file, expected), asked, log):
             cells = {name: source.cells[o.name] for name, o in origins.items() if o.name in source}
             table = replace(source, cells=cells | self._make(source, path, found, known))
-            if not _has_columns(table.cells, columns, table.file, report):
+            if not _has_columns(table.cells, columns, table.file, log):
                 continue
             others = (found[plain(name)].name for name, _ in self.drops if plain(name) not in known)
             table.cells.update({name: source.cells[name] for name in others if name in source})
-            tables.append(without_totals(table, columns, report))
+            tables.append(without_totals(table, columns, log))
         return tables
 
-    def without_drops(self, table: Table, columns: Sequence[Column], report: Report) -> Table:
+    def without_drops(self, table: Table, columns: Sequence[Column], log: ImportLog) -> Table:
         """The table without the rows that `--drop` names. A `#N/A` in the rest is doubted."""
         dropped, names = (
             np.zeros(len(table), bool),
@@ -162,11 +162,11 @@ class Layout:
                 dropped |= table.map(column.name, partial(_is_same, value), bool)
             else:
                 reason = "The file lacks a column that --drop names, so its rows are kept"
-                report.doubted(reason, table.file, item=name)
+                log.doubted(reason, table.file, item=name)
         for line in table.lines[dropped].tolist():
-            report.dropped("The row has a value given with --drop", table.file, line)
+            log.dropped("The row has a value given with --drop", table.file, line)
         table = table.take(~dropped)
-        doubt_placeholders(table, columns, report)
+        doubt_placeholders(table, columns, log)
         return table
 
     def origins_of(self, columns: Sequence[Column]) -> set[str]:
@@ -180,11 +180,11 @@ class Layout:
         return {*own, *(plain(old) for new, old in made_from if plain(new) in own)}
 
     def made_from_name(
-        self, table: Table, path: Path, columns: Sequence[Column], report: Report
+        self, table: Table, path: Path, columns: Sequence[Column], log: ImportLog
     ) -> dict[str, np.ndarray]:
         """The templates' columns, for a file whose own columns they cannot name."""
         for name in set(self.fields) - set(BUILT_IN_FIELDS):
-            report_missing(name, table.file, report)
+            report_missing(name, table.file, log)
         return self._make(table, path, spellings(map(Column, self.fields)), spellings(columns))
 
     def _make(
@@ -220,41 +220,41 @@ class Layout:
             asked[plain(column.name)] = replace(column, numeric=False, optional=optional)
         return list(asked.values())
 
-    def _parse(self, source: Source, columns: Sequence[Column], report: Report) -> list[Table]:
+    def _parse(self, source: Source, columns: Sequence[Column], log: ImportLog) -> list[Table]:
         if source.base_name.endswith(JSON_SUFFIXES):
             loose = [replace(c, optional=True, is_id=True, list_field=None) for c in columns]
-            table = read_jsonl(source, loose, report.findings, limits.ROWS)
-            is_whole = table and _has_columns(table.cells, columns, table.file, report)
+            table = read_jsonl(source, loose, log.findings, limits.ROWS)
+            is_whole = table and _has_columns(table.cells, columns, table.file, log)
             return [table] if table and is_whole else []
         texts = {
             name: re.sub(r"(?m)^.*$", "", text, count=self.skip) if self.skip else text
-            for name, text in sheets.sheet_texts(source, report.findings, columns).items()
+            for name, text in sheets.sheet_texts(source, log.findings, columns).items()
         }
         names = self.names
         tables: list[Table | None] = []
-        for name in texts if names else sheets.fitting_sheets(texts, columns, report):
+        for name in texts if names else sheets.fitting_sheets(texts, columns, log):
             header = find_header(texts[name], columns)
-            if header and not _has_columns(names or header.names, columns, name, report):
+            if header and not _has_columns(names or header.names, columns, name, log):
                 continue
             if names:
-                tables.append(parse_headerless(texts[name], name, names, columns, report))
+                tables.append(parse_headerless(texts[name], name, names, columns, log))
             else:
-                tables.append(parse_table(texts[name], name, columns, report))
+                tables.append(parse_table(texts[name], name, columns, log))
         return [table for table in tables if table is not None]
 
 
-def report_missing(column: str, file: str, report: Report) -> None:
+def report_missing(column: str, file: str, log: ImportLog) -> None:
     """Report a column that a file lacks, with the options that could give it."""
-    report.findings.add("A column is missing", _MISSING_FIX, file=file, column=column)
+    log.findings.add("A column is missing", _MISSING_FIX, file=file, column=column)
 
 
 def _has_columns(
-    names: Iterable[str], columns: Sequence[Column], file: str, report: Report
+    names: Iterable[str], columns: Sequence[Column], file: str, log: ImportLog
 ) -> bool:
     held = set(map(plain, names))
     missing = [c.name for c in columns if not c.optional and held.isdisjoint(spellings([c]))]
     for name in missing:
-        report_missing(name, file, report)
+        report_missing(name, file, log)
     return not missing
 
 

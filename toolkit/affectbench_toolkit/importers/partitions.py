@@ -50,7 +50,7 @@ class Partitions:
     def _chosen(self, files: Mapping[str, Path]) -> dict[str, Path]:
         named = {name: self._in_name(name) for name in files}
         for name in (name for name, partition in named.items() if not partition):
-            self.job.report.dropped("The file's name states no partition, as the others' do", name)
+            self.job.log.dropped("The file's name states no partition, as the others' do", name)
         self.left_out |= set(named.values()) - {"", *self.job.partitions}
         return {name: path for name, path in files.items() if named[name] in self.job.partitions}
 

@@ -14,7 +14,7 @@ from affectbench.reading.table import to_number
 from affectbench.reference.selection import group_name
 from affectbench.resolver import Challenge
 from affectbench_toolkit.importers.importer import PARTITION, Importer, TrackRows
-from affectbench_toolkit.importers.report import Report
+from affectbench_toolkit.importers.log import ImportLog
 
 
 @dataclass(frozen=True)
@@ -111,13 +111,13 @@ def percentage(text: str | None) -> float | None:
     return share
 
 
-def assign(labels: TrackRows, choice: PhaseChoice, report: Report) -> dict[str, pd.DataFrame]:
+def assign(labels: TrackRows, choice: PhaseChoice, log: ImportLog) -> dict[str, pd.DataFrame]:
     """A track's rows by phase."""
     rows = labels.rows
     if PARTITION in rows:
-        phase = _by_partition(labels, choice, report)
+        phase = _by_partition(labels, choice, log)
     elif choice.shares:
-        phase = _by_subject(rows, labels.split_by, choice, report)
+        phase = _by_subject(rows, labels.split_by, choice, log)
     elif choice.whole:
         return {choice.whole: rows}
     else:
@@ -128,7 +128,7 @@ def assign(labels: TrackRows, choice: PhaseChoice, report: Report) -> dict[str, 
     return dict(iter(rows.groupby(phase.to_numpy())))
 
 
-def _by_partition(labels: TrackRows, choice: PhaseChoice, report: Report) -> pd.Series:
+def _by_partition(labels: TrackRows, choice: PhaseChoice, log: ImportLog) -> pd.Series:
     if not choice.by_partition:
         example = "=".join(next(iter(choice.partitions.items()), ("test", "final")))
         raise click.UsageError(
@@ -140,8 +140,8 @@ def _by_partition(labels: TrackRows, choice: PhaseChoice, report: Report) -> pd.
         if name in present:
             continue
         if choice.stated:
-            raise report.failure(f"{lack}.")
-        report.notes.append(f"{lack}, so nothing goes into {phase}.")
+            raise log.failure(f"{lack}.")
+        log.notes.append(f"{lack}, so nothing goes into {phase}.")
     return labels.rows[PARTITION].astype(object).map(choice.partitions)
 
 
@@ -153,13 +153,13 @@ def _one_spelling(names: pd.Series) -> pd.Series:
 
 
 def _by_subject(
-    rows: pd.DataFrame, columns: Sequence[str], choice: PhaseChoice, report: Report
+    rows: pd.DataFrame, columns: Sequence[str], choice: PhaseChoice, log: ImportLog
 ) -> pd.Series:
     """Split each dataset's subjects, in an order that only their names and the seed decide."""
     subject = " and ".join(columns)
     if any(name not in rows or (rows[name].fillna("") == "").any() for name in columns):
-        raise report.failure(f"A split needs every row's {subject}. Add it, or use --phase.")
-    report.notes.append(f"The split keeps rows with the same {subject} together.")
+        raise log.failure(f"A split needs every row's {subject}. Add it, or use --phase.")
+    log.notes.append(f"The split keeps rows with the same {subject} together.")
     subjects = _one_spelling(rows[columns[0]])
     for name in columns[1:]:
         subjects = subjects + "/" + _one_spelling(rows[name])
@@ -174,7 +174,7 @@ def _by_subject(
         )
         if len(order) < len(phases):
             cause = f"A split into {len(phases)} phases needs as many values of {subject}"
-            raise report.failure(f"{cause}, but {dataset} has {len(order)}.")
+            raise log.failure(f"{cause}, but {dataset} has {len(order)}.")
         # Every phase gets one; each further subject goes to the phase furthest below its share.
         due = shares / shares.sum() * len(order)
         counts = np.maximum(due.astype(int) - len(phases), 1)

@@ -15,7 +15,7 @@ from affectbench.reference.selection import group_name
 from affectbench.reference.sides import can_be_private
 from affectbench.track import DATASET, GROUP, SCORED, Track
 from affectbench_toolkit.importers.earlier import HIDING, WITHDRAWING, says
-from affectbench_toolkit.importers.report import Report
+from affectbench_toolkit.importers.log import ImportLog
 from affectbench_toolkit.sentences import counted
 
 DRAW = "private-draw.csv"
@@ -28,7 +28,7 @@ def with_private_rows(
     earlier: pd.DataFrame,
     folder: Path,
     draw: tuple[float, int] | None,
-    report: Report,
+    log: ImportLog,
 ) -> pd.DataFrame:
     """One phase's rows, marked by the source, by `draw` (percent and seed), or as before."""
     if not can_be_private(track):
@@ -45,15 +45,15 @@ def with_private_rows(
         known = _known(track, rows, groups, earlier, was_private) if is_kept else {}
         # Beside marks that were made by hand, a new group is private.
         percent, seed = draw or before or (100, 0)
-        private = _drawn(track, rows, groups, known, percent, seed, report)
+        private = _drawn(track, rows, groups, known, percent, seed, log)
         rows = rows.assign(**{PRIVATE.name: np.where(groups.isin(private), "yes", "no")})
         if is_kept:
-            report.notes.append(f"The private groups of {folder / LABELS} stay private.")
+            log.notes.append(f"The private groups of {folder / LABELS} stay private.")
     if was_private.any():
         now = _names(rows[says(rows, PRIVATE.name, HIDING)], track.id)
         if lost := len(set(_names(earlier[was_private], track.id)) - set(now)):
             were = f"{counted(lost, track.item_name)} that {folder / LABELS} had as private"
-            report.notes.append(f"Not private after this import: {were}.")
+            log.notes.append(f"Not private after this import: {were}.")
     return rows
 
 
@@ -109,7 +109,7 @@ def _drawn(
     known: dict[str, bool],
     percent: float,
     seed: int,
-    report: Report,
+    log: ImportLog,
 ) -> list[str]:
     """The private groups: the first in an order that their names and the seed decide.
 
@@ -123,7 +123,7 @@ def _drawn(
     table = table.drop_duplicates().sort_values("part")
     table = table.groupby("name").agg({"part": "first", "scored": "any"})
     if table["scored"].sum() < 2:
-        raise report.failure(f"Private rows need two groups or more, and {track.name} has fewer.")
+        raise log.failure(f"Private rows need two groups or more, and {track.name} has fewer.")
     table["lot"] = [hashlib.sha256(f"private/{seed}{n}".encode()).hexdigest() for n in table.index]
     table = table.sort_values("lot")
     within = table.groupby("part")

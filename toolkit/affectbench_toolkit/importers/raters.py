@@ -18,9 +18,9 @@ from affectbench_toolkit.importers import any_corpus, layout, partitions
 from affectbench_toolkit.importers.earlier import HIDING, says
 from affectbench_toolkit.importers.fusion import Fusion
 from affectbench_toolkit.importers.importer import PARTITION, Importer, Job, TrackRows
+from affectbench_toolkit.importers.log import ImportLog
 from affectbench_toolkit.importers.rating_sheets import RATER, RatingReader, RatingSheet
 from affectbench_toolkit.importers.ratings import Ratings, Scale, numbers, ratings_of
-from affectbench_toolkit.importers.report import Report
 from affectbench_toolkit.sentences import listed
 
 _STEPS_A_WINDOW = 1.2
@@ -40,40 +40,40 @@ class _Recording:
 Recordings = dict[tuple[str, ...], _Recording]
 
 
-def _facts(sheet: RatingSheet, track: Track, report: Report) -> dict[str, np.ndarray] | None:
+def _facts(sheet: RatingSheet, track: Track, log: ImportLog) -> dict[str, np.ndarray] | None:
     """For each row, what `labels.csv` says of its recording. None if a column is missing."""
     assert track.time
-    table = any_corpus.with_dataset(sheet.table, track, report)
+    table = any_corpus.with_dataset(sheet.table, track, log)
     columns = [c for c in label_header(track) if c.name not in (track.time.column, *track.targets)]
     facts = any_corpus.subject_of(table)
     for name in (name for name in (*(c.name for c in columns), PARTITION) if name in table):
         facts[name] = np.asarray(table.names(name)) if name in track.id else table.text(name)
     missing = [c.name for c in columns if not c.optional and c.name not in facts]
     for name in missing:
-        layout.report_missing(name, table.file, report)
+        layout.report_missing(name, table.file, log)
     return None if missing else facts
 
 
-def _values(table: Table, column: str, scale: Scale, clip: bool, report: Report) -> np.ndarray:
+def _values(table: Table, column: str, scale: Scale, clip: bool, log: ImportLog) -> np.ndarray:
     """One column of ratings. Many outside the scale are a problem."""
     values, (low, high) = numbers(table, column, *scale), scale
     outside = (values < low) | (values > high)
     margin = _OVERSHOOT * (high - low) * clip if outside.any() else 0
     if ((values < low - margin) | (values > high + margin)).mean() > _MOST_OFF_SCALE:
         fix = "For another scale, add --scale=LOW,HIGH. For ratings that overshoot, add --clip."
-        report.findings.add("Many ratings are out of range", fix, file=table.file, column=column)
+        log.findings.add("Many ratings are out of range", fix, file=table.file, column=column)
     elif outside.any():
         advice = "set to its ends" if clip else "dropped. To set them to its ends, add --clip"
-        report.notes.append(f"Ratings outside the scale were {advice}.")
+        log.notes.append(f"Ratings outside the scale were {advice}.")
     return values.clip(low, high) if clip else values
 
 
 def _collect(
-    sheet: RatingSheet, track: Track, clip: bool, recordings: Recordings, report: Report
+    sheet: RatingSheet, track: Track, clip: bool, recordings: Recordings, log: ImportLog
 ) -> None:
     """Add a sheet's ratings to `recordings`."""
     assert track.time
-    if (facts := _facts(sheet, track, report)) is None:
+    if (facts := _facts(sheet, track, log)) is None:
         return
     table, time = sheet.table, track.time.column
     keys = pd.DataFrame({name: facts[name] for name in (*track.id, PARTITION) if name in facts})
@@ -85,7 +85,7 @@ def _collect(
         assert isinstance(target, NumberTarget)
         wanted = (target.low, target.high) if target.bounded else (-np.inf, np.inf)
         scale = sheet.scale or wanted
-        values = _values(table, column, scale, clip, report)
+        values = _values(table, column, scale, clip, log)
         samples = replace(table, cells={time: table.cells[time], column: values})
         # An empty cell is a moment that this rater did not rate, and no fault.
         cells = table.cells[column]
@@ -95,9 +95,9 @@ def _collect(
             recording = recordings.setdefault(tuple(key), recording)
             if (private[rows] != (fold(recording.facts.get(PRIVATE.name, "")) in HIDING)).any():
                 kind, fix = "Rows of one recording differ in private", "Give them one value."
-                report.findings.add(kind, fix, file=table.file, line=int(table.lines[rows[0]]))
+                log.findings.add(kind, fix, file=table.file, line=int(table.lines[rows[0]]))
             own = samples.take(rows[rated[rows]])
-            if len(own) and (ratings := ratings_of(own, time, column, scale, wanted, report)):
+            if len(own) and (ratings := ratings_of(own, time, column, scale, wanted, log)):
                 name = rater or (column if column in sheet.raters else "")
                 recording.ratings[attribute].append(ratings._replace(rater=name))
 
@@ -111,24 +111,24 @@ def _read(
     clip: bool,
     **options: Any,
 ) -> list[TrackRows]:
-    declared, report = named_track(track, job.challenge), job.report
+    declared, log = named_track(track, job.challenge), job.log
     if not declared.time or any(target.type != "number" for target in declared.targets.values()):
         raise click.UsageError(
             f"Only a track of kind `traces` whose targets are numbers takes raters' ratings, and "
             f"{declared.name} is none. Use `affectbench import table`."
         )
-    reader = RatingReader(declared, layout.Layout(**options), report)
+    reader = RatingReader(declared, layout.Layout(**options), log)
     chosen = partitions.Partitions(job, label_header(declared))
     recordings: Recordings = {}
     raters: set[str] = set()
     for file, path in chosen.files():
         for sheet in reader.read(file, path, scale):
             if len(table := chosen.rows(sheet.table, file)):
-                _collect(replace(sheet, table=table), declared, clip, recordings, report)
+                _collect(replace(sheet, table=table), declared, clip, recordings, log)
                 raters.update(sheet.raters)
-    report.stop_on_problems()
+    log.stop_on_problems()
     if raters:
-        report.notes.append(f"Columns read as ratings: {listed(map(printable, sorted(raters)))}.")
+        log.notes.append(f"Columns read as ratings: {listed(map(printable, sorted(raters)))}.")
 
     step = declared.time.step
     fusion = Fusion(declared.time.column, step, window or _STEPS_A_WINDOW * step, lag)
@@ -136,13 +136,13 @@ def _read(
     for recording in recordings.values():
         name = "/".join(recording.facts[column] for column in declared.id)
         ratings = {attribute: recording.ratings[attribute] for attribute in declared.targets}
-        if (frames := fusion.fuse(name, ratings, None, report)) is not None:
+        if (frames := fusion.fuse(name, ratings, None, log)) is not None:
             pieces.append(pd.DataFrame(recording.facts, frames.index).join(frames))
     # A row is reported once, not for each of its attributes and raters.
-    report.remarks = list(dict.fromkeys(report.remarks))
-    rows = any_corpus.joined(pieces, chosen, report)
+    log.records = list(dict.fromkeys(log.records))
+    rows = any_corpus.joined(pieces, chosen, log)
     counts = rows[[f"{attribute}_raters" for attribute in declared.targets]].astype("Int64")
-    report.notes.append(
+    log.notes.append(
         f"Recordings: {len(pieces):,}, of up to {rows[fusion.time_column].max() + lag:g} s. Raters "
         f"of each: {counts.min(axis=None)} to {counts.max(axis=None)}. Lag removed: {lag:g} s."
     )

@@ -16,8 +16,8 @@ from affectbench.reading.table import Table
 from affectbench.reference import label_header
 from affectbench.track import SCORED, Track
 from affectbench_toolkit.importers import any_corpus, carma, layout
+from affectbench_toolkit.importers.log import ImportLog
 from affectbench_toolkit.importers.ratings import Scale, is_rater_column
-from affectbench_toolkit.importers.report import Report
 from affectbench_toolkit.importers.sheets import sheet_texts
 
 RATER = Column("rater", optional=True, is_id=True)
@@ -38,9 +38,9 @@ class RatingSheet:
 class RatingReader:
     """Brings each layout of ratings into a `RatingSheet`."""
 
-    def __init__(self, track: Track, options: layout.Layout, report: Report) -> None:
+    def __init__(self, track: Track, options: layout.Layout, log: ImportLog) -> None:
         assert track.time
-        self.track, self.time, self.layout, self.report = track, track.time.column, options, report
+        self.track, self.time, self.layout, self.log = track, track.time.column, options, log
         # The file's name may tell the recording, and its folder the attribute.
         optional = {*track.targets, track.id[-1]}
         columns = [
@@ -58,14 +58,14 @@ class RatingReader:
             # A first look. Whatever is wrong with the file is reported when it is read below.
             first = Findings()
             texts = sheet_texts(Source.at(path, file, self.track.known()), first)
-            self.report.findings.guessed |= first.guessed
+            self.log.findings.guessed |= first.guessed
         text = next(iter(texts.values()), "")
         if len(texts) == 1 and (carma.is_export(text) or not text.strip()):
             yield from self._export(text, file, path)
             return
         raters = self._rater_columns(text)
         columns = [*self.columns, *(Column(name, numeric=True) for name in raters)]
-        for table in self.layout.read(file, path, columns, self.track, self.report):
+        for table in self.layout.read(file, path, columns, self.track, self.log):
             attributes = {name: name for name in self.track.targets if name in table}
             attributes = attributes or dict.fromkeys(raters, self._attribute_of(path))
             used = [name for name in raters if name in attributes]
@@ -74,11 +74,11 @@ class RatingReader:
             yield from self._sheet(RatingSheet(table, attributes, scale, used), recording)
 
     def _export(self, text: str, file: str, path: Path) -> Iterator[RatingSheet]:
-        if (export := carma.read_export(text, file, self.report)) is None:
+        if (export := carma.read_export(text, file, self.log)) is None:
             return
         cells = export.table.cells | {self.time: export.table.cells[carma.TIME]}
         table = replace(export.table, cells=cells)
-        table.cells.update(self.layout.made_from_name(table, path, self.columns, self.report))
+        table.cells.update(self.layout.made_from_name(table, path, self.columns, self.log))
         if export.axes == (carma.RATING,):
             attributes = {carma.RATING: self._attribute_of(path)}
         else:
@@ -94,13 +94,13 @@ class RatingReader:
         if sheet.attributes and all(sheet.attributes.values()):
             ids = {self.track.id[-1]: np.full(len(sheet.table), recording, dtype=object)}
             table = replace(sheet.table, cells=ids | sheet.table.cells)
-            yield replace(sheet, table=self.layout.without_drops(table, self.columns, self.report))
+            yield replace(sheet, table=self.layout.without_drops(table, self.columns, self.log))
             return
         fix = (
             f"Name its column, folder or file after one of {', '.join(self.track.targets)}, or "
             "add --rename OLD=NEW."
         )
-        self.report.findings.add("The rated attribute is not known", fix, file=sheet.table.file)
+        self.log.findings.add("The rated attribute is not known", fix, file=sheet.table.file)
 
     def _attribute(self, name: str) -> str:
         """The attribute that a column, an axis or a folder is named after, or nothing."""

@@ -7,7 +7,7 @@ import numpy as np
 from affectbench.kinds.frames import MAX_TIME
 from affectbench.reading.columns import plain
 from affectbench.reading.table import Table, to_number
-from affectbench_toolkit.importers.report import Report
+from affectbench_toolkit.importers.log import ImportLog
 
 NO_RATINGS = "A rater has no ratings"
 _NO_RATERS = {
@@ -43,18 +43,18 @@ def numbers(table: Table, column: str, low: float = -np.inf, high: float = np.in
 
 
 def ratings_of(
-    table: Table, time: str, column: str, scale: Scale, wanted: Scale, report: Report
+    table: Table, time: str, column: str, scale: Scale, wanted: Scale, log: ImportLog
 ) -> Ratings | None:
     """A column, stretched from `scale` to `wanted` if that is finite. None if none is usable."""
     times, values, (low, high) = numbers(table, time), numbers(table, column, *scale), scale
     sound = (times >= 0) & (times <= MAX_TIME) & (values >= low) & (values <= high)
     for line in table.lines[~sound].tolist():
-        report.dropped("The time or the rating is missing or out of range", table.file, line)
+        log.dropped("The time or the rating is missing or out of range", table.file, line)
     if not sound.any():
-        report.dropped(NO_RATINGS, table.file)
+        log.dropped(NO_RATINGS, table.file)
         return None
     if scale != wanted and np.isfinite(wanted).all():
         reason = f"The file has another scale, now stretched to {wanted[0]:g}..{wanted[1]:g}"
-        report.doubted(reason, table.file)
+        log.doubted(reason, table.file)
         values = (values - low) / (high - low) * (wanted[1] - wanted[0]) + wanted[0]
     return Ratings(table.file, "", times[sound], values[sound])

@@ -11,19 +11,19 @@ from affectbench.reading.table import Table
 from affectbench.reading.text import read_text
 from affectbench_toolkit.importers.delimited import parse_headerless, parse_table
 from affectbench_toolkit.importers.leftovers import doubt_placeholders, without_totals
-from affectbench_toolkit.importers.report import Report
+from affectbench_toolkit.importers.log import ImportLog
 
 _UNREAD = (".xls", ".ods", ".numbers")
 SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES, *_UNREAD)
 
 
-def read_sheets(source: Source, columns: Sequence[Column], report: Report) -> list[Table]:
+def read_sheets(source: Source, columns: Sequence[Column], log: ImportLog) -> list[Table]:
     """A delimited file's table, or that of each sheet of a workbook that has such a header."""
-    texts, tables = sheet_texts(source, report.findings, columns), []
-    for name in fitting_sheets(texts, columns, report):
-        if (table := parse_table(texts[name], name, columns, report)) is not None:
-            tables.append(without_totals(table, columns, report))
-            doubt_placeholders(tables[-1], columns, report)
+    texts, tables = sheet_texts(source, log.findings, columns), []
+    for name in fitting_sheets(texts, columns, log):
+        if (table := parse_table(texts[name], name, columns, log)) is not None:
+            tables.append(without_totals(table, columns, log))
+            doubt_placeholders(tables[-1], columns, log)
     return tables
 
 
@@ -42,7 +42,7 @@ def sheet_texts(
 
 
 def fitting_sheets(
-    texts: Mapping[str, str], columns: Sequence[Column], report: Report
+    texts: Mapping[str, str], columns: Sequence[Column], log: ImportLog
 ) -> list[str]:
     """The names of the sheets to read. A sheet of notes is left out."""
     required = max(sum(not column.optional for column in columns), 1)
@@ -51,7 +51,7 @@ def fitting_sheets(
     fitting = [name for name, header in headers.items() if header and 2 * header.known >= required]
     for name, header in headers.items():
         if header and fitting and name not in fitting:
-            report.dropped("The sheet has no header with the columns needed", name)
+            log.dropped("The sheet has no header with the columns needed", name)
     return fitting or list(texts)[:1]
 
 
@@ -62,11 +62,11 @@ def _padded(sheet: str) -> str:
     return "\n".join(line and line + "\t" * (gaps - line.count("\t")) for line in lines)
 
 
-def read_list(source: Source, columns: Sequence[Column], report: Report) -> Table | None:
+def read_list(source: Source, columns: Sequence[Column], log: ImportLog) -> Table | None:
     """A delimited file whose columns come in the order given, and which needs no header."""
-    if (text := read_text(source, report.findings)) is None:
+    if (text := read_text(source, log.findings)) is None:
         return None
     header = find_header(text, columns)
     if header is None or header.known == len(columns):
-        return parse_table(text, source.name, columns, report)
-    return parse_headerless(text, source.name, [c.name for c in columns], columns, report)
+        return parse_table(text, source.name, columns, log)
+    return parse_headerless(text, source.name, [c.name for c in columns], columns, log)

@@ -17,21 +17,21 @@ from affectbench.targets.texts import BETWEEN_REFERENCES
 from affectbench.track import Track
 from affectbench_toolkit.importers import any_corpus, layout, partitions
 from affectbench_toolkit.importers.importer import PARTITION, Importer, Job, TrackRows
-from affectbench_toolkit.importers.report import Report, rows_of
+from affectbench_toolkit.importers.log import ImportLog, rows_of
 from affectbench_toolkit.recordings import recordings_of, transcript_names
 
 _TEXT, _RECORDING = "_text", "_recording"
 
 
-def _as_labels(table: Table, track: Track, first_number: int | None, report: Report) -> Table:
+def _as_labels(table: Table, track: Track, first_number: int | None, log: ImportLog) -> Table:
     """The table with its dataset, and its targets as the scorer reads them."""
-    table = any_corpus.with_dataset(table, track, report)
+    table = any_corpus.with_dataset(table, track, log)
     for target in track.answered:
         table = _rewritten(table, target, first_number)
     return table
 
 
-def _with_blanks(tables: Sequence[Table], track: Track, report: Report) -> Iterator[Table]:
+def _with_blanks(tables: Sequence[Table], track: Track, log: ImportLog) -> Iterator[Table]:
     """Where blank labels are allowed, a file may lack a column that another file has.
 
     A column without any label is doubted: a test file is often published with its labels removed.
@@ -44,11 +44,11 @@ def _with_blanks(tables: Sequence[Table], track: Track, report: Report) -> Itera
         empty = [name for name in names if len(table) and not any(table.text(name))]
         if empty:
             reason = "A file has no label in these columns, so its rows are not scored for them"
-            report.doubted(reason, table.file, item=", ".join(empty))
+            log.doubted(reason, table.file, item=", ".join(empty))
         yield table
 
 
-def _rows(table: Table, track: Track, written: Sequence[Column], report: Report) -> pd.DataFrame:
+def _rows(table: Table, track: Track, written: Sequence[Column], log: ImportLog) -> pd.DataFrame:
     """The columns of `labels.csv`, as text. The scorer's own checks come when they are written."""
     missing = [c.name for c in written if not c.optional and c.name not in table]
     for target in track.answered:
@@ -56,7 +56,7 @@ def _rows(table: Table, track: Track, written: Sequence[Column], report: Report)
         if len(own := [c.name for c in target.label_columns]) > 1 and set(own) <= set(missing):
             missing = [name for name in missing if name not in own] + [target.name]
     for name in missing:
-        layout.report_missing(name, table.file, report)
+        layout.report_missing(name, table.file, log)
     time = track.time and track.time.column
     columns = {
         column.name: (table.with_decimal_points if column.name == time else table.text)(column.name)
@@ -68,7 +68,7 @@ def _rows(table: Table, track: Track, written: Sequence[Column], report: Report)
     return rows.assign(**{name: table.cells[name] for name in (PARTITION, _TEXT) if name in table})
 
 
-def _with_recordings(track: Track, rows: pd.DataFrame, report: Report) -> pd.DataFrame:
+def _with_recordings(track: Track, rows: pd.DataFrame, log: ImportLog) -> pd.DataFrame:
     """With the name under which the baselines look for each row's text."""
     names = np.empty(len(rows), object)
     recordings = recordings_of(track, rows)
@@ -77,7 +77,7 @@ def _with_recordings(track: Track, rows: pd.DataFrame, report: Report) -> pd.Dat
     rows, key = rows.assign(**{_RECORDING: names}), [_RECORDING, *[PARTITION] * (PARTITION in rows)]
     texts = rows.drop_duplicates([*key, _TEXT])
     reason = "The recording has a second text. For a text of each row, declare the column public"
-    report.doubt(texts, texts.duplicated(key), reason)
+    log.doubt(texts, texts.duplicated(key), reason)
     return rows
 
 
@@ -94,7 +94,7 @@ def _read(
     class_numbers: int | None,
     **options: Any,
 ) -> list[TrackRows]:
-    declared, report = named_track(track, job.challenge), job.report
+    declared, log = named_track(track, job.challenge), job.log
     written = [*label_header(declared), *(Column(name) for name in keep)]
     # A column that is also written keeps its spelling there.
     spoken = spellings(written).get(plain(text), Column(text)) if text else None
@@ -112,19 +112,19 @@ def _read(
         raise click.UsageError(f"--text would show {text} to participants, and it holds a label.")
     tables = []
     for file, path in chosen.files():
-        for whole in reader.read(file, path, columns, declared, report):
-            table = reader.without_drops(whole, columns, report)
+        for whole in reader.read(file, path, columns, declared, log):
+            table = reader.without_drops(whole, columns, log)
             texts = {_TEXT: table.text(spoken.name)} if spoken and spoken.name in table else {}
             table = chosen.rows(replace(table, cells=table.cells | texts), file)
-            tables.append(_as_labels(table, declared, class_numbers, report))
-    pieces = [_rows(t, declared, written, report) for t in _with_blanks(tables, declared, report)]
-    rows = any_corpus.joined(pieces, chosen, report)
+            tables.append(_as_labels(table, declared, class_numbers, log))
+    pieces = [_rows(t, declared, written, log) for t in _with_blanks(tables, declared, log)]
+    rows = any_corpus.joined(pieces, chosen, log)
     rows = rows.fillna({name: "" for name in rows if any(name not in piece for piece in pieces)})
     if declared.has_one_row_an_item:
-        rows = report.once_each(rows, [*declared.key, *[PARTITION] * (PARTITION in rows)])
+        rows = log.once_each(rows, [*declared.key, *[PARTITION] * (PARTITION in rows)])
     if _TEXT not in rows:
         return [any_corpus.track_rows(declared, track, rows)]
-    labels = any_corpus.track_rows(declared, track, _with_recordings(declared, rows, report))
+    labels = any_corpus.track_rows(declared, track, _with_recordings(declared, rows, log))
     return [replace(labels, media=_transcripts)]
 
 

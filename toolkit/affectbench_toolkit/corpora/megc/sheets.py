@@ -9,7 +9,7 @@ import pandas as pd
 
 from affectbench.reading.columns import Column, plain
 from affectbench.reading.table import Table, fold
-from affectbench_toolkit.importers.report import Report
+from affectbench_toolkit.importers.log import ImportLog
 
 DATASET = Column("dataset", optional=True, aliases=("database", "corpus"))
 SUBJECT = Column("subject", aliases=("subject id", "sub", "participant"), is_id=True)
@@ -75,11 +75,11 @@ def datasets(table: Table, stated: str | None) -> np.ndarray:
     return table.map(DATASET.name, lambda text: dataset_name(text) or default)
 
 
-def require_datasets(rows: pd.DataFrame, report: Report) -> None:
+def require_datasets(rows: pd.DataFrame, log: ImportLog) -> None:
     """Stop if a row has no dataset."""
     fix = "Add a dataset column, put cas or samm into the file's name, or give --dataset."
-    report.refuse(rows, rows["dataset"] == "", "The row's dataset is not known", fix)
-    report.stop_on_problems()
+    log.refuse(rows, rows["dataset"] == "", "The row's dataset is not known", fix)
+    log.stop_on_problems()
 
 
 def is_macro(table: Table) -> np.ndarray:
@@ -97,9 +97,9 @@ def is_macro(table: Table) -> np.ndarray:
     return kinds == "macro"
 
 
-def classes(words: pd.Series, meanings: Mapping[str, str], report: Report) -> pd.Series:
+def classes(words: pd.Series, meanings: Mapping[str, str], log: ImportLog) -> pd.Series:
     """The class that each word stands for; empty for an unknown one."""
     named = words.map(lambda word: meanings.get(fold(word), ""))
     if len(named) and (named == "").all():
-        raise report.failure("No emotion is a known word. Say what each means with --emotion.")
+        raise log.failure("No emotion is a known word. Say what each means with --emotion.")
     return named

@@ -18,7 +18,7 @@ from affectbench.track import TOTAL_FRAMES, Track
 from affectbench_toolkit.corpora.megc import sheets as megc
 from affectbench_toolkit.importers.files import find_files
 from affectbench_toolkit.importers.importer import Importer, Job, TrackRows
-from affectbench_toolkit.importers.report import Report, rows_of
+from affectbench_toolkit.importers.log import ImportLog, rows_of
 from affectbench_toolkit.importers.sheets import SUFFIXES, read_sheets
 from affectbench_toolkit.sentences import counted
 
@@ -56,23 +56,23 @@ def _videos(table: Table, dataset: str | None) -> pd.DataFrame:
     return rows_of(table, item, dataset=megc.datasets(table, dataset), subject=subject, video=video)
 
 
-def _read_list(files: Mapping[str, Path], dataset: str | None, report: Report) -> pd.DataFrame:
+def _read_list(files: Mapping[str, Path], dataset: str | None, log: ImportLog) -> pd.DataFrame:
     lists = [
         _videos(table, dataset).assign(frames=_frames(table, _FRAMES.name))
         for name, path in files.items()
-        for table in read_sheets(Source.at(path, name), (*_VIDEO, _FRAMES), report)
+        for table in read_sheets(Source.at(path, name), (*_VIDEO, _FRAMES), log)
     ]
-    report.stop_on_problems()
+    log.stop_on_problems()
     if not sum(map(len, lists)):
-        raise report.failure("The list of videos is empty.")
+        raise log.failure("The list of videos is empty.")
     return pd.concat(lists, ignore_index=True)
 
 
-def _events(table: Table, dataset: str | None, report: Report) -> pd.DataFrame:
+def _events(table: Table, dataset: str | None, log: ImportLog) -> pd.DataFrame:
     missing = [name for name in ("onset", "offset") if name not in table]
     for name in missing if len(missing) == 1 or "emotion" not in table else ():
         fix = "Give the sheet an onset and an offset column."
-        report.findings.add("A column is missing", fix, file=table.file, column=name)
+        log.findings.add("A column is missing", fix, file=table.file, column=name)
     rows = _videos(table, dataset).assign(
         onset=_frames(table, "onset"),
         offset=_frames(table, "offset"),
@@ -80,25 +80,25 @@ def _events(table: Table, dataset: str | None, report: Report) -> pd.DataFrame:
         _frames_only="emotion" not in table,
     )
     if megc.TYPE.name not in table:
-        report.notes.append(f"{table.file} has no type column: its events count as micro.")
-    return report.drop(rows, megc.is_macro(table), "A macro-expression")
+        log.notes.append(f"{table.file} has no type column: its events count as micro.")
+    return log.drop(rows, megc.is_macro(table), "A macro-expression")
 
 
-def _read_events(files: Mapping[str, Path], dataset: str | None, report: Report) -> pd.DataFrame:
+def _read_events(files: Mapping[str, Path], dataset: str | None, log: ImportLog) -> pd.DataFrame:
     sheets = [
-        _events(table, dataset, report)
+        _events(table, dataset, log)
         for name, path in files.items()
-        for table in read_sheets(Source.at(path, name), (*_VIDEO, *_EVENT), report)
+        for table in read_sheets(Source.at(path, name), (*_VIDEO, *_EVENT), log)
     ]
-    report.stop_on_problems()
+    log.stop_on_problems()
     if not sheets:
-        raise report.failure("Give the annotations as CSV files or .xlsx workbooks.")
+        raise log.failure("Give the annotations as CSV files or .xlsx workbooks.")
     events = pd.concat(sheets, ignore_index=True)
     # Such a row only names a video, as in labels.csv itself.
     return events[events[["onset", "offset"]].notna().any(axis=1) | (events["emotion"] != "")]
 
 
-def _placed(events: pd.DataFrame, videos: pd.DataFrame, report: Report) -> pd.DataFrame:
+def _placed(events: pd.DataFrame, videos: pd.DataFrame, log: ImportLog) -> pd.DataFrame:
     """The events of listed videos, under the list's names and with its columns."""
     places: dict[tuple[str, str, str], list[int]] = {}
     for at, (dataset, subject, video) in enumerate(videos[_VIDEO_KEY].to_numpy()):
@@ -112,14 +112,14 @@ def _placed(events: pd.DataFrame, videos: pd.DataFrame, report: Report) -> pd.Da
     ]
     count = np.array(list(map(len, found)))
     fix = "State the row's dataset."
-    report.refuse(events, count > 1, "Several listed videos have this name", fix)
+    log.refuse(events, count > 1, "Several listed videos have this name", fix)
     events = events.assign(_name=[name for _, _, name in keys], _numbered=~exact)
-    events = report.drop(events, count == 0, "The video is not in the list")
+    events = log.drop(events, count == 0, "The video is not in the list")
     listed = videos.iloc[[at[0] for at in found if at]]
     return events.assign(**{name: listed[name].to_numpy() for name in (*_VIDEO_KEY, "frames")})
 
 
-def _joined(events: pd.DataFrame, report: Report) -> pd.DataFrame:
+def _joined(events: pd.DataFrame, log: ImportLog) -> pd.DataFrame:
     """Give the events of a sheet without emotions those that another sheet has for their names.
 
     The first sheet's frames count. That is how SAMM's long-video and clip sheets fit together.
@@ -129,30 +129,30 @@ def _joined(events: pd.DataFrame, report: Report) -> pd.DataFrame:
     for dataset in sorted(set(framed["dataset"]) - set(others["dataset"])):
         fix = "Add an emotion column, or also give a sheet with each event's name and emotion."
         for file in framed["_file"][framed["dataset"] == dataset].unique():
-            report.findings.add("A column is missing", fix, file=file, column="emotion")
+            log.findings.add("A column is missing", fix, file=file, column="emotion")
     pairs = framed.reset_index().merge(others.reset_index(), on=key, suffixes=("", "_other"))
     pairs = pairs.drop_duplicates([*key, "onset", "offset", "emotion_other"])
     fix = "Give each event a name of its own in both sheets, or put the emotions into this one."
-    report.refuse(pairs, pairs.duplicated(key), "The name fits several events", fix)
-    report.stop_on_problems()
+    log.refuse(pairs, pairs.duplicated(key), "The name fits several events", fix)
+    log.stop_on_problems()
     longer = pairs["offset"] - pairs["onset"] - (pairs["offset_other"] - pairs["onset_other"])
-    report.doubt(pairs, longer.abs() > 1, "The sheet with the emotion gives another length")
+    log.doubt(pairs, longer.abs() > 1, "The sheet with the emotion gives another length")
     emotions = framed[key].merge(pairs[[*key, "emotion_other"]], "left")["emotion_other"]
     framed = framed.assign(emotion=emotions.fillna("").to_numpy())
     if len(pairs):
-        report.notes.append(f"Events whose emotion is from a second sheet: {len(pairs):,}.")
+        log.notes.append(f"Events whose emotion is from a second sheet: {len(pairs):,}.")
 
     others = others[~others.set_index(key).index.isin(framed.set_index(key).index)]
     surplus = others["_numbered"] & others["dataset"].isin(framed["dataset"])
-    others = report.drop(others, surplus, "The sheet with the frames has no such micro-expression")
+    others = log.drop(others, surplus, "The sheet with the frames has no such micro-expression")
     clips = others["_numbered"] & (others["dataset"] == "samm")
     reason = (
         "The frames may be wrong: SAMM's clip sheet counts many from another origin than the "
         "long videos. Give the long-video sheet too"
     )
-    report.doubt(others, clips, reason)
+    log.doubt(others, clips, reason)
     reason = "The name is taken as a listed video's with an event number added"
-    report.doubt(others, others["_numbered"] & ~clips, reason)
+    log.doubt(others, others["_numbered"] & ~clips, reason)
     return pd.concat([framed, others]).drop(columns=["_frames_only", "_name", "_numbered"])
 
 
@@ -175,23 +175,23 @@ def _with_rates(track: Track, stated: Mapping[str, float], held: Iterable[str]) 
 
 
 def _sound(
-    events: pd.DataFrame, first_frame: int | None, rates: Mapping[str, float], report: Report
+    events: pd.DataFrame, first_frame: int | None, rates: Mapping[str, float], log: ImportLog
 ) -> pd.DataFrame:
     # Unless frames are known to count from 0, a video's last may carry the number `frames`.
     events = events.assign(_last=events["frames"] - (first_frame == 0))
     missing = events[["onset", "offset"]].isna().any(axis=1)
-    events = report.drop(events, missing, "The onset or the offset is missing")
+    events = log.drop(events, missing, "The onset or the offset is missing")
     backwards = events["offset"] < events["onset"]
-    events = report.drop(events, backwards, "The offset is before the onset")
+    events = log.drop(events, backwards, "The offset is before the onset")
     late = events["onset"] > events["_last"]
-    events = report.drop(events, late, "The onset is past the video's end")
+    events = log.drop(events, late, "The onset is past the video's end")
     seconds = (events["offset"] - events["onset"] + 1) / events["dataset"].map(rates)
     for reason, where in {
         "The offset is past the video's end": events["offset"] > events["_last"],
         "The onset is before the first frame": events["onset"] < (first_frame or 0),
         f"The event lasts over {LONGEST_SECONDS} s; see --frame-rate": seconds > LONGEST_SECONDS,
     }.items():
-        report.doubt(events, where, reason)
+        log.doubt(events, where, reason)
     return events
 
 
@@ -203,34 +203,34 @@ def _read(
     dataset: str | None,
     meanings: Mapping[str, str],
 ) -> list[TrackRows]:
-    report, lists = job.report, find_files(videos, *SUFFIXES)
+    log, lists = job.log, find_files(videos, *SUFFIXES)
     sheets = {
         n: p for n, p in find_files(job.sources, *SUFFIXES).items() if p not in lists.values()
     }
-    listed, events = _read_list(lists, dataset, report), _read_events(sheets, dataset, report)
+    listed, events = _read_list(lists, dataset, log), _read_events(sheets, dataset, log)
     if events.empty:
-        raise report.failure("No micro-expression is in the sheets.")
+        raise log.failure("No micro-expression is in the sheets.")
     if (listed["dataset"] == "").all() and events["dataset"].nunique() == 1:
         listed["dataset"] = events["dataset"].iloc[0]
-    megc.require_datasets(listed, report)
-    listed = report.once_each(listed, _VIDEO_KEY)
+    megc.require_datasets(listed, log)
+    listed = log.once_each(listed, _VIDEO_KEY)
     track = job.track(_TRACK)
     rates = _with_rates(track, frame_rates, listed["dataset"])
     if unlisted := sorted(frame_rates.keys() - {"", *rates}):
         raise click.UsageError(f"--frame-rate names {unlisted[0]}, which no listed video is of.")
-    events = _sound(_joined(_placed(events, listed, report), report), first_frame, rates, report)
+    events = _sound(_joined(_placed(events, listed, log), log), first_frame, rates, log)
     if events.empty:
-        raise report.failure("No micro-expression is left in the listed videos.")
-    named = megc.classes(events["emotion"], meanings, report)
+        raise log.failure("No micro-expression is left in the listed videos.")
+    named = megc.classes(events["emotion"], meanings, log)
     reason = "The emotion is missing or unknown, so the event is only spotted; see --emotion"
-    report.doubt(events, named == "", reason)
+    log.doubt(events, named == "", reason)
     events = events.assign(emotion=named.map(megc.COARSE).fillna(megc.OTHERS))
-    events = report.once_each(events, [*_VIDEO_KEY, "onset", "offset"])
+    events = log.once_each(events, [*_VIDEO_KEY, "onset", "offset"])
     video = events.groupby(_VIDEO_KEY).ngroup().to_numpy()
-    report.doubt(events, overlapping(events, video), "The event overlaps another")
+    log.doubt(events, overlapping(events, video), "The event overlaps another")
     for name in sorted(set(listed["dataset"]) - set(events["dataset"])):
         cause = f"The list has {name} videos, but no sheet has an event in them."
-        raise report.failure(f"{cause} Add that sheet, or take them off the list.")
+        raise log.failure(f"{cause} Add that sheet, or take them off the list.")
     rows = listed[_VIDEO_KEY].merge(events[[*_VIDEO_KEY, "onset", "offset", "emotion"]], "left")
     rows = rows.astype({"onset": "Int64", "offset": "Int64"})
     if listed["frames"].notna().any():
@@ -239,12 +239,12 @@ def _read(
         rows = rows.astype({TOTAL_FRAMES.name: "Int64"})
     quiet = rows["onset"].isna().sum()
     size = f"{counted(len(events), 'event')} in {counted(len(listed), 'video')}"
-    report.notes.append(f"{size}. Videos without events: {quiet:,}.")
+    log.notes.append(f"{size}. Videos without events: {quiet:,}.")
     settings: dict[str, object] = {"frame_rate": rates} if frame_rates else {}
     if first_frame is not None:
         settings["first_frame"] = first_frame
     elif track.settings["first_frame"] is None:
-        report.notes.append("Participants need to know where frames count from: see --first-frame.")
+        log.notes.append("Participants need to know where frames count from: see --first-frame.")
     return [TrackRows(track, rows, settings)]
 
 

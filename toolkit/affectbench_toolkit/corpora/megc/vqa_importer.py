@@ -23,7 +23,7 @@ from affectbench_toolkit.corpora.megc.questions import action_units, questions, 
 from affectbench_toolkit.importers.files import find_files
 from affectbench_toolkit.importers.importer import Importer, Job, TrackRows
 from affectbench_toolkit.importers.leftovers import doubt_placeholders
-from affectbench_toolkit.importers.report import Report, rows_of
+from affectbench_toolkit.importers.log import ImportLog, rows_of
 from affectbench_toolkit.importers.sheets import SUFFIXES, read_sheets
 from affectbench_toolkit.sentences import counted
 
@@ -47,8 +47,8 @@ def _asks_for(track: Track, questions: pd.Series) -> bool:
     return any(t.reading.asks(questions).any() for t in track.targets.values() if t.reading)
 
 
-def _answered(table: Table, track: Track, dataset: str | None, report: Report) -> pd.DataFrame:
-    doubt_placeholders(table, _ANSWERED, report)
+def _answered(table: Table, track: Track, dataset: str | None, log: ImportLog) -> pd.DataFrame:
+    doubt_placeholders(table, _ANSWERED, log)
     names = {name: np.asarray(table.names(name), object) for name in _WRITTEN[1:4]}
     rows = rows_of(
         table,
@@ -61,20 +61,20 @@ def _answered(table: Table, track: Track, dataset: str | None, report: Report) -
     unanswered = rows["answer"].map(is_empty)
     if unanswered.all():
         fix = "Give the file with the true answers, not the one handed out to participants."
-        report.findings.add("No question is answered", fix, file=table.file)
-    rows = report.drop(rows, unanswered, "The answer is empty")
+        log.findings.add("No question is answered", fix, file=table.file)
+    rows = log.drop(rows, unanswered, "The answer is empty")
     other = built_in(_SHORT[-1] if track.name == _LONG else _LONG)
     if len(rows) and _asks_for(other, rows["question"]) and not _asks_for(track, rows["question"]):
         fix = f"Use `affectbench import {other.name}`."
-        report.findings.add(f"The questions are those of {other.title}", fix, file=table.file)
+        log.findings.add(f"The questions are those of {other.title}", fix, file=table.file)
     for target in (target for target in track.targets.values() if target.reading and len(rows)):
         _, unclear = read_answers(target, rows["question"], list(rows["answer"]))
         fault = target.unclear[0].removesuffix(", and is wrong")
-        rows = report.drop(rows, unclear, f"The answer to the {target.name} question {fault}")
+        rows = log.drop(rows, unclear, f"The answer to the {target.name} question {fault}")
     return rows
 
 
-def _clips(table: Table, dataset: str | None, report: Report) -> pd.DataFrame:
+def _clips(table: Table, dataset: str | None, log: ImportLog) -> pd.DataFrame:
     subject = np.asarray(table.names("subject", numbered_name), object)
     # CAS names repeat across subjects; SAMM's already start with theirs.
     video = [
@@ -90,31 +90,31 @@ def _clips(table: Table, dataset: str | None, report: Report) -> pd.DataFrame:
         emotion=table.text("emotion"),
         units=table.text(_UNITS.name) if _UNITS.name in table else "",
     )
-    return report.drop(rows, megc.is_macro(table), "A macro-expression")
+    return log.drop(rows, megc.is_macro(table), "A macro-expression")
 
 
-def _asked(clips: pd.DataFrame, meanings: Mapping[str, str], report: Report) -> pd.DataFrame:
-    megc.require_datasets(clips, report)
+def _asked(clips: pd.DataFrame, meanings: Mapping[str, str], log: ImportLog) -> pd.DataFrame:
+    megc.require_datasets(clips, log)
     by_name = clips.groupby(["dataset", "video"])["video"]
     several = by_name.transform("size") > 1
-    report.doubt(clips, several, "The video has several events; clips are numbered in row order")
+    log.doubt(clips, several, "The video has several events; clips are numbered in row order")
     numbered = clips["video"] + "_" + (by_name.cumcount() + 1).astype(str)
     units = [action_units(codes) for codes in clips["units"]]
     reason = "An action unit is unknown, so the clip gets no question on them"
-    report.doubt(clips, [names is None for names in units], reason)
+    log.doubt(clips, [names is None for names in units], reason)
     clips = clips.assign(
         video=clips["video"].mask(several, numbered),
-        emotion=megc.classes(clips["emotion"], meanings, report),
+        emotion=megc.classes(clips["emotion"], meanings, log),
         units=[names or () for names in units],
     )
     classless = clips["emotion"].isin(["", megc.OTHERS])
     silent = classless & (clips["units"].map(len) == 0)
     reason = "The clip gets no question on its class, which is not a scored one; see --emotion"
-    report.doubt(clips, classless & ~silent, reason)
-    return questions(report.drop(clips, silent, "The clip has nothing to ask about"))
+    log.doubt(clips, classless & ~silent, reason)
+    return questions(log.drop(clips, silent, "The clip has nothing to ask about"))
 
 
-def _without_telling_order(rows: pd.DataFrame, keep_ids: bool, report: Report) -> pd.DataFrame:
+def _without_telling_order(rows: pd.DataFrame, keep_ids: bool, log: ImportLog) -> pd.DataFrame:
     """Number the questions anew if a clip has several that take yes or no.
 
     In the challenge's training files, the first of them is always yes and the second always no.
@@ -124,9 +124,9 @@ def _without_telling_order(rows: pd.DataFrame, keep_ids: bool, report: Report) -
     if not closed.duplicated(["dataset", "video"]).any():
         return rows
     if keep_ids:
-        report.notes.append("The ids' order may give away yes-or-no answers. Run `audit`.")
+        log.notes.append("The ids' order may give away yes-or-no answers. Run `audit`.")
         return rows
-    report.notes.append(
+    log.notes.append(
         "The questions have new ids, so that their order cannot give away yes-or-no answers. "
         "If participants already have the old ids, add --keep-ids."
     )
@@ -141,34 +141,34 @@ def _read(
     meanings: Mapping[str, str] | None = None,
 ) -> list[TrackRows]:
     """Without `meanings`, the track has no questions that a sheet could answer."""
-    track, report, found, clips = job.track(track_name), job.report, [], []
+    track, log, found, clips = job.track(track_name), job.log, [], []
     suffixes = (*JSON_SUFFIXES, *(SUFFIXES if meanings else ()))
     for name, path in find_files(job.sources, *suffixes).items():
         source = Source.at(path, name, Known("en"))
         if meanings and not source.base_name.endswith(JSON_SUFFIXES):
-            tables = filter(len, read_sheets(source, _ANNOTATED, report))
-            clips += [_clips(table, dataset, report) for table in tables]
-        elif table := read_jsonl(source, _ANSWERED, report.findings):
-            found.append(_answered(table, track, dataset, report))
-    report.stop_on_problems()
+            tables = filter(len, read_sheets(source, _ANNOTATED, log))
+            clips += [_clips(table, dataset, log) for table in tables]
+        elif table := read_jsonl(source, _ANSWERED, log.findings):
+            found.append(_answered(table, track, dataset, log))
+    log.stop_on_problems()
     answered = bool(found)
     if meanings and sum(map(len, clips)):
-        found.append(_asked(pd.concat(clips, ignore_index=True), meanings, report))
+        found.append(_asked(pd.concat(clips, ignore_index=True), meanings, log))
     if not sum(map(len, found)):
-        raise report.failure("No answered question or annotated clip is in the files.")
+        raise log.failure("No answered question or annotated clip is in the files.")
     rows = pd.concat(found, ignore_index=True)[[*_WRITTEN, "_file", "_line", "_item"]]
-    megc.require_datasets(rows, report)
-    rows = report.once_each(rows, ["dataset", "video_id"])
+    megc.require_datasets(rows, log)
+    rows = log.once_each(rows, ["dataset", "video_id"])
     twice = rows.duplicated(["dataset", "video", "question"])
-    report.doubt(rows, twice, "The clip gets this question twice")
+    log.doubt(rows, twice, "The clip gets this question twice")
     torn = rows.groupby(["dataset", "video"])["subject"].transform("nunique") > 1
     fix = "Give each clip one subject, and each subject's clips names of their own."
-    report.refuse(rows, torn, "One clip has two subjects", fix)
+    log.refuse(rows, torn, "One clip has two subjects", fix)
     # Questions made from a sheet are already in an order that no answer decides.
     if answered:
-        rows = _without_telling_order(rows, keep_ids, report)
+        rows = _without_telling_order(rows, keep_ids, log)
     clip_count = len(rows.drop_duplicates(["dataset", "video"]))
-    report.notes.append(f"{counted(len(rows), 'question')} about {counted(clip_count, 'clip')}.")
+    log.notes.append(f"{counted(len(rows), 'question')} about {counted(clip_count, 'clip')}.")
     has_subjects = (rows["subject"] != "").any()
     return [TrackRows(track, rows if has_subjects else rows.drop(columns="subject"))]
 

@@ -22,8 +22,8 @@ from affectbench_toolkit.corpora.msp_conversation.parts import (
 )
 from affectbench_toolkit.importers.files import Named, find_files
 from affectbench_toolkit.importers.importer import PARTITION, Importer, Job, TrackRows
+from affectbench_toolkit.importers.log import ImportLog, rows_of
 from affectbench_toolkit.importers.progress import with_progress
-from affectbench_toolkit.importers.report import Report, rows_of
 from affectbench_toolkit.importers.sheets import read_list
 
 _PARTITIONS = {"train": None, "development": None, "test1": "development", "test2": "final"}
@@ -61,20 +61,20 @@ def _sort_files(job: Job) -> tuple[Files, dict[str, list[Named]]]:
             lists[_PART_LIST].append((name, path))
         elif kind in _NAMES and attribute and (match := _NAMES[kind].fullmatch(path.stem)):
             if (kind, attribute, path.stem) in seen:
-                job.report.findings.add("A file is given twice", "Keep one copy.", file=name)
+                job.log.findings.add("A file is given twice", "Keep one copy.", file=name)
             seen.add((kind, attribute, path.stem))
             of_kind = files.setdefault(match[1], {}).setdefault(kind, {})
             of_kind.setdefault(attribute, []).append((name, path))
         elif path.suffix.lower() == ".csv":
-            job.report.dropped("The file's name or folder does not fit the corpus's layout", name)
+            job.log.dropped("The file's name or folder does not fit the corpus's layout", name)
     if not files:
-        raise job.report.failure(
+        raise job.log.failure(
             "Give the folder that holds Traces/<attribute>/<conversation>_<part>.csv "
             "or Annotations/<attribute>/<conversation>_<part>_<rater>.csv."
         )
     held = {name for of_part in files.values() for of in of_part.values() for name in of}
     if lacking := [name for name in ATTRIBUTES if name not in held]:
-        raise job.report.failure(
+        raise job.log.failure(
             f"No file is in a {' or '.join(lacking)} folder, and {TRACK.name} needs "
             f"{', '.join(ATTRIBUTES)}. For fewer attributes, declare a track of your own and use "
             "`affectbench import raters`."
@@ -82,27 +82,27 @@ def _sort_files(job: Job) -> tuple[Files, dict[str, list[Named]]]:
     return files, lists
 
 
-def _partitions(name: str, path: Path, report: Report) -> dict[str, str]:
+def _partitions(name: str, path: Path, log: ImportLog) -> dict[str, str]:
     columns = (Column("conversation"), Column("partition"))
-    if (table := read_list(Source.at(path, name), columns, report)) is None:
+    if (table := read_list(Source.at(path, name), columns, log)) is None:
         return {}
     partition = table.map("partition", lambda text: {"dev": "development"}.get(plain(text), text))
     rows = rows_of(table, key=table.map("conversation", _key), of=list(map(plain, partition)))
     fix = "Use Train, Development, Test1 or Test2."
-    report.refuse(rows, ~rows["of"].isin(_PARTITIONS), "A partition is unknown", fix)
-    return dict(report.once_each(rows, ["key"])[["key", "of"]].to_numpy())
+    log.refuse(rows, ~rows["of"].isin(_PARTITIONS), "A partition is unknown", fix)
+    return dict(log.once_each(rows, ["key"])[["key", "of"]].to_numpy())
 
 
-def _durations(lists: Sequence[Named], report: Report) -> dict[str, float]:
+def _durations(lists: Sequence[Named], log: ImportLog) -> dict[str, float]:
     columns, found = (Column("part"), Column("start"), Column("end")), []
     for name, path in lists:
-        if table := read_list(Source.at(path, name), columns, report):
+        if table := read_list(Source.at(path, name), columns, log):
             length = table.numbers("end", 0, MAX_TIME) - table.numbers("start", 0, MAX_TIME)
             table.flag(length <= 0, "A part does not end after it starts", "Write part;start;end.")
             found.append(rows_of(table, key=table.map("part", _key), length=length.round(6)))
     if not found:
         return {}
-    return dict(report.once_each(pd.concat(found), ["key"])[["key", "length"]].to_numpy())
+    return dict(log.once_each(pd.concat(found), ["key"])[["key", "length"]].to_numpy())
 
 
 def _all(of_part: Mapping[str, Mapping[str, Sequence[Named]]]) -> list[str]:
@@ -111,16 +111,14 @@ def _all(of_part: Mapping[str, Mapping[str, Sequence[Named]]]) -> list[str]:
 
 def _plan(job: Job, from_raters: bool) -> tuple[list[Part], dict[str, str]]:
     """The parts to read, and each one's partition if the source has any."""
-    report = job.report
+    log = job.log
     files, lists = _sort_files(job)
-    stated = {
-        k: v for named in lists[_PARTITION_LIST] for k, v in _partitions(*named, report).items()
-    }
-    lengths = _durations(lists[_PART_LIST], report)
+    stated = {k: v for named in lists[_PARTITION_LIST] for k, v in _partitions(*named, log).items()}
+    lengths = _durations(lists[_PART_LIST], log)
     if len(lists[_PARTITION_LIST]) > 1:
         for name, _ in lists[_PARTITION_LIST]:
-            report.findings.add("Several files give the partitions", "Keep one.", file=name)
-    report.stop_on_problems()
+            log.findings.add("Several files give the partitions", "Keep one.", file=name)
+    log.stop_on_problems()
     parts = []
     partitions: dict[str, str] = {}
     for name, of_part in sorted(files.items()):
@@ -134,20 +132,20 @@ def _plan(job: Job, from_raters: bool) -> tuple[list[Part], dict[str, str]]:
             lacking = ", ".join(attribute for attribute in ATTRIBUTES if attribute not in present)
             lack = "has no partition" if kind else f"has no files for {lacking}"
             for file in _all(of_part):
-                report.dropped(f"The part {lack}", file, item=name)
+                log.dropped(f"The part {lack}", file, item=name)
             continue
         if lengths and _key(name) not in lengths:
-            report.doubted("The part's length is not listed", _all(of_part)[0], item=name)
+            log.doubted("The part's length is not listed", _all(of_part)[0], item=name)
         parts.append(Part(name, of_part[kind], kind == _TRACES, lengths.get(_key(name))))
         partitions |= {name: partition} if partition else {}
     held = {_key(conversation_of(name)) for name in files}
     for key, partition in stated.items():
         if partition in job.partitions and key not in held:
-            report.dropped("The conversation has no files", lists[_PARTITION_LIST][0][0], item=key)
+            log.dropped("The conversation has no files", lists[_PARTITION_LIST][0][0], item=key)
     return parts, partitions
 
 
-def _read_parts(parts: Sequence[Part]) -> Iterator[tuple[pd.DataFrame | None, Report]]:
+def _read_parts(parts: Sequence[Part]) -> Iterator[tuple[pd.DataFrame | None, ImportLog]]:
     count = sum(len(named) for part in parts for named in part.files.values())
     workers = min(os.cpu_count() or 1, _MOST_WORKERS)
     if count < _FILES_FOR_WORKERS or workers == 1:
@@ -165,15 +163,15 @@ def _read(job: Job, from_raters: bool) -> list[TrackRows]:
     parts, partitions = _plan(job, from_raters)
     frames = {}
     read = with_progress(_read_parts(parts), len(parts), "Conversation parts")
-    for (rows, report), part in zip(read, parts, strict=True):
-        job.report.merge(report)
+    for (rows, log), part in zip(read, parts, strict=True):
+        job.log.merge(log)
         if rows is not None:
             frames[part.name] = rows
     if not frames:
-        chosen = f" in {', '.join(sorted(job.partitions))}. See --phase" * (not job.report.remarks)
-        raise job.report.failure(f"There is no usable part{chosen}.")
+        chosen = f" in {', '.join(sorted(job.partitions))}. See --phase" * (not job.log.records)
+        raise job.log.failure(f"There is no usable part{chosen}.")
     fused = sum(part.fused for part in parts if part.name in frames)
-    job.report.notes.append(f"Parts: {fused:,} from traces, {len(frames) - fused:,} from raters.")
+    job.log.notes.append(f"Parts: {fused:,} from traces, {len(frames) - fused:,} from raters.")
     rows = pd.concat(frames.values(), ignore_index=True)
     names = pd.Categorical.from_codes(
         np.repeat(np.arange(len(frames)), list(map(len, frames.values()))), list(frames)
@@ -184,7 +182,7 @@ def _read(job: Job, from_raters: bool) -> list[TrackRows]:
     if partitions:
         rows[PARTITION] = names.map(partitions, na_action=None)
     else:
-        job.report.notes.append(
+        job.log.notes.append(
             "No partitions.txt. Speakers are unknown, so a split keeps conversations whole."
         )
     return [TrackRows(job.track(TRACK.name), rows, split_by=["group"])]

@@ -10,7 +10,7 @@ from affectbench.targets import ClassTarget
 from affectbench.track import Track
 from affectbench_toolkit.importers.files import find_files
 from affectbench_toolkit.importers.importer import PARTITION, Importer, Job, TrackRows
-from affectbench_toolkit.importers.report import Report, rows_of
+from affectbench_toolkit.importers.log import ImportLog, rows_of
 from affectbench_toolkit.importers.sheets import SUFFIXES, read_sheets
 
 _LABELS = {
@@ -47,13 +47,13 @@ def _rows(table: Table, **labels: np.ndarray) -> pd.DataFrame:
     return rows
 
 
-def _is_consensus(table: Table, report: Report) -> bool:
+def _is_consensus(table: Table, log: ImportLog) -> bool:
     """The corpus keeps other tables, such as `labels_detailed.csv`, beside the consensus."""
     if "rater" in table:
-        report.dropped("The table holds single raters' labels, not the consensus", table.file)
+        log.dropped("The table holds single raters' labels, not the consensus", table.file)
         return False
     if not any(name in table for names in _LABELS.values() for name in names):
-        report.dropped("The table has no column of labels", table.file)
+        log.dropped("The table has no column of labels", table.file)
         return False
     return True
 
@@ -65,63 +65,63 @@ def _chosen(table: Table, job: Job) -> Table:
     return table.take(np.isin(table.choices("Split_Set", _SPLITS), list(job.partitions)))
 
 
-def _labelled(table: Table, track: Track, report: Report) -> pd.DataFrame | None:
+def _labelled(table: Table, track: Track, log: ImportLog) -> pd.DataFrame | None:
     """The rows that have the track's labels; None if the table has no column for them."""
     columns = _LABELS[track.name]
     missing = [name for name in columns if name not in table]
     if len(missing) < len(columns):
         for name in missing:
             fix = f"Give all of {', '.join(columns)}."
-            report.findings.add("A column is missing", fix, file=table.file, column=name)
+            log.findings.add("A column is missing", fix, file=table.file, column=name)
     if missing:
         return None
     blank = np.all([table.text(name) == "" for name in columns], axis=0)
     for line in table.lines[blank].tolist():
-        report.dropped(f"The row has no label for {track.name}", table.file, line)
+        log.dropped(f"The row has no label for {track.name}", table.file, line)
     table = table.take(~blank)
     if isinstance(target := track.targets[columns[0]], ClassTarget):
         # An organizer's own edition of the track may score these too.
         marks = [mark for mark in _UNSCORED if target.vocabulary.code(mark) < 0]
         unscored = np.isin(table.map(target.name, fold), marks)
         reason = f"The class is not one of the eight, so the row is left out of {track.name}"
-        report.drop(_rows(table), unscored, reason)
+        log.drop(_rows(table), unscored, reason)
         table = table.take(~unscored)
     labels = [target.read_truth(table) for target in track.targets.values()]
     return _rows(table, **{name: np.asarray(cells[name]) for cells in labels for name in cells})
 
 
-def _grouped(rows: pd.DataFrame, track: Track, report: Report) -> pd.DataFrame:
+def _grouped(rows: pd.DataFrame, track: Track, log: ImportLog) -> pd.DataFrame:
     """Speakers are the groups. A recording without one is a group of its own."""
     unknown = rows["subject"] == ""
     if unknown.all():
         return rows.drop(columns="subject")
-    report.doubt(rows, unknown, f"The speaker is unknown, so in {track.name} the row is a group")
+    log.doubt(rows, unknown, f"The speaker is unknown, so in {track.name} the row is a group")
     speakers = rows["subject"].mask(unknown, rows["FileName"])
     return rows.assign(subject=speakers, group=speakers)
 
 
 def _read(job: Job) -> list[TrackRows]:
-    report, found = job.report, []
+    log, found = job.log, []
     files = find_files(job.sources, *SUFFIXES).items()
     tables = [
         _chosen(t, job)
         for name, path in files
-        for t in read_sheets(Source.at(path, name), _COLUMNS, report)
-        if _is_consensus(t, report)
+        for t in read_sheets(Source.at(path, name), _COLUMNS, log)
+        if _is_consensus(t, log)
     ]
     if len({"Split_Set" in table for table in tables}) > 1:
-        raise report.failure("Only some of the tables have Split_Set. Import them apart.")
+        raise log.failure("Only some of the tables have Split_Set. Import them apart.")
     for track in map(job.track, _LABELS):
         parts = [
-            rows for t in tables if (rows := _labelled(t, track, report)) is not None and len(rows)
+            rows for t in tables if (rows := _labelled(t, track, log)) is not None and len(rows)
         ]
-        report.stop_on_problems()
+        log.stop_on_problems()
         if parts:
-            rows = report.once_each(pd.concat(parts, ignore_index=True), ["_stem"])
-            found.append(TrackRows(track, _grouped(rows, track, report)))
+            rows = log.once_each(pd.concat(parts, ignore_index=True), ["_stem"])
+            found.append(TrackRows(track, _grouped(rows, track, log)))
     if not found:
         columns = "FileName, and EmoClass or EmoAct, EmoVal, EmoDom"
-        raise report.failure(f"Give a table with {columns}; see --phase for its partitions.")
+        raise log.failure(f"Give a table with {columns}; see --phase for its partitions.")
     return found
 
 

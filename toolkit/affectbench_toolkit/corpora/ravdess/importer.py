@@ -20,19 +20,19 @@ _FOLDS = {actor: fold for fold, actors in enumerate(_HELD_OUT, 1) for actor in a
 
 
 def _read(job: Job) -> list[TrackRows]:
-    report, clips = job.report, []
+    log, clips = job.log, []
     for name, path in find_files(job.sources, ".wav", ".flac").items():
         if not (fields := _SPEECH.fullmatch(path.stem)):
-            report.dropped("The file is not named as a clip of the speech set", name)
+            log.dropped("The file is not named as a clip of the speech set", name)
             continue
         actor = int(fields[2])
         labels = {"emotion": _CLASSES[int(fields[1]) - 1], "actor": actor, "fold": _FOLDS[actor]}
         clips.append({"clip": path.stem, **labels, "_file": name, "_line": None, "_item": ""})
     if not clips:
-        raise report.failure("Give the folder that holds Actor_01 to Actor_24.")
-    rows = report.once_each(pd.DataFrame(clips), ["clip"])
+        raise log.failure("Give the folder that holds Actor_01 to Actor_24.")
+    rows = log.once_each(pd.DataFrame(clips), ["clip"])
     if len(rows) != _CLIPS:
-        report.notes.append(f"Found {len(rows):,} of the {_CLIPS:,} clips of the speech set.")
+        log.notes.append(f"Found {len(rows):,} of the {_CLIPS:,} clips of the speech set.")
     return [TrackRows(job.track("ravdess"), rows, split_by=["actor"])]
 
 

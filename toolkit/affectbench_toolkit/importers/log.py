@@ -18,8 +18,8 @@ _PLACE = ["_file", "_line", "_item"]
 _SHOWN = 3
 
 
-class Remark(NamedTuple):
-    """A line of the report."""
+class _Record(NamedTuple):
+    """A row of the report's file."""
 
     action: str
     reason: str
@@ -44,22 +44,22 @@ def _places(rows: pd.DataFrame) -> list[tuple[str, int | None, str]]:
     return [(file, None if pd.isna(line) else int(line), item) for file, line, item in places]
 
 
-class Report:
-    """Keeps every remark, where `Findings` keeps the first few."""
+class ImportLog:
+    """Keeps all that is dropped or doubted, where `Findings` keeps the first few problems."""
 
     def __init__(self) -> None:
         self.findings = Findings(secret=True)
-        self.remarks: list[Remark] = []
+        self.records: list[_Record] = []
         self.notes: list[str] = []
         """Sentences on what was found, and on what the organizer should know."""
 
     def dropped(self, reason: str, file: str, line: int | None = None, item: str = "") -> None:
         """Record one thing that is left out."""
-        self.remarks.append(Remark("dropped", reason, file, line, item))
+        self.records.append(_Record("dropped", reason, file, line, item))
 
     def doubted(self, reason: str, file: str, line: int | None = None, item: str = "") -> None:
         """Record one thing that is kept, but worth a look."""
-        self.remarks.append(Remark("doubted", reason, file, line, item))
+        self.records.append(_Record("doubted", reason, file, line, item))
 
     def drop(self, rows: pd.DataFrame, where: Any, reason: str) -> pd.DataFrame:
         """The rows outside the mask `where`; those in it are recorded."""
@@ -90,9 +90,9 @@ class Report:
         self.refuse(rows, differ, "Rows for one item differ", "Keep one of them.")
         return rows.drop_duplicates(list(key))
 
-    def merge(self, other: "Report", shift: int = 0) -> None:
-        """Take over what another report has recorded, with `shift` added to its line numbers."""
-        self.remarks += [r._replace(line=r.line and r.line + shift) for r in other.remarks]
+    def merge(self, other: "ImportLog", shift: int = 0) -> None:
+        """Take over what another log has recorded, with `shift` added to its line numbers."""
+        self.records += [r._replace(line=r.line and r.line + shift) for r in other.records]
         for found in (*other.findings.problems, *other.findings.warnings):
             for at, problem in enumerate(found.examples):
                 self.findings.add(
@@ -119,19 +119,19 @@ class Report:
 
     def summary(self) -> str:
         """Each reason with its count and first places, and the reader's warnings."""
-        kinds: dict[tuple[str, str], list[Remark]] = {}
-        for remark in self.remarks:
-            kinds.setdefault(remark[:2], []).append(remark)
+        kinds: dict[tuple[str, str], list[_Record]] = {}
+        for record in self.records:
+            kinds.setdefault(record[:2], []).append(record)
         lines = [str(warning) for warning in self.findings.warnings]
-        for (action, reason), remarks in kinds.items():
-            lines.append(f"{action.capitalize()} ({len(remarks):,}): {reason}")
-            lines += [f"  {remark.place}" for remark in remarks[:_SHOWN]]
-            lines += [f"  and {len(remarks) - _SHOWN:,} more"] * (len(remarks) > _SHOWN)
+        for (action, reason), records in kinds.items():
+            lines.append(f"{action.capitalize()} ({len(records):,}): {reason}")
+            lines += [f"  {record.place}" for record in records[:_SHOWN]]
+            lines += [f"  and {len(records) - _SHOWN:,} more"] * (len(records) > _SHOWN)
         return "\n".join(lines)
 
     def table(self) -> pd.DataFrame:
-        """Every remark. A name that a spreadsheet would run as a formula gets an apostrophe."""
-        table = pd.DataFrame(self.remarks, columns=Remark._fields).astype({"line": "Int64"})
+        """Every record. A name that a spreadsheet would run as a formula gets an apostrophe."""
+        table = pd.DataFrame(self.records, columns=_Record._fields).astype({"line": "Int64"})
         for name in ("file", "item"):
             table[name] = list(map(as_cell, table[name]))
         return table
