@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from affectbench_toolkit.commands.import_ import all_importers
+from affectbench_toolkit.commands.import_ import command
 
 TRACK = """
 id: [clip]
@@ -117,7 +117,7 @@ def test_labels_that_have_a_blank_column_scored_keep_it(run, importing):
 
 
 def test_every_importer_has_the_option(cli):
-    for name in all_importers():
+    for name in command.commands:
         assert "--private PERCENT" in cli("import", name, "--help").stdout
 
 

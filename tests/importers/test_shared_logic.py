@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from affectbench.errors import OrganizerError
-from affectbench_toolkit.commands.import_ import all_importers
+from affectbench_toolkit.commands.import_ import command
 from affectbench_toolkit.importers import writing
 from killing import assert_survives_kills
 
@@ -163,7 +163,7 @@ def test_an_archive_is_to_be_unpacked(importing):
     assert "Unpack" in importing.run(VQA, sources=[importing.put("all.zip", "PK")], code=3)
 
 
-@pytest.mark.parametrize("corpus", all_importers())
+@pytest.mark.parametrize("corpus", command.commands)
 def test_every_corpus_has_help_and_refuses_an_empty_folder(importing, cli, corpus):
     assert "--overwrite" in cli("import", corpus, "--help").output
     result = cli("import", corpus, importing.source, "--output", importing.output)

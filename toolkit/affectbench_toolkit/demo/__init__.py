@@ -19,7 +19,7 @@ from affectbench.settings import Settings
 from affectbench.track import Track
 from affectbench.walking import unfolded
 from affectbench_toolkit import corpora
-from affectbench_toolkit.corpora.synthetic import DemoData
+from affectbench_toolkit.corpora.hooks import DemoData
 from affectbench_toolkit.demo import declared, fingerprints, skeleton, system
 from affectbench_toolkit.folders import DATA
 

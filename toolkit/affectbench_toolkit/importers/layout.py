@@ -1,10 +1,11 @@
 """The options with which an organizer says how their table's columns become a track's."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
 import numpy as np
@@ -41,20 +42,19 @@ _MISSING_FIX = (
 Pairs = Sequence[tuple[str, str]]
 
 
-def _pairs(ctx: click.Context, param: click.Parameter, values: Sequence[str]) -> Pairs:
-    pieces = [value.partition("=") for value in values]
-    if not all(left.strip() and sign for left, sign, _ in pieces):
-        raise click.BadParameter(f"write each as {param.metavar}.")
-    return [(left.strip(), right.strip()) for left, _, right in pieces]
+def _pair_option(flag: str, name: str, metavar: str, about: str) -> Callable[..., Any]:
+    def pair(text: str) -> tuple[str, str]:
+        left, sign, right = text.partition("=")
+        if not (left.strip() and sign):
+            raise click.BadParameter(f"write each as {metavar}.")
+        return left.strip(), right.strip()
 
-
-def _pair_option(flag: str, name: str, metavar: str, about: str) -> click.Option:
-    return click.Option(
-        [flag, name], metavar=metavar, multiple=True, callback=_pairs, help=f"{about} Repeatable."
+    return click.option(
+        flag, name, metavar=metavar, multiple=True, type=pair, help=f"{about} Repeatable."
     )
 
 
-OPTIONS = (
+_OPTIONS = (
     _pair_option("--rename", "renames", "OLD=NEW", "Read the source's column OLD as NEW."),
     _pair_option(
         "--set",
@@ -70,11 +70,11 @@ OPTIONS = (
         "A * stands for any text.",
     ),
     _pair_option("--drop", "drops", "COLUMN=VALUE", "Leave out the rows that have this value."),
-    click.Option(
-        ["--header"], metavar="NAME,...", default="", help="The columns of files without a header."
+    click.option(
+        "--header", metavar="NAME,...", default="", help="The columns of files without a header."
     ),
-    click.Option(
-        ["--skip"],
+    click.option(
+        "--skip",
         metavar="N",
         type=click.IntRange(0, 1000),
         default=0,
@@ -83,9 +83,16 @@ OPTIONS = (
 )
 
 
+def options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Give a command the options that make a `Layout`."""
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
+
+
 @dataclass(frozen=True)
 class Layout:
-    """The values of `OPTIONS`."""
+    """The values of `options`."""
 
     renames: Pairs = ()
     templates: Pairs = ()

@@ -3,7 +3,7 @@
 import hashlib
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import click
@@ -13,7 +13,7 @@ import pandas as pd
 from affectbench.reading.table import to_number
 from affectbench.reference.selection import group_name
 from affectbench.resolver import Challenge
-from affectbench_toolkit.importers.importer import PARTITION, Importer, TrackRows
+from affectbench_toolkit.importers.job import PARTITION, TrackRows
 from affectbench_toolkit.importers.log import ImportLog
 
 
@@ -53,30 +53,34 @@ class PhaseChoice:
 
 
 def choose(
-    importer: Importer, phases: Sequence[str], splits: Sequence[str], seed: int
+    corpus: str,
+    partitions: Mapping[str, str | None],
+    partition_name: Callable[[str], str] | None,
+    phases: Sequence[str],
+    splits: Sequence[str],
 ) -> PhaseChoice:
-    """Read the options `--phase` and `--split`."""
+    """Read the options `--phase` and `--split`, for an `Importer` with these attributes."""
     if phases and splits:
         raise click.UsageError("Give either --phase or --split.")
-    defaults = {name: phase for name, phase in importer.partitions.items() if phase}
+    defaults = {name: phase for name, phase in partitions.items() if phase}
     if splits:
         shares = {_phase(name): _share(text) for name, text in _pairs(splits, "--split").items()}
         if len(shares) < 2:
             raise click.UsageError("Give --split PHASE=SHARE for each of at least two phases.")
-        return PhaseChoice(defaults, shares=shares, seed=seed)
+        return PhaseChoice(defaults, shares=shares)
     if len(phases) == 1 and "=" not in phases[0]:
         return PhaseChoice(defaults, whole=_phase(phases[0]))
-    if phases and not importer.partitions:
-        raise click.UsageError(f"{importer.name} has no partitions. Give one --phase PHASE.")
-    spelled = importer.partition_name or str.casefold
+    if phases and not partitions:
+        raise click.UsageError(f"{corpus} has no partitions. Give one --phase PHASE.")
+    spelled = partition_name or str.casefold
     pairs = _pairs(phases, "--phase")
     stated = {spelled(name): _phase(to) for name, to in pairs.items()}
     if len(stated) < len(pairs):
         raise click.UsageError("--phase names one partition twice: dev and val count as the same.")
-    unknown = sorted(stated.keys() - importer.partitions.keys())
-    if unknown and not importer.partition_name:
-        known = ", ".join(importer.partitions)
-        raise click.UsageError(f"{importer.name} has no partition {unknown[0]!r}. It has {known}.")
+    unknown = sorted(stated.keys() - partitions.keys())
+    if unknown and not partition_name:
+        known = ", ".join(partitions)
+        raise click.UsageError(f"{corpus} has no partition {unknown[0]!r}. It has {known}.")
     return PhaseChoice(stated or defaults, stated=bool(stated))
 
 
@@ -101,13 +105,10 @@ def _share(text: str) -> float:
     return share
 
 
-def percentage(text: str | None) -> float | None:
+def percentage(text: str) -> float:
     """Read the option `--private`."""
-    if text is None:
-        return None
     if not 1 <= (share := to_number(text.strip().removesuffix("%").strip())) < 100:
-        message = "write a percentage from 1 to 99, such as 70."
-        raise click.BadParameter(message, param_hint="--private")
+        raise click.BadParameter("write a percentage from 1 to 99, such as 70.")
     return share
 
 

@@ -14,10 +14,11 @@ from affectbench.reference import PRIVATE, label_header
 from affectbench.resolver import named_track
 from affectbench.targets import NumberTarget
 from affectbench.track import Track
-from affectbench_toolkit.importers import any_corpus, layout, partitions
+from affectbench_toolkit.importers import any_corpus, layout
 from affectbench_toolkit.importers.earlier import HIDING, says
 from affectbench_toolkit.importers.fusion import Fusion
-from affectbench_toolkit.importers.importer import PARTITION, Importer, Job, TrackRows
+from affectbench_toolkit.importers.importer import Importer
+from affectbench_toolkit.importers.job import PARTITION, Job, TrackRows
 from affectbench_toolkit.importers.log import ImportLog
 from affectbench_toolkit.importers.rating_sheets import RATER, RatingReader, RatingSheet
 from affectbench_toolkit.importers.ratings import Ratings, Scale, numbers, ratings_of
@@ -102,7 +103,56 @@ def _collect(
                 recording.ratings[attribute].append(ratings._replace(rater=name))
 
 
-def _read(
+def _scale(text: str) -> Scale:
+    low, _, high = text.partition(",")
+    if not -np.inf < to_number(low.strip()) < to_number(high.strip()) < np.inf:
+        raise click.BadParameter("write LOW,HIGH, such as --scale=-100,100.")
+    return to_number(low.strip()), to_number(high.strip())
+
+
+def _seconds(ctx: click.Context, param: click.Parameter, value: float | None) -> float | None:
+    # NaN passes click's check of the range.
+    if value is not None and np.isnan(value):
+        raise click.BadParameter("write a number of seconds.")
+    return value
+
+
+@click.command(
+    "raters",
+    Importer,
+    partitions=any_corpus.DEFAULT_PHASES,
+    partition_name=any_corpus.partition_name,
+)
+@any_corpus.track_option
+@click.option(
+    "--lag",
+    metavar="SECONDS",
+    type=click.FloatRange(0, 60),
+    callback=_seconds,
+    default=0,
+    show_default=True,
+    help="Move the ratings this much earlier, for the raters' reaction time.",
+)
+@click.option(
+    "--window",
+    metavar="SECONDS",
+    type=click.FloatRange(0, 60, min_open=True),
+    callback=_seconds,
+    help="A rater's value at a frame is their median over this long. Default: 1.2 steps.",
+)
+@click.option(
+    "--scale",
+    metavar="LOW,HIGH",
+    type=_scale,
+    help="The scale of ratings in tables, which is stretched to the track's range.",
+)
+@click.option(
+    "--clip",
+    is_flag=True,
+    help="Set a rating outside the scale to the nearest end. Default: drop it.",
+)
+@layout.options
+def command(
     job: Job,
     track: str,
     lag: float,
@@ -111,6 +161,11 @@ def _read(
     clip: bool,
     **options: Any,
 ) -> list[TrackRows]:
+    """Traces for any track of that kind, fused from single raters' ratings over time.
+
+    SOURCE is CARMA or DARMA exports, tables with a rater column, or tables with a column for each
+    rater; or a folder of such files. The track's declaration gives the attributes and the rate.
+    """
     declared, log = named_track(track, job.challenge), job.log
     if not declared.time or any(target.type != "number" for target in declared.targets.values()):
         raise click.UsageError(
@@ -118,7 +173,7 @@ def _read(
             f"{declared.name} is none. Use `affectbench import table`."
         )
     reader = RatingReader(declared, layout.Layout(**options), log)
-    chosen = partitions.Partitions(job, label_header(declared))
+    chosen = any_corpus.Partitions(job, label_header(declared))
     recordings: Recordings = {}
     raters: set[str] = set()
     for file, path in chosen.files():
@@ -147,63 +202,3 @@ def _read(
         f"of each: {counts.min(axis=None)} to {counts.max(axis=None)}. Lag removed: {lag:g} s."
     )
     return [any_corpus.track_rows(declared, track, rows.assign(**counts))]
-
-
-def _scale(ctx: click.Context, param: click.Parameter, text: str | None) -> Scale | None:
-    if text is None:
-        return None
-    low, _, high = text.partition(",")
-    if not -np.inf < to_number(low.strip()) < to_number(high.strip()) < np.inf:
-        raise click.BadParameter("write LOW,HIGH, such as --scale=-100,100.")
-    return to_number(low.strip()), to_number(high.strip())
-
-
-def _seconds(ctx: click.Context, param: click.Parameter, value: float | None) -> float | None:
-    # NaN passes click's check of the range.
-    if value is not None and np.isnan(value):
-        raise click.BadParameter("write a number of seconds.")
-    return value
-
-
-IMPORTER = Importer(
-    name="raters",
-    about="""Traces for any track of that kind, fused from single raters' ratings over time.
-
-    SOURCE is CARMA or DARMA exports, tables with a rater column, or tables with a column for each
-    rater; or a folder of such files. The track's declaration gives the attributes and the rate.
-    """,
-    read=_read,
-    options=[
-        any_corpus.TRACK_OPTION,
-        click.Option(
-            ["--lag"],
-            metavar="SECONDS",
-            type=click.FloatRange(0, 60),
-            callback=_seconds,
-            default=0,
-            show_default=True,
-            help="Move the ratings this much earlier, for the raters' reaction time.",
-        ),
-        click.Option(
-            ["--window"],
-            metavar="SECONDS",
-            type=click.FloatRange(0, 60, min_open=True),
-            callback=_seconds,
-            help="A rater's value at a frame is their median over this long. Default: 1.2 steps.",
-        ),
-        click.Option(
-            ["--scale"],
-            metavar="LOW,HIGH",
-            callback=_scale,
-            help="The scale of ratings in tables, which is stretched to the track's range.",
-        ),
-        click.Option(
-            ["--clip"],
-            is_flag=True,
-            help="Set a rating outside the scale to the nearest end. Default: drop it.",
-        ),
-        *layout.OPTIONS,
-    ],
-    partitions=partitions.DEFAULT_PHASES,
-    partition_name=partitions.partition_name,
-)

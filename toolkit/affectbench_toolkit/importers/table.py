@@ -15,12 +15,25 @@ from affectbench.resolver import named_track
 from affectbench.targets import Target
 from affectbench.targets.texts import BETWEEN_REFERENCES
 from affectbench.track import Track
-from affectbench_toolkit.importers import any_corpus, layout, partitions
-from affectbench_toolkit.importers.importer import PARTITION, Importer, Job, TrackRows
+from affectbench_toolkit.importers import any_corpus, layout
+from affectbench_toolkit.importers.importer import Importer
+from affectbench_toolkit.importers.job import PARTITION, Job, TrackRows
 from affectbench_toolkit.importers.log import ImportLog, rows_of
 from affectbench_toolkit.recordings import recordings_of, transcript_names
 
 _TEXT, _RECORDING = "_text", "_recording"
+
+
+def _rewritten(table: Table, target: Target, first_number: int | None) -> Table:
+    """The table with the target's cells as the scorer reads them, and one reference a row."""
+    if not any(column.name in table for column in target.source_columns):
+        return table
+    cells = target.imported(table, first_number)
+    if target.is_text:
+        lists = [text.split(BETWEEN_REFERENCES) for text in table.text(target.truth)]
+        table = table.take(np.repeat(np.arange(len(table)), list(map(len, lists))))
+        cells = {target.truth: np.array([text for texts in lists for text in texts], object)}
+    return replace(table, cells=table.cells | cells)
 
 
 def _as_labels(table: Table, track: Track, first_number: int | None, log: ImportLog) -> Table:
@@ -86,7 +99,31 @@ def _transcripts(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
     return {"transcription.csv": table.drop_duplicates()}
 
 
-def _read(
+@click.command(
+    "table",
+    Importer,
+    partitions=any_corpus.DEFAULT_PHASES,
+    partition_name=any_corpus.partition_name,
+)
+@any_corpus.track_option
+@layout.options
+@click.option(
+    "--class-numbers",
+    type=click.IntRange(0, 1),
+    help="The labels are numbers that count the declared classes from 0, or from 1.",
+)
+@click.option(
+    "--text",
+    metavar="COLUMN",
+    help="Write this column to media/transcription.csv, for baselines and code entries.",
+)
+@click.option(
+    "--keep",
+    metavar="COLUMN",
+    multiple=True,
+    help="Also copy this column into labels.csv, where it stays hidden. Repeatable.",
+)
+def command(
     job: Job,
     track: str,
     keep: Sequence[str],
@@ -94,6 +131,11 @@ def _read(
     class_numbers: int | None,
     **options: Any,
 ) -> list[TrackRows]:
+    """The labels of any track, from your own tables.
+
+    SOURCE is a CSV, TSV, .xlsx, JSON or JSON Lines file with the track's id and label columns, or
+    a folder of such files. A column named split, or the file's name, gives the partition.
+    """
     declared, log = named_track(track, job.challenge), job.log
     written = [*label_header(declared), *(Column(name) for name in keep)]
     # A column that is also written keeps its spelling there.
@@ -106,7 +148,7 @@ def _read(
         for column in ({column.name: column for column in asked} | of_targets).values()
     ]
     columns = any_corpus.with_usual_columns(declared, columns)
-    reader, chosen = layout.Layout(**options), partitions.Partitions(job, written)
+    reader, chosen = layout.Layout(**options), any_corpus.Partitions(job, written)
     reader.check(columns)
     if text and plain(text) in reader.origins_of(list(of_targets.values())):
         raise click.UsageError(f"--text would show {text} to participants, and it holds a label.")
@@ -126,48 +168,3 @@ def _read(
         return [any_corpus.track_rows(declared, track, rows)]
     labels = any_corpus.track_rows(declared, track, _with_recordings(declared, rows, log))
     return [replace(labels, media=_transcripts)]
-
-
-IMPORTER = Importer(
-    name="table",
-    about="""The labels of any track, from your own tables.
-
-    SOURCE is a CSV, TSV, .xlsx, JSON or JSON Lines file with the track's id and label columns, or
-    a folder of such files. A column named split, or the file's name, gives the partition.
-    """,
-    read=_read,
-    options=[
-        any_corpus.TRACK_OPTION,
-        *layout.OPTIONS,
-        click.Option(
-            ["--class-numbers"],
-            type=click.IntRange(0, 1),
-            help="The labels are numbers that count the declared classes from 0, or from 1.",
-        ),
-        click.Option(
-            ["--text"],
-            metavar="COLUMN",
-            help="Write this column to media/transcription.csv, for baselines and code entries.",
-        ),
-        click.Option(
-            ["--keep"],
-            metavar="COLUMN",
-            multiple=True,
-            help="Also copy this column into labels.csv, where it stays hidden. Repeatable.",
-        ),
-    ],
-    partitions=partitions.DEFAULT_PHASES,
-    partition_name=partitions.partition_name,
-)
-
-
-def _rewritten(table: Table, target: Target, first_number: int | None) -> Table:
-    """The table with the target's cells as the scorer reads them, and one reference a row."""
-    if not any(column.name in table for column in target.source_columns):
-        return table
-    cells = target.imported(table, first_number)
-    if target.is_text:
-        lists = [text.split(BETWEEN_REFERENCES) for text in table.text(target.truth)]
-        table = table.take(np.repeat(np.arange(len(table)), list(map(len, lists))))
-        cells = {target.truth: np.array([text for texts in lists for text in texts], object)}
-    return replace(table, cells=table.cells | cells)

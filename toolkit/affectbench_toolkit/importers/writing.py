@@ -20,7 +20,7 @@ from affectbench.reference import LABELS, Reference, label_header, load_referenc
 from affectbench.resolver import SETTINGS, TRACK, find_challenge, resolve
 from affectbench.track import Track
 from affectbench_toolkit.folders import DATA, settings_in
-from affectbench_toolkit.importers.importer import TrackRows
+from affectbench_toolkit.importers.job import TrackRows
 from affectbench_toolkit.sentences import counted
 
 Content: TypeAlias = pd.DataFrame | bytes | Path

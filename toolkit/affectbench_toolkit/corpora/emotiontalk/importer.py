@@ -3,6 +3,7 @@
 from collections import Counter
 from functools import partial
 
+import click
 import pandas as pd
 
 from affectbench.metrics.tokens import is_empty
@@ -11,7 +12,8 @@ from affectbench.targets.words import Vocabulary
 from affectbench_toolkit.corpora.emotiontalk import release
 from affectbench_toolkit.corpora.emotiontalk.release import CAPTIONS, SEVEN, TABLES, UTTERANCE, Fact
 from affectbench_toolkit.importers.files import find_files
-from affectbench_toolkit.importers.importer import PARTITION, Importer, Job, TrackRows
+from affectbench_toolkit.importers.importer import Importer
+from affectbench_toolkit.importers.job import PARTITION, Job, TrackRows
 from affectbench_toolkit.importers.log import ImportLog
 from affectbench_toolkit.importers.progress import with_progress
 
@@ -134,7 +136,17 @@ def _transcripts(utterances: pd.DataFrame, rows: pd.DataFrame) -> dict[str, pd.D
     return {"transcription.csv": table} if spoken["chinese"].notna().any() else {}
 
 
-def _read(job: Job) -> list[TrackRows]:
+@click.command(
+    "emotiontalk",
+    Importer,
+    partitions={"train": None, "validation": "development", "test": "final"},
+)
+def command(job: Job) -> list[TrackRows]:
+    """EmotionTalk's emotions, sentiments, captions and transcripts.
+
+    SOURCE is the label release (mm.csv, mm_label.npz, audio.csv, video.csv, transcription.csv),
+    the full release's folder of JSON files, or both.
+    """
     log = job.log
     rows = _utterances(_checked(_read_facts(job), job), log)
     media = partial(_transcripts, rows)
@@ -156,15 +168,3 @@ def _read(job: Job) -> list[TrackRows]:
         raise log.failure(" ".join([*lacks, chosen]))
     log.notes += [*lacks, PUBLIC]
     return found
-
-
-IMPORTER = Importer(
-    name="emotiontalk",
-    about="""EmotionTalk's emotions, sentiments, captions and transcripts.
-
-    SOURCE is the label release (mm.csv, mm_label.npz, audio.csv, video.csv, transcription.csv),
-    the full release's folder of JSON files, or both.
-    """,
-    read=_read,
-    partitions={"train": None, "validation": "development", "test": "final"},
-)

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from affectbench.reference import Reference
-from affectbench_toolkit.corpora.corpus import AuditHooks
 from affectbench_toolkit.corpora.emotiontalk.importer import PUBLIC
 from affectbench_toolkit.corpora.emotiontalk.release import UTTERANCE
+from affectbench_toolkit.corpora.hooks import AuditHooks
 
 _UNEXPECTED = {"happy": "negative"} | dict.fromkeys(
     ("sad", "angry", "disgusted", "fearful"), "positive"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from affectbench.metrics.tokens import tokenize
 from affectbench.reference import Reference
-from affectbench_toolkit.corpora.corpus import AuditHooks
+from affectbench_toolkit.corpora.hooks import AuditHooks
 from affectbench_toolkit.corpora.megc.sheets import ADJECTIVES, COARSE
 from affectbench_toolkit.corpora.megc.str_importer import LONGEST_SECONDS
 from affectbench_toolkit.sentences import listed

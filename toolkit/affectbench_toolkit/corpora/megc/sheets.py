@@ -51,14 +51,15 @@ def dataset_name(text: str) -> str:
     return _dataset_in(text) or plain(text)
 
 
-DATASET_OPTION = click.Option(
-    ["--dataset"],
+dataset_option = click.option(
+    "--dataset",
     metavar="NAME",
     help="The dataset of rows that state none, such as cas or samm. Default: the one in the "
     "file's or sheet's name.",
 )
-EMOTION_OPTION = click.Option(
-    ["--emotion", "meanings"],
+emotion_option = click.option(
+    "--emotion",
+    "meanings",
     metavar="WORD=CLASS",
     multiple=True,
     callback=_meanings,

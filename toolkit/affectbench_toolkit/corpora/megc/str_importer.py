@@ -17,7 +17,8 @@ from affectbench.reading.table import Table, to_number
 from affectbench.track import TOTAL_FRAMES, Track
 from affectbench_toolkit.corpora.megc import sheets as megc
 from affectbench_toolkit.importers.files import find_files
-from affectbench_toolkit.importers.importer import Importer, Job, TrackRows
+from affectbench_toolkit.importers.importer import Importer
+from affectbench_toolkit.importers.job import Job, TrackRows
 from affectbench_toolkit.importers.log import ImportLog, rows_of
 from affectbench_toolkit.importers.sheets import SUFFIXES, read_sheets
 from affectbench_toolkit.sentences import counted
@@ -195,7 +196,32 @@ def _sound(
     return events
 
 
-def _read(
+@click.command(_TRACK, Importer)
+@click.option(
+    "--videos",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    multiple=True,
+    required=True,
+    help="A table of every video, with or without events: subject, video, and optionally "
+    "dataset and frames; repeatable.",
+)
+@click.option(
+    "--first-frame",
+    type=click.IntRange(0, 1),
+    help="The number of a video's first frame in the sheets. The pages state it.",
+)
+@click.option(
+    "--frame-rate",
+    "frame_rates",
+    metavar="[DATASET=]FPS",
+    multiple=True,
+    callback=_frame_rates,
+    help="The videos' frames a second, such as 200 for CASME II; repeatable. It is stored "
+    "as a setting. Default: the setting, which is 30 for cas and 200 for samm.",
+)
+@megc.dataset_option
+@megc.emotion_option
+def command(
     job: Job,
     videos: Sequence[Path],
     first_frame: int | None,
@@ -203,6 +229,12 @@ def _read(
     dataset: str | None,
     meanings: Mapping[str, str],
 ) -> list[TrackRows]:
+    """Micro-expression events in long videos.
+
+    SOURCE is a CSV file or an .xlsx workbook with the columns Subject, Filename, Onset, Offset,
+    Emotion and, if it has macro-expressions too, Type; or a folder of such files. The
+    emotions may be in a second sheet, as SAMM's are.
+    """
     log, lists = job.log, find_files(videos, *SUFFIXES)
     sheets = {
         n: p for n, p in find_files(job.sources, *SUFFIXES).items() if p not in lists.values()
@@ -246,40 +278,3 @@ def _read(
     elif track.settings["first_frame"] is None:
         log.notes.append("Participants need to know where frames count from: see --first-frame.")
     return [TrackRows(track, rows, settings)]
-
-
-IMPORTER = Importer(
-    name=_TRACK,
-    about="""Micro-expression events in long videos.
-
-    SOURCE is a CSV file or an .xlsx workbook with the columns Subject, Filename, Onset, Offset,
-    Emotion and, if it has macro-expressions too, Type; or a folder of such files. The
-    emotions may be in a second sheet, as SAMM's are.
-    """,
-    read=_read,
-    options=[
-        click.Option(
-            ["--videos"],
-            type=click.Path(exists=True, dir_okay=False, path_type=Path),
-            multiple=True,
-            required=True,
-            help="A table of every video, with or without events: subject, video, and optionally "
-            "dataset and frames; repeatable.",
-        ),
-        click.Option(
-            ["--first-frame"],
-            type=click.IntRange(0, 1),
-            help="The number of a video's first frame in the sheets. The pages state it.",
-        ),
-        click.Option(
-            ["--frame-rate", "frame_rates"],
-            metavar="[DATASET=]FPS",
-            multiple=True,
-            callback=_frame_rates,
-            help="The videos' frames a second, such as 200 for CASME II; repeatable. It is stored "
-            "as a setting. Default: the setting, which is 30 for cas and 200 for samm.",
-        ),
-        megc.DATASET_OPTION,
-        megc.EMOTION_OPTION,
-    ],
-)

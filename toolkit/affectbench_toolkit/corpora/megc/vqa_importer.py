@@ -21,13 +21,14 @@ from affectbench.track import Track
 from affectbench_toolkit.corpora.megc import sheets as megc
 from affectbench_toolkit.corpora.megc.questions import action_units, questions, renumbered
 from affectbench_toolkit.importers.files import find_files
-from affectbench_toolkit.importers.importer import Importer, Job, TrackRows
+from affectbench_toolkit.importers.importer import Importer
+from affectbench_toolkit.importers.job import Job, TrackRows
 from affectbench_toolkit.importers.leftovers import doubt_placeholders
 from affectbench_toolkit.importers.log import ImportLog, rows_of
 from affectbench_toolkit.importers.sheets import SUFFIXES, read_sheets
 from affectbench_toolkit.sentences import counted
 
-_SHORT, _LONG = ("megc-vqa", "megc2026-vqa"), "megc2026-lvqa"
+_SHORT, _LONG = "megc2026-vqa", "megc2026-lvqa"
 _WRITTEN = ["dataset", "video_id", "video", "question", "answer", "subject"]
 # Each alias is the training layout's name.
 _ANSWERED = (
@@ -63,7 +64,7 @@ def _answered(table: Table, track: Track, dataset: str | None, log: ImportLog) -
         fix = "Give the file with the true answers, not the one handed out to participants."
         log.findings.add("No question is answered", fix, file=table.file)
     rows = log.drop(rows, unanswered, "The answer is empty")
-    other = built_in(_SHORT[-1] if track.name == _LONG else _LONG)
+    other = built_in(_SHORT if track.name == _LONG else _LONG)
     if len(rows) and _asks_for(other, rows["question"]) and not _asks_for(track, rows["question"]):
         fix = f"Use `affectbench import {other.name}`."
         log.findings.add(f"The questions are those of {other.title}", fix, file=table.file)
@@ -173,31 +174,31 @@ def _read(
     return [TrackRows(track, rows if has_subjects else rows.drop(columns="subject"))]
 
 
-_KEEP_IDS = click.Option(
-    ["--keep-ids"],
+_keep_ids = click.option(
+    "--keep-ids",
     is_flag=True,
     help="Keep the source's question ids, even if their order may give answers away.",
 )
-_OF_CLIPS = """{title}: questions about micro-expression clips.
 
-SOURCE is answered JSON Lines in the test or the training layout; or a CSV file or .xlsx workbook
-with the columns Subject, Filename, Emotion and optionally Action Units, which are turned into
-questions; or a folder of such files.
-"""
-IMPORTERS = (
-    *(
-        Importer(
-            name,
-            _OF_CLIPS.format(title=edition),
-            partial(_read, name),
-            [megc.DATASET_OPTION, megc.EMOTION_OPTION, _KEEP_IDS],
-        )
-        for name, edition in zip(_SHORT, ("MEGC2025", "MEGC2026"), strict=True)
-    ),
-    Importer(
-        _LONG,
-        "MEGC2026: questions about long videos.\n\nSOURCE is answered JSON Lines, or their folder.",
-        partial(_read, _LONG),
-        [megc.DATASET_OPTION, _KEEP_IDS],
-    ),
-)
+
+def of_clips(name: str, edition: str) -> Importer:
+    """The importer of one edition's track."""
+    about = f"""{edition}: questions about micro-expression clips.
+
+    SOURCE is answered JSON Lines in the test or the training layout; or a CSV file or .xlsx
+    workbook with the columns Subject, Filename, Emotion and optionally Action Units, which are
+    turned into questions; or a folder of such files.
+    """
+    read = megc.dataset_option(megc.emotion_option(_keep_ids(partial(_read, name))))
+    return click.command(name, Importer, help=about)(read)
+
+
+@click.command(_LONG, Importer)
+@megc.dataset_option
+@_keep_ids
+def of_long_videos(job: Job, dataset: str | None, keep_ids: bool) -> list[TrackRows]:
+    """MEGC2026: questions about long videos.
+
+    SOURCE is answered JSON Lines, or their folder.
+    """
+    return _read(_LONG, job, dataset, keep_ids)

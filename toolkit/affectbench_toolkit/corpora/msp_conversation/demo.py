@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from affectbench_toolkit.corpora.synthetic import DemoData
+from affectbench_toolkit.corpora.hooks import DemoData
 
 PART, TIME = "Conversation_part", "Central_Time"
 ATTRIBUTES = ("Arousal", "Valence", "Dominance")

@@ -21,7 +21,8 @@ from affectbench_toolkit.corpora.msp_conversation.parts import (
     read_part,
 )
 from affectbench_toolkit.importers.files import Named, find_files
-from affectbench_toolkit.importers.importer import PARTITION, Importer, Job, TrackRows
+from affectbench_toolkit.importers.importer import Importer
+from affectbench_toolkit.importers.job import PARTITION, Job, TrackRows
 from affectbench_toolkit.importers.log import ImportLog, rows_of
 from affectbench_toolkit.importers.progress import with_progress
 from affectbench_toolkit.importers.sheets import read_list
@@ -159,7 +160,14 @@ def _read_parts(parts: Sequence[Part]) -> Iterator[tuple[pd.DataFrame | None, Im
         pool.shutdown(cancel_futures=True)
 
 
-def _read(job: Job, from_raters: bool) -> list[TrackRows]:
+@click.command("msp-conversation", Importer, partitions=_PARTITIONS)
+@click.option("--from-raters", is_flag=True, help="Fuse Annotations/ even where Traces/ exist.")
+def command(job: Job, from_raters: bool) -> list[TrackRows]:
+    """MSP-Conversation's arousal, valence and dominance.
+
+    SOURCE is the corpus's folder, with fused Traces/ or the raters' Annotations/, and with
+    partitions.txt and Time_Labels/*conversation_parts.txt if you have them.
+    """
     parts, partitions = _plan(job, from_raters)
     frames = {}
     read = with_progress(_read_parts(parts), len(parts), "Conversation parts")
@@ -186,20 +194,3 @@ def _read(job: Job, from_raters: bool) -> list[TrackRows]:
             "No partitions.txt. Speakers are unknown, so a split keeps conversations whole."
         )
     return [TrackRows(job.track(TRACK.name), rows, split_by=["group"])]
-
-
-IMPORTER = Importer(
-    name="msp-conversation",
-    about="""MSP-Conversation's arousal, valence and dominance.
-
-    SOURCE is the corpus's folder, with fused Traces/ or the raters' Annotations/, and with
-    partitions.txt and Time_Labels/*conversation_parts.txt if you have them.
-    """,
-    read=_read,
-    options=[
-        click.Option(
-            ["--from-raters"], is_flag=True, help="Fuse Annotations/ even where Traces/ exist."
-        )
-    ],
-    partitions=_PARTITIONS,
-)

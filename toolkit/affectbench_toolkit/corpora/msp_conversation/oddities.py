@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from affectbench.reference import Reference
-from affectbench_toolkit.corpora.corpus import AuditHooks
+from affectbench_toolkit.corpora.hooks import AuditHooks
 from affectbench_toolkit.corpora.msp_conversation.importer import conversation_of
 
 

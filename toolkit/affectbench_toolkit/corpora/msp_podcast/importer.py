@@ -1,5 +1,6 @@
 """MSP-Podcast: the table of consensus labels, for both Interspeech 2025 tasks."""
 
+import click
 import numpy as np
 import pandas as pd
 
@@ -9,7 +10,8 @@ from affectbench.reading.table import Table, fold
 from affectbench.targets import ClassTarget
 from affectbench.track import Track
 from affectbench_toolkit.importers.files import find_files
-from affectbench_toolkit.importers.importer import PARTITION, Importer, Job, TrackRows
+from affectbench_toolkit.importers.importer import Importer
+from affectbench_toolkit.importers.job import PARTITION, Job, TrackRows
 from affectbench_toolkit.importers.log import ImportLog, rows_of
 from affectbench_toolkit.importers.sheets import SUFFIXES, read_sheets
 
@@ -100,7 +102,13 @@ def _grouped(rows: pd.DataFrame, track: Track, log: ImportLog) -> pd.DataFrame:
     return rows.assign(subject=speakers, group=speakers)
 
 
-def _read(job: Job) -> list[TrackRows]:
+@click.command("msp-podcast", Importer, partitions=_PARTITIONS)
+def command(job: Job) -> list[TrackRows]:
+    """Emotion classes and attributes of MSP-Podcast's speaking turns.
+
+    SOURCE is labels_consensus.csv, its folder, or any table with FileName and either task's
+    columns.
+    """
     log, found = job.log, []
     files = find_files(job.sources, *SUFFIXES).items()
     tables = [
@@ -123,15 +131,3 @@ def _read(job: Job) -> list[TrackRows]:
         columns = "FileName, and EmoClass or EmoAct, EmoVal, EmoDom"
         raise log.failure(f"Give a table with {columns}; see --phase for its partitions.")
     return found
-
-
-IMPORTER = Importer(
-    name="msp-podcast",
-    about="""Emotion classes and attributes of MSP-Podcast's speaking turns.
-
-    SOURCE is labels_consensus.csv, its folder, or any table with FileName and either task's
-    columns.
-    """,
-    read=_read,
-    partitions=_PARTITIONS,
-)

@@ -1,16 +1,32 @@
-"""How to make up labels for a track, and the predictions of a simulated system."""
+"""What a corpus may add to its tracks' declarations: checks for the audit, and demo data."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from affectbench.reference import Reference
+
+
+@dataclass(frozen=True)
+class AuditHooks:
+    """What the audit of a track can find only by knowing its corpus."""
+
+    oddities: Callable[[Reference], Iterable[str]] = lambda _: ()
+    """Sentences on what the organizer should look at."""
+    subjects: Callable[[Reference], Iterable[str]] = lambda _: ()
+    """Who was recorded, read from the ids. A column of `labels.csv` that says so comes first."""
+    subjects_name: str = "subjects"
+
 
 @dataclass(frozen=True)
 class DemoData:
-    """A size counts the videos, clips, parts or utterances of a phase."""
+    """How to make up a track's labels, and the predictions of a simulated system.
+
+    A size counts the videos, clips, parts or utterances of a phase.
+    """
 
     labels: Callable[[np.random.Generator, int, int], pd.DataFrame]
     """Takes a size and the first item's number. Gives the rows of `labels.csv`."""

@@ -2,10 +2,12 @@
 
 import re
 
+import click
 import pandas as pd
 
 from affectbench_toolkit.importers.files import find_files
-from affectbench_toolkit.importers.importer import Importer, Job, TrackRows
+from affectbench_toolkit.importers.importer import Importer
+from affectbench_toolkit.importers.job import Job, TrackRows
 
 # Audio only, speech, then the class, intensity, sentence, repetition and actor.
 _SPEECH = re.compile(r"03-01-0([1-8])(?:-0[12]){3}-(0[1-9]|1[0-9]|2[0-4])")
@@ -19,7 +21,13 @@ _HELD_OUT = (
 _FOLDS = {actor: fold for fold, actors in enumerate(_HELD_OUT, 1) for actor in actors}
 
 
-def _read(job: Job) -> list[TrackRows]:
+@click.command("ravdess", Importer)
+def command(job: Job) -> list[TrackRows]:
+    """Emotion classes of RAVDESS's speech clips, read from their names.
+
+    SOURCE is the folder that holds Actor_01 to Actor_24. The column `fold` gives EmoBox's six
+    folds, for cross-validation.
+    """
     log, clips = job.log, []
     for name, path in find_files(job.sources, ".wav", ".flac").items():
         if not (fields := _SPEECH.fullmatch(path.stem)):
@@ -34,14 +42,3 @@ def _read(job: Job) -> list[TrackRows]:
     if len(rows) != _CLIPS:
         log.notes.append(f"Found {len(rows):,} of the {_CLIPS:,} clips of the speech set.")
     return [TrackRows(job.track("ravdess"), rows, split_by=["actor"])]
-
-
-IMPORTER = Importer(
-    name="ravdess",
-    about="""Emotion classes of RAVDESS's speech clips, read from their names.
-
-    SOURCE is the folder that holds Actor_01 to Actor_24. The column `fold` gives EmoBox's six
-    folds, for cross-validation.
-    """,
-    read=_read,
-)

@@ -1,0 +1,52 @@
+"""The job that an importer is given, and the rows that it returns."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from affectbench.resolver import Challenge, resolve
+from affectbench.track import Track
+from affectbench_toolkit.importers.log import ImportLog
+
+PARTITION = "_partition"
+
+
+@dataclass(frozen=True)
+class Job:
+    """One run of an importer."""
+
+    sources: Sequence[Path]
+    partitions: Collection[str]
+    """Those that become a phase. The others need not be read."""
+    by_partition: bool
+    """False if the organizer named one phase for all rows, or asked for a split."""
+    phase_folders: Sequence[Path]
+    challenge: Challenge | None
+    log: ImportLog
+
+    def track(self, name: str) -> Track:
+        """A built-in track, as the challenge and any earlier labels of these phases have set it."""
+        earlier = (phase / name for phase in self.phase_folders if (phase / name).is_dir())
+        return resolve(name, next(earlier, None), self.challenge)
+
+
+@dataclass(frozen=True)
+class TrackRows:
+    """One track's labels, for all phases together."""
+
+    track: Track
+    rows: pd.DataFrame
+    """The columns of `labels.csv`, and `PARTITION` if the source has partitions.
+
+    A column whose name starts with `_` is not written.
+    """
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    media: Callable[[pd.DataFrame], Mapping[str, pd.DataFrame]] = lambda rows: {}
+    """The tables for `media/`, by file name, given one phase's rows. Entries see them."""
+    split_by: Sequence[str] = ("subject",)
+    """Rows that agree in these columns stay on one side of a split."""
+    declaration: Path | None = None
+    """The track's file, if the organizer named it."""
