@@ -108,16 +108,24 @@ class Findings:
         count: int = 1,
     ) -> None:
         """Record a problem, standing for `count` of its kind."""
-        key = (kind, warning, column)
-        found = self._found.get(key, Finding(kind, warning, 0, (), private))
         shown = None if value is None or self.secret else printable(value)
         line, row = (None, line) if file in self.dataframes else (line, None)
         problem = Problem(fix, file and printable(file), line, column, shown, row)
+        self._add((kind, warning, column), Finding(kind, warning, count, (problem,), private))
+
+    def include(self, other: "Findings") -> None:
+        """Take over what was found elsewhere, such as in another process."""
+        for key, found in other._found.items():
+            self._add(key, found)
+
+    def _add(self, key: tuple[str, bool, str | None], new: Finding) -> None:
+        found = self._found.get(key) or replace(new, count=0, examples=())
         examples = found.examples
-        in_file = sum(example.file == problem.file for example in examples)
-        if in_file < SHOWN_PER_FILE and len(examples) < SHOWN_PER_KIND:
-            examples += (problem,)
-        self._found[key] = replace(found, count=found.count + count, examples=examples)
+        for problem in new.examples:
+            in_file = sum(example.file == problem.file for example in examples)
+            if in_file < SHOWN_PER_FILE and len(examples) < SHOWN_PER_KIND:
+                examples += (problem,)
+        self._found[key] = replace(found, count=found.count + new.count, examples=examples)
 
     def position(self, file: str, line: int) -> str:
         """What a message calls a line of a file, or a row of a DataFrame."""

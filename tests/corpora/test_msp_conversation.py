@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from affectbench_toolkit.corpora.msp_conversation import importer as msp_conversation
-from affectbench_toolkit.importers import progress
+from affectbench_toolkit.terminal import with_progress
 
 MSP = "msp-conversation"
 ATTRIBUTES = {"Arousal": 0, "Valence": 10, "Dominance": 20}
@@ -171,9 +171,8 @@ def test_a_split_keeps_conversations_whole(importing):
 
 
 def test_a_terminal_gets_a_progress_bar(monkeypatch, capsys):
-    monkeypatch.setenv("TTY_COMPATIBLE", "1")
-    monkeypatch.setenv("FORCE_COLOR", "1")
-    assert list(progress.with_progress(range(3), 3, "Parts")) == [0, 1, 2]
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    assert list(with_progress(range(3), 3, "Parts")) == [0, 1, 2]
     assert "100%" in capsys.readouterr().err
 
 

@@ -11,8 +11,8 @@ from numpy.lib import format as npy
 
 from affectbench import limits
 
-# What pickles of numpy's arrays and scalars name. `_plain` rebuilds those by itself.
-_OF_NUMPY = ("encode", "dtype", "scalar", "ndarray", "_frombuffer", "_reconstruct")
+# What pickles of numpy's arrays and scalars name. Only their parts are looked at.
+_OF_NUMPY = ("encode", "dtype", "scalar", "ndarray", "_reconstruct")
 
 
 class _Inert:
@@ -38,51 +38,40 @@ class _InertUnpickler(pickle.Unpickler):
         return type("Inert", (_Inert,), {"name": name})
 
 
-def _unpickled(content: bytes) -> Any:
-    """The one object in an `.npy` file."""
-    stream = io.BytesIO(content)
-    is_first_version = npy.read_magic(stream) == (1, 0)
-    read_header = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
-    if not read_header(stream)[2].hasobject:
-        return None
-    return _plain(_InertUnpickler(stream, encoding="latin-1").load(), set()).item()
-
-
-def read_dictionaries(path: Path) -> list[dict[str, Any]] | None:
-    """The dictionaries of plain values in an `.npz` file. None if it holds anything else."""
+def read_records(path: Path) -> list[tuple[str, dict[str, Any]]] | None:
+    """The pairs of an `.npz` file's members, each a `{name: {field: value}}`. Else None."""
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > limits.UNZIPPED_BYTES:
                 return None
-            found = [_unpickled(archive.read(name)) for name in archive.namelist()]
+            return [
+                (str(_plain(name)), {_plain(field): _plain(v) for field, v in record.items()})
+                for member in archive.namelist()
+                for name, record in _unpickled(archive.read(member)).items()
+            ]
     except Exception:  # A damaged pickle can raise any kind.
         return None
-    return found if all(isinstance(member, dict) for member in found) else None
 
 
-def _plain(value: Any, parents: set[int]) -> Any:
-    if isinstance(value, type) or id(value) in parents:
-        return None
-    if not isinstance(value, dict | list | tuple | set | frozenset | _Inert):
-        return value
-    parents = parents | {id(value)}
-    if isinstance(value, dict):
-        keys = (_plain(key, parents) for key in value)
-        return {str(k): _plain(v, parents) for k, v in zip(keys, value.values(), strict=True)}
+def _unpickled(content: bytes) -> Any:
+    """The one object in an `.npy` file."""
+    stream = io.BytesIO(content)
+    is_first_version = npy.read_magic(stream) == (1, 0)
+    (npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0)(stream)
+    # An array's state is its last part, and ends with the list of its objects.
+    (only,) = _InertUnpickler(stream, encoding="latin-1").load().parts[-1][-1]
+    return only
+
+
+def _plain(value: Any) -> Any:
+    """One of numpy's scalars as a number or a text. Anything else stays as it is."""
     if not isinstance(value, _Inert):
-        return [_plain(item, parents) for item in value]
-    parts = _plain(value.parts, parents)
-    match value.name, parts:
+        return value
+    match value.name, value.parts:
         case "encode", [str(text), _]:
             return text.encode("latin-1")
         case "dtype", [str(code), _, _, [_, str(byte_order), *_]]:
             return byte_order + code
-        case "scalar", [str(dtype), bytes(data)]:
-            return np.frombuffer(data, dtype)[0].item()
-        case "_frombuffer", [data, str(dtype), shape, order, *_]:
-            return np.frombuffer(data, dtype).reshape(shape, order=order)
-        case "_reconstruct", [*_, [_, shape, _, _, list(objects)]]:
-            return np.fromiter(objects, object, len(objects)).reshape(shape)
-        case "_reconstruct", [*_, [_, shape, str(dtype), is_fortran, bytes(data)]]:
-            return np.frombuffer(data, dtype).reshape(shape, order="F" if is_fortran else "C")
-    return parts
+        case "scalar", [dtype, data]:
+            return np.frombuffer(_plain(data), _plain(dtype))[0].item()
+    return value

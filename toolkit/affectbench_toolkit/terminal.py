@@ -1,16 +1,25 @@
-"""Warn the person who runs a command, and stop for what needs their yes."""
+"""Warn the person who runs a command, show progress, and stop for what needs their yes."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
 
 import click
 
 Warn = Callable[[str], None]
+Step = TypeVar("Step")
 
 
 def warn(message: str) -> None:
     """Print a warning."""
     click.echo(f"Warning: {message}", err=True)
+
+
+def with_progress(steps: Iterable[Step], total: int, what: str) -> Iterator[Step]:
+    """The steps, counted off by a bar that only a terminal shows."""
+    hidden = not sys.stderr.isatty()
+    with click.progressbar(steps, total, what, file=sys.stderr, hidden=hidden) as bar:
+        yield from bar
 
 
 def confirm(risks: Sequence[str], yes: bool) -> None:

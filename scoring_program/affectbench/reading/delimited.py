@@ -67,16 +67,17 @@ def parse_delimited(
     columns: Sequence[Column],
     findings: Findings,
     max_rows: int = limits.ROWS,
+    stated: str = "",
 ) -> Table | None:
-    """Like `read_delimited`, for what `read_text` or `read_utf8` returned."""
+    """Like `read_delimited`, for what `read_text` returned. `stated` is as for `find_header`."""
     content = content.encode() if isinstance(content, str) else content
     if content is None or (measures := measure(content, file, max_rows, findings)) is None:
         return None
     line_count, longest_line = measures
-    header = _header_of(content, columns)
+    header = _header_of(content, columns, stated)
     if header and header.separator in FULL_WIDTH and not content.isascii():
         content = with_narrow_separators(content, header)
-        header = _header_of(content, columns)
+        header = _header_of(content, columns, stated)
     if header is None:
         names = ",".join(column.name for column in columns if not column.optional)
         findings.add("The file is empty", f"Start it with the header {names}", file=file)
@@ -127,8 +128,8 @@ def parse_delimited(
     return without_guesses(table.take(_data_rows(table, header, places)))
 
 
-def _header_of(content: bytes, columns: Sequence[Column]) -> Header | None:
-    return find_header(content[:HEAD_LENGTH].decode(errors="ignore"), columns)
+def _header_of(content: bytes, columns: Sequence[Column], stated: str) -> Header | None:
+    return find_header(content[:HEAD_LENGTH].decode(errors="ignore"), columns, stated)
 
 
 def _parse(content: bytes, layout: _Layout) -> list[list[np.ndarray]] | None:

@@ -47,9 +47,12 @@ def _split(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in cells]
 
 
-def find_header(text: str, columns: Sequence[Column]) -> Header | None:
-    """The first line that names the most columns. None if the text is blank."""
-    numbered = enumerate(text[:HEAD_LENGTH].split("\n"), 1)
+def find_header(text: str, columns: Sequence[Column], stated: str = "") -> Header | None:
+    """The first line that names the most columns. None if the text is blank.
+
+    `stated` is the header of a file that has none. It counts as line 0.
+    """
+    numbered = enumerate([stated, *text[:HEAD_LENGTH].split("\n")])
     filled = ((number, line) for number, line in numbered if line.strip(' \t,;|"'))
     lines = list(islice(filled, _SEARCHED_LINES))
     if not lines:

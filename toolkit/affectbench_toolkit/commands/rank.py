@@ -24,7 +24,7 @@ from affectbench_toolkit.ranking.record import RunRecord, command_line, input_fi
 from affectbench_toolkit.ranking.references import challenge_title, load_tracks
 from affectbench_toolkit.ranking.scoring import Outcome, check_one_entry_per_track, score_entry
 from affectbench_toolkit.ranking.teams import tidy
-from affectbench_toolkit.terminal import warn
+from affectbench_toolkit.terminal import warn, with_progress
 
 
 @click.command()
@@ -158,9 +158,7 @@ def _score(
 ) -> list[Outcome]:
     due = [entry for entry in entries if not entry.exclusion]
     check_one_entry_per_track(due, references)
-    hidden = not sys.stderr.isatty()
-    with click.progressbar(due, label="Scoring", file=sys.stderr, hidden=hidden) as progress:
-        return [score_entry(entry, references, rated) for entry in progress]
+    return [score_entry(e, references, rated) for e in with_progress(due, len(due), "Scoring")]
 
 
 def _without_other_tracks(

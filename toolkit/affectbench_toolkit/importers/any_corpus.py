@@ -17,7 +17,7 @@ from affectbench_toolkit.importers.files import find_files
 from affectbench_toolkit.importers.job import PARTITION, Job, TrackRows
 from affectbench_toolkit.importers.layout import SUFFIXES, report_missing
 from affectbench_toolkit.importers.log import ImportLog
-from affectbench_toolkit.importers.progress import with_progress
+from affectbench_toolkit.terminal import with_progress
 
 DEFAULT_PHASES = {"train": None, "development": "development", "test": "final"}
 PARTITION_COLUMNS = (Column("partition", optional=True), Column("split", optional=True))

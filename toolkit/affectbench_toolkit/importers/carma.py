@@ -11,8 +11,8 @@ from affectbench.reading.columns import Column, plain
 from affectbench.reading.delimited import parse_delimited
 from affectbench.reading.header import find_header
 from affectbench.reading.table import Table, to_number
+from affectbench_toolkit.importers.fusion import NO_RATINGS, Scale, numbers
 from affectbench_toolkit.importers.log import ImportLog
-from affectbench_toolkit.importers.ratings import NO_RATINGS, Scale, numbers
 
 TIME, RATING = "Second", "Rating"
 _DEFAULT_SCALE = (-100.0, 100.0)
@@ -109,10 +109,9 @@ def _old_layout(text: str, file: str, log: ImportLog) -> Export | None:
             np.nan_to_num(numbers(table, name), nan=np.inf) if name in _ENDS else table.text(name)
         )
         added |= cells != cells[:1]
-    for line in table.lines[added].tolist():
-        log.dropped("The row is no sample: it has other settings than the first", file, line)
+    table = log.drop(table, added, "The row is no sample: it has other settings than the first")
     low, high = _DEFAULT_SCALE
     if len(table) and all(name in table for name in _ENDS):
         low, high = (float(numbers(table, name)[0]) for name in _ENDS)
     rated = table.text("Filename")[0] if len(table) and "Filename" in table else ""
-    return Export(table.take(~added), (RATING,), (low, high), PureWindowsPath(rated).stem)
+    return Export(table, (RATING,), (low, high), PureWindowsPath(rated).stem)

@@ -1,17 +1,68 @@
-"""Fuse raters' time-continuous ratings into one trace for each attribute."""
+"""Take each rater's samples over time out of a table, and fuse them into one trace."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from affectbench.kinds.frames import MAX_TIME
+from affectbench.reading.columns import plain
+from affectbench.reading.table import Table, to_number
 from affectbench_toolkit.importers.log import ImportLog
-from affectbench_toolkit.importers.ratings import Ratings
 
+NO_RATINGS = "A rater has no ratings"
+_NO_RATERS = {
+    *("", "unnamed0", "index", "frame", "starttime", "endtime"),
+    *("mean", "average", "avg", "median", "sd", "std", "stdev", "ewe", "gold", "goldstandard"),
+}
+
+Scale = tuple[float, float]
 _TICKS_A_SECOND = 1_000_000
 _SLACK = 5.0
 """Seconds by which a rater may miss a recording's start or end without a doubt."""
+
+
+class Samples(NamedTuple):
+    """One rater's samples of one attribute in one recording."""
+
+    file: str
+    rater: str
+    """Empty if the file is the rater's own."""
+    times: np.ndarray
+    values: np.ndarray
+
+
+def is_rater_column(name: str) -> bool:
+    """Whether a column beside the time may be a rater's, and not a counter or a summary."""
+    return plain(name) not in _NO_RATERS
+
+
+def numbers(table: Table, column: str, low: float = -np.inf, high: float = np.inf) -> np.ndarray:
+    """A column as floats, with NaN for a cell that is no number."""
+    cells = table.cells[column]
+    if cells.dtype.kind in "iuf":
+        return cells.astype(float)
+    plain_texts = table.with_decimal_points(column, low, high)
+    return np.array([to_number(text or "") for text in plain_texts])
+
+
+def samples_of(
+    table: Table, time: str, column: str, scale: Scale, wanted: Scale, log: ImportLog
+) -> Samples | None:
+    """A column, stretched from `scale` to `wanted` if that is finite. None if none is usable."""
+    times, values, (low, high) = numbers(table, time), numbers(table, column, *scale), scale
+    sound = (times >= 0) & (times <= MAX_TIME) & (values >= low) & (values <= high)
+    log.drop(table, ~sound, "The time or the rating is missing or out of range")
+    if not sound.any():
+        log.dropped(NO_RATINGS, table.file)
+        return None
+    if scale != wanted and np.isfinite(wanted).all():
+        reason = f"The file has another scale, now stretched to {wanted[0]:g}..{wanted[1]:g}"
+        log.doubted(reason, table.file)
+        values = (values - low) / (high - low) * (wanted[1] - wanted[0]) + wanted[0]
+    return Samples(table.file, "", times[sound], values[sound])
 
 
 def _ticks(seconds: np.ndarray | float) -> np.ndarray:
@@ -59,7 +110,7 @@ class Fusion:
     def fuse(
         self,
         recording: str,
-        ratings: Mapping[str, list[Ratings]],
+        ratings: Mapping[str, list[Samples]],
         duration: float | None,
         log: ImportLog,
     ) -> pd.DataFrame | None:
@@ -92,7 +143,7 @@ class Fusion:
         means = {name: raters.mean(axis=0).round(4) + 0.0 for name, raters in traces.items()}
         return pd.DataFrame({self.time_column: frames, **means}).join(agreement(traces))
 
-    def _doubts(self, ratings: Ratings, duration: float) -> list[str]:
+    def _doubts(self, ratings: Samples, duration: float) -> list[str]:
         first, last = ratings.times.min(), ratings.times.max()
         found = {
             "The rater stops early; their last value is held": last < duration - _SLACK,
@@ -104,7 +155,7 @@ class Fusion:
         return [reason for reason, applies in found.items() if applies]
 
 
-def _without_copies(raters: list[Ratings], log: ImportLog) -> list[Ratings]:
+def _without_copies(raters: list[Samples], log: ImportLog) -> list[Samples]:
     """A copied file would give one rater two votes."""
     kept, seen = [], set()
     # A copy's name is the longer one.

@@ -11,11 +11,13 @@ import pandas as pd
 from affectbench import atomic
 from affectbench.reference import LABELS
 from affectbench.resolver import Challenge, current_challenge, find_challenge, tie
-from affectbench_toolkit.importers.earlier import earlier_marks, without_idle_columns
 from affectbench_toolkit.importers.job import PARTITION, Job, TrackRows
 from affectbench_toolkit.importers.log import ImportLog
+from affectbench_toolkit.importers.marks import (
+    DRAW,
+    marked,
+)
 from affectbench_toolkit.importers.phase_choice import PhaseChoice, assign, choose, percentage
-from affectbench_toolkit.importers.private_share import DRAW, draw_table, with_private_rows
 from affectbench_toolkit.importers.writing import Placed, write
 from affectbench_toolkit.options import EXISTING, NEW_FOLDER
 
@@ -146,13 +148,11 @@ def _marked(
     final = choice.final_phase(challenge) if choice.private else None
     if final and all(phase != final for phase, _, _ in placed):
         raise log.failure(f"--private is for the phase {final}, and no row goes there.")
-    marked = []
-    draws: dict[str, pd.DataFrame] = {}
+    found, draws = [], {}
     for phase, labels, rows in placed:
-        track, folder = labels.track, output / phase / labels.track.name
+        track, folder = labels.track, f"{phase}/{labels.track.name}"
         draw = (choice.private, choice.seed) if choice.private and phase == final else None
-        earlier = earlier_marks(track, folder)
-        with_marks = with_private_rows(track, rows, earlier, folder, draw, log)
-        marked.append((phase, labels, without_idle_columns(track, with_marks, earlier)))
-        draws |= {f"{phase}/{track.name}/{DRAW}": draw_table(draw)} if draw else {}
-    return marked, draws
+        found.append((phase, labels, marked(track, rows, output / folder, draw, log)))
+        if draw:
+            draws[f"{folder}/{DRAW}"] = pd.DataFrame([draw], columns=["percent", "seed"])
+    return found, draws

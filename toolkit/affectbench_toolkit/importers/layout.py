@@ -21,7 +21,6 @@ from affectbench.reading.sources import Source
 from affectbench.reading.table import Table, fold, to_number
 from affectbench.track import Track
 from affectbench_toolkit.importers import sheets
-from affectbench_toolkit.importers.delimited import parse_headerless, parse_table
 from affectbench_toolkit.importers.fields import (
     BUILT_IN_FIELDS,
     extracted,
@@ -160,19 +159,15 @@ class Layout:
 
     def without_drops(self, table: Table, columns: Sequence[Column], log: ImportLog) -> Table:
         """The table without the rows that `--drop` names. A `#N/A` in the rest is doubted."""
-        dropped, names = (
-            np.zeros(len(table), bool),
-            spellings([*map(Column, table.cells), *columns]),
-        )
+        dropped = np.zeros(len(table), bool)
+        names = spellings([*map(Column, table.cells), *columns])
         for name, value in self.drops:
             if (column := names.get(plain(name))) and column.name in table:
                 dropped |= table.map(column.name, partial(_is_same, value), bool)
             else:
                 reason = "The file lacks a column that --drop names, so its rows are kept"
                 log.doubted(reason, table.file, item=name)
-        for line in table.lines[dropped].tolist():
-            log.dropped("The row has a value given with --drop", table.file, line)
-        table = table.take(~dropped)
+        table = log.drop(table, dropped, "The row has a value given with --drop")
         doubt_placeholders(table, columns, log)
         return table
 
@@ -243,10 +238,7 @@ class Layout:
             header = find_header(texts[name], columns)
             if header and not _has_columns(names or header.names, columns, name, log):
                 continue
-            if names:
-                tables.append(parse_headerless(texts[name], name, names, columns, log))
-            else:
-                tables.append(parse_table(texts[name], name, columns, log))
+            tables.append(sheets.parse_table(texts[name], name, columns, log, names))
         return [table for table in tables if table is not None]
 
 

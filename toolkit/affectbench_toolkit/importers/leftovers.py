@@ -23,8 +23,7 @@ def doubt_placeholders(table: Table, columns: Sequence[Column], log: ImportLog) 
             pattern = _NO_NAME if column.is_id else _NO_VALUE
             found = np.array([bool(pattern.fullmatch(text)) for text in texts], bool)[codes]
             reason = f"The {column.name} is a mark for a missing value or a failed formula"
-            for line in table.lines[found].tolist():
-                log.doubted(reason, table.file, line)
+            log.doubt(table, found, reason)
 
 
 def without_totals(table: Table, columns: Sequence[Column], log: ImportLog) -> Table:
@@ -33,6 +32,4 @@ def without_totals(table: Table, columns: Sequence[Column], log: ImportLog) -> T
     end = len(table)
     while end and any(plain(str(cells[end - 1])) in _SUMMARIES for cells in names):
         end -= 1
-    for line in table.lines[end:].tolist():
-        log.dropped("The row sums up the rows above", table.file, line)
-    return table.take(np.arange(len(table)) < end)
+    return log.drop(table, np.arange(len(table)) >= end, "The row sums up the rows above")

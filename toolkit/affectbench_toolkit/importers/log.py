@@ -1,10 +1,10 @@
 """What an import dropped, doubted or cannot get past. No message quotes a label.
 
-Rows are data frames whose columns `_file`, `_line` and `_item` say where each came from.
+Rows are tables, or data frames whose columns `_file`, `_line` and `_item` say where each came from.
 """
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,7 @@ from affectbench_toolkit.cells import as_cell
 
 _PLACE = ["_file", "_line", "_item"]
 _SHOWN = 3
+Rows = TypeVar("Rows", Table, pd.DataFrame)
 
 
 class _Record(NamedTuple):
@@ -39,8 +40,11 @@ def rows_of(table: Table, item: Any = "", /, **columns: Any) -> pd.DataFrame:
     return pd.DataFrame({**columns, "_file": table.file, "_line": table.lines, "_item": item})
 
 
-def _places(rows: pd.DataFrame) -> list[tuple[str, int | None, str]]:
-    places = rows[_PLACE].itertuples(index=False)
+def _places(rows: Rows, where: Any) -> list[tuple[str, int | None, str]]:
+    where = np.asarray(where, dtype=bool)
+    if isinstance(rows, Table):
+        return [(rows.file, line, "") for line in rows.lines[where].tolist()]
+    places = rows[where][_PLACE].itertuples(index=False)
     return [(file, None if pd.isna(line) else int(line), item) for file, line, item in places]
 
 
@@ -61,21 +65,21 @@ class ImportLog:
         """Record one thing that is kept, but worth a look."""
         self.records.append(_Record("doubted", reason, file, line, item))
 
-    def drop(self, rows: pd.DataFrame, where: Any, reason: str) -> pd.DataFrame:
+    def drop(self, rows: Rows, where: Any, reason: str) -> Rows:
         """The rows outside the mask `where`; those in it are recorded."""
-        where = np.asarray(where, dtype=bool)
-        for place in _places(rows[where]):
+        for place in _places(rows, where):
             self.dropped(reason, *place)
-        return rows[~where]
+        kept = ~np.asarray(where, dtype=bool)
+        return rows.take(kept) if isinstance(rows, Table) else rows[kept]
 
-    def doubt(self, rows: pd.DataFrame, where: Any, reason: str) -> None:
+    def doubt(self, rows: Rows, where: Any, reason: str) -> None:
         """Record the rows in the mask `where` as worth a look."""
-        for place in _places(rows[np.asarray(where, dtype=bool)]):
+        for place in _places(rows, where):
             self.doubted(reason, *place)
 
     def refuse(self, rows: pd.DataFrame, where: Any, kind: str, fix: str) -> None:
         """Record the rows in the mask `where` as problems, which stop the import."""
-        for file, line, item in _places(rows[np.asarray(where, dtype=bool)]):
+        for file, line, item in _places(rows, where):
             # Without a line, only the item says where to look.
             place = file if line or not item else f"{file}, {item}"
             self.findings.add(kind, fix, file=place, line=line)
@@ -89,21 +93,6 @@ class ImportLog:
         differ = rows.duplicated(list(key), keep=False)
         self.refuse(rows, differ, "Rows for one item differ", "Keep one of them.")
         return rows.drop_duplicates(list(key))
-
-    def merge(self, other: "ImportLog", shift: int = 0) -> None:
-        """Take over what another log has recorded, with `shift` added to its line numbers."""
-        self.records += [r._replace(line=r.line and r.line + shift) for r in other.records]
-        for found in (*other.findings.problems, *other.findings.warnings):
-            for at, problem in enumerate(found.examples):
-                self.findings.add(
-                    found.kind,
-                    problem.fix,
-                    file=problem.file,
-                    line=problem.line and problem.line + shift,
-                    column=problem.column,
-                    warning=found.is_warning,
-                    count=1 if at else found.count - len(found.examples) + 1,
-                )
 
     def stop_on_problems(self) -> None:
         """Raise `OrganizerError` if there are problems."""

@@ -15,13 +15,12 @@ from affectbench.resolver import named_track
 from affectbench.targets import NumberTarget
 from affectbench.track import Track
 from affectbench_toolkit.importers import any_corpus, layout
-from affectbench_toolkit.importers.earlier import HIDING, says
-from affectbench_toolkit.importers.fusion import Fusion
+from affectbench_toolkit.importers.fusion import Fusion, Samples, Scale, numbers, samples_of
 from affectbench_toolkit.importers.importer import Importer
 from affectbench_toolkit.importers.job import PARTITION, Job, TrackRows
 from affectbench_toolkit.importers.log import ImportLog
-from affectbench_toolkit.importers.rating_sheets import RATER, RatingReader, RatingSheet
-from affectbench_toolkit.importers.ratings import Ratings, Scale, numbers, ratings_of
+from affectbench_toolkit.importers.marks import HIDING, says
+from affectbench_toolkit.importers.rater_files import RATER, RaterFiles, RaterTable
 from affectbench_toolkit.sentences import listed
 
 _STEPS_A_WINDOW = 1.2
@@ -35,13 +34,13 @@ _OVERSHOOT = 0.1
 class _Recording:
     facts: dict[str, str]
     """Its ids, and what else `labels.csv` says of it as a whole."""
-    ratings: dict[str, list[Ratings]] = field(default_factory=lambda: defaultdict(list))
+    ratings: dict[str, list[Samples]] = field(default_factory=lambda: defaultdict(list))
 
 
 Recordings = dict[tuple[str, ...], _Recording]
 
 
-def _facts(sheet: RatingSheet, track: Track, log: ImportLog) -> dict[str, np.ndarray] | None:
+def _facts(sheet: RaterTable, track: Track, log: ImportLog) -> dict[str, np.ndarray] | None:
     """For each row, what `labels.csv` says of its recording. None if a column is missing."""
     assert track.time
     table = any_corpus.with_dataset(sheet.table, track, log)
@@ -70,7 +69,7 @@ def _values(table: Table, column: str, scale: Scale, clip: bool, log: ImportLog)
 
 
 def _collect(
-    sheet: RatingSheet, track: Track, clip: bool, recordings: Recordings, log: ImportLog
+    sheet: RaterTable, track: Track, clip: bool, recordings: Recordings, log: ImportLog
 ) -> None:
     """Add a sheet's ratings to `recordings`."""
     assert track.time
@@ -98,7 +97,7 @@ def _collect(
                 kind, fix = "Rows of one recording differ in private", "Give them one value."
                 log.findings.add(kind, fix, file=table.file, line=int(table.lines[rows[0]]))
             own = samples.take(rows[rated[rows]])
-            if len(own) and (ratings := ratings_of(own, time, column, scale, wanted, log)):
+            if len(own) and (ratings := samples_of(own, time, column, scale, wanted, log)):
                 name = rater or (column if column in sheet.raters else "")
                 recording.ratings[attribute].append(ratings._replace(rater=name))
 
@@ -172,7 +171,7 @@ def command(
             f"Only a track of kind `traces` whose targets are numbers takes raters' ratings, and "
             f"{declared.name} is none. Use `affectbench import table`."
         )
-    reader = RatingReader(declared, layout.Layout(**options), log)
+    reader = RaterFiles(declared, layout.Layout(**options), log)
     chosen = any_corpus.Partitions(job, label_header(declared))
     recordings: Recordings = {}
     raters: set[str] = set()

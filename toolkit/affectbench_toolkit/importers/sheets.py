@@ -1,20 +1,24 @@
-"""Read a corpus's sheets: delimited files, workbooks and lists without a header."""
+"""Read a corpus's sheets: workbooks and delimited files, with notes beside them or no header."""
 
+import csv
 from collections.abc import Mapping, Sequence
+from itertools import takewhile
 
 from affectbench.problems import Findings
 from affectbench.reading import WORKBOOK_SUFFIXES, workbook
 from affectbench.reading.columns import Column
-from affectbench.reading.header import find_header
+from affectbench.reading.delimited import parse_delimited
+from affectbench.reading.header import Header, find_header
 from affectbench.reading.sources import Source
 from affectbench.reading.table import Table
 from affectbench.reading.text import read_text
-from affectbench_toolkit.importers.delimited import parse_headerless, parse_table
 from affectbench_toolkit.importers.leftovers import doubt_placeholders, without_totals
 from affectbench_toolkit.importers.log import ImportLog
 
 _UNREAD = (".xls", ".ods", ".numbers")
 SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES, *_UNREAD)
+_SEPARATORS = "\t;,| "
+_SAMPLED_CHARACTERS = 20_000
 
 
 def read_sheets(source: Source, columns: Sequence[Column], log: ImportLog) -> list[Table]:
@@ -67,6 +71,61 @@ def read_list(source: Source, columns: Sequence[Column], log: ImportLog) -> Tabl
     if (text := read_text(source, log.findings)) is None:
         return None
     header = find_header(text, columns)
-    if header is None or header.known == len(columns):
-        return parse_table(text, source.name, columns, log)
-    return parse_headerless(text, source.name, [c.name for c in columns], columns, log)
+    names = [] if header is None or header.known == len(columns) else [c.name for c in columns]
+    return parse_table(text, source.name, columns, log, names)
+
+
+def parse_table(
+    text: str, file: str, columns: Sequence[Column], log: ImportLog, names: Sequence[str] = ()
+) -> Table | None:
+    """The text's table. `names` are the columns of one without a header. None after a problem."""
+    if (stated := _stated_header(text, file, names, log) if names else "") is None:
+        return None
+    header = find_header(text, columns, stated)
+    if header is None or not header.known or header.separator == " ":
+        return parse_delimited(text, file, columns, log.findings, stated=stated)
+    lines = [stated, *text.split("\n", header.line)]
+    lines[header.line], nameless = _with_all_names(header)
+    text = "\n".join(lines[1:])
+    table = parse_delimited(text, file, (*columns, *nameless), log.findings, stated=lines[0])
+    if table is None:
+        return None
+    for column in nameless:
+        # A stray separator could have pushed the cell there.
+        log.doubt(
+            table, table.text(column.name) != "", "A cell in a column without a name is ignored"
+        )
+        del table.cells[column.name]
+    if '"' in lines[-1]:
+        for name in [name for name, cells in table.cells.items() if cells.dtype == object]:
+            table.cells[name] = table.map(name, lambda text: text.replace("\n", " "))
+    return table
+
+
+def _stated_header(text: str, file: str, names: Sequence[str], log: ImportLog) -> str | None:
+    """The names as a header, with the separator that gives most rows as many cells."""
+    rows = [row for row in text[:_SAMPLED_CHARACTERS].split("\n") if row.strip()]
+
+    def fits(cells: list[str]) -> bool:
+        return len(cells) >= len(names) and not any(cells[len(names) :])
+
+    def rows_that_fit(mark: str) -> int:
+        quoted = (next(csv.reader([row], delimiter=mark, skipinitialspace=True)) for row in rows)
+        bare = (row.split(mark) for row in rows)
+        return sum(map(max, map(fits, quoted), map(fits, bare)))
+
+    separator = max(_SEPARATORS, key=rows_that_fit)
+    if 2 * rows_that_fit(separator) < len(rows):
+        fix = f"Give every line these cells, in this order: {', '.join(names)}."
+        log.findings.add("The rows have another number of cells than expected", fix, file=file)
+        return None
+    return separator.join(names)
+
+
+def _with_all_names(header: Header) -> tuple[str, list[Column]]:
+    """The header's line with names for the empty cells at its end. People keep notes below them."""
+    cells = next(csv.reader([header.text], delimiter=header.separator))
+    count = len(list(takewhile(lambda cell: not cell.strip(), reversed(cells))))
+    names = [f"column {at + 1} without a name" for at in range(len(cells) - count, len(cells))]
+    named = header.text.rsplit(header.separator, count)[0]
+    return header.separator.join([named, *names]), [Column(name, optional=True) for name in names]

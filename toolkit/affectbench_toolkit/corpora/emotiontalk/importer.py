@@ -15,7 +15,7 @@ from affectbench_toolkit.importers.files import find_files
 from affectbench_toolkit.importers.importer import Importer
 from affectbench_toolkit.importers.job import PARTITION, Job, TrackRows
 from affectbench_toolkit.importers.log import ImportLog
-from affectbench_toolkit.importers.progress import with_progress
+from affectbench_toolkit.terminal import with_progress
 
 PUBLIC = (
     "EmotionTalk's authors have published its labels, those of the test set too, "

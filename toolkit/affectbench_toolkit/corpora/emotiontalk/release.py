@@ -13,7 +13,7 @@ from affectbench.reading.columns import Column, media_stem, plain
 from affectbench.reading.delimited import read_delimited
 from affectbench.reading.sources import Source
 from affectbench.reading.text import read_prose
-from affectbench_toolkit.pickles import read_dictionaries
+from affectbench_toolkit.pickles import read_records
 
 SEVEN = ("neutral", "happy", "sad", "angry", "surprised", "disgusted", "fearful")
 """In the order of the release's class numbers."""
@@ -72,9 +72,7 @@ def read_table(name: str, path: Path, findings: Findings) -> Iterator[Fact]:
 
 def read_archive(name: str, path: Path, findings: Findings) -> Iterator[Fact]:
     """`mm_label.npz`: for each partition, `{id: {"emo": class number, "val": sentiment}}`."""
-    members = read_dictionaries(path)
-    entries = [pair for member in members or [] for pair in member.items()]
-    if not entries or not all(isinstance(k, str) and isinstance(v, dict) for k, v in entries):
+    if not (entries := read_records(path)):
         fix = "Use the release's own file. Nothing in this one was run."
         findings.add("The file is damaged, or holds more than plain labels", fix, file=name)
         return

@@ -24,8 +24,8 @@ from affectbench_toolkit.importers.files import Named, find_files
 from affectbench_toolkit.importers.importer import Importer
 from affectbench_toolkit.importers.job import PARTITION, Job, TrackRows
 from affectbench_toolkit.importers.log import ImportLog, rows_of
-from affectbench_toolkit.importers.progress import with_progress
 from affectbench_toolkit.importers.sheets import read_list
+from affectbench_toolkit.terminal import with_progress
 
 _PARTITIONS = {"train": None, "development": None, "test1": "development", "test2": "final"}
 _TRACES, _RATERS = "traces", "annotations"
@@ -152,7 +152,7 @@ def _read_parts(parts: Sequence[Part]) -> Iterator[tuple[pd.DataFrame | None, Im
     if count < _FILES_FOR_WORKERS or workers == 1:
         yield from map(read_part, parts)
         return
-    # Not forked: the progress bar runs a thread.
+    # Not forked: numpy may run threads.
     pool = ProcessPoolExecutor(workers, get_context("spawn"))
     try:
         yield from pool.map(read_part, parts)
@@ -172,7 +172,8 @@ def command(job: Job, from_raters: bool) -> list[TrackRows]:
     frames = {}
     read = with_progress(_read_parts(parts), len(parts), "Conversation parts")
     for (rows, log), part in zip(read, parts, strict=True):
-        job.log.merge(log)
+        job.log.records += log.records
+        job.log.findings.include(log.findings)
         if rows is not None:
             frames[part.name] = rows
     if not frames:

@@ -16,9 +16,15 @@ from affectbench.reading.sources import Source
 from affectbench.reading.text import read_text
 from affectbench_toolkit.importers import carma
 from affectbench_toolkit.importers.files import Named
-from affectbench_toolkit.importers.fusion import Fusion, agreement
+from affectbench_toolkit.importers.fusion import (
+    Fusion,
+    Samples,
+    agreement,
+    is_rater_column,
+    numbers,
+    samples_of,
+)
 from affectbench_toolkit.importers.log import ImportLog, rows_of
-from affectbench_toolkit.importers.ratings import Ratings, is_rater_column, numbers, ratings_of
 
 TRACK = built_in("msp-conversation")
 assert TRACK.time
@@ -45,7 +51,7 @@ def read_part(part: Part) -> tuple[pd.DataFrame | None, ImportLog]:
     return (_from_traces if part.fused else _from_raters)(part, log), log
 
 
-def _read_rater(name: str, path: Path, log: ImportLog) -> Ratings | None:
+def _read_rater(name: str, path: Path, log: ImportLog) -> Samples | None:
     text = read_text(Source.at(path, name), log.findings)
     if text is None or (export := carma.read_export(text, name, log)) is None:
         return None
@@ -54,7 +60,7 @@ def _read_rater(name: str, path: Path, log: ImportLog) -> Ratings | None:
         fix = "Give one CARMA export for each attribute, or use `affectbench import raters`."
         log.findings.add(kind, fix, file=name)
         return None
-    return ratings_of(export.table, carma.TIME, carma.RATING, export.scale, _SCALE, log)
+    return samples_of(export.table, carma.TIME, carma.RATING, export.scale, _SCALE, log)
 
 
 def _from_raters(part: Part, log: ImportLog) -> pd.DataFrame | None:

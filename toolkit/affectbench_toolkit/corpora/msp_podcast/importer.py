@@ -78,9 +78,7 @@ def _labelled(table: Table, track: Track, log: ImportLog) -> pd.DataFrame | None
     if missing:
         return None
     blank = np.all([table.text(name) == "" for name in columns], axis=0)
-    for line in table.lines[blank].tolist():
-        log.dropped(f"The row has no label for {track.name}", table.file, line)
-    table = table.take(~blank)
+    table = log.drop(table, blank, f"The row has no label for {track.name}")
     if isinstance(target := track.targets[columns[0]], ClassTarget):
         # An organizer's own edition of the track may score these too.
         marks = [mark for mark in _UNSCORED if target.vocabulary.code(mark) < 0]

@@ -16,15 +16,15 @@ from affectbench.reading.table import Table
 from affectbench.reference import label_header
 from affectbench.track import SCORED, Track
 from affectbench_toolkit.importers import any_corpus, carma, layout
+from affectbench_toolkit.importers.fusion import Scale, is_rater_column
 from affectbench_toolkit.importers.log import ImportLog
-from affectbench_toolkit.importers.ratings import Scale, is_rater_column
 from affectbench_toolkit.importers.sheets import sheet_texts
 
 RATER = Column("rater", optional=True, is_id=True)
 
 
 @dataclass(frozen=True)
-class RatingSheet:
+class RaterTable:
     """A table of ratings, in any of the layouts."""
 
     table: Table
@@ -35,8 +35,8 @@ class RatingSheet:
     """The columns of ratings that are named after no attribute, but after their rater."""
 
 
-class RatingReader:
-    """Brings each layout of ratings into a `RatingSheet`."""
+class RaterFiles:
+    """Brings each layout of ratings into a `RaterTable`."""
 
     def __init__(self, track: Track, options: layout.Layout, log: ImportLog) -> None:
         assert track.time
@@ -51,7 +51,7 @@ class RatingReader:
         self.columns = any_corpus.with_usual_columns(track, columns)
         options.check(self.columns)
 
-    def read(self, file: str, path: Path, scale: Scale | None) -> Iterator[RatingSheet]:
+    def read(self, file: str, path: Path, scale: Scale | None) -> Iterator[RaterTable]:
         """A file's sheets. `scale` counts for those that state none."""
         texts = {}
         if not file.lower().endswith(JSON_SUFFIXES):
@@ -71,9 +71,9 @@ class RatingReader:
             used = [name for name in raters if name in attributes]
             is_one_raters = RATER.name not in table and len(raters) < 2
             recording = _without_rater(path.stem) if is_one_raters else path.stem
-            yield from self._sheet(RatingSheet(table, attributes, scale, used), recording)
+            yield from self._sheet(RaterTable(table, attributes, scale, used), recording)
 
-    def _export(self, text: str, file: str, path: Path) -> Iterator[RatingSheet]:
+    def _export(self, text: str, file: str, path: Path) -> Iterator[RaterTable]:
         if (export := carma.read_export(text, file, self.log)) is None:
             return
         cells = export.table.cells | {self.time: export.table.cells[carma.TIME]}
@@ -87,9 +87,9 @@ class RatingReader:
             rf"{re.escape(export.recording)}(\W|_|$)", path.stem
         )
         recording = export.recording if is_named else _without_rater(path.stem)
-        yield from self._sheet(RatingSheet(table, attributes, export.scale), recording)
+        yield from self._sheet(RaterTable(table, attributes, export.scale), recording)
 
-    def _sheet(self, sheet: RatingSheet, recording: str) -> Iterator[RatingSheet]:
+    def _sheet(self, sheet: RaterTable, recording: str) -> Iterator[RaterTable]:
         """The sheet, with `recording` as its id if it has none, and without dropped rows."""
         if sheet.attributes and all(sheet.attributes.values()):
             ids = {self.track.id[-1]: np.full(len(sheet.table), recording, dtype=object)}

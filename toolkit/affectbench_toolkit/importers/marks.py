@@ -1,28 +1,88 @@
-"""Decide which groups of a phase are private, and keep them so from one import to the next."""
+"""The columns `private` and `scored`: draw the private groups, and keep them at each import."""
 
 import hashlib
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import click
 import numpy as np
 import pandas as pd
 
-from affectbench.reading.table import to_number
-from affectbench.reference import LABELS, PRIVATE
+from affectbench.errors import OrganizerError
+from affectbench.problems import Findings, describe
+from affectbench.reading.delimited import read_delimited
+from affectbench.reading.sources import Source
+from affectbench.reading.table import fold, to_number
+from affectbench.reference import LABELS, PRIVATE, label_header
 from affectbench.reference.groups import people_columns, people_of
+from affectbench.reference.label_rows import YES_OR_NO
 from affectbench.reference.selection import group_name
-from affectbench.reference.sides import can_be_private
+from affectbench.reference.sides import MEANINGS, can_be_private
 from affectbench.track import DATASET, GROUP, SCORED, Track
-from affectbench_toolkit.importers.earlier import HIDING, WITHDRAWING, says
 from affectbench_toolkit.importers.log import ImportLog
 from affectbench_toolkit.sentences import counted
 
+_WITHDRAWING = {word for word, means in YES_OR_NO.items() if not means}
+HIDING = {word for word, means in MEANINGS.items() if means == 1}
 DRAW = "private-draw.csv"
 """Beside the labels: the share and the seed that their private rows were drawn with."""
 
 
-def with_private_rows(
+def marked(
+    track: Track, rows: pd.DataFrame, folder: Path, draw: tuple[float, int] | None, log: ImportLog
+) -> pd.DataFrame:
+    """One phase's rows with these columns as they are to replace the labels in `folder`."""
+    earlier = _earlier_marks(track, folder)
+    rows = _with_private_rows(track, rows, earlier, folder, draw, log)
+    return _without_idle_columns(track, rows, earlier)
+
+
+def _earlier_marks(track: Track, folder: Path) -> pd.DataFrame:
+    """The ids and groups in a folder's labels, with their columns `scored` and `private`."""
+    file = folder / LABELS
+    if not (file.is_file() and file.stat().st_size):
+        return pd.DataFrame()
+    wanted = {*track.id, *track.unit, track.group, GROUP.name, SCORED.name, PRIVATE.name}
+    # The whole header, so that its line is found.
+    columns = [replace(c, optional=True, numeric=False) for c in label_header(track)]
+    findings = Findings(secret=True)
+    if (table := read_delimited(Source.at(file), columns, findings)) is None:
+        raise OrganizerError(
+            f"nothing was imported. {file} cannot be read, and it may say which rows are private. "
+            f"Mend or delete it.\n{describe(findings.problems)}"
+        )
+    return pd.DataFrame({name: table.text(name) for name in table.cells if name in wanted})
+
+
+def says(rows: pd.DataFrame, column: str, words: set[str]) -> np.ndarray:
+    """Which rows have one of these words in the column, in any letter case."""
+    if column not in rows:
+        return np.zeros(len(rows), bool)
+    codes, cells = pd.factorize(rows[column])
+    found = [fold(str(cell).strip()) in words for cell in cells]
+    return np.array([*found, "" in words])[codes]
+
+
+def _without_idle_columns(track: Track, rows: pd.DataFrame, earlier: pd.DataFrame) -> pd.DataFrame:
+    """Without `scored` and `private` if they mark no row, unless the labels have them so already.
+
+    The source's column may be for another phase. Were it written here too, this phase's labels
+    would look changed, and its entries would be scored again.
+    """
+    idle = {SCORED.name: {"", *YES_OR_NO} - _WITHDRAWING}
+    idle |= {PRIVATE.name: {*MEANINGS} - HIDING} if can_be_private(track) else {}
+    for name, words in idle.items():
+        if name not in rows or not says(rows, name, words).all():
+            continue
+        if name in earlier and len(earlier) == len(rows) and says(earlier, name, words).all():
+            rows = rows.assign(**{name: earlier[name].to_numpy()})
+        else:
+            rows = rows.drop(columns=name)
+    return rows
+
+
+def _with_private_rows(
     track: Track,
     rows: pd.DataFrame,
     earlier: pd.DataFrame,
@@ -55,11 +115,6 @@ def with_private_rows(
             were = f"{counted(lost, track.item_name)} that {folder / LABELS} had as private"
             log.notes.append(f"Not private after this import: {were}.")
     return rows
-
-
-def draw_table(draw: tuple[float, int]) -> pd.DataFrame:
-    """The content of `DRAW`."""
-    return pd.DataFrame([draw], columns=["percent", "seed"])
 
 
 def _earlier_draw(folder: Path) -> tuple[float, int] | None:
@@ -119,7 +174,7 @@ def _drawn(
     parts = [DATASET if track.datasets else None]
     parts += [track.breakdown] if track.breakdown in (*track.id, *track.public) else []
     table = pd.DataFrame({"part": _names(rows, parts), "name": groups})
-    table["scored"] = ~says(rows, SCORED.name, WITHDRAWING)
+    table["scored"] = ~says(rows, SCORED.name, _WITHDRAWING)
     table = table.drop_duplicates().sort_values("part")
     table = table.groupby("name").agg({"part": "first", "scored": "any"})
     if table["scored"].sum() < 2:
