@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 from affectbench.catalogue import FIRST_SEVEN, built_in
+from affectbench_toolkit.agreement import krippendorff_alpha
 from affectbench_toolkit.audit import gap, run
-from affectbench_toolkit.audit.raters import krippendorff_alpha
 from affectbench_toolkit.audit.run import audit
 from affectbench_toolkit.demo import demo_labels, write_labels
 from declared_tracks import DECLARATIONS, track_named
@@ -91,7 +91,9 @@ def test_recognition(put, tmp_path):
 def test_krippendorffs_alpha_by_hand():
     # Six unequal ordered pairs among three raters weigh 3, and among two, two weigh 2.
     votes = [list("aaa"), list("abc"), list("bb"), list("bc")]
-    assert krippendorff_alpha(votes) == pytest.approx(1 - (5 / 10) / ((100 - 16 - 16 - 4) / 90))
+    assert krippendorff_alpha(votes, "nominal") == pytest.approx(
+        1 - (5 / 10) / ((100 - 16 - 16 - 4) / 90)
+    )
 
 
 def test_a_column_with_nothing_to_score(put, tmp_path):

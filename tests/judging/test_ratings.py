@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import stats
 
-from affectbench_toolkit.judging.agreement import krippendorff_alpha
+from affectbench_toolkit.agreement import krippendorff_alpha
 
 LEVELS = {"the": 4, "something": 2, "no": 1}
 
@@ -32,14 +32,14 @@ def uneven(at, text):
     )
 )
 def test_alpha_is_that_of_the_krippendorff_package(ratings):
-    alpha = krippendorff_alpha(ratings)
+    alpha = krippendorff_alpha((row[np.isfinite(row)] for row in ratings), "interval")
     assume(alpha is not None)
     assert alpha == pytest.approx(krippendorff.alpha(ratings.T, level_of_measurement="interval"))
 
 
-@pytest.mark.parametrize("ratings", [[[1], [2]], [[3, 3], [3, 3]], [[1, np.nan], [np.nan, 2]]])
+@pytest.mark.parametrize("ratings", [[[1], [2]], [[3, 3], [3, 3]], [[], [2]]])
 def test_alpha_needs_shared_ratings_that_vary(ratings):
-    assert krippendorff_alpha(np.array(ratings, dtype=float)) is None
+    assert krippendorff_alpha(ratings, "interval") is None
 
 
 def test_means_intervals_and_alpha_stand_beside_the_headline(study):

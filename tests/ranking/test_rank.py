@@ -153,7 +153,9 @@ def test_a_paper_gets_the_model_metrics_and_only_the_headlines_parts(checkout):
             track
         ].scores
         comparison = Comparison(track, scores[0], [], None, None, 30, 100, [])
-        board = Board(comparison, track, scores, {}, "", False)
+        board = Board(
+            **vars(comparison), title=track, scores=scores, values={}, signature="", demo=False
+        )
         return [score.key.split("_", 1)[1] for score in board.main_scores]
 
     assert main_scores("emotiontalk-caption", "spider clapscore") == [
@@ -168,7 +170,8 @@ def test_a_paper_gets_the_model_metrics_and_only_the_headlines_parts(checkout):
 def test_scores_that_differ_are_printed_apart():
     rows = [Standing("a", score, None, 1, (1, 1)) for score in (0.5, 0.500001)]
     comparison = Comparison("track", None, rows, None, None, 30, 100, [])
-    assert Board(comparison, "Title", [], {}, "", False).decimals == 6
+    board = Board(**vars(comparison), title="", scores=[], values={}, signature="", demo=False)
+    assert board.decimals == 6
 
 
 def test_model_metrics_that_cannot_be_had_are_never_skipped(contest, checkout, monkeypatch):

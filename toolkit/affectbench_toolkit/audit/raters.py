@@ -1,14 +1,12 @@
 """How well the raters agree, as far as `labels.csv` tells."""
 
-from collections import Counter
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 
 from affectbench.reading.table import to_number
 from affectbench.targets import ClassTarget
 from affectbench.track import Track
+from affectbench_toolkit.agreement import krippendorff_alpha
 from affectbench_toolkit.audit.further_columns import ALPHA, RATERS, VOTES
 from affectbench_toolkit.audit.report import Section
 from affectbench_toolkit.sentences import listed
@@ -24,18 +22,6 @@ def agreement(track: Track, further: pd.DataFrame) -> list[Section]:
     return found or [Section(_TITLE, "The labels name no raters.")]
 
 
-def krippendorff_alpha(votes: Sequence[Sequence[str]]) -> float:
-    """For classes, from each item's two or more votes. NaN if all votes are the same."""
-    total = Counter(vote for of_item in votes for vote in of_item)
-    observed = sum(_unequal_pairs(Counter(of_item)) / (len(of_item) - 1) for of_item in votes)
-    expected = _unequal_pairs(total) / (total.total() - 1)
-    return 1 - observed / expected if expected else np.nan
-
-
-def _unequal_pairs(counts: Counter[str]) -> int:
-    return counts.total() ** 2 - sum(count**2 for count in counts.values())
-
-
 def _of_votes(track: Track, further: pd.DataFrame) -> Section | None:
     """Each rater's class of the first class target, with spaces between."""
     target = next((t for t in track.answered if isinstance(t, ClassTarget)), None)
@@ -49,7 +35,8 @@ def _of_votes(track: Track, further: pd.DataFrame) -> Section | None:
     if not (votes := [list(map(meaning, words)) for words in cells if len(words) > 1]):
         return None
     unanimous = np.mean([len(set(of_item)) == 1 for of_item in votes])
-    alpha = f"{krippendorff_alpha(votes):z.3f}".replace("nan", "undefined")
+    found = krippendorff_alpha(votes, "nominal")
+    alpha = "undefined" if found is None else f"{found:z.3f}"
     row = (target.truth, f"{len(votes):,}", f"{np.mean(list(map(len, votes))):.1f}", alpha)
     header = ("Label", "Items", "Raters", "Krippendorff's alpha", "Unanimous")
     return Section(_TITLE, "", header, [(*row, f"{unanimous:.1%}")])

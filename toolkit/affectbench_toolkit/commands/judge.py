@@ -26,13 +26,6 @@ from affectbench_toolkit.terminal import warn
 CRITERION = "How good is each answer?"
 
 
-def _scale(context: click.Context, option: click.Parameter, text: str) -> Scale:
-    try:
-        return parse_scale(text)
-    except ValueError as error:
-        raise click.BadParameter(f"{error}.") from None
-
-
 @click.command()
 @shared.entries
 @options.reference
@@ -61,7 +54,8 @@ def _scale(context: click.Context, option: click.Parameter, text: str) -> Scale:
     "--scale",
     default=DEFAULT_SCALE,
     show_default=True,
-    callback=_scale,
+    metavar="TEXT",
+    type=parse_scale,
     help="Labels from worst to best, a range such as 1-7, or both: 1=Useless,7=Perfect.",
 )
 @click.option(
@@ -102,7 +96,7 @@ def command(
     """
     loaded = _text_track(load_tracks(reference, phase, [track] if track else []))
     targets = _targets(targets, text_targets(loaded.track))
-    listed = list_entries(paths, baselines, exclusions, warn)
+    listed = list_entries(paths, baselines, exclusions)
     predictions = _predictions([entry for entry in listed if not entry.exclusion], loaded)
     items = draw(loaded, predictions, targets, count, seed)
     if not items:

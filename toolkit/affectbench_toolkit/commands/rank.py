@@ -17,14 +17,13 @@ from affectbench_toolkit.judging.returned import read_returned
 from affectbench_toolkit.ranking import files, invalid, summary
 from affectbench_toolkit.ranking import options as shared
 from affectbench_toolkit.ranking.boards import make_boards
-from affectbench_toolkit.ranking.earlier import read_ranking
 from affectbench_toolkit.ranking.entries import Entry, list_entries
-from affectbench_toolkit.ranking.moves import find_moves
+from affectbench_toolkit.ranking.previous import find_moves, read_ranking
 from affectbench_toolkit.ranking.record import RunRecord, command_line, input_files
 from affectbench_toolkit.ranking.references import challenge_title, load_tracks
 from affectbench_toolkit.ranking.scoring import Outcome, check_one_entry_per_track, score_entry
 from affectbench_toolkit.ranking.teams import tidy
-from affectbench_toolkit.terminal import warn, with_progress
+from affectbench_toolkit.terminal import with_progress
 
 
 @click.command()
@@ -94,7 +93,7 @@ def command(
     references = load_tracks(reference, phase, tracks, model_metrics)
     with _as_error_of_by():
         scores = ranked_scores(references, by)
-    entries = list_entries(paths, baselines, exclusions, warn)
+    entries = list_entries(paths, baselines, exclusions)
     headlines = {name: loaded.track.headline.key for name, loaded in references.items()}
     before = read_ranking(previous, entries, scores, headlines) if previous else None
     returned = read_returned(ratings, references) if ratings else None

@@ -9,10 +9,11 @@ import pandas as pd
 from affectbench.estimates import Estimate
 from affectbench.reference import Reference
 from affectbench.statistics import FEW_GROUPS, RESAMPLES
-from affectbench_toolkit.judging.agreement import krippendorff_alpha
+from affectbench_toolkit.agreement import krippendorff_alpha
 from affectbench_toolkit.judging.key import Key
 from affectbench_toolkit.judging.returned import Returned
 from affectbench_toolkit.judging.sample import scored_items
+from affectbench_toolkit.sentences import counted
 
 # Krippendorff's own lower limit for drawing even tentative conclusions.
 _LOW_AGREEMENT = 0.667
@@ -77,25 +78,25 @@ def team_ratings(
         else:
             warnings.append(f"{team} has no rating: none of its answers was rated.")
 
-    counted = ratings[list(kept.values())]
-    given = np.isfinite(counted).sum(axis=0)
-    if (given < len(counted)).any():
+    valid = ratings[list(kept.values())]
+    given = np.isfinite(valid).sum(axis=0)
+    if (given < len(valid)).any():
         done = ", ".join(f"{name} {n:,}" for name, n in zip(key.judges, given, strict=True))
-        warnings.append(f"The judges have not rated all {len(counted):,} answers: {done}.")
+        warnings.append(f"The judges have not rated all {len(valid):,} answers: {done}.")
     if len({rating.answers for rating in teams.values()}) > 1:
         warnings.append("The teams were not all rated on the same items, so compare with care.")
     if fewest_groups < FEW_GROUPS:
         warnings.append(
             f"Ratings rest on under {FEW_GROUPS} groups: read their intervals as rough."
         )
-    alpha = krippendorff_alpha(counted)
+    alpha = krippendorff_alpha((row[np.isfinite(row)] for row in valid), "interval")
     if alpha is not None and alpha < _LOW_AGREEMENT:
         warnings.append(f"The judges agree little: alpha is under {_LOW_AGREEMENT}.")
 
     agreement = "is not defined" if alpha is None else f"is {alpha:z.3f}"
     judges, items = int((given > 0).sum()), len({item for item, _ in asked})
     summary = (
-        f"{judges} {'judge' if judges == 1 else 'judges'} gave {given.sum():,} ratings, on a scale "
+        f"{counted(judges, 'judge')} gave {given.sum():,} ratings, on a scale "
         f"from {min(key.scale)} to {max(key.scale)}, to the answers for a sample of {items:,} "
         f"items. Their agreement (Krippendorff's alpha, interval) {agreement}."
     )

@@ -11,12 +11,12 @@ import pandas as pd
 from affectbench.problems import printable
 from affectbench.reference import Reference
 from affectbench.track import Track
+from affectbench_toolkit.sentences import counted, listed
 
 ItemId = tuple[str, ...]
 Facts = Mapping[str, Sequence[str]]
 """The texts above the answers, by their headings."""
 T = TypeVar("T")
-_NAMED_ITEMS = 10
 
 
 @dataclass(frozen=True)
@@ -46,8 +46,7 @@ def scored_items(reference: Reference) -> dict[ItemId, int]:
 def name_items(items: Iterable[ItemId]) -> str:
     """Their number and the first few, for a message."""
     names = [printable("/".join(item)) for item in dict.fromkeys(items)]
-    listed = ", ".join(names[:_NAMED_ITEMS]) + ", ..." * (len(names) > _NAMED_ITEMS)
-    return f"{len(names):,} {'item' if len(names) == 1 else 'items'} ({listed})"
+    return f"{counted(len(names), 'item')} ({listed(names)})"
 
 
 def shuffled(values: Iterable[T], seed: object) -> list[T]:

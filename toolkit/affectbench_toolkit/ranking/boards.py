@@ -3,14 +3,18 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from affectbench.comparison import Comparison, Standing, compare_entries, without_noise
+from affectbench.comparison import Comparison, compare_entries, without_noise
 from affectbench.loading import is_demo
 from affectbench.reference import Reference
+from affectbench.scoring import ScoredTrack
 from affectbench.track import OVERALL, Score
 from affectbench.version import __version__
 from affectbench_toolkit.judging.ratings import Ratings, team_ratings
 from affectbench_toolkit.judging.returned import Returned
-from affectbench_toolkit.ranking.scoring import Outcome, TrackResult
+from affectbench_toolkit.ranking.scoring import Outcome
+
+TeamScores = dict[str, dict[str, float]]
+"""By team and key."""
 
 
 @dataclass(frozen=True)
@@ -31,15 +35,13 @@ class PublicPlace:
 
 
 @dataclass(frozen=True)
-class Board:
+class Board(Comparison):
     """The table of one track, or of `overall`."""
 
-    comparison: Comparison
     title: str
     scores: list[Score]
     """Every score that some team has."""
-    values: dict[str, dict[str, float]]
-    """By team and key."""
+    values: TeamScores
     signature: str
     demo: bool
     ratings: Ratings | None = None
@@ -47,21 +49,6 @@ class Board:
     """Whether private rows decide the ranks."""
     public: Mapping[str, PublicPlace] = field(default_factory=dict)
     """By team. Empty without private rows, or if the public ones lack the score."""
-
-    @property
-    def track(self) -> str:
-        """The track's name, or `overall`."""
-        return self.comparison.track
-
-    @property
-    def score(self) -> Score:
-        """The score that decides the ranks."""
-        return self.comparison.score
-
-    @property
-    def standings(self) -> list[Standing]:
-        """The teams and baselines, best first."""
-        return self.comparison.standings
 
     @property
     def decimals(self) -> int:
@@ -91,9 +78,11 @@ def make_boards(
     seed: int,
 ) -> list[Board]:
     """A board for each of `scores` that a valid entry has."""
-    entered: dict[str, dict[str, TrackResult]] = {}
+    entered: dict[str, dict[str, ScoredTrack]] = {}
+    public: TeamScores = {}
     for outcome in outcomes:
         entered.setdefault(outcome.entry.team, {}).update(outcome.tracks)
+        public.setdefault(outcome.entry.team, {}).update(outcome.public)
     statistics = {t: {name: s.statistics for name, s in of.items()} for t, of in entered.items()}
     baselines = {outcome.entry.team for outcome in outcomes if outcome.entry.baseline}
 
@@ -127,7 +116,7 @@ def make_boards(
             ratings = team_ratings(returned, references[found.track], predictions, seed)
         boards.append(
             Board(
-                comparison=found,
+                **vars(found),
                 title=title,
                 scores=[s for s in declared if any(s.key in of for of in values.values())],
                 values=values,
@@ -135,24 +124,20 @@ def make_boards(
                 demo=is_demo(shown),
                 ratings=ratings,
                 is_private=is_private,
-                public=_public_places(found, scored, shown) if is_private else {},
+                public=_public_places(found, public, shown) if is_private else {},
             )
         )
     return boards
 
 
 def _public_places(
-    found: Comparison, scored: Mapping[str, Sequence[TrackResult]], shown: Mapping[str, Reference]
+    found: Comparison, public: TeamScores, shown: Mapping[str, Reference]
 ) -> dict[str, PublicPlace]:
     """Among the same entries, and by the same score."""
     headlines = [loaded.track.headline.key for loaded in shown.values()]
     values = []
     for row in found.standings:
-        of = {
-            key: v
-            for track in scored[row.name]
-            for key, v in (track.public or track.scores).items()
-        }
+        of = dict(public[row.name])
         of[OVERALL] = sum(of.get(key, 0) for key in headlines) / len(headlines)
         if found.score.key not in of:
             return {}

@@ -12,10 +12,9 @@ from affectbench import atomic
 from affectbench.errors import OrganizerError
 from affectbench.problems import printable, suggestion
 from affectbench.reading.table import fold
-from affectbench_toolkit.ranking.hashes import sha256
-from affectbench_toolkit.ranking.index import INDEX, read_index
+from affectbench_toolkit.ranking.index import INDEX, read_index, sha256
 from affectbench_toolkit.ranking.teams import team_name, tidy
-from affectbench_toolkit.terminal import Warn
+from affectbench_toolkit.terminal import warn
 
 
 @dataclass(frozen=True)
@@ -32,14 +31,11 @@ class Entry:
 
 
 def list_entries(
-    paths: Iterable[Path],
-    baselines: Iterable[Path],
-    exclusions: Sequence[str],
-    warn: Warn,
+    paths: Iterable[Path], baselines: Iterable[Path], exclusions: Sequence[str]
 ) -> list[Entry]:
     """Each entry once, sorted by team. An exclusion is written `TEAM=REASON`."""
-    found = {(entry.team, entry.path.resolve()): entry for entry in _entries(paths, warn)}
-    for entry in _entries(baselines, warn):
+    found = {(entry.team, entry.path.resolve()): entry for entry in _entries(paths)}
+    for entry in _entries(baselines):
         found[entry.team, entry.path.resolve()] = replace(entry, baseline=True)
     entries = [found[place] for place in sorted(found)]
     teams = {entry.team for entry in entries if not entry.baseline}
@@ -51,7 +47,7 @@ def list_entries(
     return [replace(entry, exclusion=reasons.get(entry.team)) for entry in entries]
 
 
-def _entries(paths: Iterable[Path], warn: Warn) -> Iterator[Entry]:
+def _entries(paths: Iterable[Path]) -> Iterator[Entry]:
     """A folder that `collect` wrote stands for all the zips in it."""
     index_of = cache(read_index)
     for given in paths:

@@ -11,9 +11,8 @@ from affectbench.report import environment
 from affectbench_toolkit.axis import Axis
 from affectbench_toolkit.ranking import latex, tables
 from affectbench_toolkit.ranking.boards import Board
-from affectbench_toolkit.ranking.earlier import RANKING
 from affectbench_toolkit.ranking.entries import Entry
-from affectbench_toolkit.ranking.moves import Move
+from affectbench_toolkit.ranking.previous import RANKING, Move
 from affectbench_toolkit.ranking.record import RunRecord
 from affectbench_toolkit.ranking.scoring import Outcome
 

@@ -1,6 +1,8 @@
 """The index that `collect` writes beside the entries. It has the names that file names cannot."""
 
 import csv
+import hashlib
+import os
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,17 +11,27 @@ from pathlib import Path
 
 from affectbench.errors import OrganizerError
 from affectbench.problems import Findings, describe
+from affectbench.reading import is_junk
 from affectbench.reading.columns import Column
 from affectbench.reading.delimited import read_delimited
 from affectbench.reading.header import find_header
 from affectbench.reading.sources import Source
 from affectbench.reading.table import fold
 from affectbench_toolkit.cells import as_cell, from_cell
-from affectbench_toolkit.ranking.hashes import sha256
 from affectbench_toolkit.ranking.teams import tidy
 
 INDEX = "entries.csv"
 _COLUMNS = tuple(map(Column, ("file", "team", "account", "sha256")))
+
+
+def sha256(path: Path) -> str:
+    """A file's hash. For a folder, the hash of what `sha256sum` prints for its sorted files."""
+    if not path.is_dir():
+        with path.open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
+    names = sorted(file.relative_to(path).as_posix() for file in path.rglob("*") if file.is_file())
+    lines = "".join(f"{sha256(path / name)}  {name}\n" for name in names if not is_junk(name))
+    return hashlib.sha256(os.fsencode(lines)).hexdigest()
 
 
 @dataclass(frozen=True)

@@ -43,7 +43,7 @@ def render(boards: Sequence[Board], exclusions: Mapping[str, str], seed: int) ->
     excluded = "; ".join(f"{team} ({reason})" for team, reason in exclusions.items())
     for board in boards:
         signature = " ".join(board.signature.split())
-        parts.append(f"% {signature} | resamples={board.comparison.resamples} seed={seed}")
+        parts.append(f"% {signature} | resamples={board.resamples} seed={seed}")
         parts += _ranking(board, excluded)
         scores = board.main_scores
         count = math.ceil(len(scores) / _SCORES_A_TABLE)
@@ -72,10 +72,10 @@ def _ranking(board: Board, excluded: str) -> Iterator[str]:
         for row in board.standings
     ]
     about = [
-        f"Intervals and paired tests rest on {board.comparison.resamples:,} bootstrap resamples "
-        f"of {board.comparison.groups:,} groups. A team's plausible ranks are those that "
+        f"Intervals and paired tests rest on {board.resamples:,} bootstrap resamples "
+        f"of {board.groups:,} groups. A team's plausible ranks are those that "
         "Holm-corrected tests of all pairs do not rule out at the 5% level.",
-        *board.comparison.warnings,
+        *board.warnings,
     ]
     if board.score.better == "lower":
         about.insert(0, "Lower is better.")

@@ -13,7 +13,7 @@ from affectbench.reference import LABELS, Reference
 from affectbench_toolkit.judging.key import KEY_FILE
 from affectbench_toolkit.judging.returned import Returned
 from affectbench_toolkit.ranking.entries import Entry
-from affectbench_toolkit.ranking.hashes import sha256
+from affectbench_toolkit.ranking.index import sha256
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import click
 import pandas as pd
@@ -12,22 +12,8 @@ from affectbench.entry import CheckedEntry, check_entry
 from affectbench.errors import Rejected
 from affectbench.problems import Finding, Findings
 from affectbench.reference import Reference
-from affectbench.scoring import score_track
-from affectbench.statistics import Statistics
+from affectbench.scoring import ScoredTrack, score_track
 from affectbench_toolkit.ranking.entries import Entry
-
-
-@dataclass(frozen=True)
-class TrackResult:
-    """What is kept of one track of an entry."""
-
-    statistics: Statistics
-    scores: dict[str, float]
-    signature: str
-    predictions: pd.DataFrame | None
-    """Kept only where ratings need them: twenty entries of a long track would fill the memory."""
-    public: dict[str, float] | None = None
-    """The scores on the public rows, if `scores` are those on the private ones."""
 
 
 @dataclass(frozen=True)
@@ -35,11 +21,13 @@ class Outcome:
     """A scored entry, or an invalid one with its problems. One invalid track rejects it whole."""
 
     entry: Entry
-    tracks: dict[str, TrackResult]
+    tracks: dict[str, ScoredTrack]
     warnings: tuple[Finding, ...]
     problems: tuple[Finding, ...] = ()
     valid_for: dict[str, dict[str, float]] = field(default_factory=dict)
     """For an invalid entry: the scores that it would get in the tracks that it passes alone."""
+    public: dict[str, float] = field(default_factory=dict)
+    """The scores on the public rows. In a track without private rows, those are all."""
 
 
 def check(entry: Entry, references: Mapping[str, Reference]) -> CheckedEntry:
@@ -78,11 +66,13 @@ def score_entry(
             for result in score_entry(entry, {name: loaded}).tracks.values()
         }
         return Outcome(entry, {}, rejected.warnings, rejected.problems, valid_for)
-    findings, tracks = Findings(), {}
+    findings, tracks, shown = Findings(), {}, {}
     for name, rows in checked.predictions.items():
         scored = score_track(rows, references[name], findings)
-        kept = rows if name in rated else None
+        # Twenty entries of a long track would fill the memory.
+        tracks[name] = scored if name in rated else replace(scored, predictions=pd.DataFrame())
         public = references[name].public
-        shown = score_track(rows, public, Findings(), intervals=False).scores if public else None
-        tracks[name] = TrackResult(scored.statistics, scored.scores, scored.signature, kept, shown)
-    return Outcome(entry, tracks, (*checked.warnings, *findings.warnings))
+        shown |= (
+            score_track(rows, public, Findings(), intervals=False) if public else scored
+        ).scores
+    return Outcome(entry, tracks, (*checked.warnings, *findings.warnings), public=shown)

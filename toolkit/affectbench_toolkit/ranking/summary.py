@@ -31,7 +31,7 @@ def lines(results: Results) -> Iterator[str]:
 def warnings(results: Results) -> Iterator[str]:
     """What limits the trust in the tables."""
     yield from map(str, results.label_warnings)
-    found = [warning for board in results.boards for warning in board.comparison.warnings]
+    found = [warning for board in results.boards for warning in board.warnings]
     found += [w for board in results.boards if board.ratings for w in board.ratings.warnings]
     yield from (f"Warning: {warning}" for warning in dict.fromkeys(found))
 

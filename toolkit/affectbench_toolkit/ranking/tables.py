@@ -46,7 +46,7 @@ def comparisons(boards: Sequence[Board]) -> str:
             *(float(f"{p:.6g}") for p in (pair.p, pair.p_holm)),
         ]
         for board in boards
-        for pair in board.comparison.pairs()
+        for pair in board.pairs()
     )
     return _csv(["track", "team", "other", "difference", "p", "p_holm"], rows)
 
