@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from string import Formatter
 from typing import Any, Literal
 
 import pandas as pd
@@ -367,13 +368,30 @@ class Track:
         public = {option.name for option in self.options if option.public}
         return {name: value for name, value in self.stated_settings.items() if name in public}
 
-    def recordings(self, items: pd.DataFrame) -> list[str]:
-        """For each row, the name of its media file: by `recording`, or else its last id."""
+    @property
+    def _recording_fields(self) -> list[str]:
+        return [name for _, name, _, _ in Formatter().parse(self.recording or "") if name]
+
+    def frame_column(self, rows: pd.DataFrame) -> str | None:
+        """The last id column, if the items are numbered frames: its name begins with `frame`."""
+        *others, last = self.id
+        if self.kind != "items" or not others or not last.casefold().startswith("frame"):
+            return None
+        # A frame that names a file of its own is an item like any other.
+        if last in self._recording_fields:
+            return None
+        return last if all(str(number).isdecimal() for number in rows[last].unique()) else None
+
+    def recording_columns(self, rows: pd.DataFrame) -> list[str]:
+        """The columns that name a row's recording. Its frames and its questions share it."""
+        others = (DATASET if self.datasets else None, self.frame_column(rows), QUESTION)
+        return self._recording_fields or [n for n in self.id if n not in others] or list(self.id)
+
+    def recordings(self, rows: pd.DataFrame) -> list[str]:
+        """For each row, the name of its media file: by `recording`, or else the last of those."""
         if self.recording is None:
-            # The questions about one clip share its recording.
-            ids = [name for name in self.id if name != QUESTION] or [QUESTION]
-            return list(items[ids[-1]])
-        return [self.recording.format_map(row) for row in items.to_dict("records")]
+            return list(rows[self.recording_columns(rows)[-1]])
+        return [self.recording.format_map(row) for row in rows.to_dict("records")]
 
     def frame_rate(self, dataset: str | None = None) -> float | None:
         """The frames a second of a dataset's videos, if known."""

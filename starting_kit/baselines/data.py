@@ -15,7 +15,7 @@ from affectbench.reference import LABELS, Reference, load_manifest, load_referen
 from affectbench.resolver import name_of
 from affectbench.track import Track
 from affectbench.yaml_file import near
-from affectbench_toolkit.recordings import Recording, frame_column, recordings_of
+from affectbench_toolkit.recordings import Recording, recordings_of
 from baselines.console import InputError, first_few
 from baselines.reading.folders import Media
 
@@ -52,13 +52,13 @@ class Data:
         if self.track.time:
             return self.rows[self.track.time.column].to_numpy()
         rates = np.array([recording.frame_rate for recording in self.recordings])
-        numbers = self.rows[frame_column(self.track, self.rows)].astype(int).to_numpy()
+        numbers = self.rows[self.track.frame_column(self.rows)].astype(int).to_numpy()
         return (numbers - self.first_frame) / rates[self.recording_of_row]
 
     @cached_property
     def first_frame(self) -> int | None:
         """Where the items are numbered frames: 0 if any has that number, else 1."""
-        column = frame_column(self.track, self.rows)
+        column = self.track.frame_column(self.rows)
         return min(1, *map(int, self.rows[column].unique())) if column else None
 
 

@@ -243,3 +243,16 @@ def test_the_questions_about_a_clip_share_its_recording(bench):
     )
     manifest = affectbench.load(bench.reference)["own"].manifest
     assert manifest.track.recordings(manifest.items) == ["a", "a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("recording", "names"), [("", ["a", "a", "b"]), (", recording: '{frame}'", ["1", "2", "1"])]
+)
+def test_frames_share_their_video_unless_they_name_a_file(bench, recording, names):
+    rules = "targets: {answer: {type: text}}, scores: {b: {metric: bleu}}"
+    bench.declare(
+        f"{{id: [video, frame], {rules}{recording}}}",
+        "video,frame,answer\na,1,Joy\na,2,Joy\nb,1,Fear\n",
+    )
+    manifest = affectbench.load(bench.reference)["own"].manifest
+    assert manifest.track.recordings(manifest.items) == names

@@ -5,7 +5,6 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from string import Formatter
 
 import numpy as np
 import pandas as pd
@@ -55,21 +54,6 @@ class Recording:
         return self.stated_rate or USUAL_FRAME_RATE
 
 
-def _naming_columns(track: Track) -> list[str]:
-    return [name for _, name, _, _ in Formatter().parse(track.recording or "") if name]
-
-
-def frame_column(track: Track, rows: pd.DataFrame) -> str | None:
-    """The last id column, if the items are numbered frames: its name begins with `frame`."""
-    *others, last = track.id
-    if track.kind != "items" or not others or not last.casefold().startswith("frame"):
-        return None
-    # A frame that names a file of its own is an item like any other.
-    if last in _naming_columns(track):
-        return None
-    return last if all(str(number).isdecimal() for number in rows[last].unique()) else None
-
-
 def text_column(track: Track, rows: pd.DataFrame) -> str | None:
     """The public column with a usual name for a text, or else the first that holds sentences."""
     public = [name for name in track.public if name != QUESTION]
@@ -85,9 +69,7 @@ def text_column(track: Track, rows: pd.DataFrame) -> str | None:
 
 def recordings_of(track: Track, rows: pd.DataFrame) -> list[Recording]:
     """The distinct recordings, named by the declaration's `recording` or else by their id."""
-    by_dataset, frame = [DATASET] * bool(track.datasets), frame_column(track, rows)
-    named = [name for name in track.id if name not in (*by_dataset, frame, QUESTION)]
-    naming = _naming_columns(track) or named or list(track.id)
+    by_dataset, naming = [DATASET] * bool(track.datasets), track.recording_columns(rows)
     columns = list(dict.fromkeys([*by_dataset, *naming]))
     groups = rows.groupby(columns, observed=True, sort=False).indices
     positions = sorted(groups.values(), key=lambda at: at[0])

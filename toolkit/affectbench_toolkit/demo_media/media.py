@@ -12,7 +12,7 @@ from affectbench.track import Track
 from affectbench_toolkit.demo_media.faces import film, swell, write_frames, write_image, write_video
 from affectbench_toolkit.demo_media.traits import TRAITS, planted
 from affectbench_toolkit.demo_media.voices import speech, write_wav
-from affectbench_toolkit.recordings import Recording, frame_column, recordings_of, text_column
+from affectbench_toolkit.recordings import Recording, recordings_of, text_column
 
 _CLIP_SECONDS = 0.4
 _NOISE = 0.1
@@ -29,7 +29,7 @@ def _modalities(track: Track, rows: pd.DataFrame) -> tuple[str, ...]:
     """Those that the track declares, or else the one that suits it."""
     if track.modalities or text_column(track, rows):
         return track.modalities or ("text",)
-    return ("video",) if track.kind == "intervals" or frame_column(track, rows) else ("audio",)
+    return ("video",) if track.kind == "intervals" or track.frame_column(rows) else ("audio",)
 
 
 def sentence(traits: np.ndarray) -> str:
@@ -45,7 +45,7 @@ def _courses(
     """For each recording: its traits in each video frame, and their level over the whole."""
     track, is_events = reference.track, reference.track.kind == "intervals"
     rows = reference.labels.rows if is_events else reference.truth
-    every, frame = planted(track, rows), frame_column(track, rows)
+    every, frame = planted(track, rows), track.frame_column(rows)
     for recording in recordings_of(track, rows):
         own, rate = rows.iloc[recording.rows], recording.frame_rate
         # Each speaker has habits of their own, which no model can tell from emotion.
@@ -72,7 +72,7 @@ def write_media(reference: Reference, folder: Path, rng: np.random.Generator) ->
     """`<dataset>/<subject>/<name>` for each recording, and `transcription.csv`."""
     track, rows, texts = reference.track, reference.manifest.items, {}
     wanted = _modalities(track, rows)
-    is_timed = track.kind != "items" or frame_column(track, rows)
+    is_timed = track.kind != "items" or track.frame_column(rows)
     for recording, course, level in _courses(reference, rng):
         name = PureWindowsPath(recording.name)
         stem = name.name if media_stem(name.name) == name.name.casefold() else name.stem

@@ -81,12 +81,11 @@ def draw(
     # The labels, or any entry, may lack an optional target.
     targets = [t for t in targets if t in truth and any(t in rows for rows in predictions.values())]
     has_text = truth[targets].notna().any(axis=1).to_dict()
-    items = []
+    recordings, items = track.recordings(reference.manifest.items), []
     for item in shuffled((i for i, at in positions.items() if has_text[at]), seed)[:count]:
         at = positions[item]
-        (recording,) = track.recordings(reference.manifest.items.loc[[at]])
         for name in targets:
             if facts := facts_of(reference, at, name):
                 answers = {t: rows.at[at, name] for t, rows in predictions.items() if name in rows}
-                items.append(Item(item, name, facts, recording, answers))
+                items.append(Item(item, name, facts, recordings[at], answers))
     return items

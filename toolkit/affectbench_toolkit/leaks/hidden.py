@@ -15,7 +15,6 @@ from affectbench_toolkit.leaks.evidence import FEWEST_ROWS
 from affectbench_toolkit.leaks.matching import Key, Pairs
 from affectbench_toolkit.leaks.orders import MOST_OTHER_LINES, alignments, is_scripted, orders
 from affectbench_toolkit.leaks.tables import LONG
-from affectbench_toolkit.recordings import frame_column
 
 _SAMPLE = 2_000
 # Small numbers meet by chance far more often than names do.
@@ -58,7 +57,7 @@ class HiddenLabels:
         columns = [[items[n] for n in key] for key in _once([*names[:2], *([n] for n in telling)])]
         if track.recording and len(ids) > 1:
             columns.append([pd.Series(track.recordings(items))])
-        elif len(ids) > 1 and not frame_column(track, items):
+        elif len(ids) > 1 and not track.frame_column(items):
             columns.append([pd.Series(["_".join(map(str, row)) for row in items[ids].to_numpy()])])
         keys = [Key(key, is_sequence=False) for key in columns]
         if len(ids) > 1:
