@@ -2,6 +2,8 @@ import io
 import os
 import zipfile
 
+import pytest
+
 from affectbench import zips
 
 
@@ -17,8 +19,10 @@ def test_order_time_and_permissions_do_not_change_the_bytes(tmp_path):
         assert archive.getinfo("in/b.csv").compress_size < 100
 
 
-def test_a_large_file_is_streamed_whole(tmp_path, monkeypatch):
-    monkeypatch.setattr(zips, "_STREAMED_BYTES", 10)
-    (tmp_path / "large").write_bytes(content := os.urandom(100_000))
+@pytest.mark.slow
+def test_a_large_file_is_streamed_whole(tmp_path):
+    with (tmp_path / "large").open("wb") as stream:
+        stream.seek(120_000_000)
+        stream.write(b"end")
     zips.write(tmp_path / "a.zip", {"large.wav": tmp_path / "large"})
-    assert zipfile.Path(tmp_path / "a.zip", "large.wav").read_bytes() == content
+    assert zipfile.Path(tmp_path / "a.zip", "large.wav").read_bytes() == bytes(120_000_000) + b"end"

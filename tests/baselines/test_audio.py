@@ -54,25 +54,27 @@ def test_rate_channels_and_sample_format_change_little(rate, channels, subtype, 
 
 
 @pytest.mark.parametrize("rate", [8_000, 11_025, 44_100])
-def test_a_sound_keeps_its_time_across_blocks(rate, tmp_path, monkeypatch):
-    samples = buzz(5, rate=rate, decibels=-40)
-    samples[round(3.99 * rate) : round(4.01 * rate)] *= 40
+def test_a_sound_keeps_its_time_across_blocks(rate, tmp_path):
+    samples = np.tile(buzz(rate=rate, decibels=-40), 32)
+    samples[round(29.99 * rate) : round(30.01 * rate)] *= 40
     write_wav(tmp_path / "a.wav", samples, rate)
-    whole = descriptors(tmp_path / "a.wav")
-    monkeypatch.setattr(acoustics, "_BLOCK_SECONDS", 2)
-    assert descriptors(tmp_path / "a.wav") == pytest.approx(whole, abs=1e-3)
-    assert (len(whole), whole[:, LOUDNESS].argmax()) == (5 * FRAME_RATE, 4 * FRAME_RATE)
-    assert descriptors(tmp_path / "a.wav", 1.5, 4.5)[:, LOUDNESS].argmax() == 2.5 * FRAME_RATE
+    whole, end = descriptors(tmp_path / "a.wav"), descriptors(tmp_path / "a.wav", 28, 32)
+    assert (len(whole), whole[:, LOUDNESS].argmax()) == (32 * FRAME_RATE, 30 * FRAME_RATE)
+    assert end[FRAME_RATE:] == pytest.approx(whole[29 * FRAME_RATE :], abs=1e-3)
+    assert descriptors(tmp_path / "a.wav", 27.5, 30.5)[:, LOUDNESS].argmax() == 2.5 * FRAME_RATE
 
 
-def test_a_long_recording_is_never_held_whole(tmp_path, monkeypatch):
-    monkeypatch.setattr(acoustics, "_BLOCK_SECONDS", 2)
-    write_wav(tmp_path / "a.wav", np.tile(buzz(), 90))
-    tracemalloc.start()
-    descriptors(tmp_path / "a.wav")
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < 90 * RATE * 4
+def test_a_long_recording_is_never_held_whole(tmp_path):
+    def peak(seconds):
+        write_wav(tmp_path / "a.wav", np.tile(buzz(), seconds))
+        tracemalloc.start()
+        descriptors(tmp_path / "a.wav")
+        most = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return most
+
+    # Less than half of what the further minute's samples take.
+    assert peak(150) - peak(90) < 30 * RATE * 4
 
 
 @pytest.mark.parametrize("samples", [np.zeros(RATE), np.full(1, 0.5), np.ones(300)])

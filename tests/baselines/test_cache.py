@@ -1,11 +1,11 @@
+import runpy
 import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from baselines.encoders import cache
-from baselines.encoders.cache import cached, code_hash
+from baselines.encoders.cache import cached
 from baselines.reading.audio import Sound
 
 
@@ -65,10 +65,10 @@ def test_a_damaged_file_is_computed_again(kept, here):
         ("videos.py", {"image", "video"}),
     ],
 )
-def test_an_edited_encoder_or_decoder_changes_the_recipe(edited, affected, here, monkeypatch):
-    shutil.copytree(cache._READING, here, dirs_exist_ok=True)
-    monkeypatch.setattr(cache, "_READING", here)
-    (code := here / "encoder.py").write_text("pool = mean")
+def test_an_edited_encoder_or_decoder_changes_the_recipe(edited, affected, checkout, here):
+    copy = shutil.copytree(checkout / "starting_kit/baselines", here / "copy")
+    code_hash = runpy.run_path(str(copy / "encoders/cache.py"))["code_hash"]
+    (code := copy / "reading/encoder.py").write_text("pool = mean")
     before = {name: code_hash(name, code) for name in ("audio", "image", "text", "video")}
-    (here / edited).write_text("pool = maximum")
+    (copy / "reading" / edited).write_text("pool = maximum")
     assert {name for name in before if code_hash(name, code) != before[name]} == affected

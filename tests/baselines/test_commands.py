@@ -151,10 +151,7 @@ def test_a_code_entry_is_reproducible_and_holds_no_predictions(folder, baselines
     assert all(name.endswith((".py", ".yaml")) for name in names if "/" in name)
 
 
-def test_the_demo_is_seeded_follows_given_labels_and_replaces_only_itself(
-    here, baselines, monkeypatch
-):
-    monkeypatch.setattr("affectbench_toolkit.demo_media._usual_size", lambda track, name: 1)
+def test_the_demo_is_seeded_follows_given_labels_and_replaces_only_itself(here, baselines):
     track, labels = "msp-conversation", Path("given/msp-conversation")
     labels.mkdir(parents=True)
     header = "Conversation_part,Central_Time,Arousal,Valence,Dominance\n"

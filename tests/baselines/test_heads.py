@@ -31,16 +31,11 @@ def features(rng):
     return rng.normal(size=(200, 1, 4))
 
 
-@pytest.fixture
-def untuned(monkeypatch):
-    monkeypatch.setattr("baselines.heads.head._MOST_PENALTY_STEPS", 0)
-
-
 @pytest.mark.parametrize("classes", [2, 3])
-def test_stored_weights_give_scikit_learns_probabilities(classes, features, untuned):
+def test_stored_weights_give_scikit_learns_probabilities(classes, features):
     plain, unscaled = features[:, 0], features * (1, 50, 0.1, 3) + 7
     truth = NAMES[plain[:, :classes].argmax(axis=1)]
-    model, _ = CLASS.fit([unscaled], rows(emotion=truth))
+    model, _ = CLASS.fit([unscaled], rows(0, emotion=truth))
     standard = (plain - plain.mean(axis=0)) / plain.std(axis=0)
     fitted = LogisticRegression(C=2.5, tol=1e-8, class_weight="balanced").fit(standard, truth)
     assert CLASS.outputs(model, [unscaled]) == pytest.approx(
@@ -48,9 +43,9 @@ def test_stored_weights_give_scikit_learns_probabilities(classes, features, untu
     )
 
 
-def test_numbers_keep_their_spread_for_ccc_and_shrink_for_errors(features, rng, untuned):
+def test_numbers_keep_their_spread_for_ccc_and_shrink_for_errors(features, rng):
     plain = features[:, 0]
-    labels = rows(value=20 + 5 * (plain[:, 0] + rng.normal(size=200)))
+    labels = rows(0, value=20 + 5 * (plain[:, 0] + rng.normal(size=200)))
     spread, shrunk = (
         head.outputs(head.fit([features], labels)[0], [features])[:, 0]
         for head in (number("ccc"), number("mse"))
@@ -61,7 +56,7 @@ def test_numbers_keep_their_spread_for_ccc_and_shrink_for_errors(features, rng, 
     assert shrunk == pytest.approx(Ridge(20).fit(standard, labels["value"]).predict(standard))
 
 
-def test_more_features_than_rows_give_the_same_ridge(rng, untuned):
+def test_more_features_than_rows_give_the_same_ridge(rng):
     wide, unseen = rng.normal(size=(2, 40, 1, 100))
     wide = (wide - wide.mean(axis=0)) / wide.std(axis=0)
     head, value = number("mse"), wide[:, 0, 0] + 3

@@ -3,7 +3,6 @@ import shutil
 import numpy as np
 import pytest
 
-from affectbench_toolkit.corpora.msp_conversation import importer as msp_conversation
 from affectbench_toolkit.terminal import with_progress
 
 MSP = "msp-conversation"
@@ -178,11 +177,12 @@ def test_a_terminal_gets_a_progress_bar(monkeypatch, capsys):
 
 @pytest.mark.slow
 def test_worker_processes_give_the_same_files(importing, monkeypatch):
-    for part in np.arange(3) + 1:
-        put_raters(importing, f"MSP-Conversation_0021_{part}", seconds=4 + part)
+    # Over 500 files, which are enough for workers.
+    for part in np.arange(30) + 1:
+        put_raters(importing, f"MSP-Conversation_0021_{part}", raters=6, seconds=4 + part)
+    monkeypatch.setattr("os.cpu_count", lambda: 1)
     importing.run(MSP, *WHOLE)
     alone = importing.files()
-    monkeypatch.setattr(msp_conversation, "_FILES_FOR_WORKERS", 0)
     monkeypatch.setattr("os.cpu_count", lambda: 2)
     importing.run(MSP, *WHOLE, "--overwrite")
     assert importing.files() == alone
