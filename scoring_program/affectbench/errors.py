@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from affectbench.problems import Finding, describe
+from affectbench.problems import Finding, Findings, describe
 
 
 class Rejected(Exception):
@@ -33,3 +33,9 @@ class NoReference(OrganizerError):
 
     def __str__(self) -> str:
         return str(self.args[0])
+
+
+def raise_problems(findings: Findings, what: str = "the reference") -> None:
+    """Stop if one of the organizer's files has any."""
+    if findings.problems:
+        raise OrganizerError(f"{what} cannot be used.\n{describe(findings.problems)}")

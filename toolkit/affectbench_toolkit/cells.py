@@ -1,7 +1,10 @@
 """Keep people's text as text in the CSV files that we write."""
 
+import csv
+import io
 import re
 import unicodedata
+from collections.abc import Iterable
 
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 # What a spreadsheet would run, or turn into a number, date or truth value that reads otherwise.
@@ -20,3 +23,11 @@ def as_cell(text: str) -> str:
 def from_cell(cell: str) -> str:
     """The text that `as_cell` put behind an apostrophe, or the cell as it is."""
     return cell[1:] if as_cell(cell[1:]) == cell else cell
+
+
+def csv_text(rows: Iterable[Iterable[object]], line_end: str = "\n") -> str:
+    """A CSV file in which every text is `as_cell`. None is an empty cell."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator=line_end)
+    writer.writerows([as_cell(c) if isinstance(c, str) else c for c in row] for row in rows)
+    return text.getvalue()

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from affectbench.errors import NoReference
+from affectbench.statistics import SEED
 
 EXISTING = click.Path(exists=True, path_type=Path)
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
@@ -31,3 +32,26 @@ def reference(command: Callable[..., None]) -> Callable[..., None]:
 phase = click.option("--phase", metavar="NAME", help="Which phase, if --reference has several.")
 track = click.option("--track", metavar="NAME", help="Use only this track of the reference.")
 output = click.option("--output", type=NEW_FOLDER, required=True, help="The folder to write to.")
+entries = click.argument("paths", metavar="ENTRY...", nargs=-1, required=True, type=EXISTING)
+exclude = click.option(
+    "--exclude",
+    "exclusions",
+    metavar="TEAM=REASON",
+    multiple=True,
+    help="Leave a team out, and say why. Repeatable.",
+)
+baseline = click.option(
+    "--baseline",
+    "baselines",
+    metavar="ENTRY",
+    type=EXISTING,
+    multiple=True,
+    help="An entry to show beside the teams, without a rank. Repeatable.",
+)
+seed = click.option(
+    "--seed",
+    type=click.IntRange(0),
+    default=SEED,
+    show_default=True,
+    help="Seeds the random draws.",
+)

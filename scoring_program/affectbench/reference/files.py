@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from affectbench.errors import NoReference, OrganizerError
+from affectbench.errors import NoReference, OrganizerError, raise_problems
 from affectbench.kinds import traces
 from affectbench.problems import Findings
 from affectbench.reading.columns import Column, plain, spellings
@@ -20,7 +20,7 @@ from affectbench.reading.table import Table
 from affectbench.reading.text import read_text
 from affectbench.reference.groups import groups_of, people_columns
 from affectbench.reference.label_rows import read_labels, scored_rows, truth_of
-from affectbench.reference.manifest_rows import changes, raise_problems, read_items
+from affectbench.reference.manifest_rows import changes, read_items
 from affectbench.reference.parts import Labels, Manifest, Reference, Side
 from affectbench.reference.scores import possible_scores
 from affectbench.reference.sides import (

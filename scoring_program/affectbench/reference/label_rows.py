@@ -5,9 +5,10 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from affectbench.errors import raise_problems
 from affectbench.kinds import intervals
 from affectbench.reading.table import Table, fold
-from affectbench.reference.manifest_rows import changes, raise_problems
+from affectbench.reference.manifest_rows import changes
 from affectbench.reference.selection import meets
 from affectbench.targets import ClassTarget, Target, TextTarget
 from affectbench.targets.answers import read_answers

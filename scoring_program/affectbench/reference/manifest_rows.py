@@ -6,21 +6,15 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from affectbench.errors import OrganizerError
+from affectbench.errors import raise_problems
 from affectbench.kinds import traces
 from affectbench.kinds.ids import codes_of, numbered_name
-from affectbench.problems import Findings, describe, suggestion
+from affectbench.problems import suggestion
 from affectbench.reading.table import Table, fold
 from affectbench.targets.target import Arrays
 from affectbench.track import DATASET, Track
 
 _DIGITS = re.compile(r"([0-9]{1,18})")
-
-
-def raise_problems(findings: Findings) -> None:
-    """Stop if the reference has any."""
-    if findings.problems:
-        raise OrganizerError(f"the reference cannot be used.\n{describe(findings.problems)}")
 
 
 def read_items(track: Track, table: Table) -> tuple[Table, pd.DataFrame, np.ndarray]:

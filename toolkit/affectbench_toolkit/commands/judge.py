@@ -17,7 +17,6 @@ from affectbench_toolkit.judging.key import KEY_FILE, Key, make_key
 from affectbench_toolkit.judging.media import Clip, embed, find_media
 from affectbench_toolkit.judging.sample import Item, draw, name_items, text_targets
 from affectbench_toolkit.judging.scale import DEFAULT_SCALE, Scale, parse_scale
-from affectbench_toolkit.ranking import options as shared
 from affectbench_toolkit.ranking.entries import Entry, list_entries
 from affectbench_toolkit.ranking.references import load_tracks
 from affectbench_toolkit.ranking.scoring import check, check_one_entry_per_track
@@ -27,7 +26,7 @@ CRITERION = "How good is each answer?"
 
 
 @click.command()
-@shared.entries
+@options.entries
 @options.reference
 @options.phase
 @options.output
@@ -66,9 +65,9 @@ CRITERION = "How good is each answer?"
     type=options.FOLDER,
     help="Recordings or clips, named after the items. By default, media/ beside the labels.",
 )
-@shared.exclude
-@shared.baseline
-@shared.seed
+@options.exclude
+@options.baseline
+@options.seed
 @click.option(
     "--overwrite", is_flag=True, help="Replace pages even if their ratings stop counting."
 )

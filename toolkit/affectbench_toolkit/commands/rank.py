@@ -15,11 +15,10 @@ from affectbench.reference import Manifest, Reference
 from affectbench_toolkit import options
 from affectbench_toolkit.judging.returned import read_returned
 from affectbench_toolkit.ranking import files, invalid, summary
-from affectbench_toolkit.ranking import options as shared
 from affectbench_toolkit.ranking.boards import make_boards
 from affectbench_toolkit.ranking.entries import Entry, list_entries
 from affectbench_toolkit.ranking.previous import find_moves, read_ranking
-from affectbench_toolkit.ranking.record import RunRecord, command_line, input_files
+from affectbench_toolkit.ranking.record import command_line, input_files
 from affectbench_toolkit.ranking.references import challenge_title, load_tracks
 from affectbench_toolkit.ranking.scoring import Outcome, check_one_entry_per_track, score_entry
 from affectbench_toolkit.ranking.teams import tidy
@@ -27,7 +26,7 @@ from affectbench_toolkit.terminal import with_progress
 
 
 @click.command()
-@shared.entries
+@options.entries
 @options.reference
 @options.phase
 @options.output
@@ -41,8 +40,8 @@ from affectbench_toolkit.terminal import with_progress
     help="Rank a track by this score, not its headline; `overall` adds a table across the tracks. "
     "Repeatable.",
 )
-@shared.exclude
-@shared.baseline
+@options.exclude
+@options.baseline
 @click.option(
     "--ratings",
     type=options.FOLDER,
@@ -64,7 +63,7 @@ from affectbench_toolkit.terminal import with_progress
     type=click.IntRange(100, 1_000_000),
     help="How often the groups are resampled. By default 10,000, or fewer for slow scores.",
 )
-@shared.seed
+@options.seed
 def command(
     paths: tuple[Path, ...],
     reference: Path,
@@ -120,20 +119,17 @@ def command(
         click.echo(message, err=True)
         sys.exit(Rejected.exit_code)
 
-    record = RunRecord(
-        title=tidy(title or challenge_title(references)),
-        date=datetime.now(UTC).date(),
-        command=command_line(click.get_current_context(), leave_out={"previous"}),
-        files=input_files(reference, references, entries, returned),
-        seed=seed,
-    )
     results = files.Results(
         boards=boards,
         entries=entries,
         outcomes=outcomes,
         moves=None if before is None else find_moves(before, boards, scores),
         label_warnings=[warning for loaded in references.values() for warning in loaded.warnings],
-        record=record,
+        title=tidy(title or challenge_title(references)),
+        date=datetime.now(UTC).date(),
+        command=command_line(click.get_current_context()),
+        files=input_files(reference, references, entries, returned),
+        seed=seed,
     )
     files.write(results, output, with_key=bool(by))
     for warning in summary.warnings(results):

@@ -127,7 +127,7 @@ def _run(
     tracks = list(dict.fromkeys(labels.track.name for _, labels, _ in placed))
     corpus = tracks[0] if importer.partition_name else importer.name
     name = f"import-{corpus}-{'-'.join(phases)}.csv"
-    written = write(placed, {name: log.table(), **draws}, output, overwrite=overwrite)
+    written = write(placed, {name: log.as_csv(), **draws}, output, overwrite=overwrite)
     for phase in phases:
         tie(output / phase, find_challenge(output / phase), replace_other=False)
     for track in tracks:

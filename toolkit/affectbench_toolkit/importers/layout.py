@@ -29,7 +29,6 @@ from affectbench_toolkit.importers.fields import (
     filled_in,
     is_template,
 )
-from affectbench_toolkit.importers.leftovers import doubt_placeholders, without_totals
 from affectbench_toolkit.importers.log import ImportLog
 
 SUFFIXES = (*sheets.SUFFIXES, *TABLE_SUFFIXES)
@@ -150,11 +149,11 @@ class Layout:
         for source in self._parse(Source.at(path, file, expected), asked, log):
             cells = {name: source.cells[o.name] for name, o in origins.items() if o.name in source}
             table = replace(source, cells=cells | self._make(source, path, found, known))
-            if not _has_columns(table.cells, columns, table.file, log):
+            if not has_columns(table.cells, columns, table.file, log):
                 continue
             others = (found[plain(name)].name for name, _ in self.drops if plain(name) not in known)
             table.cells.update({name: source.cells[name] for name in others if name in source})
-            tables.append(without_totals(table, columns, log))
+            tables.append(sheets.without_totals(table, columns, log))
         return tables
 
     def without_drops(self, table: Table, columns: Sequence[Column], log: ImportLog) -> Table:
@@ -168,7 +167,7 @@ class Layout:
                 reason = "The file lacks a column that --drop names, so its rows are kept"
                 log.doubted(reason, table.file, item=name)
         table = log.drop(table, dropped, "The row has a value given with --drop")
-        doubt_placeholders(table, columns, log)
+        sheets.doubt_placeholders(table, columns, log)
         return table
 
     def origins_of(self, columns: Sequence[Column]) -> set[str]:
@@ -226,7 +225,7 @@ class Layout:
         if source.base_name.endswith(JSON_SUFFIXES):
             loose = [replace(c, optional=True, is_id=True, list_field=None) for c in columns]
             table = read_jsonl(source, loose, log.findings, limits.ROWS)
-            is_whole = table and _has_columns(table.cells, columns, table.file, log)
+            is_whole = table and has_columns(table.cells, columns, table.file, log)
             return [table] if table and is_whole else []
         texts = {
             name: re.sub(r"(?m)^.*$", "", text, count=self.skip) if self.skip else text
@@ -236,7 +235,7 @@ class Layout:
         tables: list[Table | None] = []
         for name in texts if names else sheets.fitting_sheets(texts, columns, log):
             header = find_header(texts[name], columns)
-            if header and not _has_columns(names or header.names, columns, name, log):
+            if header and not has_columns(names or header.names, columns, name, log):
                 continue
             tables.append(sheets.parse_table(texts[name], name, columns, log, names))
         return [table for table in tables if table is not None]
@@ -247,9 +246,8 @@ def report_missing(column: str, file: str, log: ImportLog) -> None:
     log.findings.add("A column is missing", _MISSING_FIX, file=file, column=column)
 
 
-def _has_columns(
-    names: Iterable[str], columns: Sequence[Column], file: str, log: ImportLog
-) -> bool:
+def has_columns(names: Iterable[str], columns: Sequence[Column], file: str, log: ImportLog) -> bool:
+    """Whether `names` has every column that is needed. Those that it lacks are reported."""
     held = set(map(plain, names))
     missing = [c.name for c in columns if not c.optional and held.isdisjoint(spellings([c]))]
     for name in missing:

@@ -12,7 +12,7 @@ import pandas as pd
 from affectbench.errors import OrganizerError
 from affectbench.problems import Findings, describe, printable
 from affectbench.reading.table import Table
-from affectbench_toolkit.cells import as_cell
+from affectbench_toolkit.cells import csv_text
 
 _PLACE = ["_file", "_line", "_item"]
 _SHOWN = 3
@@ -118,9 +118,6 @@ class ImportLog:
             lines += [f"  and {len(records) - _SHOWN:,} more"] * (len(records) > _SHOWN)
         return "\n".join(lines)
 
-    def table(self) -> pd.DataFrame:
-        """Every record. A name that a spreadsheet would run as a formula gets an apostrophe."""
-        table = pd.DataFrame(self.records, columns=_Record._fields).astype({"line": "Int64"})
-        for name in ("file", "item"):
-            table[name] = list(map(as_cell, table[name]))
-        return table
+    def as_csv(self) -> bytes:
+        """Every record."""
+        return csv_text([_Record._fields, *self.records]).encode()

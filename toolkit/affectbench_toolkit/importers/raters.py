@@ -48,10 +48,7 @@ def _facts(sheet: RaterTable, track: Track, log: ImportLog) -> dict[str, np.ndar
     facts = any_corpus.subject_of(table)
     for name in (name for name in (*(c.name for c in columns), PARTITION) if name in table):
         facts[name] = np.asarray(table.names(name)) if name in track.id else table.text(name)
-    missing = [c.name for c in columns if not c.optional and c.name not in facts]
-    for name in missing:
-        layout.report_missing(name, table.file, log)
-    return None if missing else facts
+    return facts if layout.has_columns(facts, columns, table.file, log) else None
 
 
 def _values(table: Table, column: str, scale: Scale, clip: bool, log: ImportLog) -> np.ndarray:

@@ -42,7 +42,7 @@ class _Folder:
 
 
 def write(
-    placed: Placed, beside: Mapping[str, pd.DataFrame], output: Path, *, overwrite: bool
+    placed: Placed, beside: Mapping[str, Content], output: Path, *, overwrite: bool
 ) -> list[str]:
     """Write each track's files, and the tables `beside` the phases. Returns lines to print.
 

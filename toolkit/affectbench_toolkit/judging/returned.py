@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from affectbench import atomic
-from affectbench.errors import OrganizerError
-from affectbench.problems import Findings, describe
+from affectbench.errors import OrganizerError, raise_problems
+from affectbench.problems import Findings
 from affectbench.reading import TABLE_SUFFIXES, is_junk
 from affectbench.reading.columns import Column, plain
 from affectbench.reading.formats import read_table
@@ -111,8 +111,7 @@ def _merged(folder: Path, paths: Sequence[Path], key: Key) -> np.ndarray:
                     kind = "A judge rated one answer in two ways"
                     fix = f"It differs from {origins[cell]}. Keep only the judge's latest file."
                     findings.add(kind, fix, file=source.name, line=line)
-    if findings.problems:
-        raise OrganizerError(f"the ratings cannot be used.\n{describe(findings.problems)}")
+    raise_problems(findings, "the ratings")
     if not origins:
         raise OrganizerError(
             f"{folder} holds no ratings yet. Put the CSV files that the judges saved into it."

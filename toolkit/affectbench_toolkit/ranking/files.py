@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 
 from affectbench import __version__, atomic, ownership
@@ -13,7 +14,7 @@ from affectbench_toolkit.ranking import latex, tables
 from affectbench_toolkit.ranking.boards import Board
 from affectbench_toolkit.ranking.entries import Entry
 from affectbench_toolkit.ranking.previous import RANKING, Move
-from affectbench_toolkit.ranking.record import RunRecord
+from affectbench_toolkit.ranking.record import InputFile
 from affectbench_toolkit.ranking.scoring import Outcome
 
 PAGE = "ranking.html"
@@ -27,7 +28,7 @@ _STARTS = {
 
 @dataclass(frozen=True)
 class Results:
-    """All that one run of `rank` found."""
+    """All that one run of `rank` found, and when, how and from what."""
 
     boards: Sequence[Board]
     entries: Sequence[Entry]
@@ -35,7 +36,11 @@ class Results:
     """One for each entry that is not excluded."""
     moves: Mapping[str, Sequence[Move]] | None
     label_warnings: Sequence[Finding]
-    record: RunRecord
+    title: str
+    date: date
+    command: str
+    files: Sequence[InputFile]
+    seed: int
 
     @property
     def exclusions(self) -> dict[str, str]:
@@ -50,7 +55,7 @@ def write(results: Results, folder: Path, with_key: bool) -> None:
         RANKING: tables.ranking(results.boards, with_key),
         "comparisons.csv": tables.comparisons(results.boards),
         "scores.csv": tables.scores(results.boards),
-        "ranking.tex": latex.render(results.boards, results.exclusions, results.record.seed),
+        "ranking.tex": latex.render(results.boards, results.exclusions, results.seed),
         PAGE: page.render(results=results, version=__version__, level=LEVEL, axis_of=_axis),
     }
     with atomic.replacing_files(folder, "affectbench rank", is_own=_is_own) as draft:

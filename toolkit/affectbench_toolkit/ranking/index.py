@@ -1,6 +1,5 @@
 """The index that `collect` writes beside the entries. It has the names that file names cannot."""
 
-import csv
 import hashlib
 import os
 from collections import Counter
@@ -9,15 +8,15 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from affectbench.errors import OrganizerError
-from affectbench.problems import Findings, describe
+from affectbench.errors import raise_problems
+from affectbench.problems import Findings
 from affectbench.reading import is_junk
 from affectbench.reading.columns import Column
 from affectbench.reading.delimited import read_delimited
 from affectbench.reading.header import find_header
 from affectbench.reading.sources import Source
 from affectbench.reading.table import fold
-from affectbench_toolkit.cells import as_cell, from_cell
+from affectbench_toolkit.cells import csv_text, from_cell
 from affectbench_toolkit.ranking.teams import tidy
 
 INDEX = "entries.csv"
@@ -55,13 +54,11 @@ class Collected:
 
 def write_index(folder: Path, rows: Iterable[IndexRow]) -> None:
     """List the zips in `folder`, each with its hash."""
-    with (folder / INDEX).open("w", encoding="utf-8-sig", newline="") as stream:
-        writer = csv.writer(stream)
-        writer.writerow(["file", "team", "account", "entry", "dated", "sha256"])
-        for row in rows:
-            dated, digest = row.dated.isoformat(timespec="seconds"), sha256(folder / row.file)
-            cells = [row.file, row.team, row.account, str(row.entry), dated, digest]
-            writer.writerow(map(as_cell, cells))
+    table = [["file", "team", "account", "entry", "dated", "sha256"]]
+    for row in rows:
+        dated, digest = row.dated.isoformat(timespec="seconds"), sha256(folder / row.file)
+        table.append([row.file, row.team, row.account, str(row.entry), dated, digest])
+    (folder / INDEX).write_bytes(csv_text(table, "\r\n").encode("utf-8-sig"))
 
 
 def read_index(folder: Path) -> dict[str, Collected]:
@@ -71,8 +68,7 @@ def read_index(folder: Path) -> dict[str, Collected]:
         return {}
     table = read_delimited(Source.at(path, str(path)), _COLUMNS, findings)
     cells = [table.names(column.name) for column in _COLUMNS] if table is not None else []
-    if findings.problems:
-        raise OrganizerError(f"the index of entries cannot be used.\n{describe(findings.problems)}")
+    raise_problems(findings, "the index of entries")
     files, teams, accounts, hashes = ([tidy(from_cell(c)) for c in column] for column in cells)
     # Anyone can type a rival's name, so accounts with one name stay apart.
     uses = Counter(map(fold, teams))

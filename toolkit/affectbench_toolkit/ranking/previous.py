@@ -9,9 +9,9 @@ import pandas as pd
 
 from affectbench import atomic
 from affectbench.declarations import BUILT_IN
-from affectbench.errors import OrganizerError
+from affectbench.errors import raise_problems
 from affectbench.estimates import NOISE
-from affectbench.problems import Findings, describe
+from affectbench.problems import Findings
 from affectbench.reading.columns import Column
 from affectbench.reading.delimited import read_delimited
 from affectbench.reading.sources import Source
@@ -54,8 +54,7 @@ def read_ranking(
     findings = Findings()
     table = read_delimited(Source.at(path), _COLUMNS, findings, _MOST_ROWS)
     rows = pd.DataFrame() if table is None else _rows(table, teams, scores, headlines)
-    if findings.problems:
-        raise OrganizerError(f"the earlier ranking cannot be used.\n{describe(findings.problems)}")
+    raise_problems(findings, "the earlier ranking")
     ranking: Ranking = {}
     for name, team, rank, value in rows.itertuples(index=False):
         ranking.setdefault(name, {})[renamed.get(team, team)] = Place(int(rank), float(value))

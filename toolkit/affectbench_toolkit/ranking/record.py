@@ -2,9 +2,8 @@
 
 import os
 import shlex
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date
 from pathlib import Path
 
 import click
@@ -23,17 +22,6 @@ class InputFile:
     about: str
     name: str
     sha256: str
-
-
-@dataclass(frozen=True)
-class RunRecord:
-    """When, how and from what a ranking was made."""
-
-    title: str
-    date: date
-    command: str
-    files: list[InputFile]
-    seed: int
 
 
 def input_files(
@@ -57,12 +45,13 @@ def input_files(
     return [InputFile(about, _quoted(_relative(path)), sha256(path)) for about, path in files]
 
 
-def command_line(context: click.Context, leave_out: Collection[str]) -> str:
+def command_line(context: click.Context) -> str:
     """The running command with its defaults, for a POSIX shell, one argument a line."""
     lines = [f"affectbench {context.info_name}"]
     for parameter in context.command.params:
         given = context.params[parameter.name or ""]
-        if given is None or parameter.name in leave_out:
+        # No table depends on the earlier ranking.
+        if given is None or parameter.name == "previous":
             continue
         flag = f"{parameter.opts[0]} " if isinstance(parameter, click.Option) else ""
         values = given if isinstance(given, tuple) else [given]

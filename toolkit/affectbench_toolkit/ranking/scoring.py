@@ -66,7 +66,8 @@ def score_entry(
             for result in score_entry(entry, {name: loaded}).tracks.values()
         }
         return Outcome(entry, {}, rejected.warnings, rejected.problems, valid_for)
-    findings, tracks, shown = Findings(), {}, {}
+    findings, tracks = Findings(), {}
+    shown: dict[str, float] = {}
     for name, rows in checked.predictions.items():
         scored = score_track(rows, references[name], findings)
         # Twenty entries of a long track would fill the memory.

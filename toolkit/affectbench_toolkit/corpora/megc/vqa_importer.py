@@ -23,9 +23,8 @@ from affectbench_toolkit.corpora.megc.questions import action_units, questions, 
 from affectbench_toolkit.importers.files import find_files
 from affectbench_toolkit.importers.importer import Importer
 from affectbench_toolkit.importers.job import Job, TrackRows
-from affectbench_toolkit.importers.leftovers import doubt_placeholders
 from affectbench_toolkit.importers.log import ImportLog, rows_of
-from affectbench_toolkit.importers.sheets import SUFFIXES, read_sheets
+from affectbench_toolkit.importers.sheets import SUFFIXES, doubt_placeholders, read_sheets
 from affectbench_toolkit.sentences import counted
 
 _SHORT, _LONG = "megc2026-vqa", "megc2026-lvqa"
