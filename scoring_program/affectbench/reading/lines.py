@@ -51,7 +51,7 @@ def with_narrow_separators(content: bytes, header: Header) -> bytes:
 def without_repeated_headers(content: bytes, header: Header) -> bytes:
     """Blank lines take their place, so that line numbers hold."""
     again = b"\n" + header.text.encode() + b"\n"
-    is_repeated = content.find(again, below(content, header).tell() - 1) >= 0
+    is_repeated = content.find(again, max(below(content, header).tell() - 1, 0)) >= 0
     return content.replace(again, b"\n\n") if is_repeated else content
 
 
