@@ -42,6 +42,11 @@ def plain(name: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
 
 
+def words_of(name: str) -> set[str]:
+    """The words and numbers in a name, in lower case."""
+    return set(re.findall(r"[^\W_]+", name.casefold()))
+
+
 def spellings(columns: Iterable[Column]) -> dict[str, Column]:
     """Columns by each plain name that stands for them."""
     return {plain(name): column for column in columns for name in (column.name, *column.aliases)}

@@ -9,7 +9,7 @@ import click
 import numpy as np
 import pandas as pd
 
-from affectbench.reading.columns import Column, plain, spellings
+from affectbench.reading.columns import Column, plain, spellings, words_of
 from affectbench.reading.table import Table
 from affectbench.resolver import TRACK, is_declaration
 from affectbench.track import DATASET, GROUP, PEOPLE, Track
@@ -115,17 +115,13 @@ def with_dataset(table: Table, track: Track, log: ImportLog) -> Table:
     """In a track with datasets, a table without that column is of the one that its name states."""
     if not track.datasets or DATASET in table:
         return table
-    words = {name: _words(f"{name} {found.file}") for name, found in track.datasets.items()}
+    words = {name: words_of(f"{name} {found.file}") for name, found in track.datasets.items()}
     common = set.intersection(*words.values()) if len(words) > 1 else set()
-    named = [name for name, own in words.items() if (own - common) & _words(table.file)]
+    named = [name for name, own in words.items() if (own - common) & words_of(table.file)]
     if len(named) != 1:
         report_missing(DATASET, table.file, log)
     dataset = np.full(len(table), "".join(named[:1]), dtype=object)
     return replace(table, cells={DATASET: dataset, **table.cells})
-
-
-def _words(name: str) -> set[str]:
-    return set(re.findall(r"[^\W_]+", name.casefold()))
 
 
 def subject_of(table: Table) -> dict[str, np.ndarray]:

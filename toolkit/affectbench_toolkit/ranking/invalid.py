@@ -1,6 +1,5 @@
 """Entries that cannot be ranked: what to tell the organizer, and when to stop."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
@@ -11,6 +10,7 @@ import click
 from affectbench.entry import check_entry
 from affectbench.errors import Rejected
 from affectbench.problems import describe, printable
+from affectbench.reading.columns import words_of
 from affectbench.reference import Manifest
 from affectbench.track import Score
 from affectbench_toolkit.ranking.boards import Board
@@ -55,17 +55,13 @@ def check_is_one_team(entry: Entry, manifests: Mapping[str, Manifest], *, is_alo
         with suppress(Rejected):
             entered[part.name] = list(check_entry([part], manifests).predictions)
     shares_a_track = any(n > 1 for n in Counter(t for of in entered.values() for t in of).values())
-    by_track = all(_words(part) & _words(" ".join(tracks)) for part, tracks in entered.items())
+    by_track = all(words_of(part) & words_of(" ".join(tracks)) for part, tracks in entered.items())
     if shares_a_track or (is_alone and len(entered) > 1 and not by_track):
         names = " and ".join(map(printable, [*entered][:2]))
         raise click.UsageError(
             f"{entry.path} holds several entries, such as {names}, so nothing was written. To rank "
             f"each as a team, give {entry.path / '*'}. If they are one team's, give one zip."
         )
-
-
-def _words(name: str) -> set[str]:
-    return set(re.findall(r"[^\W_]+", name.casefold()))
 
 
 def check_no_winner_is_dropped(
