@@ -113,6 +113,14 @@ class Target(ABC):
         return (replace(self.columns[0], name=self.truth),)
 
     @property
+    def secrets(self) -> list[str]:
+        """The columns from `read_truth` that the leak check looks for in a bundle's files.
+
+        A type that changes the labels' numbers, as from counts to shares, adds them as stored.
+        """
+        return [column.name for column in self.columns]
+
+    @property
     def source_columns(self) -> list[Column]:
         """The columns in which a table for `import` may hold it."""
         return [replace(c, optional=c.optional or "" in self.ignore) for c in self.label_columns]

@@ -70,7 +70,7 @@ class HiddenLabels:
         """How each hidden column is compared, and its values: floats for numbers, else hashes."""
         columns = {}
         for target in self.track.targets.values():
-            names = [column.name for column in target.columns if column.name in self.truth]
+            names = [name for name in target.secrets if name in self.truth]
             for name in names:
                 values = self.truth[name]
                 if target.is_text:
