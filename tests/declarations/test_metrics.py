@@ -320,3 +320,7 @@ def test_very_many_groups_get_the_textbook_interval(tmp_path):
     low, high = result.intervals["pod_acc"]
     assert result.scores["pod_acc"] == pytest.approx(right.mean())
     assert high - low == pytest.approx(2 * 1.96 * right.std() / len(right) ** 0.5, rel=0.1)
+
+
+def test_the_pages_example_of_ccc_is_right():
+    assert f"2, 3, 4, 5 gets {ccc([1, 2, 3, 4], [2, 3, 4, 5]):.4f}." in METRICS["ccc"].explained

@@ -79,7 +79,7 @@ def _column_names(reference: Reference, target: str) -> list[str]:
 
 
 @once_per_reference
-def _rows_of(reference: Reference, resampled: bool, **fields: Any) -> Rows:
+def _rows_of(reference: Reference, /, resampled: bool, **fields: Any) -> Rows:
     """The rows in which all targets count, for every score that has these fields."""
     scope = Score("", "", "", **fields)
     mask = reduce(np.logical_and, covered(reference.track, reference.truth, scope))
