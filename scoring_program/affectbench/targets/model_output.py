@@ -19,16 +19,16 @@ Values: TypeAlias = np.ndarray | pd.DataFrame
 
 
 @dataclass
-class Notes:
+class Changes:
     """What was changed so far, and the warnings about it."""
 
-    changes: list[str] = field(default_factory=list)
+    made: list[str] = field(default_factory=list)
     findings: Findings = field(default_factory=Findings)
 
     def say(self, change: str) -> None:
         """Record a change once, however many datasets it was made in."""
-        if change not in self.changes:
-            self.changes.append(change)
+        if change not in self.made:
+            self.made.append(change)
 
 
 def flat(name: str, values: Values) -> np.ndarray:
@@ -51,11 +51,11 @@ class ModelOutput:
     logits: bool
     is_read: bool
     """Other targets are read out of these answers."""
-    notes: Notes
+    changes: Changes
 
     def say(self, change: str) -> None:
         """Record a change to the values."""
-        self.notes.say(f"{self.name}: {change}.")
+        self.changes.say(f"{self.name}: {change}.")
 
     def say_read(self, count: int) -> None:
         """Record that so many values were texts, as a language model gives them."""
@@ -67,7 +67,7 @@ class ModelOutput:
         if classes:
             kind = "A class has no column, so it is never predicted"
             fix = f"Add {', '.join(classes)}, if your model has them."
-            self.notes.findings.add(kind, fix, column=self.name, warning=True)
+            self.changes.findings.add(kind, fix, column=self.name, warning=True)
 
     @property
     def classes(self) -> Sequence[Any] | None:

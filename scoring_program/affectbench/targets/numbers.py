@@ -138,7 +138,7 @@ class NumberTarget(Target):
                 f"{count:,} of {len(values):,} lay outside {scale}. If your model has another "
                 "scale, give its two ends as rescale=."
             )
-            output.notes.findings.add(
+            output.changes.findings.add(
                 "Many values were clipped", fix, column=self.name, warning=True
             )
         return clipped

@@ -10,7 +10,7 @@ import pandas as pd
 from affectbench.metrics.arrays import as_array
 from affectbench.reading.columns import plain, spellings
 from affectbench.targets import ClassTarget, WideTarget
-from affectbench.targets.model_output import Notes, Values
+from affectbench.targets.model_output import Changes, Values
 from affectbench.track import Track
 
 Named = dict[str, Values]
@@ -101,12 +101,12 @@ def _has_ids(given: pd.Series | pd.DataFrame) -> bool:
     return given.index.name is not None or given.index.dtype.kind not in "iu"
 
 
-def named(given: Any, track: Track, columns: Sequence[str] | None, notes: Notes) -> Named:
+def named(given: Any, track: Track, columns: Sequence[str] | None, changes: Changes) -> Named:
     """Values by the track's name for them. `columns` names those of a plain array."""
     if not is_by_column(given, track):
         values = as_values(given)
         if not isinstance(values, pd.DataFrame):
-            return _of_array(values, track, columns, notes)
+            return _of_array(values, track, columns, changes)
         given = {name: values[name] for name in values.columns.unique()}
         for at, name in enumerate(values.index.names):
             if name is not None and plain(str(name)) not in {plain(str(key)) for key in given}:
@@ -123,7 +123,7 @@ def named(given: Any, track: Track, columns: Sequence[str] | None, notes: Notes)
     others = {title: v for title, v in given.items() if plain(str(title)) not in known}
     _gather_class_columns(found, others, track)
     if others:
-        notes.say(f"Left out what {track.name} does not ask for: {', '.join(map(str, others))}.")
+        changes.say(f"Left out what {track.name} does not ask for: {', '.join(map(str, others))}.")
     return found
 
 
@@ -142,7 +142,7 @@ def _gather_class_columns(found: Named, others: dict[Any, Any], track: Track) ->
 
 
 def _of_array(
-    values: np.ndarray, track: Track, columns: Sequence[str] | None, notes: Notes
+    values: np.ndarray, track: Track, columns: Sequence[str] | None, changes: Changes
 ) -> Named:
     targets = [target.name for target in track.answered if not target.optional]
     if track.kind == "intervals":
@@ -160,7 +160,7 @@ def _of_array(
     if len(names) == 1:
         return {known[plain(names[0])]: values}
     return named(
-        dict(zip(names, split(values, len(names), names), strict=True)), track, None, notes
+        dict(zip(names, split(values, len(names), names), strict=True)), track, None, changes
     )
 
 

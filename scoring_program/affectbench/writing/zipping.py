@@ -21,7 +21,7 @@ from affectbench.problems import Finding
 from affectbench.reading.table import fold
 from affectbench.reference import Manifest
 from affectbench.targets import NumberTarget
-from affectbench.targets.model_output import PREDICTIONS, Notes
+from affectbench.targets.model_output import PREDICTIONS, Changes
 from affectbench.track import DATASET, Track
 from affectbench.writing.options import ClassOrder, Options, Range, Unit, is_by_target
 from affectbench.writing.rows import rows_of
@@ -84,13 +84,17 @@ def write_entry(
     manifests = load_manifests(reference, track=track, phase=phase, settings=settings)
     entered = by_track(predictions, manifests)
     columns = [columns] if isinstance(columns, str) else columns
-    options, notes = Options(ids, columns, classes, logits, rescale, hop, offset, unit), Notes()
+    options, changes = Options(ids, columns, classes, logits, rescale, hop, offset, unit), Changes()
     _check_options(options, [manifests[name].track for name in entered])
-    rows = {name: _rows(given, manifests[name], options, notes) for name, given in entered.items()}
+    rows = {
+        name: _rows(given, manifests[name], options, changes) for name, given in entered.items()
+    }
     try:
         warnings = check_dataframes(rows, manifests, PREDICTIONS).warnings
     except Rejected as rejected:
-        raise Rejected(rejected.problems, (*notes.findings.warnings, *rejected.warnings)) from None
+        raise Rejected(
+            rejected.problems, (*changes.findings.warnings, *rejected.warnings)
+        ) from None
     files: dict[str, bytes] = {}
     for name, found in rows.items():
         files |= render(manifests[name].track, found, manifests[name].items)
@@ -103,7 +107,7 @@ def write_entry(
         zips.write(draft := Path(folder, path.name), files)
         check_entry([draft], manifests)
         atomic.write(path, draft.read_bytes())
-    written = WrittenEntry(path, tuple(notes.changes), (*notes.findings.warnings, *warnings))
+    written = WrittenEntry(path, tuple(changes.made), (*changes.findings.warnings, *warnings))
     if not quiet:
         print(written, file=sys.stderr)
     return written
@@ -140,15 +144,15 @@ def _check_options(options: Options, tracks: Sequence[Track]) -> None:
                 raise ValueError(f"{name}= has {key!r}, but the targets are {', '.join(targets)}")
 
 
-def _rows(given: Any, manifest: Manifest, options: Options, notes: Notes) -> pd.DataFrame:
+def _rows(given: Any, manifest: Manifest, options: Options, changes: Changes) -> pd.DataFrame:
     """A track's rows, from its predictions or from those of each of its datasets."""
     track, items = manifest.track, manifest.items
     datasets = track.datasets_in(items)
     if not (isinstance(given, Mapping) and given and all(fold(str(k)) in datasets for k in given)):
-        return rows_of(given, track, items, options, notes)
+        return rows_of(given, track, items, options, changes)
     if options.ids is not None:
         raise ValueError("with predictions by dataset, give each dataset's ids in its predictions")
     return pd.concat(
-        rows_of(part, track, items[items[DATASET] == fold(name)], options, notes)
+        rows_of(part, track, items[items[DATASET] == fold(name)], options, changes)
         for name, part in given.items()
     )
