@@ -63,7 +63,14 @@ def run(cli, tmp_path, monkeypatch):
     return run
 
 
-@pytest.fixture(params=PAIRS, ids="-".join)
+# The quick tests take each type, and each kind, once.
+_QUICK = {*product(["items"], TYPES), ("traces", "number"), ("intervals", "class")}
+
+
+@pytest.fixture(
+    params=[pytest.param(p, marks=() if p in _QUICK else pytest.mark.slow) for p in PAIRS],
+    ids="-".join,
+)
 def track(request, run):
     """The working folder becomes its challenge, with imported labels and two teams' entries."""
     declare(*request.param)
