@@ -67,8 +67,13 @@ def test_each_limit_is_documented_in_its_own_row(checkout):
 
 def test_links_lead_somewhere(checkout):
     for page in [*checkout.glob("*.md"), *checkout.glob("docs/*.md")]:
-        for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8")):
-            assert (page.parent / target).exists(), f"{page.name}: {target}"
+        links = re.findall(r"\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)", page.read_text("utf-8"))
+        for name, anchor in links:
+            target = page.parent / (name or page.name)
+            assert target.exists(), f"{page.name}: {name}"
+            headings = re.findall(r"^#+ (.+)", target.read_text("utf-8"), re.M) if anchor else [""]
+            anchors = [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings]
+            assert anchor in anchors, f"{page.name}: {name}#{anchor}"
 
 
 @pytest.mark.parametrize("page", ["contributor-guide.md", "architecture.md"])

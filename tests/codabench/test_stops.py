@@ -84,7 +84,9 @@ def test_private_rows_need_no_yes_until_they_would_go_up(site, publish, update):
     bundle = with_labels(Bundle())
     bundle.yaml["affectbench"]["private"] = {"Final": [TRACK]}
     update(publish(bundle).labels("final", CORRECTED), "--public")
-    del bundle.yaml["affectbench"]["private"]
+    bundle.files[table := f"reference_data/final/{TRACK}/votes.csv"] = "id,votes\n"
+    assert "votes.csv" in update(bundle, exit_code=2)
+    del bundle.files[table], bundle.yaml["affectbench"]["private"]
     update(bundle.labels("final", FINAL), exit_code=2)
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, Field
@@ -150,6 +150,14 @@ class BuiltBundle:
         part = self.part(phase, "reference_data")
         members = part.members if part else {}
         return [name for name in self.tracks if f"{name}/{LABELS}" in members]
+
+    def data_files(self, phase: str, tracks: list[str]) -> list[str]:
+        """What lies beside these tracks' labels, other than declarations and code."""
+        part = self.part(phase, "reference_data")
+        paths = map(PurePosixPath, part.members if part else ())
+        known = {f"{track}/{name}" for track in tracks for name in (LABELS, TRACK, SETTINGS)}
+        own = (path for path in paths if path.parts[0] in tracks and path.suffix != ".py")
+        return [] if self.is_blind(phase) else sorted(set(map(str, own)) - known)
 
     def has_media(self, phase: str, kind: str) -> bool:
         """Whether the phase's dataset of that kind holds recordings."""

@@ -29,13 +29,19 @@ def of_dataset(
 ) -> Iterator[str]:
     """The same for one dataset. `was_kept_home` guards an earlier phase's labels as the last's."""
     name = printable(phase)
-    if kind == "reference_data" and (was_kept_home or phase == list(bundle.phases)[-1]):
-        split = bundle.content.affectbench.private.get(phase, [])
-        if whole := [track for track in bundle.labelled(phase) if track not in split]:
-            yield (
-                f"The labels of {name} ({', '.join(whole)}) would be {_OPEN_TO_ALL}. To keep them "
-                f"at home, add {name} to `affectbench.blind` in competition.yaml and build again."
-            )
+    split = bundle.content.affectbench.private.get(phase, [])
+    whole = [track for track in bundle.labelled(phase) if track not in split]
+    is_deciding = was_kept_home or phase == list(bundle.phases)[-1]
+    if kind == "reference_data" and is_deciding and whole:
+        yield (
+            f"The labels of {name} ({', '.join(whole)}) would be {_OPEN_TO_ALL}. To keep them at "
+            f"home, add {name} to `affectbench.blind` in competition.yaml and build again."
+        )
+    if kind == "reference_data" and (files := bundle.data_files(phase, split)):
+        yield (
+            f"The files that {name} is scored with, such as {printable(files[0])}, would be "
+            f"{_OPEN_TO_ALL}. If they tell of the private rows, make the phase blind."
+        )
     if bundle.has_media(phase, kind):
         yield (
             f"The hidden media of {name} would be {_OPEN_TO_ALL}. To keep them at home, take "

@@ -2,6 +2,7 @@
 
 import time
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -28,28 +29,18 @@ class _Unpacking(BaseModel):
     resulting_competition: int | None
 
 
-def check_bundle(bundle: Path) -> None:
-    """Refuse what the site would refuse only after the whole upload."""
-    atomic.check_finished(bundle)
-    try:
-        with zipfile.ZipFile(bundle) as archive:
-            is_bundle = COMPETITION in archive.namelist()
-    except READ_ERRORS:
-        is_bundle = False
-    if not is_bundle:
-        raise OrganizerError(
-            f"{bundle} is not a zip with {COMPETITION} at its root. "
-            "Give one of the zips that `affectbench bundle` writes."
-        )
-
-
 def risks(bundle: Path) -> list[str]:
-    """What uploading the bundle would give away."""
-    try:
-        with built_bundle.opened(bundle) as built:
-            return exposure.of_bundle(built)
-    except OrganizerError:
-        return [f"`affectbench bundle` did not make {bundle}, so it may hold the final labels."]
+    """What the upload would give away. Raises for what the site would refuse only after it."""
+    atomic.check_finished(bundle)
+    with suppress(OrganizerError), built_bundle.opened(bundle) as built:
+        return exposure.of_bundle(built)
+    with suppress(*READ_ERRORS), zipfile.ZipFile(bundle) as archive:
+        if COMPETITION in archive.namelist():
+            return [f"`affectbench bundle` did not make {bundle}, so it may hold the final labels."]
+    raise OrganizerError(
+        f"{bundle} is not a zip with {COMPETITION} at its root. "
+        "Give one of the zips that `affectbench bundle` writes."
+    )
 
 
 def publish(client: Client, bundle: Path, patience: float) -> site.Competition:

@@ -34,21 +34,13 @@ def command(
     ledger_path: Path | None,
 ) -> None:
     """Download each team's final entry, ready for `rank`."""
-    from affectbench_toolkit.codabench import (
-        client,
-        collecting,
-        counting,
-        downloads,
-        entered,
-        ledger,
-        site,
-    )
+    from affectbench_toolkit.codabench import client, collecting, counting, entered, ledger, site
     from affectbench_toolkit.ranking.index import INDEX
 
     if atomic.finish(output):
         click.echo(f"An interrupted `collect` is now complete: see {output / INDEX}.")
         return
-    downloads.check_output(output)
+    collecting.check_output(output)
     with client.connect(server) as api:
         found = site.competition(api, competition)
         tracks = entered.Tracks(api, found)
@@ -71,7 +63,7 @@ def command(
         if not chosen:
             lacking = f"scored entry for {track}" if track else "scored entry"
             raise OrganizerError(f"{about} has no {lacking}. --phase chooses another phase.")
-        rows = downloads.fetch_all(chosen, output, warn)
+        rows = collecting.fetch_all(chosen, output, warn)
 
     for row in rows:
         click.echo(f"{output / row.file}  (entry {row.entry}, from {row.account})")

@@ -22,9 +22,9 @@ def command(bundle: Path, server: str, public: bool, wait: int, yes: bool) -> No
     """
     from affectbench_toolkit.codabench import client, publishing, site
 
-    publishing.check_bundle(bundle)
+    risks = publishing.risks(bundle)
     with client.connect(server) as api:
-        confirm(publishing.risks(bundle), yes)
+        confirm(risks, yes)
         competition = publishing.publish(api, bundle, wait)
         page = f"{api.address}/competitions/{competition.id}/"
         click.echo(f"Competition {competition.id}: {printable(competition.title)}")
