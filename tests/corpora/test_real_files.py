@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import affectbench
-from affectbench.metrics.concordance import ccc
+from affectbench.metrics.numbers import ccc
 
 MSP = "msp-conversation"
 pytestmark = pytest.mark.slow

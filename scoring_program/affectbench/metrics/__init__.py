@@ -4,7 +4,7 @@
 """
 
 from affectbench.metrics.classes import accuracy, uar, uf1
-from affectbench.metrics.concordance import ccc
+from affectbench.metrics.numbers import ccc
 from affectbench.metrics.overlap import bleu, meteor, rouge_1, rouge_l
 from affectbench.metrics.spotting import match_intervals, spotting_f1
 from affectbench.metrics.texts import cider_d

@@ -10,7 +10,7 @@ from scipy.sparse import issparse
 from scipy.special import expit, softmax
 from sklearn.linear_model import LogisticRegression, Ridge
 
-from affectbench.metrics.concordance import ccc
+from affectbench.metrics.numbers import ccc
 from baselines.console import InputError
 from baselines.heads.head import Head, Matrix, standardizer
 from baselines.model_file import Parameters
