@@ -206,6 +206,15 @@ def test_other_labels_or_settings_change_nothing(site, contest, blind):
         assert said in contest.post(*flags, exit_code=3) and not writes(site)
 
 
+def test_trouble_with_one_entry_does_not_let_other_labels_clear_the_board(site, contest):
+    contest.enter("a", 30), contest.enter("b", 10)
+    site.now = CLOSED
+    contest.post()
+    site.intercept = lambda request, answer: (400, b"") if "/101" in request else answer()
+    contest.labels = contest.labels.with_name("development")
+    assert "no entry fits" in contest.post("--phase", "final", exit_code=3) and not writes(site)
+
+
 def test_private_rows_are_posted_only_after_the_end(cli, site, tmp_path):
     contest = Contest(cli, site, build(cli, tmp_path, "--private", 50, blind=[]))
     marks = pd.read_csv(contest.labels / "films" / "labels.csv", index_col="clip")["private"]
@@ -218,3 +227,7 @@ def test_private_rows_are_posted_only_after_the_end(cli, site, tmp_path):
     assert contest.board == public
     assert "on the private rows" in contest.post()
     assert contest.board == {"a": expected(30, FINAL.index[is_private])} != public
+    site.find_phase(2)["tasks"][0]["created_when"] = CLOSED.isoformat()
+    assert cli("update", tmp_path / "challenge/dist/films.zip", 7, "--rescore").exit_code == 0
+    site.work()
+    assert contest.board == {"a": expected(30, FINAL.index[is_private])}

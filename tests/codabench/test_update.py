@@ -8,7 +8,17 @@ from affectbench_toolkit import terminal
 from affectbench_toolkit.codabench import client
 from codabench.builders import unzipped
 from codabench.loopback import DROP
-from codabench.small_bundle import CORRECTED, LABELS, TRACK, Bundle, board, enter, worker, writes
+from codabench.small_bundle import (
+    CORRECTED,
+    LABELS,
+    TRACK,
+    Bundle,
+    answers,
+    board,
+    enter,
+    worker,
+    writes,
+)
 
 
 def change_everything(bundle):
@@ -88,6 +98,32 @@ def test_without_the_published_bundle_all_files_are_sent_once(site, bundle, upda
     site.bundle = None
     assert "Final: reference data" in update(bundle)
     assert "nothing to change" in update(bundle)
+
+
+def test_without_the_published_bundle_a_stopped_update_still_finishes(site, bundle, update):
+    site.bundle = None
+    site.fail("PATCH /api/tasks", (400, b""))
+    update(bundle.labels("development", CORRECTED), exit_code=3)
+    update(bundle)
+    assert CORRECTED.encode() in unzipped(site.stored(1, "reference_data")).values()
+
+
+def test_an_entry_that_arrives_during_the_upload_is_scored_again(site, bundle, update):
+    def intercept(request, answer):
+        if request.startswith("PUT /private"):
+            enter(site, "a", "sad")
+        return answer()
+
+    site.intercept = intercept
+    update(bundle.labels("development", CORRECTED), "--rescore")
+    assert board(site) == {"a": 0.5}
+
+
+def test_a_first_entry_that_began_under_the_old_program_is_waited_for(site, bundle, update):
+    site.worker = None
+    site.submit("a", "A", answers("sad"), task={"id": 1})
+    bundle.files["scoring_program/score.py"] = "new"
+    assert "still running" in update(bundle, "--rescore", "--wait", 0, exit_code=3)
 
 
 def test_rescoring_runs_each_teams_counting_entry_and_no_other(site, bundle, update):

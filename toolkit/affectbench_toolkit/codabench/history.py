@@ -89,6 +89,8 @@ class _Record(BaseModel):
     given: Given
     held: list[str] = []
     """The keys of the competition's datasets when the record was written."""
+    has_past: bool = True
+    """False if nothing told what the site held then, so that `given` may not describe it."""
 
 
 class History:
@@ -137,11 +139,15 @@ class History:
         """A phase as the latest bundle had it, or the one at that position."""
         return self.given[at].phases.get(name) if self.given else None
 
+    def _as_published(self, phase: str) -> PhaseGiven | None:
+        """Describes the datasets that came with `publish`: those have never differed since."""
+        return self.phase(phase, 0) if all(r.has_past for r in self._recorded[:1]) else None
+
     def fingerprint(self, phase: str, kind: str, held: live.Dataset) -> str | None:
-        """Our uploads carry theirs. One that came with `publish` has never differed since."""
+        """That of a dataset on the site. Our own uploads carry theirs."""
         if not held.was_created_by_competition:
             return held.description
-        oldest = self.phase(phase, 0)
+        oldest = self._as_published(phase)
         return oldest.fingerprints.get(kind) if oldest else None
 
     def is_blind(self, phase: live.LivePhase) -> bool | None:
@@ -149,13 +155,14 @@ class History:
         reference = phase.datasets.get("reference_data")
         if reference and not reference.was_created_by_competition:
             return reference.file_name == BLIND_FILE
-        oldest = self.phase(phase.name, 0)
+        oldest = self._as_published(phase.name)
         return oldest.blind if oldest else None
 
     def begin(self, given: Given, held: set[str]) -> None:
         """Record a bundle before the site is changed to match it."""
         earlier = [] if self._recorded else [_Record(given=first) for first in self.given]
-        for record in (*earlier, _Record(given=given, held=sorted(held))):
+        new = _Record(given=given, held=sorted(held), has_past=bool(self.given))
+        for record in (*earlier, new):
             name = f"{self.prefix}record"
             datasets.create(
                 self._client, "public_data", "record.zip", 1, name, record.model_dump_json()

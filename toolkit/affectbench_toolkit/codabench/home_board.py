@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -117,7 +117,7 @@ class HomeBoard:
                 with self._noting_failure():
                     valid = counting.scored_entries(self._client, phase, own, ledger, warn)
                     due.append((state, own, valid))
-        if not self._seen and not self.failures:
+        if not self._seen:
             self._check([valid[-1] for *_, valid in due if valid], warn)
         for state, own, valid in due:
             with self._noting_failure():
@@ -133,17 +133,23 @@ class HomeBoard:
 
     def _check(self, last: Sequence[ScoredEntry], warn: Warn) -> None:
         """Stop before anything is written if a name or the folder of labels seems mistaken."""
-        if unknown := [n for n in self._excluded if not any(_is_named(f, n) for f in last)]:
+        unknown = [name for name in self._excluded if not any(_is_named(f, name) for f in last)]
+        if unknown and not self.failures:
             teams = [found.team for found in last]
             message = f"no team is called '{printable(unknown[0])}'.{near(unknown[0], teams)}"
             raise click.BadParameter(message, param_hint="--exclude")
-        with self._noting_failure():
-            if last and not any(self._poster.scores(found, warn) for found in last):
-                cause = next(iter(self._poster.rejected.values()), "They have none of its columns")
-                raise OrganizerError(
-                    f"no entry fits these labels, though the site accepted them. {cause}. "
-                    "Check --reference and --phase. Nothing was changed."
-                )
+        cause = None
+        for found in last:
+            # `_post` reports an entry that cannot be fetched.
+            with suppress(SiteError):
+                if self._poster.scores(found, warn):
+                    return
+                cause = self._poster.rejected.get(found.entry.id, "They have none of its columns")
+        if cause:
+            raise OrganizerError(
+                f"no entry fits these labels, though the site accepted them. {cause}. "
+                "Check --reference and --phase. Nothing was changed."
+            )
 
     def _post(self, own: Sequence[site.Entry], valid: Sequence[ScoredEntry], warn: Warn) -> None:
         account = own[0].owner

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Collection
-from datetime import timedelta
 
 from affectbench_toolkit.codabench import datasets, live, site
 from affectbench_toolkit.codabench.built_bundle import HIDDEN_DATASETS, BuiltBundle, Published
@@ -11,7 +10,6 @@ from affectbench_toolkit.codabench.history import History
 from affectbench_toolkit.codabench.uploads import CLOCK_STEP
 
 POLL_SECONDS = 3.0
-_STUCK_AFTER = timedelta(days=1)
 
 
 def left_over(client: Client, history: History, held: Collection[str]) -> list[datasets.Owned]:
@@ -48,8 +46,7 @@ def _older_runs(client: Client, competition: int) -> list[str]:
         {
             entry.owner
             for entry in site.entries(client, competition).values()
-            if entry.is_running and entry.phase in changed_at
-            if client.clock - _STUCK_AFTER < entry.created_when
+            if entry.is_under_way(client.clock) and entry.phase in changed_at
             if entry.created_when <= changed_at[entry.phase] + CLOCK_STEP
         }
     )

@@ -11,7 +11,7 @@ from affectbench.entry import check_entry
 from affectbench.errors import Rejected
 from affectbench.loading import load_manifests, load_references
 from affectbench.problems import printable
-from affectbench_toolkit.codabench import counting, site
+from affectbench_toolkit.codabench import counting, live, site
 from affectbench_toolkit.codabench.built_bundle import BuiltBundle
 from affectbench_toolkit.codabench.client import Client, SiteError
 from affectbench_toolkit.codabench.counting import ScoredEntry
@@ -40,7 +40,12 @@ class PhaseEntries:
     ) -> None:
         self._client, self._competition, self._ledger = client, competition, ledger
         self._board, self._wanted = bundle.board, bundle.phases[phase.name]
-        self._path, self._is_blind = path, bundle.is_blind(phase.name)
+        self._path = path
+        has_private_rows = bool(bundle.content.affectbench.private.get(phase.name))
+        self._is_posted = bundle.is_blind(phase.name) or (
+            has_private_rows and self._wanted.is_over(client.clock)
+        )
+        """Whether its scores come from `post`, so that the site's own would undo them."""
         self._phase, self.name = phase, printable(phase.name)
         self._read()
         self._last_outdated = max((e.id for e in self._entries), default=0) if changes else 0
@@ -56,6 +61,15 @@ class PhaseEntries:
         scored = counting.scored_entries(self._client, phase, self._entries, self._ledger, _ignore)
         self._counting = list({found.entry.owner: found for found in scored}.values())
 
+    def note_change(self) -> None:
+        """Look again after the task was changed: entries went on arriving until then."""
+        phases = live.read(self._client, self._competition).phases
+        self._phase = next(phase for phase in phases if phase.id == self._phase.id)
+        self._read()
+        until = self._phase.tasks[0].changed_at + CLOCK_STEP
+        earlier = [entry.id for entry in self._entries if entry.created_when <= until]
+        self._last_outdated = max([self._last_outdated, *earlier])
+
     def outdated(self) -> list[ScoredEntry]:
         """Each account's counting entry, unless the board shows it as it is scored now."""
         return [found for found in self._counting if not self._is_current(found)]
@@ -65,7 +79,7 @@ class PhaseEntries:
         return [found for found in self.outdated() if not found.upload.has_changed]
 
     def _overwritten(self) -> list[ScoredEntry]:
-        return [f for f in self._counting if not self._is_blind and f.upload.has_changed]
+        return [f for f in self._counting if not self._is_posted and f.upload.has_changed]
 
     @cached_property
     def _poster(self) -> Poster:
@@ -76,8 +90,8 @@ class PhaseEntries:
         return [e for e in self._entries if e.on_leaderboard and e.owner == found.entry.owner]
 
     def _is_current(self, found: ScoredEntry) -> bool:
-        # A re-run would only bring back the placeholders, and `post` can use any row of the team.
-        if self._is_blind:
+        # `post` can use any row of the team.
+        if self._is_posted:
             return bool(self._shown(found))
         entry = found.entry
         return entry.on_leaderboard and not entry.is_unscored and self._is_since_change(entry)
@@ -150,6 +164,10 @@ class PhaseEntries:
         """Run the due entries again, wait for them, and tell what is still wrong on the board."""
         give_up = time.monotonic() + patience
         owners = {found.entry.owner for found in self.due()}
+        if not self._is_posted:
+            # A run that began before the change will end with an outdated score.
+            running = (e for e in self._entries if e.is_under_way(self._client.clock))
+            owners |= {entry.owner for entry in running if not self._is_since_change(entry)}
         waiting, busy = set(owners), set(owners)
         runs: dict[int, ScoredEntry] = {}
         while owners:

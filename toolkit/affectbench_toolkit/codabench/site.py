@@ -1,7 +1,7 @@
 """What a Codabench site says about a competition, its participants and its entries."""
 
 import re
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any, TypeVar
 
 from pydantic import AwareDatetime, BaseModel, Field, ValidationError
@@ -111,6 +111,10 @@ class Entry(BaseModel):
     def is_running(self) -> bool:
         """Whether it will end by itself. The re-run of a deleted entry has no file, and hangs."""
         return self.status not in ENDED and self.was_started and self.has_file
+
+    def is_under_way(self, now: datetime) -> bool:
+        """Whether it is running, and has not been for so long that it must be stuck."""
+        return self.is_running and now - timedelta(days=1) < self.created_when
 
     @property
     def has_file(self) -> bool:

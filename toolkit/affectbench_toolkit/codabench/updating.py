@@ -94,3 +94,5 @@ class Update:
         for change in self.changes:
             change.make()
         self._history.end()
+        for name in self._outdated:
+            self.phases[name].note_change()
