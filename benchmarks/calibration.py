@@ -19,7 +19,7 @@ from affectbench.in_memory import check_dataframes
 from affectbench.problems import Findings
 from affectbench.reference import Reference, load_reference
 from affectbench.statistics import RESAMPLES, Groups, Statistics
-from affectbench.tally import tally
+from affectbench.tally.counter import tally
 from affectbench.track import Track
 from affectbench_toolkit import demo
 

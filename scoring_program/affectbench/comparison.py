@@ -38,17 +38,6 @@ class Standing:
 
 
 @dataclass(frozen=True)
-class Pair:
-    """Two entries, the better one first. `difference` is its score minus the other's."""
-
-    name: str
-    other: str
-    difference: float
-    p: float
-    p_holm: float
-
-
-@dataclass(frozen=True)
 class Comparison:
     """The standings of one track, or of `overall`, best first."""
 
@@ -62,10 +51,10 @@ class Comparison:
     resamples: int
     warnings: list[str]
 
-    def pairs(self) -> list[Pair]:
-        """Every pair's test."""
+    def pairs(self) -> list[tuple[str, str, float, float, float]]:
+        """For each two entries: the better, the other, its score minus the other's, p, p_holm."""
         return [
-            Pair(one.name, other.name, one.score - other.score, self.p[a, b], self.p_holm[a, b])
+            (one.name, other.name, one.score - other.score, self.p[a, b], self.p_holm[a, b])
             for (a, one), (b, other) in combinations(enumerate(self.standings), 2)
         ]
 

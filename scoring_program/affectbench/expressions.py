@@ -12,27 +12,20 @@ from typing import Any
 
 import numpy as np
 
-from affectbench.metrics.ratios import ratio
+from affectbench.metrics.arrays import ratio
 from affectbench.problems import printable
 from affectbench.yaml_file import near
 
 _MOST_CHARACTERS = 2_000
-_COMPARISONS = {
-    ast.Eq: "==",
-    ast.NotEq: "!=",
-    ast.Lt: "<",
-    ast.LtE: "<=",
-    ast.Gt: ">",
-    ast.GtE: ">=",
+_COMPARISONS: dict[type, tuple[str, Callable[[Any, Any], Any]]] = {
+    ast.Eq: ("==", operator.eq),
+    ast.NotEq: ("!=", operator.ne),
+    ast.Lt: ("<", operator.lt),
+    ast.LtE: ("<=", operator.le),
+    ast.Gt: (">", operator.gt),
+    ast.GtE: (">=", operator.ge),
 }
-_COMPARE: dict[str, Callable[[Any, Any], Any]] = {
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
+_COMPARE = dict(_COMPARISONS.values())
 _MIRRORED = str.maketrans("<>", "><")
 
 Values = Mapping[str, Any]
@@ -154,7 +147,7 @@ def parse_expression(
                 join = np.logical_and if type(node.op) is ast.And else np.logical_or
                 return apply(lambda *parts: reduce(join, parts), *node.values)
             case ast.Compare() if language.compares and {*map(type, node.ops)} <= {*_COMPARISONS}:
-                tests = [_COMPARE[_COMPARISONS[type(op)]] for op in node.ops]
+                tests = [_COMPARISONS[type(op)][1] for op in node.ops]
                 return apply(
                     lambda *sides: reduce(
                         np.logical_and,
@@ -225,7 +218,7 @@ def parse_conditions(text: str) -> list[Condition]:
         for op, (left, right) in zip(
             node.ops, pairwise([node.left, *node.comparators]), strict=True
         ):
-            comparison = _COMPARISONS[type(op)]
+            comparison = _COMPARISONS[type(op)][0]
             if not isinstance(left, ast.Name):
                 left, right, comparison = right, left, comparison.translate(_MIRRORED)
             if not isinstance(left, ast.Name):

@@ -14,7 +14,7 @@ from affectbench.problems import Findings
 from affectbench.reading.columns import Column
 from affectbench.reference import Reference
 from affectbench.reference.selection import covered
-from affectbench.tally import tally
+from affectbench.tally.counter import tally
 from affectbench.targets import Target
 from affectbench.targets.answers import read_answers
 from affectbench.targets.target import QUESTION, Arrays

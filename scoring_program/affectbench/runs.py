@@ -1,7 +1,6 @@
 """Compare one's own runs in Python, as `affectbench rank` compares teams."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import astuple
 from os import PathLike
 from pathlib import Path
 
@@ -91,10 +90,8 @@ def _standings(found: Comparison) -> pd.DataFrame:
     table["rank"] = pd.array([row.rank for row in rows], "Int64")
     table["score"] = [row.score for row in rows]
     table[["low", "high"]] = [row.interval or (np.nan, np.nan) for row in rows]
-    for end, name in enumerate(("rank_low", "rank_high")):
-        table[name] = pd.array(
-            [r.plausible_ranks and r.plausible_ranks[end] for r in rows], "Int64"
-        )
+    ranks = pd.DataFrame([row.plausible_ranks or (None, None) for row in rows], dtype="Int64")
+    table[["rank_low", "rank_high"]] = ranks
     table["other"] = rows[other].name
     table["difference"] = table["score"] - rows[other].score
     table["p"], table["p_holm"] = found.p[other], found.p_holm[other]
@@ -103,5 +100,5 @@ def _standings(found: Comparison) -> pd.DataFrame:
 
 
 def _pairs(found: Comparison) -> pd.DataFrame:
-    rows = [(found.track, *astuple(pair)) for pair in found.pairs()]
+    rows = [(found.track, *pair) for pair in found.pairs()]
     return pd.DataFrame(rows, columns=["track", "run", "other", "difference", "p", "p_holm"])

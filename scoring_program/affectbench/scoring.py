@@ -21,7 +21,7 @@ from affectbench.problems import Finding, Findings
 from affectbench.reference import Manifest, Reference
 from affectbench.reference.selection import values_of
 from affectbench.statistics import FEW_GROUPS, Statistics
-from affectbench.tally import tally
+from affectbench.tally.counter import tally
 from affectbench.track import OVERALL, has_overall
 from affectbench.version import __version__
 

@@ -26,6 +26,8 @@ _MOST_RECOMPUTED_JACKKNIFE = 200
 _WEIGHTS_AT_ONCE = 2_000_000
 
 Replicates = dict[str, np.ndarray]
+Term = Callable[[np.ndarray, np.ndarray | None], np.ndarray]
+"""A value for each replicate, from its row of column sums or else from its weights of groups."""
 
 
 @dataclass(frozen=True)
@@ -39,12 +41,12 @@ class Groups:
     """The groups of each dataset; a track without datasets has one, with an empty name."""
 
     @classmethod
-    def of(cls, reference: Reference, *, resampled: bool = True) -> "Groups":
+    def of(cls, reference: Reference, resampled: bool) -> "Groups":
         """The reference's groups, or one for all rows if nothing is to be resampled."""
         groups, truth = reference.groups, reference.truth
         if not resampled:
             return cls(np.zeros(len(groups), np.intp), 1, {"": np.arange(1)})
-        count = int(groups.max()) + 1
+        count = reference.group_count
         datasets = {
             name: np.unique(groups[(truth[DATASET] == name).to_numpy()])
             for name in reference.track.datasets_in(truth)
@@ -60,25 +62,6 @@ class Groups:
 
 
 @dataclass(frozen=True)
-class Summed:
-    """A term that follows from the sums of some columns, given a row of them for each replicate."""
-
-    columns: np.ndarray
-    finish: Callable[[np.ndarray], np.ndarray]
-
-
-@dataclass(frozen=True)
-class Recomputed:
-    """A term that needs the rows themselves, given a weight for each group."""
-
-    value: float
-    recompute: Callable[[np.ndarray], float]
-
-
-Term = Summed | Recomputed
-
-
-@dataclass(frozen=True)
 class Statistics:
     """One row a group, with a track's sums side by side."""
 
@@ -89,6 +72,8 @@ class Statistics:
     """The scores that the entry has, headline first."""
     terms: Mapping[str, Sequence[Term]]
     """Each score but a formula is the mean of its terms."""
+    is_recomputed: bool
+    """Whether a score has no sums, and so is computed again for every resample."""
 
     def finish(
         self, totals: np.ndarray, weights: np.ndarray | None, keys: Collection[str] | None = None
@@ -96,19 +81,12 @@ class Statistics:
         """The scores for each row of column sums. Without `weights`, nothing is recomputed."""
         declared, found = {score.key: score for score in self.declared}, Replicates()
 
-        def of_term(term: Term) -> np.ndarray:
-            if isinstance(term, Summed):
-                return term.finish(totals[:, term.columns])
-            if weights is None:
-                return np.full(len(totals), term.value)
-            return np.array(list(map(term.recompute, weights)))
-
         def of_score(key: str) -> np.ndarray:
             if key not in found and (formula := declared[key].formula):
                 parts = map(of_score, declared[key].parts)
                 found[key] = formula(dict(zip(formula.names, parts, strict=True)))
             elif key not in found:
-                found[key] = np.mean(list(map(of_term, self.terms[key])), axis=0)
+                found[key] = np.mean([term(totals, weights) for term in self.terms[key]], axis=0)
             return found[key]
 
         return {key: of_score(key) for key in declared if keys is None or key in keys}
@@ -136,11 +114,6 @@ class Statistics:
                     moved = without[at].mean() - without[at]
                     influences[key][at] = moved * (1 - 1 / len(at)) ** 0.5
         return influences
-
-    @property
-    def is_recomputed(self) -> bool:
-        """Whether a score has no sums, and so is computed again for every resample."""
-        return any(isinstance(t, Recomputed) for terms in self.terms.values() for t in terms)
 
     def resamples(self, asked: int = RESAMPLES) -> int:
         """How many bootstrap replicates the track gets."""

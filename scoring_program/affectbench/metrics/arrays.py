@@ -1,8 +1,9 @@
-"""Turn what a training loop holds into flat arrays."""
+"""What all metrics do with arrays: take them from a training loop, and divide them."""
 
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 
 def as_array(values: Any) -> np.ndarray:
@@ -27,3 +28,10 @@ def flat_pair(truth: Any, prediction: Any) -> tuple[np.ndarray, np.ndarray]:
             f"expected two flat arrays of one length, got {x.shape} and {y.shape}{hint}"
         )
     return x, y
+
+
+def ratio(numerator: ArrayLike, denominator: ArrayLike) -> np.ndarray:
+    """The quotient, or 0 where the denominator is 0."""
+    above, below = np.broadcast_arrays(numerator, denominator)
+    quotient: np.ndarray = np.divide(above, below, out=np.zeros(above.shape), where=below != 0)
+    return quotient

@@ -10,10 +10,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from affectbench.metrics.arrays import as_array, flat_pair
+from affectbench.metrics.arrays import as_array, flat_pair, ratio
 from affectbench.metrics.counting import Bins, Counting
 from affectbench.metrics.metric import Metric, Sides
-from affectbench.metrics.ratios import ratio
 
 _Occurrences = tuple[np.ndarray | slice, np.ndarray]
 """Rows, and the class that each of them has. A row may occur with several classes."""

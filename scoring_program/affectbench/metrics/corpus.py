@@ -11,8 +11,8 @@ from itertools import chain, pairwise
 
 import numpy as np
 
+from affectbench.metrics.arrays import ratio
 from affectbench.metrics.overlap import stem
-from affectbench.metrics.ratios import ratio
 
 Tokens = Sequence[str]
 _ORDERS = 4

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from affectbench.metrics.ratios import ratio
+from affectbench.metrics.arrays import ratio
 
 _LONG_RUN = 8
 

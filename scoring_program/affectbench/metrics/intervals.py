@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from affectbench.metrics.arrays import ratio
 from affectbench.metrics.counting import Counting
 from affectbench.metrics.metric import Metric
-from affectbench.metrics.ratios import ratio
 
 
 class Matches(NamedTuple):

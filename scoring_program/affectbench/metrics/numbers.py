@@ -8,10 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from affectbench.metrics.arrays import flat_pair
+from affectbench.metrics.arrays import flat_pair, ratio
 from affectbench.metrics.counting import Bins, Counting, means, unsummed
 from affectbench.metrics.metric import Metric, Sides
-from affectbench.metrics.ratios import ratio
 
 _ROUNDING = 1e-12
 """A variance below this share of the mean square is what rounding leaves of a constant."""

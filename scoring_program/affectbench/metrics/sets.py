@@ -4,10 +4,10 @@ from functools import partial
 
 import numpy as np
 
+from affectbench.metrics.arrays import ratio
 from affectbench.metrics.classes import label_cells, set_cells
 from affectbench.metrics.counting import Counting, means
 from affectbench.metrics.metric import Metric, Sides
-from affectbench.metrics.ratios import ratio
 
 
 def _of_labels(sides: Sides) -> Counting:

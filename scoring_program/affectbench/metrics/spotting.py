@@ -6,9 +6,8 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import ArrayLike
 
-from affectbench.metrics.arrays import as_array
+from affectbench.metrics.arrays import as_array, ratio
 from affectbench.metrics.assignment import best_assignment
-from affectbench.metrics.ratios import ratio
 
 
 def overlap(event: np.ndarray, intervals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

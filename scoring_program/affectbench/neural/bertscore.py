@@ -8,7 +8,7 @@ import torch
 from transformers import AutoModel
 
 from affectbench.errors import OrganizerError
-from affectbench.metrics.ratios import ratio
+from affectbench.metrics.arrays import ratio
 from affectbench.neural import networks
 from affectbench.neural.locating import loading
 from affectbench.neural.scorer import Scorer

@@ -13,7 +13,7 @@ from affectbench.settings import Setting, Settings
 
 MEDIA, CACHE = "media", "cache"
 """Folders beside `labels.csv`."""
-_LOADING_SECONDS = 30
+LOADING_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -86,11 +86,6 @@ SETTINGS = tuple(
         ("synonyms", None, "A synonym table or WordNet for METEOR.", _optional_name),
     )
 )
-
-
-def scoring_seconds(models: Sequence[ModelMetric], texts: int) -> float:
-    """A rough time for one entry on two CPU cores. Without a model it is negligible."""
-    return _LOADING_SECONDS + texts * sum(model.seconds for model in models) if models else 0
 
 
 def reference_files(models: Sequence[ModelMetric], setup: Setup) -> list[str]:

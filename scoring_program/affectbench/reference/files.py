@@ -1,6 +1,6 @@
 """Read a manifest or a reference from a track's folder or a DataFrame."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -112,7 +112,22 @@ def reference_of(track: Track, table: Table, folder: Path, *, complete: bool = T
     items = items.set_axis(np.cumsum(first) - 1)
     scored = scored_rows(track, table, items)
     table, private = private_rows(track, table, scored)
-    whole = _covering(manifest, table, items, scored, folder, complete=complete)
+
+    def covering(table: Table, scored: np.ndarray) -> Reference:
+        table, rows, cells = read_labels(track, table, items, scored)
+        truth = truth_of(track, table, rows, cells, complete=complete)
+        groups, grouped_by = groups_of(track, table, rows)
+        groups = groups[changes(rows.index.to_numpy())]
+        raise_problems(table.findings)
+        if not track.has_one_row_an_item:
+            rows = _sorted(rows)
+        scores = possible_scores(track, truth, table.findings)
+        for text in track.warnings:
+            table.findings.add(text, "The organizers can fix this.", warning=True, private=True)
+        labels, warnings = Labels(rows, folder), table.findings.warnings
+        return Reference(manifest, labels, truth, groups, grouped_by, scores, warnings)
+
+    whole = covering(table, scored)
     if not private.any():
         return whole
     whole = replace(whole, has_private_rows=True)
@@ -123,26 +138,18 @@ def reference_of(track: Track, table: Table, folder: Path, *, complete: bool = T
         fix = "Leave some public: the site's board needs them."
         table.findings.add("Every scored row is private", fix, file=table.file, column=PRIVATE.name)
     raise_problems(table.findings)
-    side = partial(_side, whole, table, items, complete=complete)
+    side = partial(_side, whole, table, covering)
     public = partial(side, "public", scored & ~private)
     return replace(side("private", scored & private), all_rows=whole, load_public=public)
 
 
 def _side(
-    whole: Reference,
-    table: Table,
-    items: pd.DataFrame,
-    side: Side,
-    rows: np.ndarray,
-    *,
-    complete: bool,
+    whole: Reference, table: Table, covering: Callable[..., Reference], side: Side, rows: np.ndarray
 ) -> Reference:
     """Read as if the other side's labels were not there, as on the site."""
     table = replace(only(whole.track, table, rows), findings=Findings(secret=True))
     try:
-        found = _covering(
-            whole.manifest, table, items, rows, whole.labels.folder, complete=complete
-        )
+        found = covering(table, rows)
         check_headline(found, whole)
     except OrganizerError as error:
         raise OrganizerError(
@@ -152,30 +159,6 @@ def _side(
     every = (*found.warnings, *whole.warnings, *lacks(found, whole, side))
     warnings = tuple({warning.kind: warning for warning in every}.values())
     return replace(found, side=side, has_private_rows=True, warnings=warnings)
-
-
-def _covering(
-    manifest: Manifest,
-    table: Table,
-    items: pd.DataFrame,
-    scored: np.ndarray,
-    folder: Path,
-    *,
-    complete: bool,
-) -> Reference:
-    track = manifest.track
-    table, rows, cells = read_labels(track, table, items, scored)
-    truth = truth_of(track, table, rows, cells, complete=complete)
-    groups, grouped_by = groups_of(track, table, rows)
-    groups = groups[changes(rows.index.to_numpy())]
-    raise_problems(table.findings)
-    if not track.has_one_row_an_item:
-        rows = _sorted(rows)
-    scores = possible_scores(track, truth, table.findings)
-    for text in track.warnings:
-        table.findings.add(text, "The organizers can fix this.", warning=True, private=True)
-    labels, warnings = Labels(rows, folder), table.findings.warnings
-    return Reference(manifest, labels, truth, groups, grouped_by, scores, warnings)
 
 
 def _read(track: Track, source: Path | pd.DataFrame, columns: Sequence[Column]) -> Table:

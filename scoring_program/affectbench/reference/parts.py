@@ -142,9 +142,10 @@ class Reference:
 
     @property
     def scoring_seconds(self) -> float:
-        """A rough time for one entry on the platform's worker."""
+        """A rough time for one entry on two CPU cores. Without a model it is negligible."""
         texts = sum(target.is_text for target in self.track.answered) * len(self.truth)
-        return models.scoring_seconds(self.track.models, texts)
+        each = sum(model.seconds for model in self.track.models)
+        return models.LOADING_SECONDS + texts * each if self.track.models else 0
 
 
 def once_per_reference(

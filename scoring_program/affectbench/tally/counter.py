@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from affectbench.metrics.arrays import ratio
 from affectbench.metrics.counting import Bins, Counting
 from affectbench.metrics.metric import Sides
-from affectbench.metrics.ratios import ratio
 from affectbench.problems import Findings
 from affectbench.reference import Reference, once_per_reference
 from affectbench.reference.selection import covered, mapped, values_of
-from affectbench.statistics import Groups, Recomputed, Statistics, Summed, Term
+from affectbench.statistics import Groups, Statistics, Term
 from affectbench.tally.functions import function_counting
 from affectbench.tally.intervals import interval_counts, matches_of
 from affectbench.tally.parts import Parts, Rows
@@ -46,7 +46,8 @@ def tally(
     kept = tuple(score for key, score in scores.items() if key in needed)
     terms = {score.key: counter.terms(score) for score in kept if not score.formula}
     table = np.hstack([np.zeros((counter.groups.count, 0)), *counter.tables])
-    statistics = Statistics(reference.track.name, counter.groups, table, kept, terms)
+    name = reference.track.name
+    statistics = Statistics(name, counter.groups, table, kept, terms, counter.recomputes)
     return statistics, counter.texts.provenance
 
 
@@ -66,11 +67,6 @@ def _entered(
         for score in reference.scores
         if not absent or not any(absent & {*part.targets} for part in reference.behind([score.key]))
     }
-
-
-@once_per_reference
-def _groups(reference: Reference, resampled: bool) -> Groups:
-    return Groups.of(reference, resampled=resampled)
 
 
 @once_per_reference
@@ -100,6 +96,7 @@ def _rows_at(
     return Rows(at, Bins(codes, len(used)), used, groups)
 
 
+_groups = once_per_reference(Groups.of)
 _all_rows = once_per_reference(_rows_at)
 
 
@@ -116,6 +113,7 @@ class _Counter:
         self.texts = TextScores(reference, self.predictions, findings)
         self.text_scores: Callable[[Score, str], np.ndarray] = self.texts.of
         self.tables: list[np.ndarray] = []
+        self.recomputes = False
         self._totals: list[np.ndarray] = []
         self._countings: dict[Hashable, Counting] = {}
         self._columns: dict[Hashable, np.ndarray] = {}
@@ -146,8 +144,8 @@ class _Counter:
         if (score.per or groups == 1) and (group_of_part := parts.group_of_part()) is not None:
             by_group = Bins(group_of_part, groups)
             sums = np.stack([*map(by_group.sum, parts.scores(parts.sums()))], axis=-1)
-            mean = _mean(score, sums[:, 1])
-            return Summed(self._add(sums), lambda sums: mean(sums[:, 0], sums[:, 1]))
+            mean, at = _mean(score, sums[:, 1]), self._add(sums)
+            return lambda totals, _: mean(*totals[:, at].T)
 
         def of_parts(sums: list[np.ndarray]) -> np.ndarray:
             values, counts = parts.scores(sums)
@@ -157,10 +155,13 @@ class _Counter:
             counting.width is None or groups * rows.parts.count * counting.width > _MOST_SUMS
             for rows, counting in parts.targets
         ):
-            whole = parts.sums()
+            self.recomputes, whole = True, parts.sums()
             mean = _mean(score, parts.scores(whole)[1])
-            return Recomputed(
-                float(of_parts(whole)), lambda weights: float(of_parts(parts.sums(weights)))
+            value = float(of_parts(whole))
+            return lambda totals, weights: (
+                np.full(len(totals), value)
+                if weights is None
+                else np.array([float(of_parts(parts.sums(each))) for each in weights])
             )
         columns = [self._columns_of(rows, counting) for rows, counting in parts.targets]
 
@@ -174,7 +175,7 @@ class _Counter:
         every = np.concatenate(columns)
         totals = np.concatenate(self._totals)[None, every]
         mean = _mean(score, parts.scores(unpacked(totals))[1])
-        return Summed(every, lambda flat: of_parts(unpacked(flat)))
+        return lambda totals, _: of_parts(unpacked(totals[:, every]))
 
     def _columns_of(self, rows: Rows, counting: Counting) -> np.ndarray:
         """Where the table has each part's sums and size."""

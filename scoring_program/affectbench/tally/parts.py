@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
+from affectbench.metrics.arrays import ratio
 from affectbench.metrics.counting import Bins, Counting
 from affectbench.metrics.metric import Metric
-from affectbench.metrics.ratios import ratio
 
 
 @dataclass(frozen=True)

@@ -54,20 +54,16 @@ class Probe:
         self.prior = Entry.of(
             reference, entries.prior(reference, best, np.random.default_rng(SEED))
         )
-        self._clues, self._together = clues(reference)
+        self._clues, together = clues(reference)
+        self.together = self._learned(together)
 
     def _learned(self, features: np.ndarray) -> Entry:
         known = self.best.predictions, self.constant.predictions
         return Entry.of(self.reference, cross_validated(self.reference, features, *known))
 
     @cached_property
-    def together(self) -> Entry:
-        """The entry that uses every clue."""
-        return self._learned(self._together)
-
-    @cached_property
     def by_clue(self) -> dict[str, Entry]:
-        """The entries that use one each. A clue that tells no rows apart is left out."""
+        """The entries that use one clue each. One that tells no rows apart is left out."""
         useful = {name: x for name, x in self._clues.items() if (x != x[0]).any()}
         return {name: self._learned(features) for name, features in useful.items()}
 

@@ -1,7 +1,7 @@
 """What an audit is made of."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
@@ -24,13 +24,9 @@ class Chapter:
     phase: str
     track: str
     size: str
-    oddities: list[str]
-    sections: list[Section] = field(default_factory=list)
-
-    @property
-    def alerts(self) -> list[str]:
-        """All that the organizer should look at."""
-        return [*self.oddities, *(alert for part in self.sections for alert in part.alerts)]
+    alerts: list[str]
+    """All that the organizer should look at, with the sections' own."""
+    sections: list[Section]
 
 
 @dataclass(frozen=True)

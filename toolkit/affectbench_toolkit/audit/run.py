@@ -67,6 +67,7 @@ def audit_track(phase: str, reference: Reference, further: pd.DataFrame) -> Chap
     if sides:
         sizes = f"Private: {_size(sides[0])}. Public: {_size(sides[1])}."
         sections.insert(0, Section("Private rows", f"{sizes} All else here covers both together."))
+    alerts += [alert for section in sections for alert in section.alerts]
     return Chapter(phase, track.name, _size(reference), alerts, sections)
 
 

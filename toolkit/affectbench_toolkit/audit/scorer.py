@@ -10,7 +10,7 @@ from affectbench.errors import OrganizerError
 from affectbench.problems import Findings
 from affectbench.reference import Reference
 from affectbench.statistics import Statistics
-from affectbench.tally import tally
+from affectbench.tally.counter import tally
 from affectbench.tally.texts import TextScores
 from affectbench.track import Score
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from affectbench.metrics import ccc
-from affectbench.metrics.ratios import ratio
+from affectbench.metrics.arrays import ratio
 from affectbench.scoring import ScoredTrack
 from affectbench.statistics import SEED
 from affectbench_toolkit.axis import Axis

@@ -8,7 +8,7 @@ import numpy as np
 from affectbench.kinds.ids import names_of
 from affectbench.kinds.traces import recording_of
 from affectbench.metrics import ccc
-from affectbench.metrics.ratios import ratio
+from affectbench.metrics.arrays import ratio
 from affectbench.scoring import ScoredTrack
 from affectbench.targets import ClassTarget, Target
 from affectbench_toolkit.axis import Axis

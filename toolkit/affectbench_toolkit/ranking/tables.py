@@ -35,11 +35,9 @@ def comparisons(boards: Sequence[Board]) -> str:
     """`comparisons.csv`."""
     rows: list[Sequence[object]] = [["track", "team", "other", "difference", "p", "p_holm"]]
     for board in boards:
-        for pair in board.pairs():
-            p_values = (float(f"{p:.6g}") for p in (pair.p, pair.p_holm))
-            rows.append(
-                [board.track, pair.name, pair.other, *_rounded([pair.difference]), *p_values]
-            )
+        for team, other, difference, *tests in board.pairs():
+            p_values = (float(f"{p:.6g}") for p in tests)
+            rows.append([board.track, team, other, *_rounded([difference]), *p_values])
     return csv_text(rows)
 
 
