@@ -38,20 +38,21 @@ def demo(challenge, code=0):
 @pytest.mark.parametrize(
     "change", [lambda text: REAL, lambda text: text.replace("joy", "anger", 1)]
 )
-def test_other_labels_beside_the_demo_mark_are_kept_and_make_no_demo_bundle(own, change):
+def test_other_labels_beside_the_demo_mark_are_kept_and_searched_for(own, change):
     labels = FOLDER / "labels.csv"
     labels.write_text(change(labels.read_text()))
-    for said in (demo(own, 2), own.refuse()):
-        assert str(labels) in said and "delete `demo: true`" in said
-    assert not Path("dist").exists()
+    assert "delete `demo: true`" in demo(own, 2)
+    shutil.copy(labels, "starting_kit/rows.csv")
+    assert "starting_kit/rows.csv" in own.refuse()
+    Path("starting_kit/rows.csv").unlink()
+    own.build("--track", "mood")
+    assert own.built("mood")["title"].startswith("DEMO")
 
     settings = FOLDER / "settings.yaml"
     settings.write_text(settings.read_text().replace("demo: true", ""))
     demo(own, 2)
     own.build("--track", "mood")
     assert "DEMO" not in own.built("mood")["title"]
-    shutil.copy(labels, "starting_kit/rows.csv")
-    assert "starting_kit/rows.csv" in own.refuse()
 
 
 def test_demo_labels_outlast_new_line_ends_and_a_new_declaration(own):

@@ -7,12 +7,12 @@ from pathlib import Path
 from affectbench import atomic
 from affectbench.errors import OrganizerError
 from affectbench.phases import track_folders
-from affectbench.reference import LABELS, Reference, load_reference
+from affectbench.reference import LABELS, Reference, load_reference, once_per_reference
 from affectbench.resolver import resolve
 from affectbench_toolkit.audit.manifest_leaks import manifest_warnings
 from affectbench_toolkit.bundle.competition_file import CompetitionFile
 from affectbench_toolkit.bundle.schema import Competition
-from affectbench_toolkit.demo import is_drawn, marked_but_not_drawn
+from affectbench_toolkit.demo import is_drawn
 
 References = dict[str, dict[str, Reference]]
 """By phase folder, in the phases' order, then by track."""
@@ -53,9 +53,11 @@ def load_labels(config: CompetitionFile, competition: Competition, data: Path | 
     return found
 
 
+@once_per_reference
 def is_synthetic(reference: Reference) -> bool:
-    """Whether labels from `load_labels` are synthetic. There, the content decides the setting."""
-    return bool(reference.track.settings["demo"])
+    """Whether we drew these labels. Any others are guarded as real, whatever their settings say."""
+    folder = reference.labels.folder
+    return is_drawn(folder / LABELS, reference.track, folder)
 
 
 def _load_phase(config: CompetitionFile, folder: Path) -> dict[str, Reference]:
@@ -74,7 +76,10 @@ def _load_phase(config: CompetitionFile, folder: Path) -> dict[str, Reference]:
             if is_ours := is_drawn(path / LABELS, track, path):
                 track = replace(track, settings={**track.settings, "demo": True})
             elif track.settings["demo"] and (path / LABELS).exists():
-                raise OrganizerError(marked_but_not_drawn(path))
+                config.notes.append(
+                    f"{path / LABELS} is not our demo, but its settings.yaml has `demo: true`, so "
+                    "the bundle says DEMO. If these labels are to count, delete that line."
+                )
             references[name] = load_reference(track, path)
             # Raises if a file that scoring needs is missing.
             _ = references[name].files
