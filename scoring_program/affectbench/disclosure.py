@@ -31,7 +31,7 @@ def hidden_keys(reference: Reference) -> set[str]:
     """The keys that the site must not show. They are the same for every entry.
 
     A board ranks an entry without its headline first, so that is never among them, and neither is
-    any key of a test set that is too small as a whole. The builder lets the site score neither.
+    any key of a test set that is too small as a whole. `post --live` shows neither.
     """
     if len(reference.truth) < FEWEST_ITEMS:
         return set()

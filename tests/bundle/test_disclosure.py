@@ -122,8 +122,13 @@ def test_a_column_that_one_phase_hides_is_dropped_and_a_headline_is_refused(mood
     )
     assert "acc_en" in columns and not {"acc_de", "acc_fr"} & {*columns}
     assert "final/moods: the site does not show acc_de" in said
-    reference_of(labels(en=4), Path("data/development"))
-    assert "acc or a part of it rests on under 5 items" in moods.refuse("--data", "data")
+    source = Path("competition.yaml")
+    source.write_text(source.read_text().replace("moods: {}", "moods: {headline: acc_de}"))
+    assert "acc_de rests on under 5 items" in moods.refuse("--data", "data")
+
+
+def test_a_trial_with_a_few_items_builds(moods):
+    assert "acc" in build(moods, development=labels(en=4), final=labels(en=3))[1]
 
 
 def placeholders(rows):

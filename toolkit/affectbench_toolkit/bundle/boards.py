@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from affectbench.disclosure import FEWEST_ITEMS, telling_keys
+from affectbench.disclosure import FEWEST_ITEMS, hidden_keys, telling_keys
 from affectbench.track import Score, Track, has_overall
 from affectbench_toolkit.bundle.competition_file import CompetitionFile, Place, name_fix
 from affectbench_toolkit.bundle.labels import References
@@ -85,15 +85,9 @@ def _check_primary(
         config.fault(place, problem, fix)
 
 
-def showable(
-    config: CompetitionFile, competition: Competition, references: References, given: Scores
-) -> Scores:
+def showable(config: CompetitionFile, references: References, given: Scores) -> Scores:
     """The scores that every phase may show. Phases share one board."""
     left_out: set[str] = set()
-    names = competition.affectbench.blind
-    blind = {
-        competition.folder_of(p) for p in competition.phases if competition.is_listed(p, names)
-    }
     headlines = {n: r.track.headline.key for found in references.values() for n, r in found.items()}
     for phase, found in references.items():
         for name, loaded in found.items():
@@ -104,24 +98,21 @@ def showable(
                 )
         # Private rows may be posted in the end, so both sides count.
         for loaded in (side for one in found.values() for side in (one, one.public) if side):
-            # A few items may be scored at home, and the organizers decide whether to post that.
-            if phase in blind and len(loaded.truth) < FEWEST_ITEMS:
-                continue
-            track, telling = loaded.track, telling_keys(loaded)
+            track, hidden = loaded.track, hidden_keys(loaded)
             place = f"{phase}/{track.name}" + (f", {loaded.side} rows" if loaded.side else "")
             few = f"under {FEWEST_ITEMS} items"
-            if track.headline.key in telling:
+            if track.headline.breakdown and track.headline.key in telling_keys(loaded):
                 config.faults.append(
-                    f"{place}: {track.headline.key} or a part of it rests on {few}, so the board "
+                    f"{place}: {track.headline.key} rests on {few}, so the board "
                     "would tell their labels. Fix: add items, or choose another `headline`."
                 )
-            elif keys := [score.key for score in loaded.scores if score.key in telling]:
+            elif keys := [score.key for score in loaded.scores if score.key in hidden]:
                 more = f" and {len(keys) - _MOST_NAMED} more" * (len(keys) > _MOST_NAMED)
                 config.notes.append(
                     f"{place}: the site does not show {', '.join(keys[:_MOST_NAMED])}{more}, which "
                     f"would tell the results of {few}. `score` and `rank` give all scores."
                 )
-                left_out |= telling
+                left_out |= hidden
     return {name: [s for s in own if s.key not in left_out] for name, own in given.items()}
 
 

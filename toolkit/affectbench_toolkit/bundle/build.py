@@ -96,7 +96,7 @@ def _plans(
         elif own:
             check_scoring(config, competition, own)
             data = {phase: _phase_data(competition, found) for phase, found in own.items()}
-            scores = showable(config, competition, own, _scores(own))
+            scores = showable(config, own, _scores(own))
             plans.append(plan_for(config, competition, name, data, scores))
         elif only:
             left_out.append(f"{name} has no labels. Fix: add <phase>/<track>/labels.csv.")
