@@ -32,7 +32,7 @@ class NoReference(OrganizerError):
     """The path, phase or track that was given as the reference leads to none."""
 
     def __str__(self) -> str:
-        return str(self.args[0])
+        return f"Check the reference: {self.args[0]}"
 
 
 def raise_problems(findings: Findings, what: str = "the reference") -> None:

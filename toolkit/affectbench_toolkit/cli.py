@@ -44,5 +44,5 @@ def _modules() -> dict[str, str]:
 def main() -> None:
     """Run emotion benchmarks on Codabench.
 
-    Exit codes: 0 done, 1 entry rejected, 2 wrong usage, 3 organizer's data or configuration.
+    Exit codes: 0 done, 1 entry rejected, 2 wrong usage, 3 faulty labels or configuration.
     """

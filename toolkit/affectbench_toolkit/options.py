@@ -1,34 +1,21 @@
 """Arguments and options that several commands share."""
 
-from collections.abc import Callable
-from functools import wraps
 from pathlib import Path
-from typing import Any
 
 import click
 
-from affectbench.errors import NoReference
 from affectbench.statistics import SEED
 
 EXISTING = click.Path(exists=True, path_type=Path)
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 NEW_FOLDER = click.Path(file_okay=False, path_type=Path)
 
-
-def reference(command: Callable[..., None]) -> Callable[..., None]:
-    """`--reference`. Whoever types a path that leads to no labels has made a slip of usage."""
-
-    @wraps(command)
-    def checked(*arguments: Any, **options: Any) -> None:
-        try:
-            command(*arguments, **options)
-        except NoReference as error:
-            raise click.UsageError(f"Check --reference: {error}") from None
-
-    about = "One phase's folder, with a folder for each track; or a built bundle."
-    return click.option("--reference", type=EXISTING, required=True, help=about)(checked)
-
-
+reference = click.option(
+    "--reference",
+    type=EXISTING,
+    required=True,
+    help="One phase's folder, with a folder for each track; or a built bundle.",
+)
 phase = click.option("--phase", metavar="NAME", help="Which phase, if --reference has several.")
 track = click.option("--track", metavar="NAME", help="Use only this track of the reference.")
 output = click.option("--output", type=NEW_FOLDER, required=True, help="The folder to write to.")
