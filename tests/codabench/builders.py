@@ -15,6 +15,13 @@ STR = {"cas_pred.csv": "subject,video,onset,offset,emotion\n"}
 PHASE_DATASETS = ("starting_kit", "public_data")
 
 
+class Typed(io.BytesIO):
+    """A command's input, as if it came from a terminal."""
+
+    def isatty(self):
+        return True
+
+
 def zipped(files):
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:

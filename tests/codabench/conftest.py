@@ -4,7 +4,7 @@ import ssl
 import httpx
 import pytest
 
-from affectbench_toolkit.codabench import client, ledger, publishing, replaced, rescoring
+from affectbench_toolkit.codabench import client, ledger, watching
 from codabench.fake_routes import TOKEN
 from codabench.fake_site import FakeSite
 from codabench.small_bundle import Bundle, worker
@@ -26,9 +26,7 @@ def site(running_site, monkeypatch, tmp_path):
     monkeypatch.setenv("CODABENCH_TOKEN", TOKEN)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setattr(client, "PAUSES", (0, 0, 0))
-    monkeypatch.setattr(publishing, "POLL_SECONDS", 0)
-    monkeypatch.setattr(replaced, "POLL_SECONDS", 0)
-    monkeypatch.setattr(rescoring, "POLL_SECONDS", 0)
+    monkeypatch.setattr(watching, "WAIT_SECONDS", 0)
     # Loading the system's certificates would take most of each command's time.
     trusts_none = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     monkeypatch.setattr(httpx, "Client", functools.partial(httpx.Client, verify=trusts_none))

@@ -7,9 +7,10 @@ from contextlib import closing
 from datetime import timedelta
 from pathlib import Path
 
+import httpx
 import pytest
 
-from affectbench_toolkit.codabench import client, ledger
+from affectbench_toolkit.codabench import ledger
 from affectbench_toolkit.codabench.gate import RESEND_AFTER
 from codabench.loopback import DROP
 
@@ -55,7 +56,8 @@ def test_killed_before_or_after_any_call_or_write(cli, site, gate, monkeypatch):
 
         return call
 
-    monkeypatch.setattr(client.Client, "_send", mined(client.Client._send))
+    send = httpx.HTTPTransport.handle_request
+    monkeypatch.setattr(httpx.HTTPTransport, "handle_request", mined(send))
     monkeypatch.setattr(ledger.Ledger, "_put", mined(ledger.Ledger._put))
     for point in itertools.count():
         numbers = start_over(site)

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from affectbench import limits
-from codabench.builders import MSP, START, STR, phase, zipped
+from codabench.builders import MSP, START, STR, board, phase, zipped
 from codabench.small_bundle import TRACK, Bundle
 
 DAY = timedelta(days=1)
@@ -159,7 +159,7 @@ def test_an_oversized_zip_counts_for_every_track(site, gate, first, monkeypatch)
 
 
 def test_with_one_track_no_zip_is_read(site, gate):
-    site.competition["leaderboards"] = [{"columns": [{"key": "msp_ccc_arousal"}]}]
+    site.competition["leaderboards"] = board("msp_ccc_arousal")
     one, two = site.submit(files=STR), site.submit(files=MSP)
     assert gate() == {one: "release", two: "hold"}
     assert not site.store_headers

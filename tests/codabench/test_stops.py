@@ -4,8 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from affectbench_toolkit import terminal
-from codabench.builders import unzipped, zipped
+from codabench.builders import Typed, unzipped, zipped
 from codabench.small_bundle import CORRECTED, LABELS, TRACK, Bundle, writes
 
 FINAL = "id,emotion,sentiment\nu1,angry,-2\nu2,neutral,0\n"
@@ -53,13 +52,12 @@ def test_another_tools_bundle_may_hold_anything(cli, site):
     assert cli("publish", "b.zip").exit_code == 2 and not site.requests
 
 
-def test_a_terminal_is_asked(cli, site, monkeypatch):
-    monkeypatch.setattr(terminal, "_is_terminal", lambda: True)
+def test_a_terminal_is_asked(cli, site):
     path = with_labels(Bundle()).write()
-    assert cli("publish", path, input="\n").exit_code == 2 and not site.requests
-    assert cli("publish", path, input="y\n").exit_code == 0
-    assert "Go on?" not in cli("publish", path, "--yes").output
-    assert "Go on?" not in cli("publish", Bundle().write()).output
+    assert cli("publish", path, input=Typed(b"\n")).exit_code == 2 and not site.requests
+    assert cli("publish", path, input=Typed(b"y\n")).exit_code == 0
+    assert "Go on?" not in cli("publish", path, "--yes", input=Typed()).output
+    assert "Go on?" not in cli("publish", Bundle().write(), input=Typed()).output
 
 
 @pytest.mark.parametrize("change", [with_labels, with_media, with_labels_of_an_earlier_blind_phase])

@@ -2,11 +2,10 @@ import copy
 import itertools
 from datetime import timedelta
 
+import httpx
 import pytest
 
-from affectbench_toolkit import terminal
-from affectbench_toolkit.codabench import client
-from codabench.builders import unzipped
+from codabench.builders import Typed, unzipped
 from codabench.loopback import DROP
 from codabench.small_bundle import (
     CORRECTED,
@@ -165,16 +164,27 @@ def test_rescoring_mends_the_board_after_a_late_entry(site, bundle, update):
     assert board(site)["a"] == 1
 
 
+def test_a_deadline_that_was_set_on_the_site_holds_for_rescoring(site, publish, update):
+    bundle = Bundle()
+    del bundle.yaml["phases"][0]["end"]
+    publish(bundle)
+    site.find_phase(1)["end"] = "2030-02-01T00:00:00Z"
+    enter(site, "a", "sad")
+    site.now += timedelta(days=40)
+    enter(site, "a", "happy")
+    update(bundle, "--rescore")
+    assert board(site) == {"a": 1}
+
+
 @pytest.mark.parametrize(
     ("key", "span"), [("max_submissions", "for good"), ("max_submissions_per_day", "until 00:00")]
 )
-def test_who_would_be_locked_out_is_said_first(site, bundle, update, monkeypatch, key, span):
+def test_who_would_be_locked_out_is_said_first(site, bundle, update, key, span):
     for account in "aab":
         enter(site, account, "sad")
     site.finish(site.submit("b"), status="Failed")
     bundle.labels("development", CORRECTED).yaml["phases"][0][key] = 3
-    monkeypatch.setattr(terminal, "_is_terminal", lambda: True)
-    said = update(bundle, "--rescore", input="n\n", exit_code=2)
+    said = update(bundle, "--rescore", input=Typed(b"n\n"), exit_code=2)
     assert f"lock 'A' out of Development {span}" in said and f"set {key} to 4" in said
     assert not writes(site)
     bundle.yaml["phases"][0][key] = 4
@@ -239,9 +249,9 @@ def test_killed_after_any_call_that_changes_the_site(site, bundle, update, monke
     class Killed(BaseException):
         pass
 
-    def send(self, what, *arguments):
-        reply = real_send(self, what, *arguments)
-        if not what.startswith(("GET", "The download")) and next(fuse, False):
+    def send(self, request):
+        reply = real_send(self, request)
+        if request.method != "GET" and next(fuse, False):
             raise Killed
         return reply
 
@@ -249,8 +259,8 @@ def test_killed_after_any_call_that_changes_the_site(site, bundle, update, monke
     enter(site, "b", "sad")
     names = ("competition", "entries", "uploads", "files", "datasets", "tasks")
     before = {name: getattr(site, name) for name in names}
-    real_send = client.Client._send
-    monkeypatch.setattr(client.Client, "_send", send)
+    real_send = httpx.HTTPTransport.handle_request
+    monkeypatch.setattr(httpx.HTTPTransport, "handle_request", send)
     change_everything(bundle)
     for point in itertools.count():
         vars(site).update(copy.deepcopy(before))

@@ -26,11 +26,7 @@ def confirm(risks: Sequence[str], yes: bool) -> None:
     """Print the risks. If there are any, go on only with `yes` or a yes from the terminal."""
     for risk in risks:
         warn(risk)
-    if not risks or yes or (_is_terminal() and click.confirm("Go on?", err=True)):
+    if not risks or yes or (sys.stdin.isatty() and click.confirm("Go on?", err=True)):
         return
     click.echo("Nothing was changed. To go on all the same, add --yes.", err=True)
     raise click.exceptions.Exit(click.UsageError.exit_code)
-
-
-def _is_terminal() -> bool:
-    return sys.stdin.isatty()

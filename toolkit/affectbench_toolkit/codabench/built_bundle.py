@@ -7,59 +7,29 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
-from typing import Annotated, Any, Self
+from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import BaseModel, Field
 
 from affectbench import atomic, bundles, zips
 from affectbench.errors import OrganizerError
 from affectbench.neural.settings import MEDIA
 from affectbench.reference import LABELS
 from affectbench.resolver import SETTINGS, TRACK
-from affectbench_toolkit.codabench import datasets, site
-from affectbench_toolkit.codabench.client import Client, SiteError
+from affectbench_toolkit.bundle.schema import Page, PhaseConfig
 
 TASK_DATASETS = ("reference_data", "scoring_program", "ingestion_program", "input_data")
 HIDDEN_DATASETS = ("reference_data", "input_data")
 PHASE_DATASETS = ("starting_kit", "public_data")
 DEMO = "DEMO: "
 
-_Utc = Annotated[datetime, AfterValidator(lambda moment: moment.replace(tzinfo=UTC))]
-
-
-class PhaseSettings(BaseModel):
-    """A phase's settings under the API's names, with the site's defaults."""
-
-    description: str | None = None
-    start: _Utc
-    end: _Utc | None = None
-    max_submissions_per_day: int | None = 5
-    max_submissions_per_person: int | None = Field(100, validation_alias="max_submissions")
-    execution_time_limit: int = 600
-    auto_migrate_to_this_phase: bool = False
-    hide_output: bool = False
-    hide_prediction_output: bool = False
-    hide_score_output: bool = False
-
-
-class BundlePhase(PhaseSettings):
-    """An entry of `phases`."""
-
-    name: str
-    tasks: tuple[int]
-    starting_kit: str | None = None
-    public_data: str | None = None
-
-    def is_over(self, now: datetime) -> bool:
-        """Whether its deadline has passed."""
-        return self.end is not None and self.end <= now
-
-
-class _Page(BaseModel):
-    title: str
-    file: str
+PHASE_SETTINGS = {
+    "max_submissions_per_person" if key == "max_submissions" else key: key
+    for key in PhaseConfig.model_fields
+    if key not in ("index", "name", "tasks", *PHASE_DATASETS)
+}
+"""By the API's name for each setting of a phase, the bundle's."""
 
 
 class _Own(BaseModel):
@@ -73,8 +43,8 @@ class _Content(BaseModel, extra="allow"):
     image: str
     terms: str
     queue: str | None = None
-    pages: list[_Page]
-    phases: list[BundlePhase]
+    pages: list[Page]
+    phases: list[PhaseConfig]
     leaderboards: Annotated[list[dict[str, Any]], Field(min_length=1)]
     affectbench: _Own
 
@@ -121,49 +91,60 @@ class BuiltBundle:
         self.content = _Content.model_validate(self._read.competition)
         self.phases = {phase.name.strip(): phase for phase in self.content.phases}
         self.tracks = self.content.affectbench.tracks
+        self.private = self.content.affectbench.private
         self.board = self.content.leaderboards[0]
 
     def text(self, name: str) -> str:
         """A page as the site stores it."""
         return self.archive.read(name).decode().replace("\r\n", "\n").strip()
 
+    def settings(self, phase: str) -> dict[str, Any]:
+        """A phase's settings as the API takes them."""
+        stated = self.phases[phase]
+        values = {name: getattr(stated, key) for name, key in PHASE_SETTINGS.items()}
+        return values | {"description": stated.description or None}
+
     def is_blind(self, phase: str) -> bool:
         """Whether the phase's task has no labels."""
         return phase in self.content.affectbench.blind
 
+    def files(self, phase: str, kind: str = "reference_data") -> dict[str, zipfile.ZipInfo]:
+        """The files in the phase's dataset of that kind."""
+        return part.members if (part := self.part(phase, kind)) else {}
+
     def declarations(self, phase: str) -> dict[str, dict[str, str]]:
         """Each track of the phase, with the texts of its declaration and settings."""
-        folder = self.task(phase)["reference_data"].rstrip("/")
-        parts = {name: Part(self.archive, f"{folder}/{name}").members for name in self.tracks}
+        files = self.files(phase)
         return {
             name: {
-                file: self.archive.read(members[file]).decode()
+                file: self.archive.read(files[f"{name}/{file}"]).decode()
                 for file in (TRACK, SETTINGS)
-                if file in members
+                if f"{name}/{file}" in files
             }
-            for name, members in parts.items()
-            if members
+            for name in self.tracks
+            if any(path.startswith(f"{name}/") for path in files)
         }
 
     def labelled(self, phase: str) -> list[str]:
         """The tracks whose labels the phase's task holds."""
-        part = self.part(phase, "reference_data")
-        members = part.members if part else {}
-        return [name for name in self.tracks if f"{name}/{LABELS}" in members]
+        return [name for name in self.tracks if f"{name}/{LABELS}" in self.files(phase)]
 
     def data_files(self, phase: str, tracks: list[str]) -> list[str]:
         """What lies beside these tracks' labels, other than declarations and code."""
-        part = self.part(phase, "reference_data")
-        paths = map(PurePosixPath, part.members if part else ())
+        paths = map(PurePosixPath, self.files(phase))
         known = {f"{track}/{name}" for track in tracks for name in (LABELS, TRACK, SETTINGS)}
         own = (path for path in paths if path.parts[0] in tracks and path.suffix != ".py")
         return [] if self.is_blind(phase) else sorted(set(map(str, own)) - known)
 
     def has_media(self, phase: str, kind: str) -> bool:
         """Whether the phase's dataset of that kind holds recordings."""
-        part = self.part(phase, kind)
         folders = tuple(f"{name}/{MEDIA}/" for name in self.tracks)
-        return part is not None and any(name.startswith(folders) for name in part.members)
+        return any(name.startswith(folders) for name in self.files(phase, kind))
+
+    def fingerprints(self, phase: str) -> dict[str, str]:
+        """Those of the phase's datasets, by kind."""
+        parts = {kind: self.part(phase, kind) for kind in TASK_DATASETS + PHASE_DATASETS}
+        return {kind: part.fingerprint for kind, part in parts.items() if part}
 
     def task(self, phase: str) -> dict[str, Any]:
         """The entry of `tasks` that scores a phase."""
@@ -198,27 +179,6 @@ def _check(bundle: BuiltBundle) -> None:
         bundle.text(name)
     bundle.archive.getinfo(bundle.content.image)
     parts = [bundle.part(p, kind) for p in bundle.phases for kind in TASK_DATASETS + PHASE_DATASETS]
-    if bundle.archive.testzip() or any(part and not part.members for part in parts):
+    is_odd = any(len(phase.tasks) > 1 for phase in bundle.phases.values())
+    if is_odd or bundle.archive.testzip() or any(part and not part.members for part in parts):
         raise zipfile.BadZipFile
-
-
-class Published(BaseModel):
-    """The bundle that a competition was made from, as the site keeps it."""
-
-    name: str = ""
-    url: str
-
-    @classmethod
-    def of(cls, client: Client, competition: int) -> Self | None:
-        """A competition's, unless it was deleted."""
-        stored = client.call("GET", f"/competitions/{competition}/get_files/").get("bundle")
-        return site.parse(cls, stored) if stored else None
-
-    def read(self, client: Client) -> BuiltBundle | None:
-        """What it states, if it is one of ours."""
-        try:
-            return BuiltBundle(zipfile.ZipFile(datasets.open_stored(client, self.url)))
-        except (SiteError, OSError):
-            raise
-        except bundles.DAMAGED:
-            return None

@@ -23,9 +23,8 @@ from affectbench_toolkit.codabench.built_bundle import (
     PHASE_DATASETS,
     TASK_DATASETS,
     BuiltBundle,
-    PhaseSettings,
 )
-from affectbench_toolkit.codabench.client import Client, SiteError
+from affectbench_toolkit.codabench.client import SiteError
 from affectbench_toolkit.codabench.differences import LOGO, PAGE, PAGE_ORDER, Field, Values
 from affectbench_toolkit.codabench.history import BLIND_FILE, History
 
@@ -53,13 +52,9 @@ class BundleDiff:
     """A competition as it is, beside the bundle that it should match."""
 
     def __init__(
-        self,
-        client: Client,
-        competition: live.LiveCompetition,
-        bundle: BuiltBundle,
-        history: History,
+        self, competition: live.LiveCompetition, bundle: BuiltBundle, history: History
     ) -> None:
-        self.client, self.competition, self.bundle = client, competition, bundle
+        self.client, self.competition, self.bundle = history.client, competition, bundle
         self._history = history
         self._uploaded: dict[tuple[str, str], str] = {}
         self._check_same_challenge()
@@ -75,10 +70,15 @@ class BundleDiff:
                 changes += [*self._task(on_site[name]), *self._phase(on_site[name])]
             else:
                 field = Field("Phase", "new phase", name)
-                risks = self._exposed(name, TASK_DATASETS)
+                risks = list(exposure.of_phase(self.bundle, name, TASK_DATASETS))
                 undoes = [field] if self._history.phase(name, 0) else []
                 changes.append(Change([str(field)], partial(self._add, name), None, risks, undoes))
         return [*changes, *self._board(), *self._pages_and_settings()]
+
+    def afterwards(self, phase: live.LivePhase) -> live.LivePhase:
+        """A phase with the dates and quotas that it will have."""
+        values = self._differing("Phase", phase.name)
+        return phase.model_copy(update={field.key: value for field, value in values.items()})
 
     def _check_same_challenge(self) -> None:
         held, bundle = self.competition, self.bundle
@@ -132,11 +132,11 @@ class BundleDiff:
 
     def _replacing(self, phase: live.LivePhase, kinds: Sequence[str]) -> dict[Field, bool]:
         """The datasets to replace, each with whether it was set or removed on the site."""
-        found = {}
+        found, wanted = {}, self.bundle.fingerprints(phase.name)
         for kind in kinds:
-            held, wanted = phase.datasets.get(kind), self.bundle.part(phase.name, kind)
+            held = phase.datasets.get(kind)
             mark = held and (self._history.fingerprint(phase.name, kind, held) or "unknown")
-            if mark == (wanted and wanted.fingerprint):
+            if mark == wanted.get(kind):
                 continue
             if held:
                 is_ours = held.was_created_by_competition or str(mark).startswith("affectbench ")
@@ -145,13 +145,6 @@ class BundleDiff:
                 is_ours = not (oldest and kind in oldest.fingerprints)
             found[Field("Phase", kind, phase.name)] = not is_ours
         return found
-
-    def _exposed(self, name: str, kinds: Sequence[str], was_kept_home: bool = False) -> list[str]:
-        return [
-            risk
-            for kind in kinds
-            for risk in exposure.of_dataset(self.bundle, name, kind, was_kept_home=was_kept_home)
-        ]
 
     def _task(self, phase: live.LivePhase) -> Iterator[Change]:
         held, replacing = phase.datasets, self._replacing(phase, TASK_DATASETS)
@@ -177,7 +170,7 @@ class BundleDiff:
         if lines:
             oldest = self._history.phase(phase.name, 0)
             was_kept_home = bool(self._history.is_blind(phase) or (oldest and oldest.private))
-            risks = self._exposed(phase.name, kinds, was_kept_home)
+            risks = list(exposure.of_phase(self.bundle, phase.name, kinds, was_kept_home))
             yield Change(lines, make, phase.name, risks, list(filter(replacing.get, replacing)))
 
     def _phase(self, phase: live.LivePhase) -> Iterator[Change]:
@@ -197,7 +190,7 @@ class BundleDiff:
     def _add(self, name: str) -> None:
         """Add an empty phase, then fill it like any other."""
         phases = live.read(self.client, self.competition.id).phases
-        new = self.bundle.phases[name].model_dump(include={"name", *PhaseSettings.model_fields})
+        new = self.bundle.settings(name) | {"name": self.bundle.phases[name].name}
         new |= {"index": len(phases), "tasks": [], "leaderboard": self._live_board.id}
         # A phase that is left out of the list is deleted, with its entries.
         listed = [*({"id": phase.id} for phase in phases), to_jsonable_python(new)]
@@ -207,7 +200,7 @@ class BundleDiff:
             change.make()
 
     @property
-    def _live_board(self) -> live.LiveBoard:
+    def _live_board(self) -> site.Leaderboard:
         return self.competition.leaderboards[0]
 
     @property

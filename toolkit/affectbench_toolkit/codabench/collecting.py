@@ -12,8 +12,9 @@ from affectbench.reading.table import fold
 from affectbench_toolkit.codabench import site, teams
 from affectbench_toolkit.codabench.client import SiteError
 from affectbench_toolkit.codabench.counting import ScoredEntry
+from affectbench_toolkit.codabench.entered import Tracks
 from affectbench_toolkit.ranking.index import IndexRow, write_index
-from affectbench_toolkit.terminal import Warn
+from affectbench_toolkit.terminal import warn
 
 
 def pick_phase(
@@ -31,13 +32,10 @@ def pick_phase(
 
 
 def finals(
-    choices: Sequence[ScoredEntry],
-    tracks: Mapping[int, frozenset[str]],
-    track: str | None,
-    merge: bool,
-    warn: Warn,
+    choices: Sequence[ScoredEntry], entered: Tracks, track: str | None, merge: bool
 ) -> dict[str, ScoredEntry]:
-    """Each team's last entry, by the name that it is to be ranked under. `tracks` is by entry."""
+    """Each team's last entry, by the name that it is to be ranked under."""
+    tracks = {one.entry.id: entered.of_scored(one.entry, one.upload) for one in choices}
     if track:
         choices = [choice for choice in choices if track in tracks[choice.entry.id]]
     last_of_account = {choice.entry.owner: choice for choice in choices}
@@ -76,7 +74,7 @@ def check_output(output: Path) -> None:
         raise OrganizerError(f"{output} is not empty. Name a new or empty folder.")
 
 
-def fetch_all(chosen: Mapping[str, ScoredEntry], output: Path, warn: Warn) -> list[IndexRow]:
+def fetch_all(chosen: Mapping[str, ScoredEntry], output: Path) -> list[IndexRow]:
     """Fill `output` with a zip for each team and their index, or leave it alone."""
     rows = []
     with atomic.replacing_files(output, "affectbench collect") as draft:

@@ -39,96 +39,84 @@ class ScoredEntry:
             raise SiteError(f"{self}: {error}") from None
 
 
-def scored_entries(
-    client: Client,
-    phase: site.Phase,
-    entries: Iterable[site.Entry],
-    ledger: Mapping[int, Record],
-    warn: Warn,
-) -> list[ScoredEntry]:
-    """The phase's entries that were scored and keep the rules, in the order they were sent."""
-    by_account = defaultdict(list)
-    for entry in entries:
-        if entry.phase == phase.id:
-            by_account[entry.owner].append(entry)
-    found = [
-        scored
-        for own in by_account.values()
-        for scored in _of_account(client, phase, own, ledger, warn)
-    ]
-    return sorted(found, key=lambda scored: (scored.place, scored.entry.id))
+@dataclass
+class Counting:
+    """The rules of one phase. `warn` hears why an entry is left out."""
 
+    client: Client
+    phase: site.Phase
+    ledger: Mapping[int, Record]
+    warn: Warn
 
-def _of_account(
-    client: Client,
-    phase: site.Phase,
-    own: list[site.Entry],
-    ledger: Mapping[int, Record],
-    warn: Warn,
-) -> Iterable[ScoredEntry]:
-    originals: dict[str, tuple[float, datetime, Record | None]] = {}
-    uploads: dict[str, Upload] = defaultdict(lambda: Upload(client))
-    for entry in own:
-        if entry.is_soft_deleted or not entry.has_file:
-            continue
-        about = f"Entry {entry.id} of {entry.owner}"
-        if entry.status not in site.ENDED:
-            warn(f"{about} is left out: it is still {'held' if entry.is_held else 'running'}.")
-            continue
-        files = _files(client, entry)
-        upload = uploads[files.identity]
-        upload.runs.append(files)
-        if files.identity not in originals:
-            originals[files.identity] = _original(entry, files, own, ledger, warn)
-        place, sent_at, record = originals[files.identity]
-        if entry.status != site.FINISHED:
-            continue
-        try:
-            reason = _reason_against(entry, upload, sent_at, record, phase)
-        except SiteError as error:
-            raise SiteError(f"{about}: {error}") from None
-        if reason:
-            warn(f"{about} is left out: {reason}")
-            continue
-        if ledger and (record is None or record.decision is Decision.OUTSIDE):
-            warn(f"{about} counts, but the gate did not release it.")
-        bound = rules.bound_team(record, ledger.values()) if record else ""
-        yield ScoredEntry(bound or entry.team or entry.owner, entry, upload, place, sent_at)
+    def by_account(self, entries: Iterable[site.Entry]) -> dict[str, list[site.Entry]]:
+        """Those of the phase."""
+        accounts = defaultdict(list)
+        for entry in entries:
+            if entry.phase == self.phase.id:
+                accounts[entry.owner].append(entry)
+        return accounts
 
+    def scored(self, entries: Iterable[site.Entry]) -> list[ScoredEntry]:
+        """The phase's entries that were scored and keep the rules, in the order they were sent."""
+        found = [one for own in self.by_account(entries).values() for one in self._of_account(own)]
+        return sorted(found, key=lambda scored: (scored.place, scored.entry.id))
 
-def _files(client: Client, entry: site.Entry) -> site.Files:
-    """Where the site runs an entry as several children, the files are theirs."""
-    scored_run = next((run for run in entry.runs if run.scores), entry)
-    return site.files(client, scored_run.id)
+    def _of_account(self, own: list[site.Entry]) -> Iterable[ScoredEntry]:
+        originals: dict[str, tuple[float, datetime, Record | None]] = {}
+        uploads: dict[str, Upload] = defaultdict(lambda: Upload(self.client))
+        for entry in own:
+            if entry.is_soft_deleted or not entry.has_file:
+                continue
+            about = f"Entry {entry.id} of {entry.owner}"
+            if entry.status not in site.ENDED:
+                self.warn(
+                    f"{about} is left out: it is still {'held' if entry.is_held else 'running'}."
+                )
+                continue
+            # Where the site runs an entry as several children, the files are theirs.
+            files = site.files(self.client, next((r for r in entry.runs if r.scores), entry).id)
+            upload = uploads[files.identity]
+            upload.runs.append(files)
+            if files.identity not in originals:
+                originals[files.identity] = self._original(entry, files, own)
+            place, sent_at, record = originals[files.identity]
+            if entry.status != site.FINISHED:
+                continue
+            try:
+                reason = _reason_against(entry, upload, sent_at, record, self.phase)
+            except SiteError as error:
+                raise SiteError(f"{about}: {error}") from None
+            if reason:
+                self.warn(f"{about} is left out: {reason}")
+                continue
+            if self.ledger and (record is None or record.decision is Decision.OUTSIDE):
+                self.warn(f"{about} counts, but the gate did not release it.")
+            bound = rules.bound_team(record, self.ledger.values()) if record else ""
+            yield ScoredEntry(bound or entry.team or entry.owner, entry, upload, place, sent_at)
 
+    def _original(
+        self, first: site.Entry, files: site.Files, own: list[site.Entry]
+    ) -> tuple[float, datetime, Record | None]:
+        """The place, date and ledger record of the entry that first had the zip of `first`.
 
-def _original(
-    first: site.Entry,
-    files: site.Files,
-    own: list[site.Entry],
-    ledger: Mapping[int, Record],
-    warn: Warn,
-) -> tuple[float, datetime, Record | None]:
-    """The place, date and ledger record of the entry that first had the zip of `first`.
-
-    That is `first` itself, unless it re-runs an entry which has been deleted since. The site keeps
-    no link between the two, so without the gate's ledger the time of the upload has to tell.
-    """
-    for number, record in sorted(ledger.items()):
-        if number < first.id and (record.upload, record.phase) == (files.identity, first.phase):
-            return number, record.dated, record
-    if uploaded_at := site.upload_began(files.upload):
-        since = [e for e in own if e.id < first.id and e.created_when >= uploaded_at]
-        if since and since[0].is_soft_deleted:
-            return since[0].id, since[0].created_when, ledger.get(since[0].id)
-        later = [e for e in since if e.created_when > uploaded_at + CLOCK_STEP]
-        if later or first.created_when > uploaded_at + LONGEST_UPLOAD:
-            warn(
-                f"Entry {first.id} of {first.owner} seems to re-run a deleted entry. "
-                f"It counts as sent when its zip was uploaded, at {site.utc(uploaded_at)}."
-            )
-            return [*later, first][0].id - 0.5, uploaded_at, ledger.get(first.id)
-    return first.id, first.created_when, ledger.get(first.id)
+        That is `first` itself, unless it re-runs an entry which has been deleted since. The site
+        does not link the two, so without the gate's ledger the time of the upload has to tell.
+        """
+        for number, record in sorted(self.ledger.items()):
+            if number < first.id and (record.upload, record.phase) == (files.identity, first.phase):
+                return number, record.dated, record
+        if uploaded_at := site.upload_began(files.upload):
+            since = [e for e in own if e.id < first.id and e.created_when >= uploaded_at]
+            if since and since[0].is_soft_deleted:
+                return since[0].id, since[0].created_when, self.ledger.get(since[0].id)
+            later = [e for e in since if e.created_when > uploaded_at + CLOCK_STEP]
+            if later or first.created_when > uploaded_at + LONGEST_UPLOAD:
+                self.warn(
+                    f"Entry {first.id} of {first.owner} seems to re-run a deleted entry. "
+                    f"It counts as sent when its zip was uploaded, at {site.utc(uploaded_at)}."
+                )
+                return [*later, first][0].id - 0.5, uploaded_at, self.ledger.get(first.id)
+        return first.id, first.created_when, self.ledger.get(first.id)
 
 
 def _reason_against(

@@ -2,6 +2,7 @@
 
 import io
 import uuid
+import zipfile
 from pathlib import Path
 from typing import Any, Literal
 
@@ -91,16 +92,17 @@ def delete(client: Client, dataset: Owned) -> None:
             raise
 
 
-def open_stored(client: Client, url: str) -> io.BufferedReader:
-    """The file at a signed storage address. Only the parts that are read are downloaded."""
-    return io.BufferedReader(_StoredFile(client, url), _READ_AHEAD)
+def open_zip(client: Client, url: str) -> zipfile.ZipFile:
+    """The zip at a signed storage address. Of a large one, only what is read is downloaded."""
+    size = client.stat(url).size
+    if 0 < size <= _READ_AHEAD:
+        return zipfile.ZipFile(io.BytesIO(client.read_part(url, 0, size)))
+    return zipfile.ZipFile(io.BufferedReader(_StoredFile(client, url, size), _READ_AHEAD))
 
 
 class _StoredFile(io.RawIOBase):
-    def __init__(self, client: Client, url: str) -> None:
-        self._client, self._url = client, url
-        self._position = 0
-        self._size = client.stat(url).size
+    def __init__(self, client: Client, url: str, size: int) -> None:
+        self._client, self._url, self._size, self._position = client, url, size, 0
 
     def readable(self) -> bool:
         return True

@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 from affectbench.problems import printable
 from affectbench_toolkit.bundle.schema import Competition
 from affectbench_toolkit.codabench import site
-from affectbench_toolkit.codabench.built_bundle import BuiltBundle, PhaseSettings
+from affectbench_toolkit.codabench.built_bundle import PHASE_SETTINGS, BuiltBundle
 from affectbench_toolkit.codabench.live import LiveCompetition
 
 TITLES = {
@@ -57,7 +57,7 @@ def of_bundle(bundle: BuiltBundle) -> Values:
     """What the site makes of a bundle, with its defaults for what the bundle leaves out."""
     content = bundle.content
     return _flat(
-        {name: phase.model_dump() for name, phase in bundle.phases.items()},
+        {name: bundle.settings(name) for name in bundle.phases},
         bundle.board,
         _DEFAULTS | content.model_dump() | {"terms": bundle.text(content.terms)},
         [(page.title, bundle.text(page.file)) for page in content.pages],
@@ -70,7 +70,8 @@ def left_out(bundle: BuiltBundle) -> set[Field]:
     return {
         Field("Phase", key, name)
         for name, phase in bundle.phases.items()
-        for key in PhaseSettings.model_fields.keys() - phase.model_fields_set
+        for key, stated in PHASE_SETTINGS.items()
+        if stated not in phase.model_fields_set
     } | {Field("Competition", key) for key in _DEFAULTS.keys() - bundle.content.model_fields_set}
 
 
@@ -96,7 +97,7 @@ def _flat(
     values: Values = {
         Field("Phase", key, name): phase.get(key)
         for name, phase in phases.items()
-        for key in PhaseSettings.model_fields
+        for key in PHASE_SETTINGS
     }
     values |= {Field("Leaderboard", k): board.get(k, v) for k, v in _BOARD_DEFAULTS.items()}
     for column in board["columns"]:

@@ -1,6 +1,6 @@
 """What a bundle would give away. No version of Codabench is trusted to keep a file secret."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from affectbench.problems import printable
 from affectbench_toolkit.codabench.built_bundle import HIDDEN_DATASETS, BuiltBundle
@@ -15,34 +15,29 @@ _OPEN_TO_ALL = "on the site, where anyone may be able to download them"
 
 def of_bundle(bundle: BuiltBundle) -> list[str]:
     """All that needs a yes before the whole bundle is uploaded."""
-    found = [
-        risk
-        for phase in bundle.phases
-        for kind in HIDDEN_DATASETS
-        for risk in of_dataset(bundle, phase, kind)
-    ]
+    found = [risk for name in bundle.phases for risk in of_phase(bundle, name, HIDDEN_DATASETS)]
     return found + [QUEUE] * bool(bundle.content.queue)
 
 
-def of_dataset(
-    bundle: BuiltBundle, phase: str, kind: str, *, was_kept_home: bool = False
+def of_phase(
+    bundle: BuiltBundle, phase: str, kinds: Sequence[str], was_kept_home: bool = False
 ) -> Iterator[str]:
-    """The same for one dataset. `was_kept_home` guards an earlier phase's labels as the last's."""
+    """The same for some datasets. `was_kept_home` guards an earlier phase's labels too."""
     name = printable(phase)
-    split = bundle.content.affectbench.private.get(phase, [])
+    split = bundle.private.get(phase, [])
     whole = [track for track in bundle.labelled(phase) if track not in split]
     is_deciding = was_kept_home or phase == list(bundle.phases)[-1]
-    if kind == "reference_data" and is_deciding and whole:
+    if "reference_data" in kinds and is_deciding and whole:
         yield (
             f"The labels of {name} ({', '.join(whole)}) would be {_OPEN_TO_ALL}. To keep them at "
             f"home, add {name} to `affectbench.blind` in competition.yaml and build again."
         )
-    if kind == "reference_data" and (files := bundle.data_files(phase, split)):
+    if "reference_data" in kinds and (files := bundle.data_files(phase, split)):
         yield (
             f"The files that {name} is scored with, such as {printable(files[0])}, would be "
             f"{_OPEN_TO_ALL}. If they tell of the private rows, make the phase blind."
         )
-    if bundle.has_media(phase, kind):
+    if any(bundle.has_media(phase, kind) for kind in kinds):
         yield (
             f"The hidden media of {name} would be {_OPEN_TO_ALL}. To keep them at home, take "
             "their media/ folders away from the labels and build again."

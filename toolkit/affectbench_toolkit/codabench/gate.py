@@ -5,14 +5,16 @@ taken up at the next poll. So the process may be killed at any point.
 """
 
 import html
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from dataclasses import dataclass
+from datetime import timedelta
+
+import click
 
 from affectbench.errors import OrganizerError
-from affectbench_toolkit.codabench import entered, registration, rules, site
+from affectbench_toolkit.codabench import entered, rules, site
 from affectbench_toolkit.codabench.client import Client, SiteError
 from affectbench_toolkit.codabench.ledger import Decision, Ledger, Record
+from affectbench_toolkit.terminal import Warn
 
 # The site shows a released entry as held until a worker takes it. Released again meanwhile, it is
 # scored twice, and the board ranks it by the sum. So a release in doubt is resent only this late.
@@ -22,20 +24,18 @@ _RERUN_OF_DELETED = "It is a deleted entry, run again. It has no file and will n
 
 @dataclass
 class GatePoll:
-    """One pass over a competition's entries. `report` hears of each new decision."""
+    """One pass over a competition's entries. It prints each new decision."""
 
     client: Client
     ledger: Ledger
     tracks: entered.Tracks
     interval: timedelta
-    report: Callable[[datetime, Record], None]
+    warn: Warn
     dry_run: bool = False
     email: bool = True
-    warnings: list[str] = field(default_factory=list)
-    failures: list[str] = field(default_factory=list)
 
-    def run(self) -> None:
-        """Apply the rules. Trouble with one entry goes into `failures` and stops no other."""
+    def run(self) -> list[str]:
+        """Apply the rules. Trouble with one entry stops no other, and is returned."""
         self._competition = site.competition(self.client, self.ledger.competition)
         check_gated(self._competition)
         before_listing = self.client.clock
@@ -46,13 +46,15 @@ class GatePoll:
         records = [self._first_record(entry, participants.get(entry.owner)) for entry in new]
         self.ledger.arrive(records, before_listing)
 
+        failures = []
         # All that has run is accounted for before anything more is let through.
         for step in (self._follow, self._settle):
             for number, record in sorted(self.ledger.records.items()):
                 try:
                     step(record, entries.get(number))
                 except SiteError as error:
-                    self.failures.append(f"Entry {number}: {error}")
+                    failures.append(f"Entry {number}: {error}")
+        return failures
 
     def _first_record(self, entry: site.Entry, sender: site.Participant | None) -> Record:
         # At the first poll, what ran before the gate has no better date than its own.
@@ -99,7 +101,7 @@ class GatePoll:
     def _check_scores(self, record: Record, entry: site.Entry) -> None:
         repeats = any(len(set(run.score_keys)) < len(run.scores) for run in entry.runs or [entry])
         if repeats and entry.on_leaderboard:
-            self.warnings.append(
+            self.warn(
                 f"Entry {entry.id} was scored twice, and the leaderboard ranks it by the sum. "
                 "Re-run it on the site: the new run takes its place."
             )
@@ -156,26 +158,26 @@ class GatePoll:
         if phase is None:
             return Decision.HOLD, "Its phase was added just now."
         self._inspect(record, entry)
-        allowed = registration.registered(self._competition)
+        allowed = self._competition.registered
         return rules.verdict(record, self.ledger.records.values(), phase, allowed, self.interval)
 
     def _decide(self, record: Record, decision: Decision, reason: str) -> None:
         if (decision, reason) != (record.decision, record.reason):
             self.ledger.decide(record, decision, reason, self._now)
-            self.report(self._now, record)
+            click.echo(record.line(self._now))
 
     def _release(self, record: Record) -> None:
         earlier = record.sent_at
         overdue = earlier is not None and self._now >= earlier + RESEND_AFTER
         if record.confirmed:
             if overdue:
-                self.warnings.append(
+                self.warn(
                     f"Entry {record.entry} was released but has not started. "
                     "If the site's workers lost it, run it on the site."
                 )
             return
         if earlier and not overdue:
-            self.warnings.append(
+            self.warn(
                 f"The site may not have received the release of entry {record.entry}. "
                 f"If it is still held at {site.utc(earlier + RESEND_AFTER)}, it is released again."
             )
@@ -203,7 +205,7 @@ class GatePoll:
                 # Markdown leaves a block of HTML alone, so a team's name stays text.
                 self.client.call("POST", path, {"message": f"<p>{text}</p>"}, once=True)
             except SiteError as error:
-                self.warnings.append(f"The sender of entry {record.entry} was not told: {error}")
+                self.warn(f"The sender of entry {record.entry} was not told: {error}")
         record.confirmed = True
         self.ledger.save(record)
 
@@ -216,11 +218,11 @@ class GatePoll:
             try:
                 self.client.call("PATCH", f"/submissions/{entry.id}/update_fact_sheet/", answers)
             except SiteError as error:
-                self.warnings.append(f"Entry {entry.id} should be named '{team}', but {error}")
+                self.warn(f"Entry {entry.id} should be named '{team}', but {error}")
             else:
                 reason = f"Its team name on the site was set back to '{team}'."
                 self.ledger.decide(record, record.decision, reason, self._now)
-                self.report(self._now, record)
+                click.echo(record.line(self._now))
 
 
 def _reruns_deleted(entry: site.Entry) -> bool:

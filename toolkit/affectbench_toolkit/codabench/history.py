@@ -14,16 +14,12 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ValidationError
 
+from affectbench import bundles
 from affectbench.resolver import resolve
 from affectbench.track import Track
-from affectbench_toolkit.codabench import datasets, differences, live
-from affectbench_toolkit.codabench.built_bundle import (
-    PHASE_DATASETS,
-    TASK_DATASETS,
-    BuiltBundle,
-    Published,
-)
-from affectbench_toolkit.codabench.client import Client
+from affectbench_toolkit.codabench import datasets, differences, live, site
+from affectbench_toolkit.codabench.built_bundle import BuiltBundle
+from affectbench_toolkit.codabench.client import Client, SiteError
 from affectbench_toolkit.codabench.differences import Field
 
 BLIND_FILE = "manifests.zip"
@@ -59,12 +55,8 @@ class Given(BaseModel):
         phases = {
             name: {
                 "blind": bundle.is_blind(name),
-                "private": bundle.content.affectbench.private.get(name, []),
-                "fingerprints": {
-                    kind: part.fingerprint
-                    for kind in TASK_DATASETS + PHASE_DATASETS
-                    if (part := bundle.part(name, kind))
-                },
+                "private": bundle.private.get(name, []),
+                "fingerprints": bundle.fingerprints(name),
                 "declarations": bundle.declarations(name),
             }
             for name in bundle.phases
@@ -93,17 +85,24 @@ class _Record(BaseModel):
     """False if nothing told what the site held then, so that `given` may not describe it."""
 
 
+class Published(BaseModel):
+    """The bundle that a competition was made from, as the site keeps it."""
+
+    name: str = ""
+    url: str
+
+
 class History:
     """The bundles that one competition was given since the last update that ended."""
 
     def __init__(self, client: Client, competition: int) -> None:
-        self._client, self._competition = client, competition
+        self.client, self.competition = client, competition
         self.prefix = f"affectbench competition {competition}: "
         """Starts the name of each dataset that `update` makes."""
 
     def _records(self) -> list[tuple[datasets.Owned, _Record]]:
         found = []
-        for dataset in datasets.owned(self._client):
+        for dataset in datasets.owned(self.client):
             if dataset.name.startswith(f"{self.prefix}record"):
                 with suppress(ValidationError):
                     found.append((dataset, _Record.model_validate_json(dataset.description or "")))
@@ -116,12 +115,20 @@ class History:
     @cached_property
     def published(self) -> Published | None:
         """The first bundle, if the site still has it."""
-        return Published.of(self._client, self._competition)
+        files = self.client.call("GET", f"/competitions/{self.competition}/get_files/")
+        return site.parse(Published, files["bundle"]) if files.get("bundle") else None
 
     @cached_property
     def first(self) -> BuiltBundle | None:
-        """What that states."""
-        return self.published.read(self._client) if self.published else None
+        """What that states, if it is one of ours."""
+        if self.published is None:
+            return None
+        try:
+            return BuiltBundle(datasets.open_zip(self.client, self.published.url))
+        except (SiteError, OSError):
+            raise
+        except bundles.DAMAGED:
+            return None
 
     @cached_property
     def given(self) -> list[Given]:
@@ -165,10 +172,10 @@ class History:
         for record in (*earlier, new):
             name = f"{self.prefix}record"
             datasets.create(
-                self._client, "public_data", "record.zip", 1, name, record.model_dump_json()
+                self.client, "public_data", "record.zip", 1, name, record.model_dump_json()
             )
 
     def end(self) -> None:
         """Keep the latest record alone. The oldest goes last, since `fingerprint` trusts it."""
         for dataset, _ in reversed(self._records()[:-1]):
-            datasets.delete(self._client, dataset)
+            datasets.delete(self.client, dataset)

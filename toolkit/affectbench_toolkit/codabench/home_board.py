@@ -1,8 +1,8 @@
 """The leaderboard of a phase that is decided at home: its labels, and what each row gets."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
@@ -16,18 +16,18 @@ from affectbench.reading.table import fold
 from affectbench.reference import Reference
 from affectbench.track import OVERALL, Track
 from affectbench.yaml_file import near
-from affectbench_toolkit.codabench import counting, live, site
+from affectbench_toolkit.codabench import ledger, site
 from affectbench_toolkit.codabench.built_bundle import DEMO
 from affectbench_toolkit.codabench.client import Client, SiteError
-from affectbench_toolkit.codabench.counting import ScoredEntry
+from affectbench_toolkit.codabench.counting import Counting, ScoredEntry
 from affectbench_toolkit.codabench.history import History
-from affectbench_toolkit.codabench.ledger import Record
+from affectbench_toolkit.codabench.live import LiveCompetition
 from affectbench_toolkit.codabench.posting import Poster
 from affectbench_toolkit.ranking.references import load_tracks
 from affectbench_toolkit.terminal import Warn
 
 
-def check_is_time(phase: site.Phase, now: datetime, is_live: bool) -> None:
+def _check_is_time(phase: site.Phase, now: datetime, is_live: bool) -> None:
     """Refuse to show scores of an open phase, unless the organizer asked for just that."""
     if not is_live and not phase.is_over(now):
         until = f"is open until {site.utc(phase.end)}" if phase.end else "has no end"
@@ -38,11 +38,11 @@ def check_is_time(phase: site.Phase, now: datetime, is_live: bool) -> None:
 
 
 def labels_for(
-    client: Client, competition: site.Competition, phase: site.Phase, folder: Path, is_live: bool
+    client: Client, competition: LiveCompetition, phase: site.Phase, folder: Path, is_live: bool
 ) -> dict[str, Reference]:
     """The labels to post from, once it is sure that they are this phase's, and may be shown."""
     name = printable(phase.name)
-    check_is_time(phase, client.clock, is_live)
+    _check_is_time(phase, client.clock, is_live)
     history = History(client, competition.id)
     given = history.phase(phase.name)
     references = load_tracks(folder, None, list(given.declarations) if given else ())
@@ -53,7 +53,7 @@ def labels_for(
             _check_settings(given.track(track), loaded.track, folder)
         if given and track in given.private and loaded.public is None:
             raise OrganizerError(f"{name} has private rows of {track}, and {folder} has none.")
-    on_site = next(p for p in live.read(client, competition.id).phases if p.id == phase.id)
+    on_site = next(p for p in competition.phases if p.id == phase.id)
     if history.is_blind(on_site) is False and not any(r.public for r in references.values()):
         raise OrganizerError(
             f"the site scores {name} itself. --phase chooses another phase, and "
@@ -84,57 +84,56 @@ def _check_settings(announced: Track, own: Track, folder: Path) -> None:
         )
 
 
+@dataclass
 class HomeBoard:
     """Brings each account's row to the scores of its counting entry, as `collect` picks it."""
 
-    def __init__(
-        self,
-        client: Client,
-        poster: Poster,
-        excluded: Sequence[str],
-        is_live: bool,
-        say: Callable[[str], None],
-    ) -> None:
-        self._client, self._poster, self._is_live, self._say = client, poster, is_live, say
-        self._excluded = excluded
+    client: Client
+    competition: site.Competition
+    phase: site.Phase
+    references: Mapping[str, Reference]
+    ledger_path: Path | None
+    excluded: Sequence[str]
+    is_live: bool
+
+    def __post_init__(self) -> None:
+        board = self.competition.leaderboards[0].model_dump()
+        self._poster = Poster(self.client, board, self.references)
         self._seen: dict[str, object] = {}
-        self.failures: list[str] = []
         self.teams: set[str] = set()
         """The accounts that have their scores."""
 
-    def refresh(
-        self, competition: int, phase: site.Phase, ledger: Mapping[int, Record], warn: Warn
-    ) -> None:
-        """One pass. Trouble with one account goes into `failures`, and stops no other."""
-        accounts = defaultdict(list)
-        for entry in site.entries(self._client, competition).values():
-            if entry.phase == phase.id:
-                accounts[entry.owner].append(entry)
-        self.failures, due = [], []
-        for account, own in accounts.items():
-            state = phase, own, [ledger.get(entry.id) for entry in own]
+    def refresh(self, warn: Warn) -> list[str]:
+        """One pass. Trouble with one account stops no other, and is returned."""
+        client, number = self.client, self.competition.id
+        # The deadline may move while we watch.
+        phases = site.competition(client, number).phases
+        phase = next((one for one in phases if one.id == self.phase.id), self.phase)
+        _check_is_time(phase, client.clock, self.is_live)
+        records = ledger.read(self.ledger_path, number, client.address) or {}
+        counting = Counting(client, phase, records, warn)
+        failures, due = [], []
+        for account, own in counting.by_account(site.entries(client, number).values()).items():
+            state = phase, own, [records.get(entry.id) for entry in own]
             if self._seen.get(account) != state:
-                with self._noting_failure():
-                    valid = counting.scored_entries(self._client, phase, own, ledger, warn)
-                    due.append((state, own, valid))
+                try:
+                    due.append((state, own, counting.scored(own)))
+                except SiteError as error:
+                    failures.append(str(error))
         if not self._seen:
-            self._check([valid[-1] for *_, valid in due if valid], warn)
+            self._check([valid[-1] for *_, valid in due if valid], not failures, warn)
         for state, own, valid in due:
-            with self._noting_failure():
+            try:
                 self._post(own, valid, warn)
                 self._seen[own[0].owner] = state
+            except SiteError as error:
+                failures.append(str(error))
+        return failures
 
-    @contextmanager
-    def _noting_failure(self) -> Iterator[None]:
-        try:
-            yield
-        except SiteError as error:
-            self.failures.append(str(error))
-
-    def _check(self, last: Sequence[ScoredEntry], warn: Warn) -> None:
+    def _check(self, last: Sequence[ScoredEntry], is_whole: bool, warn: Warn) -> None:
         """Stop before anything is written if a name or the folder of labels seems mistaken."""
-        unknown = [name for name in self._excluded if not any(_is_named(f, name) for f in last)]
-        if unknown and not self.failures:
+        unknown = [name for name in self.excluded if not any(_is_named(f, name) for f in last)]
+        if unknown and is_whole:
             teams = [found.team for found in last]
             message = f"no team is called '{printable(unknown[0])}'.{near(unknown[0], teams)}"
             raise click.BadParameter(message, param_hint="--exclude")
@@ -153,7 +152,7 @@ class HomeBoard:
 
     def _post(self, own: Sequence[site.Entry], valid: Sequence[ScoredEntry], warn: Warn) -> None:
         account = own[0].owner
-        is_excluded = bool(valid) and any(_is_named(valid[-1], name) for name in self._excluded)
+        is_excluded = bool(valid) and any(_is_named(valid[-1], name) for name in self.excluded)
         scores = self._scores(valid[-1], warn) if valid and not is_excluded else {}
         # The site shows the run that ended last, which may be a late entry or an old one's re-run.
         shown = [entry for entry in own if entry.on_leaderboard]
@@ -168,7 +167,7 @@ class HomeBoard:
         last = valid[-1]
         if has_changed:
             key, value = next(iter(scores.items()))
-            self._say(f"{last}: {key} {value:.4f}")
+            click.echo(f"{last}: {key} {value:.4f}")
         if not shown:
             warn(
                 f"{last} is not on the leaderboard. `affectbench update --rescore` puts it there; "
@@ -176,7 +175,7 @@ class HomeBoard:
             )
         elif lacking := sorted(scores.keys() - set(shown[0].score_keys)):
             warn(f"{last} stays without {', '.join(lacking)}: the site stored no such score.")
-        for found in valid[:-1] if self._is_live else ():
+        for found in valid[:-1] if self.is_live else ():
             if found.entry.id not in rows:
                 self._poster.post(self._scores(found, warn), [found.entry])
 

@@ -1,6 +1,7 @@
 """The gate's memory: an SQLite file that participants cannot edit. See docs/codabench.md."""
 
 import sqlite3
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from datetime import datetime
@@ -11,6 +12,8 @@ from pydantic import BaseModel, field_serializer, field_validator
 
 from affectbench import atomic
 from affectbench.errors import OrganizerError
+from affectbench.problems import printable
+from affectbench_toolkit.codabench.site import utc
 
 FORMAT = 1
 APPLICATION_ID = int.from_bytes(b"AfGt")
@@ -77,6 +80,12 @@ class Record(BaseModel):
     def _join(self, tracks: frozenset[str]) -> str:
         return " ".join(sorted(tracks))
 
+    def line(self, at: datetime) -> str:
+        """Its decision, as the gate prints it."""
+        sender = f"{printable(self.address or self.account)}, team '{self.team}'"
+        tracks = " ".join(sorted(self.tracks)) or "any track"
+        return f"{utc(at)}  entry {self.entry} ({sender}, {tracks})  {self.decision}: {self.reason}"
+
 
 class Ledger:
     """An open ledger. Each write is one transaction."""
@@ -112,14 +121,17 @@ class Ledger:
                 [at.isoformat(), record.entry, decision.value, reason],
             )
 
-    def history(self) -> Iterator[tuple[datetime, Record]]:
-        """Every decision, oldest first, as the entry's record with that decision and reason."""
+    def totals(self) -> str:
+        """How many entries have each decision."""
+        counts = sorted(Counter(record.decision for record in self.records.values()).items())
+        return f"All entries: {', '.join(f'{name} {count}' for name, count in counts) or 'none'}."
+
+    def history(self) -> Iterator[str]:
+        """A line for every decision, oldest first."""
         for row in self._database.execute("SELECT * FROM events ORDER BY id"):
             then = {"decision": Decision(row["decision"]), "reason": row["reason"]}
-            yield (
-                datetime.fromisoformat(row["at"]),
-                self.records[row["entry"]].model_copy(update=then),
-            )
+            record = self.records[row["entry"]].model_copy(update=then)
+            yield record.line(datetime.fromisoformat(row["at"]))
 
     def _put(self, record: Record) -> None:
         row = record.model_dump(mode="json")

@@ -46,19 +46,6 @@ class LivePhase(site.Phase, extra="allow"):
         return found | {kind: dataset for kind, dataset in own.items() if dataset}
 
 
-class _Column(BaseModel, extra="allow"):
-    id: int
-    key: str
-
-
-class LiveBoard(BaseModel, extra="allow"):
-    """A leaderboard with its settings."""
-
-    id: int
-    key: str
-    columns: list[_Column]
-
-
 class _Page(BaseModel):
     id: int
     title: str
@@ -66,17 +53,18 @@ class _Page(BaseModel):
     index: int
 
 
-class LiveCompetition(BaseModel, extra="allow"):
+class LiveCompetition(site.Competition, extra="allow"):
     """A competition with its pages and settings."""
 
-    id: int
-    title: str
-    published: bool
     logo: str | None
     queue: Any = None
     pages: list[_Page]
     phases: list[LivePhase]
-    leaderboards: list[LiveBoard]
+
+    @property
+    def dataset_keys(self) -> set[str]:
+        """Those of all that its phases use."""
+        return {dataset.key for phase in self.phases for dataset in phase.datasets.values()}
 
 
 def read(client: Client, number: int) -> LiveCompetition:

@@ -6,6 +6,7 @@ Only what differs is written, so a run that was killed is finished by the next.
 import tempfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 from affectbench import blind, disclosure
 from affectbench.entry import check_entry
@@ -25,12 +26,12 @@ class Poster:
     """Writes one phase's scores. Each upload is scored once."""
 
     def __init__(
-        self, client: Client, board: site.Leaderboard, references: Mapping[str, Reference]
+        self, client: Client, board: Mapping[str, Any], references: Mapping[str, Reference]
     ) -> None:
         self._client, self._references = client, references
         self._placeholders = {
-            column.key: blind.placeholder(ascending=column.sorting == "asc")
-            for column in board.columns
+            column["key"]: blind.placeholder(ascending=column.get("sorting") == "asc")
+            for column in board["columns"]
         }
         self._scored: dict[str, dict[str, float]] = {}
         self.rejected: dict[int, str] = {}

@@ -1,6 +1,5 @@
 """Upload a bundle and wait for the site to make a competition of it."""
 
-import time
 import zipfile
 from contextlib import suppress
 from pathlib import Path
@@ -13,10 +12,8 @@ from affectbench.errors import OrganizerError
 from affectbench.problems import printable
 from affectbench.reading.sources import READ_ERRORS
 from affectbench.resolver import COMPETITION
-from affectbench_toolkit.codabench import built_bundle, datasets, exposure, site
+from affectbench_toolkit.codabench import built_bundle, datasets, exposure, site, watching
 from affectbench_toolkit.codabench.client import Client, SiteError
-
-POLL_SECONDS = 2.0
 
 
 class _Ticket(BaseModel):
@@ -60,8 +57,7 @@ def publish(client: Client, bundle: Path, patience: float) -> site.Competition:
 
 
 def _wait(client: Client, ticket: int, patience: float) -> int:
-    give_up = time.monotonic() + patience
-    while True:
+    for is_late in watching.turns(patience):
         reply = client.call("GET", f"/competitions/{ticket}/creation_status/")
         state = site.parse(_Unpacking, reply)
         if state.status == site.FINISHED and state.resulting_competition is not None:
@@ -70,6 +66,6 @@ def _wait(client: Client, ticket: int, patience: float) -> int:
             lines = (state.details or "It gave no reason.").strip().splitlines()
             said = "\n".join(" ".join(map(printable, line.split())) for line in lines)
             raise OrganizerError(f"the site could not unpack the bundle.\n{said}")
-        if time.monotonic() >= give_up:
-            raise SiteError(f"The site is still unpacking after {patience:g} s.")
-        time.sleep(POLL_SECONDS)
+        if is_late:
+            break
+    raise SiteError(f"The site is still unpacking after {patience:g} s.")

@@ -1,4 +1,4 @@
-"""Registered addresses. They live in the site's own allow-list, so that there is one list."""
+"""Read the addresses that an organizer registers, and let their accounts in."""
 
 import re
 from collections.abc import Iterable
@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from affectbench.errors import OrganizerError
 from affectbench.problems import printable
 from affectbench_toolkit.codabench.client import Client
-from affectbench_toolkit.codabench.site import Competition, Participant
+from affectbench_toolkit.codabench.site import Participant
 
 
 def addresses(texts: Iterable[str]) -> set[str]:
@@ -16,16 +16,6 @@ def addresses(texts: Iterable[str]) -> set[str]:
         listed = ", ".join(f"'{printable(word)}'" for word in wrong[:5])
         raise OrganizerError(f"not an e-mail address: {listed}. Nothing was changed.")
     return found
-
-
-def registered(competition: Competition) -> set[str]:
-    """The addresses that may enter."""
-    return {address.lower() for address in competition.whitelist_emails}
-
-
-def replace(client: Client, competition: Competition, allowed: set[str]) -> None:
-    """Make `allowed` the whole allow-list."""
-    client.call("PATCH", f"/competitions/{competition.id}/", {"whitelist_emails": sorted(allowed)})
 
 
 def approve(client: Client, participants: Iterable[Participant], allowed: set[str]) -> list[str]:

@@ -1,70 +1,73 @@
 """Delete the labels and media that an update has replaced: the site would go on serving them."""
 
-import time
-from collections.abc import Collection
+from collections.abc import Iterator
+from functools import partial
 
-from affectbench_toolkit.codabench import datasets, live, site
-from affectbench_toolkit.codabench.built_bundle import HIDDEN_DATASETS, BuiltBundle, Published
+from affectbench_toolkit.codabench import datasets, live, site, watching
+from affectbench_toolkit.codabench.built_bundle import HIDDEN_DATASETS, BuiltBundle
+from affectbench_toolkit.codabench.changes import Change
 from affectbench_toolkit.codabench.client import Client, SiteError
-from affectbench_toolkit.codabench.history import History
+from affectbench_toolkit.codabench.history import History, Published
 from affectbench_toolkit.codabench.uploads import CLOCK_STEP
 
-POLL_SECONDS = 3.0
+
+def deletions(
+    history: History, held: set[str], bundle: BuiltBundle, is_replacing: bool, patience: float
+) -> Iterator[Change]:
+    """The steps that do so. `held` has the keys of the competition's datasets before the update."""
+    client, first, published = history.client, history.first, history.published
+
+    def left_over() -> list[datasets.Owned]:
+        return [
+            dataset
+            for dataset in datasets.owned(client)
+            if dataset.type in HIDDEN_DATASETS and not dataset.in_use
+            if dataset.key in held | history.held or dataset.name.startswith(history.prefix)
+        ]
+
+    def delete_left_over() -> None:
+        if found := left_over():
+            _wait_for_older_runs(client, history.competition, patience)
+        for dataset in found:
+            datasets.delete(client, dataset)
+
+    if is_replacing or left_over():
+        yield Change(["Files: delete any labels and media that were replaced"], delete_left_over)
+    if first and published and _is_outdated(first, bundle) and (copy := _own(client, published)):
+        line = "Files: delete the published bundle, which holds them too"
+        yield Change([line], partial(datasets.delete, client, copy))
 
 
-def left_over(client: Client, history: History, held: Collection[str]) -> list[datasets.Owned]:
-    """Labels and media that were the competition's or were uploaded for it, and are unused."""
-    return [
-        dataset
-        for dataset in datasets.owned(client)
-        if dataset.type in HIDDEN_DATASETS and not dataset.in_use
-        if dataset.key in held or dataset.name.startswith(history.prefix)
-    ]
-
-
-def delete_left_over(
-    client: Client, competition: int, history: History, held: Collection[str], patience: float
-) -> None:
-    """Delete them, once no run that may still download them is under way."""
-    found = left_over(client, history, held)
-    give_up = time.monotonic() + patience
-    while found and (running := _older_runs(client, competition)):
-        if time.monotonic() >= give_up:
-            raise SiteError(
-                f"Entries of {', '.join(running)} are still running, and may need the replaced "
-                "labels or media, so those are not deleted yet."
-            )
-        time.sleep(POLL_SECONDS)
-    for dataset in found:
-        datasets.delete(client, dataset)
-
-
-def _older_runs(client: Client, competition: int) -> list[str]:
-    phases = live.read(client, competition).phases
-    changed_at = {phase.id: task.changed_at for phase in phases for task in phase.tasks}
-    return sorted(
-        {
+def _wait_for_older_runs(client: Client, competition: int, patience: float) -> None:
+    for is_late in watching.turns(patience):
+        phases = live.read(client, competition).phases
+        changed_at = {phase.id: task.changed_at for phase in phases for task in phase.tasks}
+        running = {
             entry.owner
             for entry in site.entries(client, competition).values()
             if entry.is_under_way(client.clock) and entry.phase in changed_at
             if entry.created_when <= changed_at[entry.phase] + CLOCK_STEP
         }
+        if not running:
+            return
+        if is_late:
+            raise SiteError(
+                f"Entries of {', '.join(sorted(running))} are still running, and may need the "
+                "replaced labels or media, so those are not deleted yet."
+            )
+
+
+def _is_outdated(first: BuiltBundle, bundle: BuiltBundle) -> bool:
+    """Whether the published bundle holds labels or media that the new one replaces."""
+    return any(
+        first.fingerprints(phase).get(kind) != bundle.fingerprints(phase).get(kind)
+        for phase in first.phases
+        for kind in HIDDEN_DATASETS
+        if first.has_media(phase, kind) or (kind == "reference_data" and first.labelled(phase))
     )
 
 
-def is_outdated(first: BuiltBundle, bundle: BuiltBundle) -> bool:
-    """Whether the published bundle holds labels or media that the new one replaces."""
-    for phase in first.phases:
-        for kind in HIDDEN_DATASETS:
-            old, new = first.part(phase, kind), bundle.part(phase, kind)
-            has_labels = kind == "reference_data" and first.labelled(phase)
-            is_hidden = has_labels or first.has_media(phase, kind)
-            if old and is_hidden and not (new and new.fingerprint == old.fingerprint):
-                return True
-    return False
-
-
-def own_copy(client: Client, published: Published) -> datasets.Owned | None:
+def _own(client: Client, published: Published) -> datasets.Owned | None:
     """The published bundle among the account's. Uploads through the web page share one name."""
     named = [found for found in datasets.owned(client, "bundle") if found.name == published.name]
     if len(named) > 1 and (began := site.upload_began(published.url)):

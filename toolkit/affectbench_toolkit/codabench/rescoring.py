@@ -1,72 +1,63 @@
 """What new labels mean for the entries already made, and how those are scored again."""
 
 import tempfile
-import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+
+import click
 
 from affectbench.entry import check_entry
 from affectbench.errors import Rejected
 from affectbench.loading import load_manifests, load_references
 from affectbench.problems import printable
-from affectbench_toolkit.codabench import counting, live, site
+from affectbench_toolkit.codabench import live, site, watching
 from affectbench_toolkit.codabench.built_bundle import BuiltBundle
 from affectbench_toolkit.codabench.client import Client, SiteError
-from affectbench_toolkit.codabench.counting import ScoredEntry
+from affectbench_toolkit.codabench.counting import Counting, ScoredEntry
 from affectbench_toolkit.codabench.ledger import Record
-from affectbench_toolkit.codabench.live import LivePhase
 from affectbench_toolkit.codabench.posting import Poster
 from affectbench_toolkit.codabench.uploads import CLOCK_STEP
-from affectbench_toolkit.terminal import Warn
-
-POLL_SECONDS = 3.0
+from affectbench_toolkit.terminal import warn
 
 
+@dataclass
 class PhaseEntries:
     """One phase's entries during an update. With `changes`, the update outdates all so far."""
 
-    def __init__(
-        self,
-        client: Client,
-        competition: int,
-        phase: LivePhase,
-        bundle: BuiltBundle,
-        path: Path,
-        ledger: Mapping[int, Record],
-        *,
-        changes: bool,
-    ) -> None:
-        self._client, self._competition, self._ledger = client, competition, ledger
-        self._board, self._wanted = bundle.board, bundle.phases[phase.name]
-        self._path = path
-        has_private_rows = bool(bundle.content.affectbench.private.get(phase.name))
-        self._is_posted = bundle.is_blind(phase.name) or (
-            has_private_rows and self._wanted.is_over(client.clock)
-        )
+    client: Client
+    competition: int
+    phase: live.LivePhase
+    bundle: BuiltBundle
+    ledger: Mapping[int, Record]
+    changes: bool
+
+    def __post_init__(self) -> None:
+        name = self.phase.name
+        self.name, self._path = printable(name), Path(str(self.bundle.archive.filename))
+        is_decided = bool(self.bundle.private.get(name)) and self.phase.is_over(self.client.clock)
+        self._is_posted = self.bundle.is_blind(name) or is_decided
         """Whether its scores come from `post`, so that the site's own would undo them."""
-        self._phase, self.name = phase, printable(phase.name)
         self._read()
-        self._last_outdated = max((e.id for e in self._entries), default=0) if changes else 0
+        self._last_outdated = max((e.id for e in self._entries), default=0) if self.changes else 0
 
     def _list(self) -> list[site.Entry]:
-        entries = site.entries(self._client, self._competition).values()
-        return [entry for entry in entries if entry.phase == self._phase.id]
+        entries = site.entries(self.client, self.competition).values()
+        return [entry for entry in entries if entry.phase == self.phase.id]
 
     def _read(self) -> None:
         self._entries = self._list()
-        # Entries count by the bundle's dates: the same update may move the deadline.
-        phase = self._phase.model_copy(update=self._wanted.model_dump(include={"start", "end"}))
-        scored = counting.scored_entries(self._client, phase, self._entries, self._ledger, _ignore)
+        scored = Counting(self.client, self.phase, self.ledger, _ignore).scored(self._entries)
         self._counting = list({found.entry.owner: found for found in scored}.values())
 
     def note_change(self) -> None:
         """Look again after the task was changed: entries went on arriving until then."""
-        phases = live.read(self._client, self._competition).phases
-        self._phase = next(phase for phase in phases if phase.id == self._phase.id)
+        phases = live.read(self.client, self.competition).phases
+        self.phase = next(phase for phase in phases if phase.id == self.phase.id)
         self._read()
-        until = self._phase.tasks[0].changed_at + CLOCK_STEP
+        until = self.phase.tasks[0].changed_at + CLOCK_STEP
         earlier = [entry.id for entry in self._entries if entry.created_when <= until]
         self._last_outdated = max([self._last_outdated, *earlier])
 
@@ -83,8 +74,8 @@ class PhaseEntries:
 
     @cached_property
     def _poster(self) -> Poster:
-        board = site.Leaderboard.model_validate(self._board)
-        return Poster(self._client, board, load_references(self._path, phase=self._phase.name))
+        references = load_references(self._path, phase=self.phase.name)
+        return Poster(self.client, self.bundle.board, references)
 
     def _shown(self, found: ScoredEntry) -> list[site.Entry]:
         return [e for e in self._entries if e.on_leaderboard and e.owner == found.entry.owner]
@@ -100,8 +91,8 @@ class PhaseEntries:
         # Participants can set an entry's date, so one in the future proves nothing.
         return (
             entry.id > self._last_outdated
-            and all(task.changed_at <= entry.created_when for task in self._phase.tasks)
-            and entry.created_when <= self._client.clock + CLOCK_STEP
+            and all(task.changed_at <= entry.created_when for task in self.phase.tasks)
+            and entry.created_when <= self.client.clock + CLOCK_STEP
         )
 
     def _under_way(self) -> dict[str, int]:
@@ -122,7 +113,7 @@ class PhaseEntries:
 
     def invalid_entries(self) -> Iterator[str]:
         """Messages that name the counting entries which the bundle rejects, by cause."""
-        manifests = load_manifests(self._path, phase=self._phase.name) if self._counting else {}
+        manifests = load_manifests(self._path, phase=self.phase.name) if self._counting else {}
         rejected = defaultdict(list)
         for found in self._counting:
             with tempfile.TemporaryDirectory() as folder:
@@ -144,33 +135,37 @@ class PhaseEntries:
     def locked_out(self) -> Iterator[str]:
         """Whom one more run would lock out, and how to make room."""
         used = [entry for entry in self._entries if entry.status != site.FAILED]
-        today = [entry for entry in used if entry.created_when.date() == self._client.clock.date()]
-        wanted, under_way = self._wanted, self._under_way()
+        today = [entry for entry in used if entry.created_when.date() == self.client.clock.date()]
+        quotas, under_way = self.phase.model_dump(), self._under_way()
         due = [found for found in self.due() if found.entry.owner not in under_way]
         for key, limit, entries, span in (
-            ("max_submissions", wanted.max_submissions_per_person, used, "for good"),
-            ("max_submissions_per_day", wanted.max_submissions_per_day, today, "until 00:00 UTC"),
+            ("max_submissions", quotas["max_submissions_per_person"], used, "for good"),
+            (
+                "max_submissions_per_day",
+                quotas["max_submissions_per_day"],
+                today,
+                "until 00:00 UTC",
+            ),
         ):
             owners = [entry.owner for entry in entries]
             locked = [f"'{f.team}'" for f in due if owners.count(f.entry.owner) + 1 == limit]
-            if limit and locked and not wanted.is_over(self._client.clock):
+            if limit and locked and not self.phase.is_over(self.client.clock):
                 yield (
                     "The site counts a re-run against the team's quota. That would lock "
                     f"{', '.join(locked)} out of {self.name} {span}. To make room, set {key} to "
                     f"{limit + 1} in competition.yaml and build again."
                 )
 
-    def rescore(self, patience: float, say: Callable[[str], None], warn: Warn) -> None:
+    def rescore(self, patience: float) -> None:
         """Run the due entries again, wait for them, and tell what is still wrong on the board."""
-        give_up = time.monotonic() + patience
         owners = {found.entry.owner for found in self.due()}
         if not self._is_posted:
             # A run that began before the change will end with an outdated score.
-            running = (e for e in self._entries if e.is_under_way(self._client.clock))
+            running = (e for e in self._entries if e.is_under_way(self.client.clock))
             owners |= {entry.owner for entry in running if not self._is_since_change(entry)}
         waiting, busy = set(owners), set(owners)
         runs: dict[int, ScoredEntry] = {}
-        while owners:
+        for is_late in watching.turns(patience) if owners else ():
             # The run that ends last takes the board, so an account's other runs must end first.
             # They are "Finished" a moment before their scores are stored: hence two idle polls.
             self._entries = self._list()
@@ -181,17 +176,16 @@ class PhaseEntries:
                 waiting, busy = waiting - ready, busy | ready
             elif not busy and not was_busy:
                 break
-            elif busy and time.monotonic() >= give_up:
+            elif busy and is_late:
                 raise SiteError(
                     f"Entries of {', '.join(sorted(busy))} are still running in {self.name}. "
                     "Run the same command again to finish: it scores no entry twice."
                 )
-            time.sleep(POLL_SECONDS)
 
         scored = {entry.id for entry in self._entries if entry.scores}
         for run, found in runs.items():
             if run in scored:
-                say(f"{found} in {self.name} was scored again, as entry {run}.")
+                click.echo(f"{found} in {self.name} was scored again, as entry {run}.")
             else:
                 warn(
                     f"{found} failed when it was run again, as entry {run}: see its log on the "
@@ -216,7 +210,7 @@ class PhaseEntries:
 
     def _run_again(self, found: ScoredEntry) -> int:
         path = f"/submissions/{found.entry.id}/re_run_submission/"
-        return int(self._client.call("POST", path, once=True)["id"])
+        return int(self.client.call("POST", path, once=True)["id"])
 
 
 def _ignore(_: str) -> None:

@@ -1,6 +1,7 @@
 """What a Codabench site says about a competition, its participants and its entries."""
 
 import re
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any, TypeVar
 
@@ -31,16 +32,19 @@ class Phase(BaseModel):
         return self.end is not None and self.end <= now
 
 
-class BoardColumn(BaseModel):
+class BoardColumn(BaseModel, extra="allow"):
     """A leaderboard's column."""
 
+    id: int
     key: str
     sorting: str = "desc"
 
 
-class Leaderboard(BaseModel):
+class Leaderboard(BaseModel, extra="allow"):
     """A competition's leaderboard."""
 
+    id: int
+    key: str
     columns: list[BoardColumn]
 
 
@@ -50,7 +54,7 @@ class Competition(BaseModel):
     id: int
     title: str
     published: bool
-    phases: list[Phase]
+    phases: Sequence[Phase]
     leaderboards: list[Leaderboard]
     auto_run_submissions: bool
     fact_sheet: dict[str, Any] | None
@@ -60,6 +64,11 @@ class Competition(BaseModel):
     def asks_for_team(self) -> bool:
         """Whether the submission form has the team question."""
         return TEAM_QUESTION in (self.fact_sheet or {})
+
+    @property
+    def registered(self) -> set[str]:
+        """The addresses that may enter. The site's own allow-list is the only list of them."""
+        return {address.lower() for address in self.whitelist_emails}
 
 
 class Participant(BaseModel):

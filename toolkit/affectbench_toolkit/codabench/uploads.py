@@ -69,7 +69,7 @@ class Upload:
         return any(then.get(name, checksum) != checksum for name, checksum in now.items())
 
     def _checksums(self, url: str) -> dict[str, int]:
-        with zipfile.ZipFile(datasets.open_stored(self.client, url)) as archive:
+        with datasets.open_zip(self.client, url) as archive:
             # The worker writes a file of that name itself.
             return {m.filename: m.CRC for m in archive.infolist() if m.filename != "metadata"}
 

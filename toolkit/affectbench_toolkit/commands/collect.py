@@ -56,14 +56,13 @@ def command(
             warn(f"There is no ledger at {path}, so team names are as the site shows them now.")
 
         entries = site.entries(api, competition).values()
-        scored = counting.scored_entries(api, phase, entries, records or {}, warn)
-        entered_in = {one.entry.id: tracks.of_scored(one.entry, one.upload) for one in scored}
-        chosen = collecting.finals(scored, entered_in, track, merge_accounts, warn)
+        scored = counting.Counting(api, phase, records or {}, warn).scored(entries)
+        chosen = collecting.finals(scored, tracks, track, merge_accounts)
         about = f"phase '{printable(phase.name)}'"
         if not chosen:
             lacking = f"scored entry for {track}" if track else "scored entry"
             raise OrganizerError(f"{about} has no {lacking}. --phase chooses another phase.")
-        rows = collecting.fetch_all(chosen, output, warn)
+        rows = collecting.fetch_all(chosen, output)
 
     for row in rows:
         click.echo(f"{output / row.file}  (entry {row.entry}, from {row.account})")

@@ -1,11 +1,7 @@
 """`affectbench gate`: enforce the entry rules that Codabench cannot declare."""
 
-from __future__ import annotations
-
-from collections import Counter
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -13,9 +9,6 @@ from affectbench.errors import OrganizerError
 from affectbench.problems import printable
 from affectbench_toolkit.codabench import options
 from affectbench_toolkit.terminal import Warn, warn
-
-if TYPE_CHECKING:
-    from affectbench_toolkit.codabench.ledger import Record
 
 
 @click.group("gate")
@@ -59,27 +52,19 @@ def run(
         if not path.exists() and not dry_run:
             click.echo(f"Starting a ledger at {path.resolve()}. Keep it: it is the gate's memory.")
 
-        def look(warn: Warn) -> gate.GatePoll:
+        def look(warn: Warn) -> list[str]:
             # Opened anew for each poll, so that `log`, `waive` and `collect` get their turn.
             with ledger.opened(path, competition, api.address, copy=dry_run) as book:
-                poll = gate.GatePoll(
-                    api, book, tracks, timedelta(days), _show, dry_run, not no_email
-                )
-                poll.run()
-            for note in poll.warnings + poll.failures * watch:
-                warn(note)
-            return poll
+                every, email = timedelta(days), not no_email
+                failures = gate.GatePoll(api, book, tracks, every, warn, dry_run, email).run()
+            if not watch:
+                click.echo(book.totals() + (" Nothing was changed." if dry_run else ""))
+            return failures
 
         if watch:
             watching.watch(look)
-            return
-        poll = look(warn)
-
-    counts = Counter(record.decision for record in poll.ledger.records.values())
-    totals = ", ".join(f"{decision} {count}" for decision, count in sorted(counts.items()))
-    click.echo(f"All entries: {totals or 'none'}." + (" Nothing was changed." if dry_run else ""))
-    if poll.failures:
-        raise client.SiteError("\n".join([*poll.failures, "Run the gate again to take these up."]))
+        elif failures := look(warn):
+            raise client.SiteError("\n".join([*failures, "Run the gate again to take these up."]))
 
 
 @command.command()
@@ -93,8 +78,7 @@ def allow(competition: int, addresses: tuple[str, ...], server: str, remove: boo
 
     given = registration.addresses(addresses)
     with client.connect(server) as api:
-        found = site.competition(api, competition)
-        before = registration.registered(found)
+        before = site.competition(api, competition).registered
         if not given:
             click.echo("\n".join(sorted(before)) or "No address is registered.")
             return
@@ -103,7 +87,7 @@ def allow(competition: int, addresses: tuple[str, ...], server: str, remove: boo
                 f"not registered: {', '.join(sorted(unknown))}. Nothing was changed."
             )
         after = before - given if remove else before | given
-        registration.replace(api, found, after)
+        api.call("PATCH", f"/competitions/{competition}/", {"whitelist_emails": sorted(after)})
         change = f"{'Removed' if remove else 'Added'}: {len(after ^ before)}"
         click.echo(f"{change}. Registered now: {len(after)}.")
         for account in registration.approve(
@@ -122,8 +106,8 @@ def log(competition: int, ledger_path: Path | None) -> None:
     path = ledger_path or ledger.default_path(competition)
     with ledger.opened(path, competition, copy=True) as book:
         history = list(book.history())
-    for at, record in history:
-        _show(at, record)
+    for line in history:
+        click.echo(line)
 
 
 @command.command()
@@ -143,14 +127,4 @@ def waive(competition: int, entry: int, ledger_path: Path | None, reason: str) -
         now = datetime.now(UTC)
         words = " ".join(map(printable, reason.split()))
         book.decide(record, record.decision, f"Waived by the organizer: {words}", now)
-    _show(now, record)
-
-
-def _show(at: datetime, record: Record) -> None:
-    from affectbench_toolkit.codabench.site import utc
-
-    sender = f"{printable(record.address or record.account)}, team '{record.team}'"
-    tracks = " ".join(sorted(record.tracks)) or "any track"
-    click.echo(
-        f"{utc(at)}  entry {record.entry} ({sender}, {tracks})  {record.decision}: {record.reason}"
-    )
+    click.echo(record.line(now))

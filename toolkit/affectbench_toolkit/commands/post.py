@@ -7,7 +7,7 @@ import click
 from affectbench.problems import printable
 from affectbench_toolkit.codabench import options
 from affectbench_toolkit.options import FOLDER
-from affectbench_toolkit.terminal import Warn, warn
+from affectbench_toolkit.terminal import warn
 
 
 @click.command("post")
@@ -47,38 +47,19 @@ def command(
     No label is uploaded, no entry is run again and no quota is used. If it is interrupted, run it
     again.
     """
-    from affectbench_toolkit.codabench import (
-        client,
-        collecting,
-        home_board,
-        ledger,
-        posting,
-        site,
-        watching,
-    )
+    from affectbench_toolkit.codabench import client, collecting, home_board, watching
+    from affectbench_toolkit.codabench.live import read
 
     with client.connect(server) as api:
-        found = site.competition(api, competition)
+        found = read(api, competition)
         phase = collecting.pick_phase(found, phase_name, api.clock, reference.resolve().name)
         references = home_board.labels_for(api, found, phase, reference, live)
-        poster = posting.Poster(api, found.leaderboards[0], references)
-        board = home_board.HomeBoard(api, poster, exclusions, live, click.echo)
-
-        def look(warn: Warn) -> None:
-            # The deadline may move while we watch.
-            phases = site.competition(api, competition).phases
-            now = next((one for one in phases if one.id == phase.id), phase)
-            home_board.check_is_time(now, api.clock, live)
-            records = ledger.read(ledger_path, competition, api.address) or {}
-            board.refresh(competition, now, records, warn)
-            for failure in board.failures * watch:
-                warn(failure)
-
+        board = home_board.HomeBoard(api, found, phase, references, ledger_path, exclusions, live)
         if watch:
             click.echo(f"Posting the scores of {printable(phase.name)} until you press Ctrl-C.")
-            watching.watch(look)
+            watching.watch(board.refresh)
             return
-        look(warn)
+        failures = board.refresh(warn)
 
     rows = {loaded.side for loaded in references.values()} - {None}
     click.echo(
@@ -86,7 +67,5 @@ def command(
         + "".join(f", on the {side} rows" for side in rows)
         + f". {api.address}/competitions/{competition}/#/results-tab"
     )
-    if board.failures:
-        raise client.SiteError(
-            "\n".join([*board.failures, "Run the same command again to finish."])
-        )
+    if failures:
+        raise client.SiteError("\n".join([*failures, "Run the same command again to finish."]))

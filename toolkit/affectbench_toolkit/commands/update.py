@@ -40,9 +40,7 @@ def command(
     with built_bundle.opened(bundle) as built, client.connect(server) as api:
         found = live.read(api, competition)
         records = ledger.read(ledger_path, competition, api.address) or {}
-        update = updating.Update(
-            api, found, built, bundle, records, rescore=rescore, public=public, patience=wait
-        )
+        update = updating.Update(api, found, built, records, rescore, public, patience=wait)
         if not (lines := update.lines):
             click.echo(f"Competition {competition} matches {bundle}: nothing to change.")
         else:
@@ -60,7 +58,7 @@ def command(
             click.echo(f"Updated: {api.address}/competitions/{competition}/")
         for phase in update.phases.values():
             if rescore:
-                phase.rescore(wait, click.echo, warn)
+                phase.rescore(wait)
             elif due := len(phase.outdated()):
                 warn(
                     f"The leaderboard of {phase.name} has outdated scores ({due}). "
