@@ -78,6 +78,18 @@ def test_going_public_with_a_secret_takes_another_yes(site, publish, update, cha
     assert not site.competition["published"]
 
 
+def test_going_public_with_a_secret_that_cannot_be_deleted_takes_a_yes(site, publish, update):
+    publish(with_labels(Bundle()), "--yes")
+    site.new_dataset("competition_bundle", name=next(iter(site.datasets.values()))["name"])
+    assert "first published" in update(Bundle(), "--public", exit_code=2) and not writes(site)
+
+
+def test_a_repeated_name_does_not_hide_the_last_phase(cli, site):
+    bundle = Bundle()
+    bundle.yaml["phases"].append(bundle.yaml["phases"][0])
+    assert cli("publish", bundle.write()).exit_code == 2 and not site.requests
+
+
 def test_private_rows_need_no_yes_until_they_would_go_up(site, publish, update):
     bundle = with_labels(Bundle())
     bundle.yaml["affectbench"]["private"] = {"Final": [TRACK]}

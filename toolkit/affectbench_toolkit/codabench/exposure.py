@@ -16,6 +16,8 @@ _OPEN_TO_ALL = "on the site, where anyone may be able to download them"
 def of_bundle(bundle: BuiltBundle) -> list[str]:
     """All that needs a yes before the whole bundle is uploaded."""
     found = [risk for name in bundle.phases for risk in of_phase(bundle, name, HIDDEN_DATASETS)]
+    if len(bundle.phases) < len(bundle.content.phases):
+        found.append("Two phases have one name, so their files cannot be checked. Rename one.")
     return found + [QUEUE] * bool(bundle.content.queue)
 
 

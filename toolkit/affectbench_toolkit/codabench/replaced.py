@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from affectbench_toolkit.codabench import datasets, live, site, watching
+from affectbench_toolkit.codabench import datasets, exposure, live, site, watching
 from affectbench_toolkit.codabench.built_bundle import HIDDEN_DATASETS, BuiltBundle
 from affectbench_toolkit.codabench.changes import Change
 from affectbench_toolkit.codabench.client import Client, SiteError
@@ -36,6 +36,17 @@ def deletions(
     if first and published and _is_outdated(first, bundle) and (copy := _own(client, published)):
         line = "Files: delete the published bundle, which holds them too"
         yield Change([line], partial(datasets.delete, client, copy))
+
+
+def kept(history: History, bundle: BuiltBundle) -> Iterator[str]:
+    """The risk of going public with replaced secrets that this account cannot delete."""
+    first, published = history.first, history.published
+    has_secrets = first and _is_outdated(first, bundle) and exposure.of_bundle(first)
+    if has_secrets and published and not _own(history.client, published):
+        yield (
+            "The bundle that was first published holds hidden labels or media, and anyone may be "
+            "able to download it. Have its owner delete it on the site, under Resources."
+        )
 
 
 def _wait_for_older_runs(client: Client, competition: int, patience: float) -> None:

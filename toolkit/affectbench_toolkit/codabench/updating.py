@@ -38,6 +38,7 @@ class Update:
         if self.public and not live.published:
             make = partial(site.change_competition, client, live.id, {"published": True})
             risks = exposure.of_bundle(bundle) + [exposure.QUEUE] * bool(live.queue)
+            risks += replaced.kept(self._history, bundle)
             self.changes.append(Change(["Competition: private -> public"], make, risks=risks))
         # Entries count by the new dates: the same update may move the deadline.
         self.phases = {
