@@ -9,7 +9,6 @@ from affectbench.reference import Manifest, load_manifest
 from affectbench.resolver import resolve
 from affectbench_toolkit.bundle import narrow
 from affectbench_toolkit.bundle.competition_file import CompetitionFile
-from affectbench_toolkit.bundle.schema import parse
 from affectbench_toolkit.challenge.overlay import Overlay
 from affectbench_toolkit.kit import Kits
 
@@ -36,9 +35,7 @@ def plan_for(*names, settings=None, phase=None, folder=CHECKOUT, demo=False, **o
     }
     scores = {track.name: track.all_scores() for track in tracks}
     name = names[0] if len(names) == 1 else "all"
-    return replace(
-        narrow.plan_for(config, parse(config), name, data, scores), overlay=Overlay(folder)
-    )
+    return replace(narrow.plan_for(config, name, data, scores), overlay=Overlay(folder))
 
 
 def kit_files(plan):

@@ -10,7 +10,7 @@ import affectbench
 from affectbench import zips
 from affectbench.reference import load_reference
 from affectbench.resolver import named_track
-from affectbench_toolkit.bundle.site_labels import label_files
+from affectbench_toolkit.bundle.contents import label_files
 from affectbench_toolkit.demo import demo_labels, write_entry, write_labels
 from declared_tracks import DECLARATIONS, track_named
 

@@ -1,7 +1,6 @@
 """Blind phases: the site has manifests and no labels, so it only accepts or rejects an entry."""
 
 import json
-from collections.abc import Mapping
 from pathlib import Path
 
 from affectbench import atomic
@@ -11,10 +10,8 @@ from affectbench.report import environment
 
 MARK = "blind.json"
 """Marks a blind phase's reference folder, and holds the placeholders of accepted entries."""
-_BY_TRACK = "by track"
-
-Needs = Mapping[str, Mapping[str, list[str]]]
-"""By track, then by key: the optional columns that an entry needs to get that score."""
+BY_TRACK = "by track"
+"""In `MARK`, by track and key: the placeholder, and the optional columns that an entry needs."""
 
 
 def placeholder(*, ascending: bool) -> int:
@@ -26,21 +23,10 @@ def placeholder(*, ascending: bool) -> int:
     return UNSCORED if ascending else -UNSCORED
 
 
-def mark(ascending: Mapping[str, bool], always: set[str], needs: Needs) -> bytes:
-    """The content of `MARK`, from each board column's direction and the keys of every entry."""
-    values = {key: placeholder(ascending=up) for key, up in ascending.items()}
-    by_track = {
-        track: {key: [values[key], columns] for key, columns in own.items() if key in values}
-        for track, own in needs.items()
-    }
-    common = {key: value for key, value in values.items() if key in always}
-    return json.dumps({**common, _BY_TRACK: by_track}).encode()
-
-
 def record(entry: CheckedEntry, reference: Path, output: Path, *, demo: bool) -> None:
     """Write an accepted entry's report, and a placeholder for each score that it could get."""
     scores = json.loads((reference / MARK).read_bytes())
-    by_track = scores.pop(_BY_TRACK, {})
+    by_track = scores.pop(BY_TRACK, {})
     for track, rows in entry.predictions.items():
         for key, (value, columns) in by_track.get(track, {}).items():
             if all(column in rows for column in columns):

@@ -13,13 +13,15 @@ from typing import TypeVar
 from affectbench import atomic, blind, code_entries, disclosure
 from affectbench.entry import CheckedEntry, check_entry
 from affectbench.errors import OrganizerError, Rejected
-from affectbench.loading import is_demo, load_manifests, load_references
+from affectbench.loading import is_demo, together
 from affectbench.outputs import DETAILS, REPORT, SCORES, record, reporting_failure
+from affectbench.phases import track_folders
 from affectbench.problems import Finding, Findings, describe, printable
 from affectbench.reading.prediction_files import FAILURE, MODEL, RUN
 from affectbench.reading.sources import list_sources
-from affectbench.reference import Manifest, Reference
+from affectbench.reference import Manifest, load_manifest, load_reference
 from affectbench.report import failure_page
+from affectbench.resolver import resolve
 from affectbench.scoring import Result, score
 
 WITHHELD = "withheld.txt"
@@ -36,10 +38,8 @@ def main(results: Path, reference: Path, output: Path) -> int:
     """Write the outcome of the entry in `results`, and return the exit code."""
     # nltk cannot be imported without a home folder.
     os.environ.setdefault("HOME", tempfile.gettempdir())
-    handle = _accept if (reference / blind.MARK).exists() else _score
-    handle = _refuse if (reference / WITHHELD).exists() else handle
     try:
-        warnings, summary = handle(results, reference, output)
+        warnings, summary = _run(results, reference, output)
     except (Rejected, OrganizerError) as failure:
         print(failure, file=sys.stderr)
         return failure.exit_code
@@ -51,37 +51,35 @@ def main(results: Path, reference: Path, output: Path) -> int:
     return 0
 
 
-def _score(results: Path, reference: Path, output: Path) -> tuple[Sequence[Finding], str]:
-    def run(references: Mapping[str, Reference]) -> Result:
-        manifests = {name: loaded.manifest for name, loaded in references.items()}
-        return _of_entry(results, reference, manifests, lambda entry: score(entry, references))
-
-    # The bundle has put all that its challenge states into the reference folder.
-    whole = reporting_failure(lambda: load_references(reference, challenge=None), run, output)
+def _run(results: Path, reference: Path, output: Path) -> tuple[Sequence[Finding], str]:
+    with reporting_failure(output):
+        if (reference / WITHHELD).exists():
+            raise _not_released()
+        # The bundle has put all that its challenge states into the reference folder.
+        tracks = {path: resolve(name, path) for name, path in track_folders(reference).items()}
+        if is_blind := (reference / blind.MARK).exists():
+            manifests = {t.name: load_manifest(t, path) for path, t in tracks.items()}
+        else:
+            references = together(load_reference(t, path) for path, t in tracks.items())
+            manifests = {name: loaded.manifest for name, loaded in references.items()}
+    with reporting_failure(output, demo=is_demo(manifests)):
+        if is_blind:
+            entry = _of_entry(results, reference, manifests, lambda e: check_entry([e], manifests))
+            blind.record(entry, reference, output, demo=is_demo(manifests))
+            names = ", ".join(entry.predictions)
+            return entry.warnings, f"Accepted for {names}. This phase is blind: nothing is scored."
+        whole = _of_entry(results, reference, manifests, lambda e: score(e, references))
     result = disclosure.shown(whole)
     record(result, output)
     demo = " DEMO: the labels are synthetic." if result.demo else ""
     return result.warnings, f"Scored {', '.join(result.tracks)}.{demo}"
 
 
-def _accept(results: Path, reference: Path, output: Path) -> tuple[Sequence[Finding], str]:
-    def run(manifests: Mapping[str, Manifest]) -> CheckedEntry:
-        checked = _of_entry(results, reference, manifests, lambda e: check_entry([e], manifests))
-        blind.record(checked, reference, output, demo=is_demo(manifests))
-        return checked
-
-    checked = reporting_failure(lambda: load_manifests(reference, challenge=None), run, output)
-    tracks = ", ".join(checked.predictions)
-    return checked.warnings, f"Accepted for {tracks}. This phase is blind: nothing is scored."
-
-
-def _refuse(results: Path, reference: Path, output: Path) -> tuple[Sequence[Finding], str]:
+def _not_released() -> Rejected:
     findings = Findings()
     fix = "Download the starting kit again when the phase opens, and predict the items in it."
     findings.add("This phase takes no entries yet: the organizers have not released its items", fix)
-    rejection = Rejected(findings.problems)
-    atomic.write(output / REPORT, failure_page(rejection))
-    raise rejection
+    return Rejected(findings.problems)
 
 
 def _of_entry(

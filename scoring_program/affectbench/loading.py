@@ -13,7 +13,7 @@ import pandas as pd
 from affectbench.errors import OrganizerError
 from affectbench.in_memory import DataFrames, stacked
 from affectbench.phases import TrackName as TrackName
-from affectbench.phases import WhichChallenge, phase_tracks
+from affectbench.phases import phase_tracks
 from affectbench.problems import Findings
 from affectbench.reference import Manifest, Reference, load_manifest, load_reference
 from affectbench.resolver import current_challenge, name_of, named_track
@@ -38,22 +38,16 @@ def load(
     """
     if loaded := _already_loaded(reference, track, phase, settings):
         return loaded
-    references = load_references(reference, track=track, phase=phase, settings=settings)
+    sources = _sources(reference, track, phase, settings)
+    references = together(load_reference(found, source) for found, source in sources)
     in_memory = not isinstance(reference, str | PathLike)
     return {name: _with_fold_warning(one, in_memory=in_memory) for name, one in references.items()}
 
 
-def load_references(
-    reference: AnyReference,
-    *,
-    track: TrackName | None = None,
-    phase: str | None = None,
-    settings: Mapping[str, object] | None = None,
-    challenge: WhichChallenge = "find",
-) -> dict[str, Reference]:
+def load_references(reference: Path, *, phase: str | None = None) -> dict[str, Reference]:
     """The tracks of a phase, with their labels."""
-    sources = _sources(reference, track, phase, settings, challenge)
-    return together(load_reference(found, source) for found, source in sources)
+    tracks = phase_tracks(reference, phase=phase)
+    return together(load_reference(track, folder) for folder, track in tracks.items())
 
 
 def load_manifests(
@@ -62,12 +56,11 @@ def load_manifests(
     track: TrackName | None = None,
     phase: str | None = None,
     settings: Mapping[str, object] | None = None,
-    challenge: WhichChallenge = "find",
 ) -> dict[str, Manifest]:
     """The tracks of a phase, from `labels.csv` or else `manifest.csv`. No label is read."""
     if loaded := _already_loaded(reference, track, phase, settings):
         return {name: found.manifest for name, found in loaded.items()}
-    sources = _sources(reference, track, phase, settings, challenge)
+    sources = _sources(reference, track, phase, settings)
     manifests = {found.name: load_manifest(found, source) for found, source in sources}
     _check_apart([(manifest, manifest.track.scores) for manifest in manifests.values()])
     return manifests
@@ -121,12 +114,9 @@ def _sources(
     track: TrackName | None,
     phase: str | None,
     settings: Mapping[str, object] | None,
-    challenge: WhichChallenge,
 ) -> list[tuple[Track, Path | pd.DataFrame]]:
     if isinstance(reference, str | PathLike):
-        tracks = phase_tracks(
-            Path(reference), phase=phase, track=track, challenge=challenge, settings=settings
-        )
+        tracks = phase_tracks(Path(reference), phase=phase, track=track, settings=settings)
         return [(found, folder) for folder, found in tracks.items()]
     if not isinstance(reference, pd.DataFrame | Mapping):
         raise TypeError(f"expected a path or a DataFrame, not {type(reference).__name__}")

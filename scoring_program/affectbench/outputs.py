@@ -1,16 +1,14 @@
 """Write an entry's outcome: `scores.json`, `details.json` and `detailed_results.html`."""
 
 import json
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from affectbench import atomic, ownership
 from affectbench.errors import OrganizerError, Rejected
-from affectbench.loading import is_demo
-from affectbench.reference import Manifest, Reference
 from affectbench.report import failure_page, result_page
 from affectbench.scoring import Result
 from affectbench.statistics import SEED
@@ -19,8 +17,6 @@ SCORES, DETAILS, REPORT = "scores.json", "details.json", "detailed_results.html"
 OUTCOME = SCORES, DETAILS, REPORT
 UNSCORED = 999_999
 """With either sign, what a blind phase writes in place of a score."""
-_Loaded = TypeVar("_Loaded", Manifest, Reference)
-_Outcome = TypeVar("_Outcome")
 
 
 def check_own(output: Path, command: str) -> None:
@@ -54,20 +50,15 @@ def clear(output: Path) -> None:
         (output / name).unlink(missing_ok=True)
 
 
-def reporting_failure(
-    load: Callable[[], Mapping[str, _Loaded]],
-    run: Callable[[Mapping[str, _Loaded]], _Outcome],
-    output: Path,
-) -> _Outcome:
-    """Load a phase's tracks and run an entry on them. A failure is written, then raised again."""
+@contextmanager
+def reporting_failure(output: Path, *, demo: bool = False) -> Iterator[None]:
+    """A failure in the block is written into `output`, then raised again."""
     clear(output)
-    tracks: Mapping[str, _Loaded] = {}
     try:
-        tracks = load()
-        return run(tracks)
+        yield
     except (Rejected, OrganizerError) as failure:
-        demo = isinstance(failure, Rejected) and is_demo(tracks)
-        atomic.write(output / REPORT, failure_page(failure, demo=demo))
+        page = failure_page(failure, demo=demo and isinstance(failure, Rejected))
+        atomic.write(output / REPORT, page)
         raise
 
 

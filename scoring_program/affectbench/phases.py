@@ -6,21 +6,16 @@ import tempfile
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path, PurePosixPath
-from typing import Literal
 
 from affectbench import atomic, bundles
 from affectbench.catalogue import position
 from affectbench.declarations import BUILT_IN
 from affectbench.errors import NoReference
 from affectbench.problems import printable
-from affectbench.reference import (
-    LABELS,
-    MANIFEST,
-)
+from affectbench.reference import LABELS, MANIFEST
 from affectbench.resolver import (
     COMPETITION,
     TRACK,
-    Challenge,
     find_challenge,
     is_declaration,
     name_of,
@@ -31,7 +26,6 @@ from affectbench.yaml_file import near
 
 TrackName = str | PathLike[str]
 """A track's name, or its declaration's file."""
-WhichChallenge = Challenge | None | Literal["find"]
 
 
 def phase_folder(reference: Path, phase: str | None = None) -> Path:
@@ -99,7 +93,6 @@ def phase_tracks(
     *,
     phase: str | None = None,
     track: TrackName | None = None,
-    challenge: WhichChallenge = "find",
     settings: Mapping[str, object] | None = None,
 ) -> dict[Path, Track]:
     """Each track of a phase by its folder; with `track`, that one alone."""
@@ -110,8 +103,8 @@ def phase_tracks(
         if (name := name_of(track)) not in folders:
             raise NoReference(f"{reference} has no track {printable(name)}.{near(name, folders)}")
         folders = {name: folders[name]}
-    found = find_challenge(folder) if challenge == "find" else challenge
+    challenge = find_challenge(folder)
     return {
-        path: resolve(name, path, found, declaration=declaration, settings=settings)
+        path: resolve(name, path, challenge, declaration=declaration, settings=settings)
         for name, path in folders.items()
     }

@@ -5,13 +5,14 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from types import SimpleNamespace
 
 import pytest
 
 from affectbench import codabench, score
-from affectbench.loading import load_manifests
+from affectbench.loading import load_manifests, load_references
 from affectbench_toolkit.bundle import contents
-from affectbench_toolkit.bundle.ingestion import shared_modules
+from affectbench_toolkit.bundle.contents import shared_modules
 from affectbench_toolkit.dry_run import ranked
 
 MSP, FILE = "msp-conversation", "msp_conversation_pred.csv"
@@ -57,7 +58,8 @@ def run(checkout, reference, tmp_path, capsys):
     def run(files, seconds=30, allowed=True):
         write(tmp_path / "entry", files)
         if allowed:
-            write(tmp_path / "input", contents._input_data(load_manifests(reference), seconds))
+            phase = SimpleNamespace(manifests=load_manifests(reference), model_seconds=seconds)
+            write(tmp_path / "input", contents._input_data(phase, load_references(reference)))
         shutil.copytree(checkout / "ingestion_program", tmp_path / "program")
         shared = shared_modules().items()
         write(tmp_path / "program", {n: c and c.read_bytes() for n, c in shared})

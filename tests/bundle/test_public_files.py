@@ -44,7 +44,7 @@ def test_the_yaml_of_a_refusal_lets_features_and_development_labels_through(
     assert not (challenge.folder / "dist").exists()
     assert offered(message) == ["starting_kit/extras/dev [v2].csv", "starting_kit/extras/features"]
     make_public(challenge, *offered(message))
-    assert "no file matches" not in challenge.build(*REAL)
+    challenge.build(*REAL)
     assert "starting_kit/extras/features/29.h5" in challenge.files(TRACK)
 
 
@@ -62,7 +62,7 @@ def test_only_its_own_path_lets_a_file_with_the_final_labels_through(challenge, 
     assert not any(text in message for text in ("dev.csv", "features.h5", "affectbench:\n"))
     own_paths = ("./starting_kit/extras/all.csv", r"starting_kit\extras\data.zip\test.csv")
     make_public(challenge, "starting_kit/**/d*", *own_paths)
-    assert "no file matches" not in challenge.build(*REAL)
+    challenge.build(*REAL)
 
 
 def test_a_folder_does_not_let_private_rows_through(challenge, labels, extras):
@@ -87,11 +87,10 @@ def test_files_are_listed_by_their_place_in_the_challenge_folder(challenge, labe
     challenge.change(phases=[first | {"public_data": "downloads"}, *later])
     make_public(challenge, "download/*.pdf")
     message = challenge.refuse(*REAL)
-    assert "no file matches 'download/*.pdf'" in message
     assert "downloads/guide.pdf" in offered(message)
 
 
-def test_with_demo_labels_nothing_stops_and_a_typing_error_gets_a_note(challenge, extras):
+def test_with_demo_labels_nothing_stops(challenge, extras):
     (extras / "features.h5").write_bytes(BINARY)
-    make_public(challenge, "starting_kit/extra")
-    assert "no file matches 'starting_kit/extra'" in challenge.build("--track", TRACK)
+    challenge.build("--track", TRACK)
+    assert "starting_kit/extras/features.h5" in challenge.files(TRACK)

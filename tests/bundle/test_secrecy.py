@@ -78,7 +78,7 @@ def test_a_crash_of_the_scorer_quotes_nothing(checkout, tmp_path, monkeypatch, c
     def crash(*arguments, **options):
         raise KeyError(MARKER)
 
-    monkeypatch.setattr(codabench, "load_references", crash)
+    monkeypatch.setattr(codabench, "track_folders", crash)
     (tmp_path / "scores.json").write_text("{}")
     assert codabench.main(checkout / "starting_kit/examples", tmp_path, tmp_path) == 3
     said = "".join(capsys.readouterr()) + (tmp_path / "detailed_results.html").read_text()

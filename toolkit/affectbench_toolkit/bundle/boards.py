@@ -5,14 +5,15 @@ from typing import Any
 
 from affectbench.disclosure import FEWEST_ITEMS, hidden_keys, telling_keys
 from affectbench.track import Score, Track, has_overall
-from affectbench_toolkit.bundle.competition_file import CompetitionFile, Place, name_fix
+from affectbench_toolkit.bundle.competition_file import CompetitionFile
 from affectbench_toolkit.bundle.labels import References
 from affectbench_toolkit.bundle.schema import (
     BOARD_TITLE_LENGTH,
     KEY_LENGTH,
     BoardColumn,
-    Competition,
     Leaderboard,
+    Place,
+    name_fix,
 )
 
 ALL = "all"
@@ -26,18 +27,16 @@ _MOST_BREAKDOWN_COLUMNS = 12
 _MOST_NAMED = 6
 
 
-def check_boards(
-    config: CompetitionFile, competition: Competition, tracks: Mapping[str, Track], given: Scores
-) -> None:
+def check_boards(config: CompetitionFile, tracks: Mapping[str, Track], given: Scores) -> None:
     """Record in `config` the leaderboards and columns that would not work."""
-    keys = [board.key for board in competition.leaderboards]
-    for at, board in enumerate(competition.leaderboards):
+    keys = [board.key for board in config.stated.leaderboards]
+    for at, board in enumerate(config.stated.leaderboards):
         if board.key in keys[:at] or (at and board.key not in tracks):
             problem = "no bundle would use this leaderboard: Codabench ranks on one alone"
             fix = f"remove it, or give it a key of its own out of {', '.join(tracks)}"
             config.fault(("leaderboards", at, "key"), problem, fix)
             continue
-        listed = [board.key] if board.key in tracks else competition.affectbench.tracks
+        listed = [board.key] if board.key in tracks else config.stated.affectbench.tracks
         # A column of a track that all.zip does not list is dropped, not wrong.
         names = listed if board.key in tracks else [*tracks, *listed]
         scores = {s.key: s for n in names for s in (*tracks[n].all_scores(), *given.get(n, ()))}
@@ -61,8 +60,6 @@ def _check_columns(
             config.fault((*place, "sorting"), problem, f"write {_SORTING[score.better]}")
         if column.hidden:
             config.note((*place, "hidden"), "Codabench's API shows hidden columns to anyone")
-        if column.precision < 4:
-            config.note((*place, "precision"), "close entries will look tied; we suggest 4")
     if board.hidden:
         text = "this makes no phase blind: Codabench's API shows a hidden leaderboard to anyone"
         config.note((*of_board, "hidden"), text)

@@ -21,7 +21,6 @@ from affectbench_toolkit.bundle.competition_file import CompetitionFile
 from affectbench_toolkit.bundle.labels import NEW_DEMO_LABELS, References, is_synthetic, load_labels
 from affectbench_toolkit.bundle.leak_check import check_leaks
 from affectbench_toolkit.bundle.narrow import PhaseData, plan_for
-from affectbench_toolkit.bundle.schema import Competition, parse
 from affectbench_toolkit.bundle.track_checks import check_scoring, known_tracks, note_shortfalls
 from affectbench_toolkit.kit import Kits
 from affectbench_toolkit.plan import Plan
@@ -32,16 +31,15 @@ def build(
 ) -> dict[Path, Plan]:
     """Check the challenge, then write its bundles (or `only` these). `say` gets the notes."""
     config = CompetitionFile(folder)
-    competition = parse(config)
-    check(config, competition)
+    check(config)
     config.stop_at_faults()
-    references = load_labels(config, competition, data)
-    tracks = known_tracks(config, competition, references)
-    plans = _plans(config, competition, tracks, references, only)
+    references = load_labels(config, data)
+    tracks = known_tracks(config, references)
+    plans = _plans(config, tracks, references, only)
     note_shortfalls(config, references, {name for plan in plans for name in plan.tracks})
     kits = Kits()
-    public = [contents.public_files(config, competition, plan, references, kits) for plan in plans]
-    check_leaks(config, competition, references, zip(plans, public, strict=True))
+    public = [contents.public_files(config, plan, references, kits) for plan in plans]
+    check_leaks(config, references, zip(plans, public, strict=True))
     config.stop_at_faults()
     for note in dict.fromkeys(config.notes):
         say(f"Note: {note}")
@@ -69,14 +67,13 @@ def _is_bundle(path: Path) -> bool:
 
 def _plans(
     config: CompetitionFile,
-    competition: Competition,
     tracks: Mapping[str, Track],
     references: References,
     only: list[str],
 ) -> list[Plan]:
-    check_boards(config, competition, tracks, _scores(references))
+    check_boards(config, tracks, _scores(references))
     config.stop_at_faults()
-    bundles = {ALL: competition.affectbench.tracks} | {name: [name] for name in tracks}
+    bundles = {ALL: config.stated.affectbench.tracks} | {name: [name] for name in tracks}
     for name in (name for name in only if name not in bundles):
         raise click.UsageError(f"--track: there is no track {name}.{near(name, bundles)}")
     # What is left out stops the build only if it was asked for.
@@ -94,23 +91,23 @@ def _plans(
                 "with the others. Upload each track's own zip."
             )
         elif own:
-            check_scoring(config, competition, own)
-            data = {phase: _phase_data(competition, found) for phase, found in own.items()}
+            check_scoring(config, own)
+            data = {phase: _phase_data(found) for phase, found in own.items()}
             scores = showable(config, own, _scores(own))
-            plans.append(plan_for(config, competition, name, data, scores))
+            plans.append(plan_for(config, name, data, scores))
         elif only:
             left_out.append(f"{name} has no labels. Fix: add <phase>/<track>/labels.csv.")
-    _note_missing_labels(config, competition, tracks, references, only)
+    _note_missing_labels(config, tracks, references, only)
     config.stop_at_faults()
     return plans
 
 
-def _phase_data(competition: Competition, found: Mapping[str, Reference]) -> PhaseData:
+def _phase_data(found: Mapping[str, Reference]) -> PhaseData:
     media = (files_in(loaded.labels.folder / MEDIA) for loaded in found.values())
     return PhaseData(
         {name: loaded.manifest for name, loaded in found.items()},
         private=[name for name, loaded in found.items() if loaded.side],
-        has_media=competition.affectbench.code_entries and any(media),
+        has_media=any(media),
     )
 
 
@@ -124,12 +121,11 @@ def _scores(references: References) -> Scores:
 
 def _note_missing_labels(
     config: CompetitionFile,
-    competition: Competition,
     tracks: Mapping[str, Track],
     references: References,
     only: list[str],
 ) -> None:
-    wanted, absent = {*competition.affectbench.tracks, *config.declarations}, []
+    wanted, absent = {*config.stated.affectbench.tracks, *config.declarations}, []
     for name in tracks:
         lacking = [phase for phase, found in references.items() if name not in found]
         if len(lacking) == len(references):

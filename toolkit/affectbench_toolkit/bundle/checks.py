@@ -7,9 +7,9 @@ from PIL import Image
 from affectbench.errors import OrganizerError
 from affectbench.problems import printable
 from affectbench.yaml_file import read_yaml
-from affectbench_toolkit.bundle.competition_file import CompetitionFile, Place
+from affectbench_toolkit.bundle.competition_file import CompetitionFile
 from affectbench_toolkit.bundle.phase_checks import check_phases
-from affectbench_toolkit.bundle.schema import Competition
+from affectbench_toolkit.bundle.schema import Place
 from affectbench_toolkit.challenge import BASELINES, PROGRAMS
 from affectbench_toolkit.challenge.overlay import Overlay
 from affectbench_toolkit.challenge.own_code import broken_imports
@@ -23,14 +23,14 @@ SCORE_AT_HOME = (
 )
 
 
-def check(config: CompetitionFile, competition: Competition) -> None:
+def check(config: CompetitionFile) -> None:
     """Record in `config` every broken rule that needs no labels to be seen."""
-    _check_paths(config, competition)
-    _check_overlay(config, competition)
-    check_phases(config, competition)
-    _check_worker(config, competition)
-    _check_questions(config, competition)
-    _check_gate(config, competition)
+    _check_paths(config)
+    _check_overlay(config)
+    check_phases(config)
+    _check_worker(config)
+    _check_questions(config)
+    _check_gate(config)
 
 
 def _exists(config: CompetitionFile, place: Place, name: str, *, folder: bool = False) -> bool:
@@ -55,34 +55,34 @@ def check_logo(config: CompetitionFile, name: str) -> None:
             config.fault(("image",), f"{name} is not a picture", "save it as PNG or JPEG")
 
 
-def _check_paths(config: CompetitionFile, competition: Competition) -> None:
-    check_logo(config, competition.image)
-    _exists(config, ("terms",), competition.terms)
-    for at, page in enumerate(competition.pages):
+def _check_paths(config: CompetitionFile) -> None:
+    check_logo(config, config.stated.image)
+    _exists(config, ("terms",), config.stated.terms)
+    for at, page in enumerate(config.stated.pages):
         # A track's page may be listed without a file: it is then the default page.
         if page.file not in (f"pages/{name}.md" for name in config.track_names):
             _exists(config, ("pages", at, "file"), page.file)
-    for at, phase in enumerate(competition.phases):
+    for at, phase in enumerate(config.stated.phases):
         if phase.public_data:
             is_folder = not phase.public_data.endswith(".zip")
             _exists(config, ("phases", at, "public_data"), phase.public_data, folder=is_folder)
         if phase.starting_kit and PurePosixPath(phase.starting_kit).parts != ("starting_kit",):
             fix = "write starting_kit, and put your files there"
             config.fault(("phases", at, "starting_kit"), "the kit is made from one folder", fix)
-    for at, task in enumerate(competition.tasks):
+    for at, task in enumerate(config.stated.tasks):
         for key in PROGRAMS:
             place = ("tasks", at, key)
-            if getattr(task, key) != getattr(competition.tasks[0], key):
+            if getattr(task, key) != getattr(config.stated.tasks[0], key):
                 config.fault(place, "tasks share their programs", "name the first task's folder")
             elif at == 0 and _exists(config, place, getattr(task, key), folder=True):
                 _check_program(config, place, getattr(task, key))
 
 
-def _check_overlay(config: CompetitionFile, competition: Competition) -> None:
+def _check_overlay(config: CompetitionFile) -> None:
     config.faults += config.overlay.migration.faults
     config.faults += broken_imports(config.overlay, BASELINES, "baselines")
     config.notes += config.overlay.migration.notes
-    for at, name in enumerate(competition.affectbench.omit or ()):
+    for at, name in enumerate(config.stated.affectbench.omit or ()):
         whole = Overlay(config.folder, omitted=())
         if not (whole.file(name) or whole.files(name)):
             fix = "write it as `affectbench customize` lists it"
@@ -106,37 +106,31 @@ def _check_program(config: CompetitionFile, place: Place, folder: str) -> None:
             config.fault(place, f"the command needs {folder}/{name}", "add that file")
 
 
-def _check_worker(config: CompetitionFile, competition: Competition) -> None:
-    image = competition.docker_image
+def _check_worker(config: CompetitionFile) -> None:
+    image = config.stated.docker_image
     if image.startswith("codalab/codalab-legacy") and image != STOCK_IMAGE:
         config.fault(("docker_image",), "the scorer needs Python 3.12", f"write {STOCK_IMAGE}")
-    for at, phase in enumerate(competition.phases):
-        if phase.execution_time_limit > DEFAULT_QUEUE_SECONDS and not competition.queue:
+    for at, phase in enumerate(config.stated.phases):
+        if phase.execution_time_limit > DEFAULT_QUEUE_SECONDS and not config.stated.queue:
             problem = f"the default queue stops a run at {DEFAULT_QUEUE_SECONDS} s"
             fix = f"lower the limit. If scoring takes longer, {SCORE_AT_HOME}"
             config.fault(("phases", at, "execution_time_limit"), problem, fix)
 
 
-def _check_questions(config: CompetitionFile, competition: Competition) -> None:
-    questions = competition.fact_sheet or {}
+def _check_questions(config: CompetitionFile) -> None:
+    questions = config.stated.fact_sheet or {}
     for name, question in questions.items():
         if question.key != name:
             config.fault(("fact_sheet", name, "key"), "it differs from its name", f"write {name}")
         if not isinstance(question.selection, str if question.type == "text" else list):
             fix = 'write "" for a text question, and a list of the answers for the others'
             config.fault(("fact_sheet", name, "selection"), "it does not fit the type", fix)
-    if TEAM not in questions and competition.affectbench.gate:
+    if TEAM not in questions and config.stated.affectbench.gate:
         config.fault(("fact_sheet",), "the gate needs team names", f"add the question `{TEAM}`")
-    elif TEAM not in questions:
-        config.note(("fact_sheet",), f"without the question `{TEAM}`, entries have no team name")
 
 
-def _check_gate(config: CompetitionFile, competition: Competition) -> None:
-    own = competition.affectbench
-    if own.gate:
-        advice = "entries that the gate cancels use up Codabench's quotas, so leave room in those"
-        config.note(("affectbench", "gate"), advice)
+def _check_gate(config: CompetitionFile) -> None:
     stated = config.content.get("auto_run_submissions")
-    if stated is not None and stated == own.gate:
+    if stated is not None and stated == config.stated.affectbench.gate:
         problem = "entries are held exactly when `affectbench.gate` is true"
         config.fault(("auto_run_submissions",), problem, "remove this key")

@@ -1,24 +1,16 @@
 """Read `competition.yaml`, and collect the faults and notes that checks make on it."""
 
-from collections.abc import Collection
-from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from pydantic import ValidationError
+
 from affectbench.declarations import BUILT_IN
 from affectbench.errors import OrganizerError
 from affectbench.resolver import COMPETITION, Challenge
+from affectbench_toolkit.bundle.schema import Competition, Place, explain, is_ignored
 from affectbench_toolkit.challenge.overlay import Overlay
-
-Place = tuple[str | int, ...]
-"""Keys and list positions, from the top of the file."""
-
-
-def name_fix(name: str, known: Collection[str]) -> str:
-    """The fix for an unknown name: the nearest known one, or else all of them."""
-    close = get_close_matches(name, known, n=1)
-    return f"write '{close[0]}'" if close else f"use one of {', '.join(known)}"
 
 
 class CompetitionFile(Challenge):
@@ -44,6 +36,19 @@ class CompetitionFile(Challenge):
         return self.root.value
 
     @cached_property
+    def stated(self) -> Competition:
+        """The content, if every key and value has the right form."""
+        read = {key: value for key, value in self.content.items() if not is_ignored(key)}
+        for key in (key for key in self.content if key not in read):
+            self.note((str(key),), "neither Codabench nor affectbench reads this key")
+        try:
+            return Competition.model_validate(read)
+        except ValidationError as invalid:
+            for error in invalid.errors():
+                self.fault(error["loc"], *explain(error))
+        raise self._refusal()
+
+    @cached_property
     def overlay(self) -> Overlay:
         """The files that bundles are made of."""
         return Overlay(self.folder, self.root.at("affectbench", "omit").value)
@@ -59,4 +64,7 @@ class CompetitionFile(Challenge):
     def stop_at_faults(self) -> None:
         """Raise all faults so far, if there are any."""
         if self.faults:
-            raise OrganizerError("\n".join(["nothing was built.", *dict.fromkeys(self.faults)]))
+            raise self._refusal()
+
+    def _refusal(self) -> OrganizerError:
+        return OrganizerError("\n".join(["nothing was built.", *dict.fromkeys(self.faults)]))

@@ -1,50 +1,51 @@
 """The files of one bundle."""
 
+import json
 import re
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 
 import affectbench
-from affectbench import blind
+from affectbench import blind, reading
 from affectbench.codabench import HIDDEN_MEDIA, WITHHELD
-from affectbench.neural.settings import MEDIA
-from affectbench.reference import MANIFEST, Manifest
-from affectbench.resolver import COMPETITION
+from affectbench.entry import expected, id_column
+from affectbench.entry_files import to_csv
+from affectbench.neural.settings import CACHE, MEDIA
+from affectbench.reference import LABELS, MANIFEST, Reference, public_labels
+from affectbench.resolver import COMPETITION, SETTINGS, TRACK
 from affectbench.walking import files_in, unfolded
 from affectbench.yaml_file import dump_yaml
 from affectbench.zips import Files, under
-from affectbench_toolkit.bundle.competition_file import CompetitionFile, Place
-from affectbench_toolkit.bundle.ingestion import shared_modules, task_file
+from affectbench_toolkit.bundle.competition_file import CompetitionFile
 from affectbench_toolkit.bundle.labels import References
 from affectbench_toolkit.bundle.narrow import public_data_path
 from affectbench_toolkit.bundle.placeholders import blind_mark
-from affectbench_toolkit.bundle.schema import Competition
-from affectbench_toolkit.bundle.site_labels import label_files
+from affectbench_toolkit.bundle.schema import Place
 from affectbench_toolkit.kit import Kits, manifest_files
 from affectbench_toolkit.logo import draw_logo
 from affectbench_toolkit.pages import render_pages, render_terms
-from affectbench_toolkit.plan import Plan
+from affectbench_toolkit.plan import Plan, PlannedPhase
 
 _WITHHELD = {WITHHELD: b"The items of this phase are not released yet.\n"}
 _HIDDEN_MEDIA = {HIDDEN_MEDIA: b"Code entries can read recordings, so reports quote no entry.\n"}
+_SHARED = ("__init__.py", "columns.py", "prediction_files.py")
 _CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
 _PICTURE = re.compile(r"""(?:!\[[^\]]*\]\(\s*<?|<img\b[^>]*?\bsrc\s*=\s*["']?)([^\s"')>]+)""", re.I)
 
 
 def public_files(
     config: CompetitionFile,
-    competition: Competition,
     plan: Plan,
     references: References,
     kits: Kits,
 ) -> Files:
     """All that comes from the organizer's folders and that a participant may get to see."""
-    image, task = plan.competition["image"], competition.tasks[0]
+    image, task = plan.competition["image"], config.stated.tasks[0]
     scoring = plan.overlay.files(task.scoring_program)
     files: Files = {
         COMPETITION: dump_yaml(plan.competition),
         PurePosixPath(image).as_posix(): _logo(plan),
-        **_pages(config, competition, plan),
+        **_pages(config, plan),
         **under("starting_kit", kits.files(plan)),
         **under("ingestion_program", plan.overlay.files(task.ingestion_program)),
         **under("ingestion_program", shared_modules()),
@@ -53,20 +54,14 @@ def public_files(
             {name: file for name, file in scoring.items() if not name.startswith("affectbench/")},
         ),
     }
-    for stated in competition.phases:
-        planned = plan.folders.get(competition.folder_of(stated))
+    for stated in config.stated.phases:
+        planned = plan.folders.get(config.stated.folder_of(stated))
         if stated.public_data and planned and not planned.withheld:
             path = config.folder / stated.public_data
-            name = public_data_path(competition, stated).rstrip("/")
+            name = public_data_path(config.stated, stated).rstrip("/")
             files |= unfolded({name: path})
     for folder, phase in plan.folders.items() if plan.code_entries else ():
-        if phase.withheld:
-            files |= under(f"input_data/{folder}", _WITHHELD)
-            continue
-        inputs = _input_data(phase.manifests, phase.model_seconds)
-        for track in phase.manifests:
-            media = files_in(references[folder][track].labels.folder / MEDIA)
-            inputs |= under(f"{track}/{MEDIA}", media)
+        inputs = _WITHHELD if phase.withheld else _input_data(phase, references[folder])
         files |= under(f"input_data/{folder}", inputs)
     return files
 
@@ -105,10 +100,10 @@ def _logo(plan: Plan) -> bytes | Path:
     return plan.overlay.for_track(image, track) or draw_logo(track)
 
 
-def _pages(config: CompetitionFile, competition: Competition, plan: Plan) -> Files:
-    places: dict[str, Place] = {p.file: ("pages", at) for at, p in enumerate(competition.pages)}
-    places[competition.terms] = ("terms",)
-    texts = render_pages(plan) | {competition.terms: render_terms(plan)}
+def _pages(config: CompetitionFile, plan: Plan) -> Files:
+    places: dict[str, Place] = {p.file: ("pages", at) for at, p in enumerate(config.stated.pages)}
+    places[config.stated.terms] = ("terms",)
+    texts = render_pages(plan) | {config.stated.terms: render_terms(plan)}
     for file, text in texts.items():
         place = places.get(file, ("pages",))
         if not text.partition("<style>")[0].strip():
@@ -120,10 +115,35 @@ def _pages(config: CompetitionFile, competition: Competition, plan: Plan) -> Fil
     return {PurePosixPath(file).as_posix(): text.encode() for file, text in texts.items()}
 
 
-def _input_data(manifests: Mapping[str, Manifest], seconds: int) -> Files:
-    """The manifests, and what the ingestion program must know of the tracks."""
+def _input_data(phase: PlannedPhase, references: Mapping[str, Reference]) -> Files:
+    """The manifests and media, the time that a model may take, and what files are known by."""
     files: Files = {}
-    for name, manifest in manifests.items():
+    tracks = {}
+    for name, manifest in phase.manifests.items():
         # Without the headline, which stored code entries with the 0.1 package would refuse.
         files |= under(name, manifest_files(manifest, manifest.track.public_settings))
-    return files | task_file(manifests, seconds)
+        files |= under(f"{name}/{MEDIA}", files_in(references[name].labels.folder / MEDIA))
+        tracks[name] = [
+            {"name": file.name, "columns": expected(file).columns, "id": id_column(manifest, file)}
+            for file in manifest.track.files_for(manifest.items)
+        ]
+    task = {"seconds": phase.model_seconds, "tracks": tracks}
+    return files | {"task.json": json.dumps(task, indent=2).encode()}
+
+
+def shared_modules() -> Files:
+    """The scorer's definition of a prediction file, to go beside the ingestion program."""
+    folder = Path(reading.__path__[0])
+    modules: Files = {f"affectbench/reading/{name}": folder / name for name in _SHARED}
+    return modules | {"affectbench/__init__.py": b""}
+
+
+def label_files(reference: Reference) -> Files:
+    """A track's labels, declaration and settings, and the other files that scoring reads."""
+    track, folder = reference.track, reference.labels.folder
+    files: Files = {**unfolded(reference.files), LABELS: folder / LABELS}
+    if reference.has_private_rows:
+        # The cache holds encoded references, and does not say whose.
+        files = {name: file for name, file in files.items() if not name.startswith(f"{CACHE}/")}
+        files[LABELS] = to_csv(public_labels(track, folder))
+    return files | {TRACK: track.declaration, SETTINGS: dump_yaml(track.stated_settings)}

@@ -11,7 +11,6 @@ from affectbench.reference import LABELS, Reference, load_reference, once_per_re
 from affectbench.resolver import resolve
 from affectbench_toolkit.audit.manifest_leaks import manifest_warnings
 from affectbench_toolkit.bundle.competition_file import CompetitionFile
-from affectbench_toolkit.bundle.schema import Competition
 from affectbench_toolkit.demo import is_drawn
 
 References = dict[str, dict[str, Reference]]
@@ -20,9 +19,9 @@ NEW_DEMO_LABELS = "`affectbench demo --output .` writes demo labels that fit"
 _ANY_LABELS = "[Ll][Aa][Bb][Ee][Ll]*"
 
 
-def load_labels(config: CompetitionFile, competition: Competition, data: Path | None) -> References:
+def load_labels(config: CompetitionFile, data: Path | None) -> References:
     """All usable labels. Demo labels count only if there are no others."""
-    tasks = map(competition.task_of, competition.ordered_phases().values())
+    tasks = map(config.stated.task_of, config.stated.ordered_phases().values())
     folders = {
         task.folder: data / task.folder if data else config.folder / task.reference_data
         for task in tasks

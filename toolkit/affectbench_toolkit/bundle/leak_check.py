@@ -1,6 +1,5 @@
 """Refuse each public file that is not searched and clean, media, or listed under `public`."""
 
-import glob
 import os
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
@@ -24,27 +23,19 @@ _MOST_LISTED = 8
 
 def check_leaks(
     config: CompetitionFile,
-    competition: Competition,
     references: References,
     bundles: Iterable[tuple[Plan, Files]],
 ) -> None:
     """Record in `config` each public file that gives hidden labels away, or might."""
     public = [_to_search(plan, files) for plan, files in bundles]
     paths = {path for files in public for path in files}
-    stated = competition.affectbench.public or []
+    stated = config.stated.affectbench.public or []
     patterns = [_relative(config.folder / p.replace("\\", "/"), config.folder) for p in stated]
     objections = [
         objection
-        for objection in dict.fromkeys(_objections(public, *_by_role(competition, references)))
+        for objection in dict.fromkeys(_objections(public, *_by_role(config.stated, references)))
         if not all(_is_listed(path, patterns, objection) for path in objection.paths)
     ]
-    for at, pattern in enumerate(patterns):
-        if not _is_used(pattern, paths, config.folder):
-            place, problem = ("affectbench", "public", at), f"no file matches {stated[at]!r}"
-            if objections:
-                config.fault(place, problem, "write its path from the challenge folder")
-            else:
-                config.note(place, problem)
     config.faults += _refusal(objections, stated, paths)
 
 
@@ -106,15 +97,6 @@ def _is_listed(path: str, patterns: list[str], objection: Objection) -> bool:
     """A folder that was listed for its features must not let the final labels through later."""
     return path in patterns or (
         not objection.is_deciding and any(_covers(pattern, path) for pattern in patterns)
-    )
-
-
-def _is_used(pattern: str, paths: Collection[str], folder: Path) -> bool:
-    """It may also be for a member of an archive, or for a bundle that is not being built."""
-    return (
-        any(name in paths for name in _with_folders(pattern))
-        or any(_covers(pattern, path) for path in paths)
-        or any(glob.iglob(pattern, root_dir=folder, recursive=True))  # noqa: PTH207
     )
 
 

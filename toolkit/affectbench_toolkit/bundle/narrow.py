@@ -44,41 +44,40 @@ class PhaseData:
 
 def plan_for(
     config: CompetitionFile,
-    competition: Competition,
     name: str,
     data: Mapping[str, PhaseData],
     scores: Scores,
 ) -> Plan:
     """The plan of `all` or of one track. Faults that only this bundle has go into `config`."""
-    own = competition.affectbench
+    own = config.stated.affectbench
     manifests = {folder: found.manifests for folder, found in data.items()}
     used = {track: m.track for phase in manifests.values() for track, m in phase.items()}
     tracks = [used[track] for track in sorted(used, key=position)]
     demo = any(map(is_demo, manifests.values()))
-    titles = ["DEMO"] * demo + [competition.title] + [tracks[0].title] * (name != ALL)
+    titles = ["DEMO"] * demo + [config.stated.title] + [tracks[0].title] * (name != ALL)
     phases = {
         at: phase
-        for at, phase in competition.ordered_phases().items()
-        if competition.folder_of(phase) in manifests
+        for at, phase in config.stated.ordered_phases().items()
+        if config.stated.folder_of(phase) in manifests
     }
     if all(phase.is_over for phase in phases.values()):
-        whose = "" if all(p.is_over for p in competition.phases) else f" of {name}.zip"
+        whose = "" if all(p.is_over for p in config.stated.phases) else f" of {name}.zip"
         text = f"all phases{whose} are over, so nobody can enter. To reopen, set later dates"
         config.note(("phases", list(phases)[-1], "end"), text)
-    planned = [_planned(competition, name, phase, data) for phase in phases.values()]
+    planned = [_planned(config.stated, name, phase, data) for phase in phases.values()]
     _note_hiding(config, phases, planned)
     content = {
         key: value for key, value in config.content.items() if key in Competition.model_fields
     }
     content |= {
         "title": ": ".join(dict.fromkeys(titles))[:NAME_LENGTH],
-        "image": _logo(config, competition, name, tracks),
-        "pages": _pages(config, competition, tracks),
-        "tasks": [_task(competition, phase, at) for at, phase in enumerate(phases.values())],
-        "phases": [_phase(competition, p, planned[at], at) for at, p in enumerate(phases.values())],
-        "leaderboards": [
-            board_for(config, _stated_board(config, competition, name), name, tracks, scores)
+        "image": _logo(config, name, tracks),
+        "pages": _pages(config, tracks),
+        "tasks": [_task(config.stated, phase, at) for at, phase in enumerate(phases.values())],
+        "phases": [
+            _phase(config.stated, p, planned[at], at) for at, p in enumerate(phases.values())
         ],
+        "leaderboards": [board_for(config, _stated_board(config, name), name, tracks, scores)],
         "auto_run_submissions": not own.gate,
         "affectbench": {
             "tracks": [track.name for track in tracks],
@@ -97,7 +96,7 @@ def _planned(
     competition: Competition, name: str, phase: PhaseConfig, data: Mapping[str, PhaseData]
 ) -> PlannedPhase:
     own, folder = competition.affectbench, competition.folder_of(phase)
-    found, is_blind = data[folder], competition.is_listed(phase, own.blind)
+    found, is_blind = data[folder], competition.is_blind(phase)
     has_media = own.code_entries and found.has_media
     # Without it, anyone can download the entries on the board, and a model can print the media.
     hides = is_blind or bool(found.private) or has_media
@@ -142,34 +141,30 @@ def _in_words(moment: datetime) -> str:
     return f"{moment.day} {moment:%B %Y, %H:%M}"
 
 
-def _stated_board(
-    config: CompetitionFile, competition: Competition, name: str
-) -> Leaderboard | None:
+def _stated_board(config: CompetitionFile, name: str) -> Leaderboard | None:
     """The first leaderboard is all.zip's, unless it has a track's name as its key."""
-    key = competition.leaderboards[0].key
+    key = config.stated.leaderboards[0].key
     if name != ALL or key in config.track_names:
         key = name
-    return next((board for board in competition.leaderboards if board.key == key), None)
+    return next((board for board in config.stated.leaderboards if board.key == key), None)
 
 
-def _logo(config: CompetitionFile, competition: Competition, name: str, tracks: list[Track]) -> str:
+def _logo(config: CompetitionFile, name: str, tracks: list[Track]) -> str:
     """The organizer's logo for the track, else their general one, else ours for the track."""
     if len(tracks) > 1:
-        return competition.image
-    own = PurePosixPath(competition.image).with_name(f"{tracks[0].name}.png").as_posix()
+        return config.stated.image
+    own = PurePosixPath(config.stated.image).with_name(f"{tracks[0].name}.png").as_posix()
     if name != ALL and (config.folder / own).is_file():
         checks.check_logo(config, own)
         return own
-    general = config.overlay.file(competition.image)
+    general = config.overlay.file(config.stated.image)
     is_default = general and general.read_bytes() == defaults()["logos/all.png"].read_bytes()
-    return own if is_default else competition.image
+    return own if is_default else config.stated.image
 
 
-def _pages(
-    config: CompetitionFile, competition: Competition, tracks: list[Track]
-) -> list[dict[str, str]]:
+def _pages(config: CompetitionFile, tracks: list[Track]) -> list[dict[str, str]]:
     """The listed pages less those of other tracks, with one for each track that is not listed."""
-    stems = [PurePosixPath(page.file).stem for page in competition.pages]
+    stems = [PurePosixPath(page.file).stem for page in config.stated.pages]
     others = config.track_names - {track.name for track in tracks}
     added = [
         {"title": track.title[: NAME_LENGTH - 1], "file": f"pages/{track.name}.md"}
@@ -178,7 +173,7 @@ def _pages(
     ]
     last = max((at for at, stem in enumerate(stems) if stem in config.track_names), default=0)
     pages = []
-    for at, (page, stem) in enumerate(zip(competition.pages, stems, strict=True)):
+    for at, (page, stem) in enumerate(zip(config.stated.pages, stems, strict=True)):
         if stem not in others:
             pages.append(page.model_dump())
         if at == last:

@@ -6,24 +6,23 @@ from pathlib import PurePosixPath
 
 from affectbench.problems import printable
 from affectbench_toolkit.bundle.competition_file import CompetitionFile
-from affectbench_toolkit.bundle.schema import Competition
 
 
-def check_phases(config: CompetitionFile, competition: Competition) -> None:
+def check_phases(config: CompetitionFile) -> None:
     """Record in `config` what is wrong or doubtful."""
-    _check_dates(config, competition)
+    _check_dates(config)
     earlier_faults = len(config.faults)
-    _check_tasks(config, competition)
+    _check_tasks(config)
     if len(config.faults) == earlier_faults:
-        _check_listed_names(config, competition)
-        _check_shared_labels(config, competition)
-        _check_released(config, competition)
+        _check_listed_names(config)
+        _check_shared_labels(config)
+        _check_released(config)
 
 
-def _check_tasks(config: CompetitionFile, competition: Competition) -> None:
-    indexes = [task.index for task in competition.tasks]
+def _check_tasks(config: CompetitionFile) -> None:
+    indexes = [task.index for task in config.stated.tasks]
     paths: dict[str, PurePosixPath] = {}
-    for at, task in enumerate(competition.tasks):
+    for at, task in enumerate(config.stated.tasks):
         if task.index in indexes[:at]:
             config.fault(("tasks", at, "index"), "two tasks have this index", "number them apart")
         path = PurePosixPath(task.reference_data)
@@ -31,22 +30,19 @@ def _check_tasks(config: CompetitionFile, competition: Competition) -> None:
             problem = "each folder of labels needs a name of its own"
             fix = "end the path in such a name, as in reference_data/final"
             config.fault(("tasks", at, "reference_data"), problem, fix)
-    for at, phase in enumerate(competition.phases):
+    for at, phase in enumerate(config.stated.phases):
         place = ("phases", at, "tasks")
         if len(phase.tasks) != 1:
             problem = "a phase needs exactly one task: several displace each other's rows"
             config.fault(place, problem, "list one; it scores every track")
         elif phase.tasks[0] not in indexes:
             config.fault(place, "no task has this index", f"use one of {indexes}")
-        if phase.name in (other.name for other in competition.phases[:at]):
+        if phase.name in (other.name for other in config.stated.phases[:at]):
             config.note(("phases", at, "name"), "`update` cannot tell two phases of one name apart")
-        if phase.auto_migrate_to_this_phase:
-            text = "only code entries can move on: prediction files fit one phase's items"
-            config.note(("phases", at, "auto_migrate_to_this_phase"), text)
 
 
-def _check_dates(config: CompetitionFile, competition: Competition) -> None:
-    phases = competition.ordered_phases()
+def _check_dates(config: CompetitionFile) -> None:
+    phases = config.stated.ordered_phases()
     for at, phase in phases.items():
         if phase.end and phase.end <= phase.start:
             config.fault(("phases", at, "end"), "the phase ends before it starts", "end it later")
@@ -60,33 +56,33 @@ def _check_dates(config: CompetitionFile, competition: Competition) -> None:
             config.fault(("phases", next_at, "start"), problem, "leave at least a minute between")
 
 
-def _check_listed_names(config: CompetitionFile, competition: Competition) -> None:
-    own, phases = competition.affectbench, competition.phases
+def _check_listed_names(config: CompetitionFile) -> None:
+    own, phases = config.stated.affectbench, config.stated.phases
     for key, names in {"blind": own.blind, "withheld": own.withheld}.items():
         for at, name in enumerate(names or ()):
-            if not any(competition.is_listed(phase, [name]) for phase in phases):
+            if not any(config.stated.is_listed(phase, [name]) for phase in phases):
                 fix = f"use one of {', '.join(printable(phase.name) for phase in phases)}"
                 config.fault(
                     ("affectbench", key, at), f"there is no phase '{printable(name)}'", fix
                 )
 
 
-def _check_shared_labels(config: CompetitionFile, competition: Competition) -> None:
-    own = competition.affectbench
-    for (_, first), (at, second) in combinations(competition.ordered_phases().items(), 2):
-        if competition.folder_of(first) != competition.folder_of(second):
+def _check_shared_labels(config: CompetitionFile) -> None:
+    own = config.stated.affectbench
+    for (_, first), (at, second) in combinations(config.stated.ordered_phases().items(), 2):
+        if config.stated.folder_of(first) != config.stated.folder_of(second):
             continue
         shared = f"'{printable(second.name)}' uses the same labels as '{printable(first.name)}'"
         config.note(("phases", at, "tasks"), shared)
         for key, names in {"blind": own.blind, "withheld": own.withheld}.items():
-            if competition.is_listed(first, names) != competition.is_listed(second, names):
+            if config.stated.is_listed(first, names) != config.stated.is_listed(second, names):
                 problem = f"{shared}, so the other phase would give away what this one hides"
                 config.fault(("affectbench", key), problem, "list both phases, or neither")
 
 
-def _check_released(config: CompetitionFile, competition: Competition) -> None:
-    for phase in competition.phases:
-        is_withheld = competition.is_listed(phase, competition.affectbench.withheld)
+def _check_released(config: CompetitionFile) -> None:
+    for phase in config.stated.phases:
+        is_withheld = config.stated.is_listed(phase, config.stated.affectbench.withheld)
         if is_withheld and phase.start <= datetime.now(UTC):
             text = (
                 f"'{printable(phase.name)}' has started, but rejects every entry while listed here"

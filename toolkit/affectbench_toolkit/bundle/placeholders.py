@@ -1,5 +1,6 @@
 """Which of the board's columns a blind phase fills for an entry, to be overwritten later."""
 
+import json
 from collections.abc import Mapping, Sequence
 
 from affectbench import blind
@@ -12,11 +13,13 @@ from affectbench_toolkit.plan import Plan, PlannedPhase
 def blind_mark(plan: Plan, phase: PlannedPhase) -> bytes:
     """It is made from the board, the declarations and the manifests, and from no label."""
     columns = plan.competition["leaderboards"][0]["columns"]
-    return blind.mark(
-        {column["key"]: column["sorting"] == "asc" for column in columns},
-        {plan.primary_column["key"], OVERALL},
-        {name: _needs(manifest, plan.scores[name]) for name, manifest in phase.manifests.items()},
-    )
+    values = {c["key"]: blind.placeholder(ascending=c["sorting"] == "asc") for c in columns}
+    by_track = {}
+    for name, manifest in phase.manifests.items():
+        needs = _needs(manifest, plan.scores[name])
+        by_track[name] = {key: [values[key], needs[key]] for key in needs if key in values}
+    always = {key: values[key] for key in values if key in (plan.primary_column["key"], OVERALL)}
+    return json.dumps({**always, blind.BY_TRACK: by_track}).encode()
 
 
 def _needs(manifest: Manifest, in_any_phase: Sequence[Score]) -> dict[str, list[str]]:

@@ -1,15 +1,18 @@
 """The keys of `competition.yaml`, with the types and lengths that Codabench accepts."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from datetime import UTC, date, datetime
+from difflib import get_close_matches
 from pathlib import PurePosixPath
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from affectbench.problems import suggestion
-from affectbench_toolkit.bundle.competition_file import CompetitionFile, Place, name_fix
 from affectbench_toolkit.challenge import TITLE_LENGTH
+
+Place = tuple[str | int, ...]
+"""Keys and list positions, from the top of the file."""
 
 _QUOTED = 'write it in quotes and in UTC, such as "2030-06-01 11:59:00"'
 _EXPLAINED = {
@@ -202,31 +205,29 @@ class Competition(_Section):
         """The name of the phase's folder of labels."""
         return self.task_of(phase).folder
 
+    def is_blind(self, phase: PhaseConfig) -> bool:
+        """Whether the phase's labels stay off the site."""
+        return self.is_listed(phase, self.affectbench.blind)
+
     def is_listed(self, phase: PhaseConfig, names: list[str] | None) -> bool:
         """Whether `names` has the phase's name or its folder's, in any letter case."""
         listed = {name.strip().casefold() for name in names or ()}
         return not listed.isdisjoint({phase.name.casefold(), self.folder_of(phase).casefold()})
 
 
-def parse(config: CompetitionFile) -> Competition:
-    """The file's content, if every key and value has the right form."""
+def name_fix(name: str, known: Collection[str]) -> str:
+    """The fix for an unknown name: the nearest known one, or else all of them."""
+    close = get_close_matches(name, known, n=1)
+    return f"write '{close[0]}'" if close else f"use one of {', '.join(known)}"
+
+
+def is_ignored(key: str) -> bool:
+    """Codabench ignores other top keys, and they may hold anchors. A near miss is a slip."""
     known = Competition.model_fields
-    stated = dict(config.content)
-    for key in config.content:
-        # Codabench ignores these, and they may hold anchors. A near miss is a typing error.
-        if key not in known and key not in _EXPLAINED and not suggestion(str(key), known):
-            config.note((str(key),), "neither Codabench nor affectbench reads this key")
-            del stated[key]
-    try:
-        return Competition.model_validate(stated)
-    except ValidationError as invalid:
-        for error in invalid.errors():
-            config.fault(error["loc"], *_explain(error))
-    config.stop_at_faults()
-    raise AssertionError
+    return key not in known and key not in _EXPLAINED and not suggestion(str(key), known)
 
 
-def _explain(error: Mapping[str, Any]) -> tuple[str, str]:
+def explain(error: Mapping[str, Any]) -> tuple[str, str]:
     """One of pydantic's errors as a problem and its fix."""
     place, kind = error["loc"], error["type"]
     key = str(place[-1])

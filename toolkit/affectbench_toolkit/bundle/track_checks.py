@@ -14,9 +14,9 @@ from affectbench.scoring import score_rows
 from affectbench.track import Track
 from affectbench_toolkit.audit.round_trip import shortfalls
 from affectbench_toolkit.bundle.checks import SCORE_AT_HOME, STOCK_IMAGE
-from affectbench_toolkit.bundle.competition_file import CompetitionFile, Place, name_fix
+from affectbench_toolkit.bundle.competition_file import CompetitionFile
 from affectbench_toolkit.bundle.labels import References, is_synthetic
-from affectbench_toolkit.bundle.schema import Competition
+from affectbench_toolkit.bundle.schema import Place, name_fix
 from affectbench_toolkit.challenge import check_track_names
 
 # A slow worker, or another entry on the same one, can take this much longer.
@@ -24,9 +24,7 @@ _TIME_MARGIN = 1.5
 _ON_STOCK_IMAGE = ("affectbench", "matplotlib", "numpy", "pandas", "scipy", "sklearn", "yaml")
 
 
-def known_tracks(
-    config: CompetitionFile, competition: Competition, references: References
-) -> dict[str, Track]:
+def known_tracks(config: CompetitionFile, references: References) -> dict[str, Track]:
     """Every track that the challenge could use: the catalogue's, its own, and its labels'."""
     tracks = {name: r.track for phase in references.values() for name, r in phase.items()}
     names = sorted(config.track_names, key=position)
@@ -36,7 +34,7 @@ def known_tracks(
             tracks[name] = resolve(name, None, config)
         except OrganizerError as error:
             config.faults.append(error.args[0])
-    own = competition.affectbench
+    own = config.stated.affectbench
     named: dict[Place, str] = {("tracks", at): name for at, name in enumerate(own.tracks)}
     named |= {("settings", name): name for name in own.settings or {}}
     named |= {("quotas", name): name for name in own.quotas or {}}
@@ -48,14 +46,12 @@ def known_tracks(
     return {name: tracks[name] for name in names}
 
 
-def check_scoring(
-    config: CompetitionFile, competition: Competition, references: References
-) -> None:
+def check_scoring(config: CompetitionFile, references: References) -> None:
     """Record in `config` why one bundle's scorer would fail on the site, or may."""
-    for at, phase in competition.ordered_phases().items():
-        on_site = not competition.is_listed(phase, competition.affectbench.blind)
-        is_stock = on_site and competition.docker_image == STOCK_IMAGE
-        loaded = references.get(competition.folder_of(phase), {}).values()
+    for at, phase in config.stated.ordered_phases().items():
+        on_site = not config.stated.is_blind(phase)
+        is_stock = on_site and config.stated.docker_image == STOCK_IMAGE
+        loaded = references.get(config.stated.folder_of(phase), {}).values()
         used = [reference.public or reference for reference in loaded]
         for reference in used:
             track = reference.track

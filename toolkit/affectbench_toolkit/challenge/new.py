@@ -1,7 +1,5 @@
 """Lay out an editable challenge folder."""
 
-import shutil
-import tempfile
 from collections.abc import Sequence
 from itertools import product
 from pathlib import Path, PurePosixPath
@@ -35,8 +33,8 @@ def lay_out(folder: Path, tracks: Sequence[Track] = ()) -> None:
     """
     check_track_names(track.name for track in tracks)
     files = {name: defaults()[name] for name in _TO_EDIT} | _files_for(tracks)
-    with tempfile.TemporaryDirectory() as name:
-        draft, original = Path(name), installation() / COMPETITION
+    original = installation() / COMPETITION
+    with atomic.replacing_files(folder, "affectbench init", private=False) as draft:
         for file, path in files.items():
             atomic.write(draft / file, path.read_bytes())
         competition = _competition(original, tracks) if tracks else original.read_bytes()
@@ -44,27 +42,20 @@ def lay_out(folder: Path, tracks: Sequence[Track] = ()) -> None:
         _write_tracks(draft, tracks or [built_in(name) for name in FIRST_SEVEN])
         _refuse_to_overwrite(folder, draft)
         git.add_patterns(folder, _IGNORED)
-        with atomic.replacing_files(folder, "affectbench init", private=False) as new:
-            shutil.copytree(draft, new, dirs_exist_ok=True)
 
 
 def _files_for(tracks: Sequence[Track]) -> dict[str, Path]:
     """The files that the organizer's declarations name."""
     kept: dict[str, Path] = {}
     for track in (track for track in tracks if not track.is_built_in):
-        for name, path in _own_files(track).items():
+        paths = {name: track.folder / name for name in track.own_files}
+        for name, path in unfolded(paths).items():
+            if not path.exists():
+                raise OrganizerError(f"{path} is missing, and {track.name} declares it.")
             if kept.setdefault(f"tracks/{name}", path).read_bytes() != path.read_bytes():
                 other = kept[f"tracks/{name}"]
                 raise OrganizerError(f"{other} and {path} would both be tracks/{name}. Rename one.")
     return kept
-
-
-def _own_files(track: Track) -> dict[str, Path]:
-    paths = {name: track.folder / name for name in track.own_files}
-    for path in paths.values():
-        if not path.exists():
-            raise OrganizerError(f"{path} is missing, and {track.name} declares it.")
-    return unfolded(paths)
 
 
 def _competition(original: Path, tracks: Sequence[Track]) -> str:

@@ -1,7 +1,6 @@
 """`affectbench score`."""
 
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 
 import click
@@ -9,6 +8,7 @@ from jinja2 import FileSystemBytecodeCache
 
 from affectbench import Result, git, load, score
 from affectbench.errors import NoReference
+from affectbench.loading import is_demo
 from affectbench.outputs import OUTCOME, REPORT, check_own, clear, record, reporting_failure
 from affectbench.problems import describe
 from affectbench.report import COVERS, environment, result_page
@@ -43,13 +43,14 @@ def command(
     with suppress(OSError, RuntimeError):
         environment().bytecode_cache = FileSystemBytecodeCache()
     try:
-        result = reporting_failure(
-            partial(load, reference, track=track, phase=phase), partial(score, entry), output
-        )
+        with reporting_failure(output):
+            references = load(reference, track=track, phase=phase)
     except NoReference:
         # That page would tell the user to write to the organizers.
         clear(output)
         raise
+    with reporting_failure(output, demo=is_demo(references)):
+        result = score(entry, references)
     git.ignore(output, OUTCOME)
     record(result, output, _diagnostic_page if diagnostics else result_page)
     if result.warnings:
