@@ -33,10 +33,11 @@ test-neural: $(VENV)/.dev $(VENV)/.neural $(VENV)/.pretrained ## Test the model-
 	$(BIN)/python -m pip install --quiet bert-score
 	$(BIN)/pytest -q -m neural
 
-lint: $(VENV)/.dev ## Run ruff and mypy
+lint: $(VENV)/.dev ## Run ruff, mypy and the check of import directions
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	PYTHONPATH=starting_kit $(BIN)/lint-imports --no-cache
 
 benchmark: $(VENV)/.dev ## Compare time and memory with unchecked scripts
 	$(BIN)/python benchmarks/scoring.py

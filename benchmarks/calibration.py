@@ -13,15 +13,15 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from affectbench.catalogue import FIRST_SEVEN, built_in
-from affectbench.estimates import estimates, p_value
-from affectbench.in_memory import check_dataframes
+from affectbench.declarations.catalogue import FIRST_SEVEN, built_in
+from affectbench.entries.in_memory import check_dataframes
 from affectbench.problems import Findings
 from affectbench.reference import Reference, load_reference
-from affectbench.statistics import RESAMPLES, Groups, Statistics
-from affectbench.tally.counter import tally
+from affectbench.stats.estimates import estimates, p_value
+from affectbench.stats.statistics import RESAMPLES, Groups, Statistics
+from affectbench.stats.tally.counter import tally
 from affectbench.track import Track
-from affectbench_toolkit import demo
+from affectbench_toolkit.synthetic import demo
 
 SKILLS = (0.15, 0.5, 0.85)
 _LEVELS = np.linspace(0, 1, 6)

@@ -21,11 +21,11 @@ import pandas as pd
 import yaml
 
 import affectbench
-from affectbench.catalogue import built_in
+from affectbench.declarations.catalogue import built_in
 from affectbench.problems import Findings
 from affectbench.reference import Reference
-from affectbench.tally.texts import TextScores
-from affectbench_toolkit.demo import demo_labels
+from affectbench.stats.tally.texts import TextScores
+from affectbench_toolkit.synthetic.demo import demo_labels
 
 TRACK = built_in("emotiontalk-caption")
 DIMENSIONS, REAL_SIZE = list(TRACK.targets), 1929

@@ -14,11 +14,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from affectbench import atomic
-from affectbench.catalogue import built_in
-from affectbench.entry_files import render
+from affectbench.declarations.catalogue import built_in
+from affectbench.entries.entry_files import render
+from affectbench.files import atomic
 from affectbench.track import Track
-from affectbench_toolkit import demo
+from affectbench_toolkit.synthetic import demo
 
 ENTRIES = 20
 CAPTIONS, AT_MOST = "emotiontalk-caption", 0.4

@@ -10,11 +10,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from affectbench import atomic, limits
-from affectbench.catalogue import FIRST_SEVEN, built_in
-from affectbench.entry_files import render
+from affectbench import limits
+from affectbench.declarations.catalogue import FIRST_SEVEN, built_in
+from affectbench.entries.entry_files import render
+from affectbench.files import atomic
 from affectbench.track import Track
-from affectbench_toolkit.demo import demo_labels, generator, write_labels
+from affectbench_toolkit.synthetic.demo import demo_labels, generator, write_labels
 from ranking import distinct, write_workload
 
 RNG = np.random.default_rng(0)

@@ -7,6 +7,6 @@ if __name__ == "__main__":
     # Last, so that a Python with its own copies of these libraries uses those.
     sys.path.append(str(Path(__file__).resolve().with_name("wheels")))
 
-    from affectbench.codabench import main
+    from affectbench.worker.program import main
 
     sys.exit(main(*map(Path, sys.argv[1:])))

@@ -1,7 +1,7 @@
 """Declarations that use every kind, target type and column role, for tests of what derives."""
 
-from affectbench.catalogue import catalogue
-from affectbench.resolver import named_track
+from affectbench.declarations.catalogue import catalogue
+from affectbench.declarations.resolver import named_track
 
 DECLARATIONS = {
     "intensity": """

@@ -8,7 +8,8 @@ from unittest import mock
 
 import pytest
 
-from affectbench import OrganizerError, atomic
+from affectbench import OrganizerError
+from affectbench.files import atomic
 
 
 def contents(folder):

@@ -4,13 +4,13 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from affectbench.catalogue import built_in
+from affectbench.declarations.catalogue import built_in
+from affectbench.declarations.resolver import resolve
 from affectbench.reference import Manifest, load_manifest
-from affectbench.resolver import resolve
 from affectbench_toolkit.bundle import narrow
 from affectbench_toolkit.bundle.competition_file import CompetitionFile
+from affectbench_toolkit.bundle.kit import Kits
 from affectbench_toolkit.challenge.overlay import Overlay
-from affectbench_toolkit.kit import Kits
 
 CHECKOUT = Path(__file__).parents[1]
 

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from affectbench import OrganizerError, atomic
+from affectbench import OrganizerError
+from affectbench.files import atomic
 from killing import assert_survives_kills, contents, killed_at_each_rename
 
 OLD = {"a/one": b"old", "two": b"old", "stale": b"old", "other/kept": b"kept"}

@@ -6,9 +6,8 @@ import re
 import pytest
 
 from affectbench import limits
-from affectbench.catalogue import catalogue
+from affectbench.declarations.catalogue import catalogue
 from affectbench.metrics.registry import METRICS
-from test_imports import graph_of
 
 PACKAGES = ("scoring_program/affectbench/", "toolkit/affectbench_toolkit/")
 
@@ -85,15 +84,10 @@ def test_the_files_named_for_contributors_exist(checkout, page):
 
 
 @pytest.mark.parametrize("package", PACKAGES)
-def test_imports_point_down_the_architectures_tables(checkout, package):
+def test_the_architecture_names_every_part_of_a_package(checkout, package):
     page = (checkout / "docs/architecture.md").read_text("utf-8")
-    rows = page.partition(f"| In `{package}` |")[2].partition("\n\n")[0].splitlines()[2:]
-    level = {
-        name: at
-        for at, row in enumerate(rows)
-        for name in re.findall(r"`(\w+)(?:/|\.py)`", row.split("|")[1])
-    }
-    graph = graph_of(checkout / package)
-    imports = [(name, other) for name in level for other in graph[name] if other in level]
-    assert imports
-    assert [(name, other) for name, other in imports if level[other] < level[name]] == []
+    table = page.partition(f"| In `{package}` |")[2].partition("\n\n")[0]
+    modules = {path.name for path in (checkout / package).glob("*.py")}
+    parts = {f"{path.parent.name}/" for path in (checkout / package).glob("*/__init__.py")}
+    named = re.findall(r"`([\w./]+)`", " ".join(re.findall(r"^\|([^|]+)", table, re.M)))
+    assert set(named) == (modules | parts) - {"__init__.py"} and len(modules) <= 8

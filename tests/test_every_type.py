@@ -15,13 +15,13 @@ import yaml
 from click.testing import CliRunner
 
 import affectbench
-from affectbench.entry_files import render
-from affectbench.guesses import constant, perfect
+from affectbench.declarations.resolver import named_track
+from affectbench.entries.entry_files import render
 from affectbench.kinds import CHECKS
 from affectbench.metrics.registry import METRICS
-from affectbench.resolver import named_track
+from affectbench.stats.guesses import constant, perfect
 from affectbench.targets import TYPES
-from affectbench_toolkit import demo
+from affectbench_toolkit.synthetic import demo
 
 KINDS = {
     "items": {"id": ["clip"]},

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from affectbench import atomic
+from affectbench.files import atomic
 from killing import killed_at_each_rename
 from repository import Repository
 

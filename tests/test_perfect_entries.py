@@ -10,7 +10,7 @@ import yaml
 
 import affectbench
 from affectbench.metrics.registry import METRICS
-from affectbench_toolkit.audit.round_trip import shortfalls
+from affectbench_toolkit.analysis.audit.round_trip import shortfalls
 
 NAMES = [
     ["-1", "0", "+1", "2.5"],

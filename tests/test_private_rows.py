@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 
 import affectbench
-from affectbench import zips
+from affectbench.declarations.resolver import named_track
+from affectbench.files import zips
 from affectbench.reference import load_reference
-from affectbench.resolver import named_track
 from affectbench_toolkit.bundle.contents import label_files
-from affectbench_toolkit.demo import demo_labels, write_entry, write_labels
+from affectbench_toolkit.synthetic.demo import demo_labels, write_entry, write_labels
 from declared_tracks import DECLARATIONS, track_named
 
 MOOD = """

@@ -5,8 +5,8 @@ import json
 import pandas as pd
 import pytest
 
-from affectbench.entry import check_entry
-from affectbench.loading import load_manifests
+from affectbench.api.loading import load_manifests
+from affectbench.entries.checking import check_entry
 
 
 def checked(entry, track, items, folder):

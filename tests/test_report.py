@@ -6,8 +6,8 @@ import pytest
 
 import affectbench
 from affectbench.problems import Findings
-from affectbench.report import Row, failure_page, result_page, sections
 from affectbench.track import Score
+from affectbench.worker.report import Row, failure_page, result_page, sections
 
 HOSTILE = "<img src=x onerror=alert(1)>开心" + "W" * 80
 TRACE = "Conversation_part,Central_Time,Arousal,Valence,Dominance\np,0,20,30,40\np,0.1,50,60,70\n"

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 import affectbench
-from affectbench.catalogue import FIRST_SEVEN, built_in
+from affectbench.declarations.catalogue import FIRST_SEVEN, built_in
 
 TRACK = "emotiontalk-recognition"
 LABELS = "id,emotion,sentiment\na,happy,1\nb,sad,-1\nc,angry,-1\n"

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from affectbench.walking import files_in, walk
+from affectbench.files.walking import files_in, walk
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import zipfile
 
 import pytest
 
-from affectbench import zips
+from affectbench.files import zips
 
 
 def test_order_time_and_permissions_do_not_change_the_bytes(tmp_path):

@@ -3,13 +3,13 @@
 The names here and in `affectbench.metrics` are the public API. Other modules are internal.
 """
 
+from affectbench.api.loading import load
+from affectbench.api.runs import compare
+from affectbench.api.scoring import Result, score, validate
+from affectbench.api.writing import WrittenEntry, write_entry
 from affectbench.errors import OrganizerError, Rejected
-from affectbench.loading import load
 from affectbench.problems import Finding, Problem
-from affectbench.runs import compare
-from affectbench.scoring import Result, score, validate
 from affectbench.version import __version__
-from affectbench.writing import WrittenEntry, write_entry
 
 __all__ = [
     "Finding",

@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 
+from affectbench.files.yaml_file import near
 from affectbench.metrics.arrays import ratio
 from affectbench.problems import printable
-from affectbench.yaml_file import near
 
 _MOST_CHARACTERS = 2_000
 _COMPARISONS: dict[type, tuple[str, Callable[[Any, Any], Any]]] = {

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from affectbench.entry_files import render
+from affectbench.entries.entry_files import render
 from affectbench.problems import Findings, describe
 from affectbench.reading.sources import Source
 from affectbench.reading.text import read_prose

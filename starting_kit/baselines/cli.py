@@ -9,15 +9,15 @@ from typing import Any
 import click
 
 from affectbench import OrganizerError, Rejected
-from affectbench.catalogue import FIRST_SEVEN
+from affectbench.api.loading import load_manifests
 from affectbench.declarations import BUILT_IN
-from affectbench.entry import check_entry
-from affectbench.loading import load_manifests
-from affectbench.phases import phase_tracks
+from affectbench.declarations.catalogue import FIRST_SEVEN
+from affectbench.declarations.resolver import TRACK, current_challenge, is_declaration, named_track
+from affectbench.entries.checking import check_entry
+from affectbench.files.yaml_file import near
 from affectbench.problems import describe, printable
-from affectbench.resolver import TRACK, current_challenge, is_declaration, named_track
+from affectbench.reference.phases import phase_tracks
 from affectbench.track import Track
-from affectbench.yaml_file import near
 from affectbench_toolkit import options
 
 VISION_MODEL, CHAT_MODEL = "HuggingFaceTB/SmolVLM-Instruct", "Qwen/Qwen2.5-1.5B-Instruct"
@@ -287,7 +287,7 @@ def demo(names: tuple[str, ...], labels: Path | None, output: Path) -> None:
 
     TRACK is a built-in track, one of this kit or of --labels, or a declaration's file.
     """
-    from affectbench_toolkit.demo_media import write_demo
+    from affectbench_toolkit.synthetic.media import write_demo
 
     known = {track.name: track for track in phase_tracks(labels).values()} if labels else {}
     tracks = [known.get(name) or _track_named(name) for name in names or known or FIRST_SEVEN]

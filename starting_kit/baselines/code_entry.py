@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import affectbench
-from affectbench import atomic, zips
-from affectbench.walking import files_in
+from affectbench.files import atomic, zips
+from affectbench.files.walking import files_in
 from affectbench_toolkit import recordings
 from baselines import encoders, hub, model_file
 from baselines.console import InputError

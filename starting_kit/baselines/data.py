@@ -9,15 +9,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from affectbench.phases import phase_tracks
+from affectbench.declarations.resolver import name_of
+from affectbench.files.yaml_file import near
 from affectbench.problems import printable
 from affectbench.reference import LABELS, Reference, load_manifest, load_reference
-from affectbench.resolver import name_of
+from affectbench.reference.phases import phase_tracks
 from affectbench.track import Track
-from affectbench.yaml_file import near
 from affectbench_toolkit.recordings import Recording, recordings_of
 from baselines.console import InputError, first_few
-from baselines.reading.folders import Media
+from baselines.folders import Media
 
 FOLD = "<fold>"
 """In training rows: the fold that holds the row out for tuning, or `ALWAYS_TRAINED`."""

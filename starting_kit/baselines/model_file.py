@@ -10,7 +10,7 @@ from urllib.parse import quote, unquote
 import numpy as np
 from scipy import sparse
 
-from affectbench import atomic
+from affectbench.files import atomic
 from baselines.console import InputError
 from baselines.upgrade import from_format_1
 

@@ -7,17 +7,17 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from affectbench import atomic
-from affectbench.entry_files import render
+from affectbench.entries.entry_files import render
+from affectbench.files import atomic
 from affectbench.reference import Reference
 from affectbench.reference.selection import values_of
 from baselines import encoders, model_file
 from baselines.console import InputError, note
 from baselines.data import Data, data_to_predict, folds_of, training_rows
 from baselines.encoders.encoder import Encoder
+from baselines.folders import Media
 from baselines.kinds import method_for
 from baselines.model_file import Parameters
-from baselines.reading.folders import Media
 
 
 def train(data: Data, chosen: Sequence[Encoder]) -> Parameters:

@@ -3,11 +3,11 @@ import re
 import pandas as pd
 import pytest
 
-from affectbench.catalogue import FIRST_SEVEN, built_in
+from affectbench.declarations.catalogue import FIRST_SEVEN, built_in
 from affectbench_toolkit.agreement import krippendorff_alpha
-from affectbench_toolkit.audit import gap, run
-from affectbench_toolkit.audit.run import audit
-from affectbench_toolkit.demo import demo_labels, write_labels
+from affectbench_toolkit.analysis.audit import gap, run
+from affectbench_toolkit.analysis.audit.run import audit
+from affectbench_toolkit.synthetic.demo import demo_labels, write_labels
 from declared_tracks import DECLARATIONS, track_named
 
 RECOGNITION = "emotiontalk-recognition"

@@ -2,13 +2,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from affectbench.catalogue import built_in
-from affectbench.estimates import estimates, p_value
+from affectbench.declarations.catalogue import built_in
 from affectbench.reference import load_reference
-from affectbench_toolkit.audit import entries
-from affectbench_toolkit.audit.gap import blend, smallest_gap
-from affectbench_toolkit.audit.scorer import Entry
-from affectbench_toolkit.demo import demo_labels
+from affectbench.stats.estimates import estimates, p_value
+from affectbench_toolkit.analysis.audit import entries
+from affectbench_toolkit.analysis.audit.gap import blend, smallest_gap
+from affectbench_toolkit.analysis.audit.scorer import Entry
+from affectbench_toolkit.synthetic.demo import demo_labels
 
 ITEMS, GROUPS = 600, 40
 

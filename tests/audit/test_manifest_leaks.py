@@ -6,11 +6,11 @@ import pytest
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
+from affectbench.api.scoring import load
+from affectbench.declarations.resolver import named_track
 from affectbench.reference import load_reference
-from affectbench.resolver import named_track
-from affectbench.scoring import load
-from affectbench_toolkit.audit.learning import ridge
-from affectbench_toolkit.audit.manifest_leaks import manifest_leaks, manifest_warnings
+from affectbench_toolkit.analysis.audit.learning import ridge
+from affectbench_toolkit.analysis.audit.manifest_leaks import manifest_leaks, manifest_warnings
 
 ROWS = 200
 MOODS = np.random.default_rng(0).choice(["glad", "sad", "cross"], ROWS)

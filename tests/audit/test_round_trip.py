@@ -3,9 +3,9 @@
 import pytest
 
 import affectbench
-from affectbench.catalogue import FIRST_SEVEN
-from affectbench_toolkit.audit import round_trip
-from affectbench_toolkit.audit.round_trip import shortfalls
+from affectbench.declarations.catalogue import FIRST_SEVEN
+from affectbench_toolkit.analysis.audit import round_trip
+from affectbench_toolkit.analysis.audit.round_trip import shortfalls
 
 TAGS = "id: [id]\ntargets: {t: {type: labels, columns: [p, q]}}\nscores: {f1: {metric: macro_f1}}"
 NUMBER = "id: [id]\ntargets: {v: {type: number}}\nscores:\n  "

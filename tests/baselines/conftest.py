@@ -4,8 +4,8 @@ import pytest
 import yaml
 from click.testing import CliRunner
 
-from affectbench.catalogue import built_in
-from affectbench_toolkit.demo_media import write_set
+from affectbench.declarations.catalogue import built_in
+from affectbench_toolkit.synthetic.media import write_set
 from baselines.cli import main
 
 

@@ -4,8 +4,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from affectbench.catalogue import built_in
-from affectbench_toolkit.demo_media import write_set
+from affectbench.declarations.catalogue import built_in
+from affectbench_toolkit.synthetic.media import write_set
 from tiny_models import tiny_model
 
 pytestmark = pytest.mark.neural

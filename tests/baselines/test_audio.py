@@ -6,13 +6,13 @@ import pytest
 import soundfile
 from scipy.signal import resample_poly
 
-from affectbench_toolkit.demo_media.voices import RATE, voice, write_wav
 from affectbench_toolkit.recordings import Recording
+from affectbench_toolkit.synthetic.media.voices import RATE, voice, write_wav
 from baselines.console import InputError
 from baselines.encoders import acoustics
 from baselines.encoders.acoustics import DESCRIPTORS, FRAME_RATE, Acoustics
+from baselines.folders import Media
 from baselines.reading.audio import Sound
-from baselines.reading.folders import Media
 from baselines.reading.parts import find_sounds
 
 PITCH, LOUDNESS = DESCRIPTORS.index("pitch"), DESCRIPTORS.index("loudness")

@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 import affectbench
-from affectbench.catalogue import built_in
-from affectbench_toolkit.demo_media import write_set
+from affectbench.declarations.catalogue import built_in
+from affectbench_toolkit.synthetic.media import write_set
 
 TRACK = "emotiontalk-recognition"
 TRAIN = "train", TRACK, "--data", "train"

@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 import affectbench
-from affectbench_toolkit.demo_media.faces import film, write_image
-from affectbench_toolkit.demo_media.voices import RATE, voice, write_wav
+from affectbench_toolkit.synthetic.media.faces import film, write_image
+from affectbench_toolkit.synthetic.media.voices import RATE, voice, write_wav
 from baselines import running
 
 TRAIN = "train", "own", "--data", "train", "--output", "model.npz"

@@ -12,12 +12,12 @@ import pytest
 import yaml
 
 import affectbench
-from affectbench.catalogue import FIRST_SEVEN, built_in
-from affectbench.guesses import constant
-from affectbench.loading import load_manifests, load_references
-from affectbench.scoring import score_rows
-from affectbench_toolkit.demo import PHASES
-from affectbench_toolkit.demo_media import write_set
+from affectbench.api.loading import load_manifests, load_references
+from affectbench.api.scoring import score_rows
+from affectbench.declarations.catalogue import FIRST_SEVEN, built_in
+from affectbench.stats.guesses import constant
+from affectbench_toolkit.synthetic.demo import PHASES
+from affectbench_toolkit.synthetic.media import write_set
 from declared_tracks import NAMES, track_named
 
 pytestmark = pytest.mark.slow

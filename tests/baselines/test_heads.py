@@ -4,7 +4,7 @@ import pytest
 from scipy.sparse import csr_matrix
 from sklearn.linear_model import LogisticRegression, Ridge
 
-from affectbench.catalogue import built_in
+from affectbench.declarations.catalogue import built_in
 from affectbench.metrics.registry import METRICS
 from affectbench.targets import MultiLabelTarget, NumberTarget, SetTarget
 from baselines.data import ALWAYS_TRAINED, FOLD, Data, folds_of

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from affectbench.resolver import named_track
+from affectbench.declarations.resolver import named_track
 from baselines.console import InputError
 from baselines.data import Data
 from baselines.encoders.pretrained import pretrained
+from baselines.folders import Media
 from baselines.reading.audio import Sound
-from baselines.reading.folders import Media
 from baselines.reading.transcripts import find_texts
 
 TRACK = (

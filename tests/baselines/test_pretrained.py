@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 import affectbench
-from affectbench.catalogue import built_in
-from affectbench_toolkit.demo_media import write_set
-from affectbench_toolkit.demo_media.faces import film, write_frames, write_image
-from affectbench_toolkit.demo_media.voices import RATE, voice, write_wav
+from affectbench.declarations.catalogue import built_in
+from affectbench_toolkit.synthetic.media import write_set
+from affectbench_toolkit.synthetic.media.faces import film, write_frames, write_image
+from affectbench_toolkit.synthetic.media.voices import RATE, voice, write_wav
 from baselines.encoders.pretrained import pretrained
 from baselines.reading.audio import Sound
 from baselines.reading.videos import Video

@@ -4,15 +4,15 @@ import pandas as pd
 import pytest
 from matplotlib.cbook import get_sample_data
 
-from affectbench.resolver import named_track
-from affectbench_toolkit.demo_media.faces import film, shifts, swell, write_frames, write_video
+from affectbench.declarations.resolver import named_track
 from affectbench_toolkit.recordings import Recording
+from affectbench_toolkit.synthetic.media.faces import film, shifts, swell, write_frames, write_video
 from baselines.console import InputError
 from baselines.data import Data
 from baselines.encoders.face_motion import REGIONS, activity, motion_series
+from baselines.folders import VIDEO, Media
 from baselines.kinds import motion_peaks
 from baselines.reading.faces import face_crops, find_face
-from baselines.reading.folders import VIDEO, Media
 from baselines.reading.recordings import find
 from baselines.reading.videos import Video
 

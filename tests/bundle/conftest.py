@@ -4,9 +4,9 @@ import zipfile
 import pytest
 import yaml
 
-from affectbench.catalogue import catalogue
+from affectbench.declarations.catalogue import catalogue
 from affectbench_toolkit.bundle import wheels
-from affectbench_toolkit.demo import PHASES, demo_labels
+from affectbench_toolkit.synthetic.demo import PHASES, demo_labels
 from plans import omit_baselines
 
 

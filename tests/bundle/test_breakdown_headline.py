@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from affectbench import codabench, score
+from affectbench import score
+from affectbench.worker import program
 from plans import omit_baselines
 
 TRACK = """\
@@ -70,7 +71,7 @@ def test_it_ranks_on_the_site_in_the_kit_at_home_and_in_the_audit(challenge_for,
     shutil.unpack_archive("dist/moods.zip", "site")
     Path("early").mkdir()
     entry("HU", "development").to_csv("early/moods_pred.csv", index=False)
-    assert codabench.main(Path("early"), Path("site/reference_data/development"), Path("out")) == 0
+    assert program.main(Path("early"), Path("site/reference_data/development"), Path("out")) == 0
     assert json.loads(Path("out/scores.json").read_text())["ccc_HU"] == pytest.approx(1)
 
     (practice,) = Path("site").rglob("demo/reference")

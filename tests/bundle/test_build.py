@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from affectbench.catalogue import FIRST_SEVEN, catalogue
+from affectbench.api.loading import load_manifests
+from affectbench.declarations.catalogue import FIRST_SEVEN, catalogue
 from affectbench.errors import OrganizerError
-from affectbench.loading import load_manifests
 from affectbench_toolkit.bundle import wheels
 
 STR, MSP, CAPTION = "megc-str", "msp-conversation", "emotiontalk-caption"

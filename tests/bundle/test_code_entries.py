@@ -9,11 +9,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from affectbench import codabench, score
-from affectbench.loading import load_manifests, load_references
+from affectbench import score
+from affectbench.api.loading import load_manifests, load_references
+from affectbench.worker import program
 from affectbench_toolkit.bundle import contents
 from affectbench_toolkit.bundle.contents import shared_modules
-from affectbench_toolkit.dry_run import ranked
+from affectbench_toolkit.bundle.dry_run import ranked
 
 MSP, FILE = "msp-conversation", "msp_conversation_pred.csv"
 TRAINING = "Conversation_part,Central_Time,Arousal,Valence,Dominance\ntraining_1,0.1,1,2,3\n"
@@ -70,7 +71,7 @@ def run(checkout, reference, tmp_path, capsys):
         )
         assert not (tmp_path / "res/metadata").exists()
         write(tmp_path / "res", files)
-        code = codabench.main(tmp_path / "res", reference, tmp_path / "out")
+        code = program.main(tmp_path / "res", reference, tmp_path / "out")
         assert (tmp_path / "out/scores.json").exists() == (code == 0)
         return code, capsys.readouterr().err
 
@@ -135,7 +136,7 @@ def test_nothing_that_a_model_makes_up_is_shown(run, tmp_path, way):
 
 def test_an_accepted_runs_warnings_quote_nothing(reference, predictions, tmp_path, capsys):
     write(tmp_path / "res/affectbench_run", {FILE: predictions, f"{SECRET}.txt": ""})
-    assert codabench.main(tmp_path / "res", reference, tmp_path / "out") == 0
+    assert program.main(tmp_path / "res", reference, tmp_path / "out") == 0
     seen = "".join([*capsys.readouterr(), *(p.read_text() for p in tmp_path.glob("out/*"))])
     assert "No track reads this file" in seen and SECRET not in seen
 
@@ -206,14 +207,14 @@ FORGED = json.dumps({"kind": "crash", "place": f"{SECRET}, line 1", "detail": f"
 @pytest.mark.parametrize("note", ["", "[]", FORGED, FORGED.replace(": zeb", "zeb"), "[" * 9_000])
 def test_a_forged_failure_is_a_plain_rejection(reference, tmp_path, note):
     write(tmp_path / "res", {"affectbench_run/failure.json": note})
-    assert codabench.main(tmp_path / "res", reference, tmp_path) == 1
+    assert program.main(tmp_path / "res", reference, tmp_path) == 1
     assert SECRET not in (tmp_path / "detailed_results.html").read_text()
 
 
 def test_a_run_that_links_to_the_labels_is_rejected(reference, tmp_path):
     (tmp_path / "res").mkdir()
     (tmp_path / "res/affectbench_run").symlink_to(reference)
-    assert codabench.main(tmp_path / "res", reference, tmp_path) == 1
+    assert program.main(tmp_path / "res", reference, tmp_path) == 1
 
 
 @pytest.mark.slow

@@ -10,8 +10,9 @@ import pytest
 import yaml
 from PIL import Image
 
-from affectbench import codabench, score, validate
-from affectbench.catalogue import catalogue
+from affectbench import score, validate
+from affectbench.declarations.catalogue import catalogue
+from affectbench.worker import program
 
 STRESS = """\
 title: Stress in $5 <calls>
@@ -117,11 +118,11 @@ def test_an_error_ranks_ascending_and_a_function_stays_with_the_labels(
     entry = Path("starting_kit/examples/stress")
     validate(kit / "examples/development", kit / "development")
     blind = tmp_path / "zip/reference_data/final"
-    assert codabench.main(kit / "examples/final", blind, tmp_path / "output") == 0
+    assert program.main(kit / "examples/final", blind, tmp_path / "output") == 0
     assert json.loads((tmp_path / "output/scores.json").read_text()) == {
         key: 999_999 if way == "asc" else -999_999 for key, way in sorting.items()
     }
-    assert codabench.main(entry, reference, tmp_path / "output") == 0
+    assert program.main(entry, reference, tmp_path / "output") == 0
     scores = json.loads((tmp_path / "output/scores.json").read_text())
     assert scores == score(entry, "reference_data/development").scores and scores["bias"] > 0
     assert score(kit / "demo/weak", kit / "demo/reference").scores.keys() == {"error", "agreement"}

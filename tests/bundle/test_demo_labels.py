@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from affectbench.catalogue import catalogue
+from affectbench.declarations.catalogue import catalogue
 from declared_tracks import DECLARATIONS, track_named
 from killing import contents
 from plans import omit_baselines

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from affectbench import codabench, load, score
-from affectbench.disclosure import hidden_keys
+from affectbench import load, score
+from affectbench.worker import program
+from affectbench.worker.disclosure import hidden_keys
 from plans import omit_baselines
 
 TRACK = """\
@@ -88,7 +89,7 @@ def test_the_site_shows_no_hidden_key_and_home_has_them_all(tmp_path, capsys):
     reference_of(rows, tmp_path / "ref")
     (tmp_path / "res").mkdir()
     rows.to_csv(tmp_path / "res/moods_pred.csv", index=False)
-    assert codabench.main(tmp_path / "res", tmp_path / "ref", tmp_path / "out") == 0
+    assert program.main(tmp_path / "res", tmp_path / "ref", tmp_path / "out") == 0
     at_home = score(tmp_path / "res", tmp_path / "ref").scores
     hidden = keys_of("xhosa", "walloon")
     assert hidden < at_home.keys()
@@ -135,7 +136,7 @@ def placeholders(rows):
     shutil.rmtree("entry", ignore_errors=True)
     Path("entry").mkdir()
     rows.assign(id="final" + rows["id"]).to_csv("entry/moods_pred.csv", index=False)
-    assert codabench.main(Path("entry"), Path("site/reference_data/final"), Path("out")) == 0
+    assert program.main(Path("entry"), Path("site/reference_data/final"), Path("out")) == 0
     return json.loads(Path("out/scores.json").read_text())
 
 

@@ -14,8 +14,8 @@ import pandas as pd
 import pytest
 
 from affectbench import score
-from affectbench.catalogue import FIRST_SEVEN
-from affectbench_toolkit.dry_run import submit, unpack
+from affectbench.declarations.catalogue import FIRST_SEVEN
+from affectbench_toolkit.bundle.dry_run import submit, unpack
 
 pytestmark = pytest.mark.slow
 STOCK = (
@@ -107,4 +107,4 @@ def test_installed_outside_the_checkout(checkout, tmp_path, origin):
     call(command, "bundle", "--track", "meld", cwd=folder)
     with zipfile.ZipFile(folder / "dist/meld.zip") as archive:
         assert b"What to send" in archive.read("pages/meld.md")
-        assert "scoring_program/affectbench/templates/base.html" in archive.namelist()
+        assert "scoring_program/affectbench/worker/templates/base.html" in archive.namelist()

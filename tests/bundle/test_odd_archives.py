@@ -14,7 +14,7 @@ from unittest import mock
 import pytest
 
 import affectbench
-from affectbench_toolkit.dry_run import WORKERS, submit, unpack
+from affectbench_toolkit.bundle.dry_run import WORKERS, submit, unpack
 
 TRACK, FILE = "msp-podcast-categorical", "msp_podcast_categorical_pred.csv"
 EXAMPLE = f"starting_kit/examples/{TRACK}/{FILE}"

@@ -6,7 +6,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from affectbench import write_entry, zips
+from affectbench import write_entry
+from affectbench.files import zips
 from plans import omit_baselines
 from repository import Repository
 

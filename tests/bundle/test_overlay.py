@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from affectbench.catalogue import catalogue
-from affectbench_toolkit.demo_media import write_set
+from affectbench.declarations.catalogue import catalogue
+from affectbench_toolkit.synthetic.media import write_set
 from declared_tracks import DECLARATIONS, track_named
 
 TRACK = "msp-podcast-categorical"

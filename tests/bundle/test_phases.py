@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 import yaml
 
-from affectbench import codabench
+from affectbench.worker import program
 from affectbench_toolkit.codabench.built_bundle import opened
 from killing import assert_survives_kills
 from plans import omit_baselines
@@ -49,13 +49,13 @@ def test_a_blind_phase_has_no_label_and_only_accepts_or_rejects(challenge, final
         archive.extractall(tmp_path / "site")
     examples, output = tmp_path / "site/starting_kit/examples", tmp_path / "output"
     reference = tmp_path / "site/reference_data/final"
-    assert codabench.main(examples / "final", reference, output) == 0
+    assert program.main(examples / "final", reference, output) == 0
     # Without the primary key, Codabench would rank the entry above all that are scored later.
     assert json.loads((output / "scores.json").read_text()) == {
         column["key"]: -999_999 for column in competition["leaderboards"][0]["columns"]
     }
     assert "The entry is accepted" in (output / "detailed_results.html").read_text()
-    assert codabench.main(examples / "development", reference, output) == 1
+    assert program.main(examples / "development", reference, output) == 1
     assert [path.name for path in output.iterdir()] == ["detailed_results.html"]
 
 
@@ -94,7 +94,7 @@ def test_nothing_in_a_bundle_names_a_withheld_phases_items(challenge, final, tmp
 
     shutil.unpack_archive(f"dist/{TRACK}.zip", tmp_path / "site")
     reference, entry = tmp_path / "site/reference_data/final", Path("starting_kit/examples")
-    assert codabench.main(entry, reference, tmp_path / "out") == 1
+    assert program.main(entry, reference, tmp_path / "out") == 1
     assert "takes no entries yet" in (tmp_path / "out/detailed_results.html").read_text()
 
 
@@ -133,7 +133,7 @@ def test_one_open_blind_phase_needs_no_models_on_the_site(challenge, tmp_path):
     shutil.unpack_archive(f"dist/{track}.zip", tmp_path / "site")
     site = tmp_path / "site"
     entry, reference = site / "starting_kit/examples/final", site / "reference_data/final"
-    assert codabench.main(entry, reference, tmp_path / "out") == 0
+    assert program.main(entry, reference, tmp_path / "out") == 0
     assert json.loads((tmp_path / "out/scores.json").read_text())["cap_bertscore"] == -999_999
 
 

@@ -7,7 +7,8 @@ import zipfile
 
 import pytest
 
-from affectbench import codabench, score
+from affectbench import score
+from affectbench.worker import program
 
 pytestmark = pytest.mark.slow
 # Between them, these have every page.
@@ -90,5 +91,5 @@ def test_a_blind_bundle_of_the_second_release_still_accepts_entries(cli, run_rel
     shutil.unpack_archive(bundle, tmp_path / "site")
     entry, output = tmp_path / "site/starting_kit/examples/final", tmp_path / "output"
     assert "-999999" in succeed(cli, "dry-run", bundle, entry, "--phase", "final")
-    assert codabench.main(entry, tmp_path / "site/reference_data/final", output) == 0
+    assert program.main(entry, tmp_path / "site/reference_data/final", output) == 0
     assert json.loads((output / "scores.json").read_text()) == {"str_strs": -999_999}

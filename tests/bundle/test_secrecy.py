@@ -7,8 +7,8 @@ import zipfile
 import pandas as pd
 import pytest
 
-from affectbench import codabench
-from affectbench.catalogue import FIRST_SEVEN
+from affectbench.declarations.catalogue import FIRST_SEVEN
+from affectbench.worker import program
 
 MARKER = "zebrafinch4417"
 STR, VQA, CAPTION = "megc-str", "megc-vqa", "emotiontalk-caption"
@@ -69,7 +69,7 @@ def test_unusable_labels_are_refused_without_quoting_them(challenge, tmp_path, c
     folder = challenge.labels(STR, change=lambda rows: rows.assign(emotion=MARKER))
     message = challenge.refuse("--data", "data")
     assert f"development/{STR}/labels.csv, line " in message
-    assert codabench.main(challenge.folder / "starting_kit/examples", folder.parent, tmp_path) == 3
+    assert program.main(challenge.folder / "starting_kit/examples", folder.parent, tmp_path) == 3
     report = (tmp_path / "detailed_results.html").read_text()
     assert MARKER not in message + report + "".join(capsys.readouterr())
 
@@ -78,9 +78,9 @@ def test_a_crash_of_the_scorer_quotes_nothing(checkout, tmp_path, monkeypatch, c
     def crash(*arguments, **options):
         raise KeyError(MARKER)
 
-    monkeypatch.setattr(codabench, "track_folders", crash)
+    monkeypatch.setattr(program, "track_folders", crash)
     (tmp_path / "scores.json").write_text("{}")
-    assert codabench.main(checkout / "starting_kit/examples", tmp_path, tmp_path) == 3
+    assert program.main(checkout / "starting_kit/examples", tmp_path, tmp_path) == 3
     said = "".join(capsys.readouterr()) + (tmp_path / "detailed_results.html").read_text()
     assert "KeyError" in said
     assert MARKER not in said

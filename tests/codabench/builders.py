@@ -7,7 +7,7 @@ import zipfile
 from datetime import UTC, datetime
 from pathlib import Path
 
-from affectbench import codabench
+from affectbench.worker import program
 
 START = datetime(2030, 1, 1, tzinfo=UTC)
 MSP = {"msp_conversation_pred.csv": "Conversation_part,Central_Time,Arousal,Valence,Dominance\n"}
@@ -44,7 +44,7 @@ def score_as_the_site(entry, reference):
             for name, file in unzipped(content).items():
                 (target / name).parent.mkdir(exist_ok=True)
                 (target / name).write_bytes(file)
-        failed = codabench.main(results, labels, output)
+        failed = program.main(results, labels, output)
         return None if failed else json.loads((output / "scores.json").read_text())
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import yaml
 
-from affectbench import blind
+from affectbench.worker import blind
 from codabench.builders import unzipped, zipped
 
 TRACK = "emotiontalk-recognition"

@@ -5,7 +5,7 @@ import openpyxl
 import pytest
 
 import affectbench
-from affectbench_toolkit.corpora.megc.questions import QUESTIONS, action_units
+from affectbench_toolkit.importers.corpora.megc.questions import QUESTIONS, action_units
 
 STR, VQA = "megc-str", "megc-vqa"
 WHOLE = ("--phase", "final")

@@ -1,6 +1,6 @@
 import pandas as pd
 
-from affectbench.loading import load_references
+from affectbench.api.loading import load_references
 
 
 def lay_out(folder, *names):

@@ -6,11 +6,11 @@ import pytest
 import yaml
 
 import affectbench
-from affectbench.catalogue import catalogue
 from affectbench.declarations import scores, targets, tracks
+from affectbench.declarations.catalogue import catalogue
+from affectbench.declarations.resolver import named_track
 from affectbench.metrics.registry import METRICS
-from affectbench.resolver import named_track
-from affectbench_toolkit.demo import demo_labels, write_entry
+from affectbench_toolkit.synthetic.demo import demo_labels, write_entry
 
 
 def blocks(page, language):

@@ -5,7 +5,7 @@ import pytest
 
 import affectbench
 from affectbench.reference import public_labels
-from affectbench.report import result_page
+from affectbench.worker.report import result_page
 from baselines import running
 from baselines.data import labels_in
 

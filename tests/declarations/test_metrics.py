@@ -12,8 +12,8 @@ from sklearn import metrics as sk
 
 import affectbench
 from affectbench.metrics.registry import METRICS
-from affectbench.statistics import bootstrap
-from affectbench.tally import counter
+from affectbench.stats.statistics import bootstrap
+from affectbench.stats.tally import counter
 
 pytestmark = pytest.mark.filterwarnings("ignore:The labels lack")
 CLASSES, WORDS = ["joy", "fear", "calm", "awe"], ["w", "x", "y", "z"]
@@ -194,7 +194,7 @@ def test_scores_are_the_libraries(tmp_path, scope):
     truth, prediction = sample(len(str(scope)))
     track = declared(tmp_path, every_case(scope))
     reference = affectbench.load(truth, track=track)
-    scored = affectbench.scoring.score_rows(prediction[::-1], reference["own"]).scores
+    scored = affectbench.api.scoring.score_rows(prediction[::-1], reference["own"]).scores
     quick = affectbench.score(prediction, reference, intervals=False).scores
     for at, (metric, *case) in enumerate(CASES):
         wanted = pytest.approx(expected(*case, scope, truth, prediction), abs=1e-9)
@@ -208,7 +208,7 @@ def test_a_replicate_is_the_score_of_the_groups_drawn(tmp_path, monkeypatch, sco
     truth, prediction = sample(7)
     track = declared(tmp_path, every_case(scope))
     reference = affectbench.load(truth, track=track)["own"]
-    statistics = affectbench.scoring.score_rows(prediction, reference).statistics
+    statistics = affectbench.api.scoring.score_rows(prediction, reference).statistics
     [weights], [replicates] = next(statistics.draws(1, 3)), bootstrap([statistics], 1, 3)
     drawn = np.repeat(truth.index, weights[reference.groups].astype(int))
     copy = pd.Series(drawn).groupby(drawn).cumcount().astype(str).to_numpy()

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 import affectbench
-from affectbench.estimates import estimates, p_value
-from affectbench.statistics import bootstrap
-from affectbench.tally import counter
+from affectbench.stats.estimates import estimates, p_value
+from affectbench.stats.statistics import bootstrap
+from affectbench.stats.tally import counter
 
 NUMBERS = "id: [id]\ntargets: {v: {type: number}}\n"
 LABELS = "id,user,v\na,p,0\nb,p,1\nc,q,0\nd,q,1\ne,r,1\nf,r,1\ng,s,0\n"

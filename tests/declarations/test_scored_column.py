@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import affectbench
-from affectbench.catalogue import catalogue
-from affectbench.guesses import perfect
-from affectbench_toolkit.demo import demo_labels, write_entry, write_labels
+from affectbench.declarations.catalogue import catalogue
+from affectbench.stats.guesses import perfect
+from affectbench_toolkit.synthetic.demo import demo_labels, write_entry, write_labels
 
 pytestmark = pytest.mark.filterwarnings("ignore:The labels lack")
 

@@ -4,7 +4,7 @@ from dataclasses import fields
 
 import pytest
 
-from affectbench.resolver import named_track
+from affectbench.declarations.resolver import named_track
 from affectbench.targets import TYPES, Reading
 from affectbench.targets.words import Vocabulary
 from affectbench.track import Score, Timing

@@ -1,11 +1,11 @@
 import pandas as pd
 import pytest
 
-from affectbench.catalogue import built_in
+from affectbench.api.scoring import load, score
+from affectbench.declarations.catalogue import built_in
+from affectbench.declarations.resolver import named_track
 from affectbench.reference import load_reference
-from affectbench.resolver import named_track
-from affectbench.scoring import load, score
-from affectbench_toolkit.demo import demo_labels, write_entry, write_labels
+from affectbench_toolkit.synthetic.demo import demo_labels, write_entry, write_labels
 from declared_tracks import NAMES, track_named
 
 

@@ -5,11 +5,12 @@ from scipy import stats
 from sklearn.metrics import confusion_matrix, f1_score
 
 import affectbench
-from affectbench.catalogue import built_in
+from affectbench.declarations.catalogue import built_in
 from affectbench.metrics import ccc
-from affectbench_toolkit import demo, diagnostics
-from affectbench_toolkit.axis import Axis
-from affectbench_toolkit.diagnostics import classes, intervals, numbers, texts, traces
+from affectbench_toolkit.analysis import diagnostics
+from affectbench_toolkit.analysis.diagnostics import classes, intervals, numbers, texts, traces
+from affectbench_toolkit.showing.axis import Axis
+from affectbench_toolkit.synthetic import demo
 from declared_tracks import track_named
 from workbench import Bench, jsonl
 

@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
-from affectbench import entry_files
-from affectbench.loading import load_manifests
-from affectbench_toolkit import diagnostics
+from affectbench.api.loading import load_manifests
+from affectbench.entries import entry_files
+from affectbench_toolkit.analysis import diagnostics
 from workbench import Bench, jsonl
 
 
@@ -61,5 +61,5 @@ def test_plain_scoring_loads_no_diagnostics(checkout, phase, tmp_path):
     entry = checkout / "starting_kit" / "examples" / "megc-str"
     arguments = ["score", entry, "--reference", phase, "--output", tmp_path]
     modules = set(subprocess.check_output([sys.executable, "-c", program, *arguments]).split())
-    assert b"affectbench.scoring" in modules
-    assert not modules & {b"matplotlib", b"scipy", b"affectbench_toolkit.diagnostics"}
+    assert b"affectbench.api.scoring" in modules
+    assert not modules & {b"matplotlib", b"scipy", b"affectbench_toolkit.analysis.diagnostics"}

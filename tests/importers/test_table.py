@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 
 import affectbench
-from affectbench import atomic
+from affectbench.files import atomic
 
 WHOLE = ("--phase", "final")
 CLIPS = """

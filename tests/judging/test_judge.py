@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from affectbench_toolkit.judging import media
-from affectbench_toolkit.judging.scale import parse_scale
-from affectbench_toolkit.judging.video import picture
+from affectbench_toolkit.results.judging import media
+from affectbench_toolkit.results.judging.scale import parse_scale
+from affectbench_toolkit.results.judging.video import picture
 from killing import assert_survives_kills, contents
 
 

@@ -10,11 +10,11 @@ import pytest
 import yaml
 
 import affectbench
-from affectbench.catalogue import FIRST_SEVEN, built_in
-from affectbench.entry import check_entry
-from affectbench.entry_files import to_csv
-from affectbench.loading import load_manifests
-from affectbench_toolkit.own_wheel import WHEEL, wheel
+from affectbench.api.loading import load_manifests
+from affectbench.declarations.catalogue import FIRST_SEVEN, built_in
+from affectbench.entries.checking import check_entry
+from affectbench.entries.entry_files import to_csv
+from affectbench_toolkit.bundle.own_wheel import WHEEL, wheel
 from plans import kit_files, plan_for
 
 TRACKS = {name: built_in(name) for name in FIRST_SEVEN}
@@ -125,5 +125,5 @@ def test_the_wheel_is_reproducible_and_records_its_files(checkout):
     for name, digest, size in rows[:-1]:
         stated = base64.urlsafe_b64decode(digest.removeprefix("sha256=") + "=")
         assert (stated, int(size)) == (hashlib.sha256(files[name]).digest(), len(files[name]))
-    style = "affectbench/templates/report.css"
+    style = "affectbench/worker/templates/report.css"
     assert files[style] == (checkout / "scoring_program" / style).read_bytes()

@@ -9,7 +9,7 @@ import zipfile
 import pytest
 
 from affectbench_toolkit.bundle.build import build
-from affectbench_toolkit.own_wheel import WHEEL
+from affectbench_toolkit.bundle.own_wheel import WHEEL
 
 pytestmark = pytest.mark.slow
 

@@ -17,8 +17,10 @@ import yaml
 from PIL import Image
 
 import affectbench
-from affectbench import entry_files, limits, zips
-from affectbench_toolkit.leaks import Secrets
+from affectbench import limits
+from affectbench.entries import entry_files
+from affectbench.files import zips
+from affectbench_toolkit.bundle.leaks import Secrets
 
 RNG = np.random.default_rng(0)
 CLASSES = ["angry", "happy", "neutral", "sad"]

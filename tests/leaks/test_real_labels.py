@@ -3,8 +3,8 @@
 import pandas as pd
 
 import affectbench
-from affectbench.walking import files_in
-from affectbench_toolkit.leaks import Secrets
+from affectbench.files.walking import files_in
+from affectbench_toolkit.bundle.leaks import Secrets
 
 
 def imported(cli, folder, *arguments):

@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 import affectbench
-from affectbench.catalogue import built_in
+from affectbench.declarations.catalogue import built_in
 from affectbench.neural import captions
 
 TRACK = built_in("emotiontalk-caption")

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from affectbench.catalogue import built_in
+from affectbench.declarations.catalogue import built_in
 from affectbench.metrics.registry import MODELS
 
 pytestmark = pytest.mark.neural

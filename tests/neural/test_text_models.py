@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from affectbench.catalogue import built_in
+from affectbench.declarations.catalogue import built_in
 
 pytestmark = pytest.mark.neural
 

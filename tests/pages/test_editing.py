@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 
 from affectbench import OrganizerError
-from affectbench.catalogue import built_in
+from affectbench.declarations.catalogue import built_in
 from affectbench.reference import Manifest
+from affectbench_toolkit.bundle.pages import render, render_terms
 from affectbench_toolkit.challenge.overlay import Overlay
-from affectbench_toolkit.pages import render, render_terms
 from plans import plan_for
 
 

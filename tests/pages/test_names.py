@@ -5,8 +5,8 @@ import re
 import pytest
 
 from affectbench import OrganizerError
-from affectbench_toolkit.pages import facts, render
-from affectbench_toolkit.pages.fields import FIELDS
+from affectbench_toolkit.bundle.pages import facts, render
+from affectbench_toolkit.bundle.pages.fields import FIELDS
 from plans import CHECKOUT, plan_for
 
 

@@ -9,10 +9,10 @@ from jinja2 import Environment, FileSystemLoader
 from markdown_it import MarkdownIt
 
 from affectbench import limits
-from affectbench.catalogue import FIRST_SEVEN, built_in
+from affectbench.declarations.catalogue import FIRST_SEVEN, built_in
+from affectbench_toolkit.bundle.pages import render, render_pages, render_terms
+from affectbench_toolkit.bundle.pages.markdown import FILTERS, prose
 from affectbench_toolkit.commands import gate
-from affectbench_toolkit.pages import render, render_pages, render_terms
-from affectbench_toolkit.pages.markdown import FILTERS, prose
 from plans import plan_for
 
 TRACKS = {name: built_in(name) for name in FIRST_SEVEN}

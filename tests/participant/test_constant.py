@@ -4,9 +4,9 @@ import pandas as pd
 import pytest
 
 import affectbench
-from affectbench.guesses import constant, public_constant_score
-from affectbench_toolkit.audit import entries
-from affectbench_toolkit.audit.scorer import Entry
+from affectbench.stats.guesses import constant, public_constant_score
+from affectbench_toolkit.analysis.audit import entries
+from affectbench_toolkit.analysis.audit.scorer import Entry
 
 
 @pytest.mark.filterwarnings("ignore:The labels lack")

@@ -11,7 +11,7 @@ from click.testing import CliRunner
 
 import affectbench
 from affectbench.reference import load_manifest
-from affectbench_toolkit.demo import demo_labels
+from affectbench_toolkit.synthetic.demo import demo_labels
 from declared_tracks import NAMES, track_named
 from plans import CHECKOUT, kit_files, plan_for
 

@@ -3,9 +3,9 @@ import shutil
 import pandas as pd
 import pytest
 
-from affectbench.catalogue import built_in
-from affectbench_toolkit.ranking.entries import Entry
-from affectbench_toolkit.ranking.previous import read_ranking
+from affectbench.declarations.catalogue import built_in
+from affectbench_toolkit.results.ranking.entries import Entry
+from affectbench_toolkit.results.ranking.previous import read_ranking
 
 TRACK = built_in("emotiontalk-recognition")
 NAMES = ["=1+1", "007", "'x", "Zoë", "情感", "a;b, c", "NA"]

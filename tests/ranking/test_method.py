@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import affectbench
-from affectbench.catalogue import FIRST_SEVEN, built_in
-from affectbench.comparison import holm
-from affectbench.estimates import Estimate, p_value, t_tails
+from affectbench.declarations.catalogue import FIRST_SEVEN, built_in
+from affectbench.stats.comparison import holm
+from affectbench.stats.estimates import Estimate, p_value, t_tails
 
 
 @given(st.floats(-40, 40), st.integers(1, 9) | st.integers(1, 2000))

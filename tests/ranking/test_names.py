@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from affectbench_toolkit.cells import as_cell
-from affectbench_toolkit.ranking.teams import from_cells, tidy
+from affectbench_toolkit.results.ranking.teams import from_cells, tidy
+from affectbench_toolkit.showing.cells import as_cell
 
 AWKWARD = [
     "<script>alert(1)",

@@ -4,11 +4,11 @@ import sys
 import pytest
 
 import affectbench
-from affectbench.catalogue import built_in
-from affectbench.comparison import Comparison, Standing, without_noise
-from affectbench_toolkit import demo
-from affectbench_toolkit.ranking.boards import Board
-from affectbench_toolkit.ranking.references import load_tracks
+from affectbench.declarations.catalogue import built_in
+from affectbench.stats.comparison import Comparison, Standing, without_noise
+from affectbench_toolkit.results.ranking.boards import Board
+from affectbench_toolkit.results.ranking.references import load_tracks
+from affectbench_toolkit.synthetic import demo
 
 FILES = ["comparisons.csv", "ranking.csv", "ranking.html", "ranking.tex", "scores.csv"]
 

@@ -3,10 +3,10 @@
 import pytest
 
 import affectbench
+from affectbench.declarations.resolver import named_track
 from affectbench.reading.synonyms import read_synonyms
 from affectbench.reference import load_reference
-from affectbench.resolver import named_track
-from affectbench_toolkit.leaks import Secrets
+from affectbench_toolkit.bundle.leaks import Secrets
 
 TEXTS = "id: [id]\ntargets: {y: {type: text}}\nscores: {s: {metric: rouge_1}}\n"
 CLASSES = "id: [id]\ntargets: {y: {type: class, classes: [%s]}}\nscores: {s: {metric: accuracy}}\n"

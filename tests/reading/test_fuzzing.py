@@ -9,8 +9,8 @@ import zipfile
 import pytest
 
 from affectbench import OrganizerError, Rejected
-from affectbench.catalogue import FIRST_SEVEN, built_in
-from affectbench_toolkit.demo import demo_labels, write_entry, write_labels
+from affectbench.declarations.catalogue import FIRST_SEVEN, built_in
+from affectbench_toolkit.synthetic.demo import demo_labels, write_entry, write_labels
 
 pytestmark = pytest.mark.slow
 ROUNDS = int(os.environ.get("AFFECTBENCH_FUZZ_ROUNDS", "60"))

@@ -7,8 +7,8 @@ import json
 import pandas as pd
 import pytest
 
-from affectbench.catalogue import FIRST_SEVEN, built_in
-from affectbench_toolkit.demo import demo_labels, write_entry, write_labels
+from affectbench.declarations.catalogue import FIRST_SEVEN, built_in
+from affectbench_toolkit.synthetic.demo import demo_labels, write_entry, write_labels
 
 
 def frame(text):

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from affectbench.catalogue import FIRST_SEVEN, catalogue
-from affectbench.entry_files import example, template
-from affectbench.loading import load_manifests
-from affectbench_toolkit.demo import demo_labels, write_entry, write_labels
+from affectbench.api.loading import load_manifests
+from affectbench.declarations.catalogue import FIRST_SEVEN, catalogue
+from affectbench.entries.entry_files import example, template
+from affectbench_toolkit.synthetic.demo import demo_labels, write_entry, write_labels
 from workbench import Bench
 
 every_track = pytest.mark.parametrize("track", catalogue().values(), ids=list(catalogue()))

@@ -1,6 +1,6 @@
 import pytest
 
-from affectbench.catalogue import built_in
+from affectbench.declarations.catalogue import built_in
 from workbench import jsonl
 
 TRACK = built_in("megc-vqa")

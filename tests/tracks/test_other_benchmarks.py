@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from affectbench.catalogue import built_in
+from affectbench.declarations.catalogue import built_in
 
 
 def scores(bench, track, labels, entry):

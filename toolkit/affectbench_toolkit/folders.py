@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from affectbench.resolver import SETTINGS
-from affectbench.yaml_file import read_yaml
+from affectbench.declarations.resolver import SETTINGS
+from affectbench.files.yaml_file import read_yaml
 
 DATA = "data"
 """Where a challenge keeps real labels and raw files. None of it belongs in git."""

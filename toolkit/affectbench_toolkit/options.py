@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from affectbench.statistics import SEED
+from affectbench.stats.statistics import SEED
 
 EXISTING = click.Path(exists=True, path_type=Path)
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from affectbench.expressions import Condition, parse_conditions
+from affectbench.files.yaml_file import Field, near
 from affectbench.problems import printable
 from affectbench.reading.columns import plain
 from affectbench.reading.table import to_number
 from affectbench.targets import ClassTarget, Target
 from affectbench.track import SCORED
-from affectbench.yaml_file import Field, near
 
 
 @dataclass

@@ -11,6 +11,7 @@ from typing import Any
 from affectbench.declarations.columns import Columns
 from affectbench.declarations.settings import SettingValues
 from affectbench.expressions import FORMULA, MAP, Expression, parse_expression
+from affectbench.files.yaml_file import Field, near
 from affectbench.metrics.metric import Metric
 from affectbench.metrics.registry import METRICS
 from affectbench.neural import settings as models
@@ -18,7 +19,6 @@ from affectbench.problems import printable
 from affectbench.targets import ClassTarget, Target
 from affectbench.targets.numbers import read_range
 from affectbench.track import OVERALL, Score
-from affectbench.yaml_file import Field, near
 
 _COMMON = ("title", "about", "better")
 _KEYS = {

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from affectbench.files.yaml_file import Field, near
 from affectbench.settings import Setting, class_names
-from affectbench.yaml_file import Field, near
 
 
 @dataclass

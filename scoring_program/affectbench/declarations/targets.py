@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from affectbench.declarations.columns import Columns
 from affectbench.declarations.settings import SettingValues
+from affectbench.files.yaml_file import Field
 from affectbench.reading.columns import plain
 from affectbench.targets import TYPES, Reading, Target, TextTarget
-from affectbench.yaml_file import Field
 
 _READ = {name: kind for name, kind in TYPES.items() if kind.keys_if_read}
 _KEYS = {key for kind in TYPES.values() for key in (*kind.keys, *kind.keys_if_read)}

@@ -11,6 +11,7 @@ from affectbench.declarations.scores import declared_scores, own_file
 from affectbench.declarations.settings import SettingValues
 from affectbench.declarations.targets import declared_targets
 from affectbench.errors import OrganizerError
+from affectbench.files.yaml_file import Field, near, parse_yaml
 from affectbench.kinds import CHECKS
 from affectbench.neural import settings as models
 from affectbench.problems import printable
@@ -19,7 +20,6 @@ from affectbench.settings import COMMON, OF_INTERVALS, parse_format
 from affectbench.targets import Target
 from affectbench.targets.target import QUESTION
 from affectbench.track import DATASET, OFFSET, ONSET, Dataset, Score, Timing, Track
-from affectbench.yaml_file import Field, near, parse_yaml
 
 BUILT_IN = {path.stem: path for path in sorted(Path(__file__).parents[1].glob("tracks/*.yaml"))}
 """The catalogue's files, by track."""

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
-from affectbench import atomic
+from affectbench.files import atomic
 from affectbench.version import __version__
 
 VARIABLE = "AFFECTBENCH_CACHE"

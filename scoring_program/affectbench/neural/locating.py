@@ -8,8 +8,8 @@ from functools import cache
 from pathlib import Path
 
 from affectbench.errors import OrganizerError
+from affectbench.files.walking import files_in
 from affectbench.neural.settings import Setup
-from affectbench.walking import files_in
 
 
 @dataclass(frozen=True)

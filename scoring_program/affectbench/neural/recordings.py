@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from affectbench.errors import OrganizerError
+from affectbench.files.walking import files_in
 from affectbench.problems import printable
 from affectbench.reading.columns import media_stem
-from affectbench.walking import files_in
 
 _SUFFIXES = (".wav", ".flac", ".ogg", ".mp3")
 

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from affectbench.errors import NoReference, OrganizerError, raise_problems
+from affectbench.files.yaml_file import near
 from affectbench.kinds import traces
 from affectbench.problems import Findings
 from affectbench.reading.columns import Column, plain, spellings
@@ -33,7 +34,6 @@ from affectbench.reference.sides import (
     private_rows,
 )
 from affectbench.track import GROUP, PEOPLE, SCORED, Track
-from affectbench.yaml_file import near
 
 LABELS, MANIFEST = "labels.csv", "manifest.csv"
 

@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from affectbench.files.yaml_file import Field
 from affectbench.reading.columns import Column
 from affectbench.reading.table import Table, to_number
 from affectbench.targets.grammar import Grammar
@@ -22,7 +23,6 @@ from affectbench.targets.words import (
     declared_vocabulary,
     spelling,
 )
-from affectbench.yaml_file import Field
 
 _NO_CLASS, _UNKNOWN = -1, -2
 _SIGN_FIX = "Write {} or {}, or a number whose sign says which."

@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from affectbench.files.yaml_file import Field
 from affectbench.reading.columns import Column, plain, spellings
 from affectbench.reading.table import Table, fold, to_number
 from affectbench.targets.model_output import ModelOutput
@@ -19,7 +20,6 @@ from affectbench.targets.words import (
     Vocabulary,
     by_number,
 )
-from affectbench.yaml_file import Field
 
 _WORDS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from affectbench.errors import Rejected
+from affectbench.files.yaml_file import Field
 from affectbench.problems import Findings
 from affectbench.reading.columns import Column
 from affectbench.reading.table import Table, to_number
@@ -16,7 +17,6 @@ from affectbench.targets.model_output import PREDICTIONS, ModelOutput, flat
 from affectbench.targets.moods import Moods
 from affectbench.targets.target import OF_A_COLUMN, Arrays, Needs, Target, spread
 from affectbench.targets.words import ClassesOf
-from affectbench.yaml_file import Field
 
 LARGEST = 1e50
 """Beyond this, sums of squares could overflow."""

@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 from affectbench import limits
+from affectbench.files.yaml_file import Field
 from affectbench.reading.columns import Column
 from affectbench.reading.table import Table, fold, to_number
 from affectbench.targets.grammar import Grammar, words_listed
@@ -23,7 +24,6 @@ from affectbench.targets.moods import FEELINGS, Moods
 from affectbench.targets.reasoning import without_reasoning
 from affectbench.targets.target import OF_A_COLUMN, Arrays, Needs, Target, spread
 from affectbench.targets.words import ClassesOf, Vocabulary, by_number, declared_vocabulary
-from affectbench.yaml_file import Field
 
 _LIKE_A_LIST = re.compile(r"[,;|]|^[\[{(].*[\]})]$")
 _BRACKETED = re.compile(r"\[([^][]*)\]|\{([^{}:]*)\}|\((\s*(?:['\"].*)?)\)|set\(\)", re.DOTALL)

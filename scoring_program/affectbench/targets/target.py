@@ -10,6 +10,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
+from affectbench.files.yaml_file import Field
 from affectbench.metrics.metric import Metric
 from affectbench.metrics.tokens import tokenize
 from affectbench.reading.columns import Column
@@ -17,7 +18,6 @@ from affectbench.reading.table import Table, to_number
 from affectbench.targets.model_output import ModelOutput
 from affectbench.targets.moods import Moods
 from affectbench.targets.words import ClassesOf, spelling
-from affectbench.yaml_file import Field
 
 Arrays = dict[str, Any]
 """Columns by name, all of one length."""

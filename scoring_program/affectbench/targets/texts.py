@@ -12,6 +12,7 @@ import pandas as pd
 
 from affectbench import limits
 from affectbench.expressions import Condition
+from affectbench.files.yaml_file import Field
 from affectbench.metrics.tokens import is_empty
 from affectbench.reading.columns import Column
 from affectbench.reading.table import Table
@@ -20,7 +21,6 @@ from affectbench.targets.moods import Moods
 from affectbench.targets.reasoning import final_text, without_reasoning
 from affectbench.targets.target import OF_A_COLUMN, Arrays, Needs, Target, spread
 from affectbench.targets.words import ClassesOf
-from affectbench.yaml_file import Field
 
 BETWEEN_REFERENCES = "\x1e"
 """Joins the texts of a JSON list until each has its row. No text holds this control character."""

@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
+from affectbench.files.yaml_file import Field, near
 from affectbench.problems import printable
 from affectbench.reading.table import fold, to_number
-from affectbench.yaml_file import Field, near
 
 _FAMILIES = """
     admiration admiring, affection affectionate, amusement amused, anger angry, annoyance annoyed,

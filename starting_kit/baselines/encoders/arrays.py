@@ -9,8 +9,8 @@ import numpy as np
 from baselines.console import InputError, progress
 from baselines.data import Data
 from baselines.encoders.encoder import Encoder, Series
+from baselines.folders import Media
 from baselines.model_file import Parameters
-from baselines.reading.folders import Media
 from baselines.reading.inputs import Inputs, require_frame_rate
 from baselines.reading.recordings import find
 

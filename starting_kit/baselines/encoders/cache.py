@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from affectbench import atomic, git
+from affectbench.files import atomic, git
+from affectbench.files.walking import files_in
 from affectbench.neural.cache import VARIABLE, own_folder
 from affectbench.neural.locating import file_hash
-from affectbench.walking import files_in
 from baselines.console import InputError, note, progress
 
 Compute = Callable[[Sequence[Any]], Iterable[np.ndarray]]

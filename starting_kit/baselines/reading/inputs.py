@@ -10,8 +10,8 @@ import numpy as np
 from affectbench_toolkit.recordings import Recording, text_column
 from baselines.console import InputError
 from baselines.data import Data
+from baselines.folders import AUDIO, VIDEO
 from baselines.reading.audio import Sound
-from baselines.reading.folders import AUDIO, VIDEO
 from baselines.reading.parts import find_sounds
 from baselines.reading.recordings import candidates, find
 from baselines.reading.transcripts import TRANSCRIPTS, find_texts

@@ -11,8 +11,8 @@ from affectbench.reading.table import to_number
 from affectbench.reading.text import read_text
 from affectbench_toolkit.recordings import Recording
 from baselines.console import InputError
+from baselines.folders import AUDIO, Media
 from baselines.reading.audio import Sound
-from baselines.reading.folders import AUDIO, Media
 from baselines.reading.recordings import candidates, find
 
 _PARTS_FILE = "conversation_parts.txt"

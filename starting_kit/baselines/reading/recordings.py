@@ -8,7 +8,7 @@ from pathlib import Path, PureWindowsPath
 from affectbench.reading.columns import media_stem
 from affectbench_toolkit.recordings import Recording
 from baselines.console import InputError
-from baselines.reading.folders import Media
+from baselines.folders import Media
 
 # Some corpora keep a video's frames in color/, beside depth/.
 _COLOUR_FOLDERS = ("color", "rgb")

@@ -13,7 +13,7 @@ import numpy as np
 
 from affectbench.reading import is_junk
 from baselines.console import InputError
-from baselines.reading.folders import IMAGES
+from baselines.folders import IMAGES
 
 
 def _frame_files(folder: Path, first: int | None) -> list[Path]:

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from affectbench.disclosure import FEWEST_ITEMS, hidden_keys, telling_keys
 from affectbench.track import Score, Track, has_overall
+from affectbench.worker.disclosure import FEWEST_ITEMS, hidden_keys, telling_keys
 from affectbench_toolkit.bundle.competition_file import CompetitionFile
 from affectbench_toolkit.bundle.labels import References
 from affectbench_toolkit.bundle.schema import (

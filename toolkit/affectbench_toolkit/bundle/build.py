@@ -5,25 +5,25 @@ from pathlib import Path
 
 import click
 
-from affectbench import atomic, ownership, zips
-from affectbench.loading import together
+from affectbench.api.loading import together
+from affectbench.declarations.resolver import tie
+from affectbench.files import atomic, ownership, zips
+from affectbench.files.walking import files_in
+from affectbench.files.yaml_file import near
+from affectbench.files.zips import under
 from affectbench.neural.settings import MEDIA
 from affectbench.reference import Reference
-from affectbench.resolver import tie
 from affectbench.track import Track, has_overall
-from affectbench.walking import files_in
-from affectbench.yaml_file import near
-from affectbench.zips import under
 from affectbench_toolkit.bundle import contents, wheels
 from affectbench_toolkit.bundle.boards import ALL, Scores, check_boards, showable
 from affectbench_toolkit.bundle.checks import check
 from affectbench_toolkit.bundle.competition_file import CompetitionFile
+from affectbench_toolkit.bundle.kit import Kits
 from affectbench_toolkit.bundle.labels import NEW_DEMO_LABELS, References, is_synthetic, load_labels
 from affectbench_toolkit.bundle.leak_check import check_leaks
 from affectbench_toolkit.bundle.narrow import PhaseData, plan_for
+from affectbench_toolkit.bundle.plan import Plan
 from affectbench_toolkit.bundle.track_checks import check_scoring, known_tracks, note_shortfalls
-from affectbench_toolkit.kit import Kits
-from affectbench_toolkit.plan import Plan
 
 
 def build(

@@ -5,8 +5,8 @@ from pathlib import PurePosixPath
 from PIL import Image
 
 from affectbench.errors import OrganizerError
+from affectbench.files.yaml_file import read_yaml
 from affectbench.problems import printable
-from affectbench.yaml_file import read_yaml
 from affectbench_toolkit.bundle.competition_file import CompetitionFile
 from affectbench_toolkit.bundle.phase_checks import check_phases
 from affectbench_toolkit.bundle.schema import Place

@@ -7,8 +7,8 @@ from typing import Any
 from pydantic import ValidationError
 
 from affectbench.declarations import BUILT_IN
+from affectbench.declarations.resolver import COMPETITION, Challenge
 from affectbench.errors import OrganizerError
-from affectbench.resolver import COMPETITION, Challenge
 from affectbench_toolkit.bundle.schema import Competition, Place, explain, is_ignored
 from affectbench_toolkit.challenge.overlay import Overlay
 

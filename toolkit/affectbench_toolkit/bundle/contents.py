@@ -6,25 +6,26 @@ from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 
 import affectbench
-from affectbench import blind, reading
-from affectbench.codabench import HIDDEN_MEDIA, WITHHELD
-from affectbench.entry import expected, id_column
-from affectbench.entry_files import to_csv
+from affectbench import reading
+from affectbench.declarations.resolver import COMPETITION, SETTINGS, TRACK
+from affectbench.entries.checking import expected, id_column
+from affectbench.entries.entry_files import to_csv
+from affectbench.files.walking import files_in, unfolded
+from affectbench.files.yaml_file import dump_yaml
+from affectbench.files.zips import Files, under
 from affectbench.neural.settings import CACHE, MEDIA
 from affectbench.reference import LABELS, MANIFEST, Reference, public_labels
-from affectbench.resolver import COMPETITION, SETTINGS, TRACK
-from affectbench.walking import files_in, unfolded
-from affectbench.yaml_file import dump_yaml
-from affectbench.zips import Files, under
+from affectbench.worker import blind
+from affectbench.worker.program import HIDDEN_MEDIA, WITHHELD
 from affectbench_toolkit.bundle.competition_file import CompetitionFile
+from affectbench_toolkit.bundle.kit import Kits, manifest_files
 from affectbench_toolkit.bundle.labels import References
+from affectbench_toolkit.bundle.logo import draw_logo
 from affectbench_toolkit.bundle.narrow import public_data_path
+from affectbench_toolkit.bundle.pages import render_pages, render_terms
 from affectbench_toolkit.bundle.placeholders import blind_mark
+from affectbench_toolkit.bundle.plan import Plan, PlannedPhase
 from affectbench_toolkit.bundle.schema import Place
-from affectbench_toolkit.kit import Kits, manifest_files
-from affectbench_toolkit.logo import draw_logo
-from affectbench_toolkit.pages import render_pages, render_terms
-from affectbench_toolkit.plan import Plan, PlannedPhase
 
 _WITHHELD = {WITHHELD: b"The items of this phase are not released yet.\n"}
 _HIDDEN_MEDIA = {HIDDEN_MEDIA: b"Code entries can read recordings, so reports quote no entry.\n"}

@@ -4,14 +4,14 @@ from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 
-from affectbench import atomic
+from affectbench.declarations.resolver import resolve
 from affectbench.errors import OrganizerError
-from affectbench.phases import track_folders
+from affectbench.files import atomic
 from affectbench.reference import LABELS, Reference, load_reference, once_per_reference
-from affectbench.resolver import resolve
-from affectbench_toolkit.audit.manifest_leaks import manifest_warnings
+from affectbench.reference.phases import track_folders
+from affectbench_toolkit.analysis.audit.manifest_leaks import manifest_warnings
 from affectbench_toolkit.bundle.competition_file import CompetitionFile
-from affectbench_toolkit.demo import is_drawn
+from affectbench_toolkit.synthetic.demo import is_drawn
 
 References = dict[str, dict[str, Reference]]
 """By phase folder, in the phases' order, then by track."""

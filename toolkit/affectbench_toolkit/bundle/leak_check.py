@@ -8,15 +8,15 @@ from pathlib import Path, PurePosixPath
 
 import yaml
 
+from affectbench.declarations.resolver import COMPETITION
+from affectbench.files.zips import Files
 from affectbench.problems import printable
 from affectbench.reference import Reference
-from affectbench.resolver import COMPETITION
-from affectbench.zips import Files
 from affectbench_toolkit.bundle.competition_file import CompetitionFile
 from affectbench_toolkit.bundle.labels import References, is_synthetic
+from affectbench_toolkit.bundle.leaks import Objection, Secrets
+from affectbench_toolkit.bundle.plan import Plan
 from affectbench_toolkit.bundle.schema import Competition
-from affectbench_toolkit.leaks import Objection, Secrets
-from affectbench_toolkit.plan import Plan
 
 _MOST_LISTED = 8
 

@@ -6,13 +6,14 @@ from datetime import datetime
 from pathlib import PurePosixPath
 from typing import Any
 
-from affectbench.catalogue import position
-from affectbench.loading import is_demo
+from affectbench.api.loading import is_demo
+from affectbench.declarations.catalogue import position
 from affectbench.reference import Manifest
 from affectbench.track import Track
 from affectbench_toolkit.bundle import checks
 from affectbench_toolkit.bundle.boards import ALL, Scores, board_for
 from affectbench_toolkit.bundle.competition_file import CompetitionFile
+from affectbench_toolkit.bundle.plan import Plan, PlannedPhase
 from affectbench_toolkit.bundle.schema import (
     NAME_LENGTH,
     Competition,
@@ -21,7 +22,6 @@ from affectbench_toolkit.bundle.schema import (
     Quota,
 )
 from affectbench_toolkit.challenge.overlay import defaults
-from affectbench_toolkit.plan import Plan, PlannedPhase
 
 # Of a phase's time limit, the worker needs this much around a code entry's run.
 _WORKER_SECONDS = 30

@@ -3,11 +3,11 @@
 import json
 from collections.abc import Mapping, Sequence
 
-from affectbench import blind
 from affectbench.reference import Manifest
 from affectbench.reference.selection import values_of
 from affectbench.track import OVERALL, Score
-from affectbench_toolkit.plan import Plan, PlannedPhase
+from affectbench.worker import blind
+from affectbench_toolkit.bundle.plan import Plan, PlannedPhase
 
 
 def blind_mark(plan: Plan, phase: PlannedPhase) -> bytes:

@@ -4,15 +4,15 @@ import ast
 import sys
 from pathlib import PurePosixPath
 
-from affectbench import guesses
-from affectbench.catalogue import position
+from affectbench.api.scoring import score_rows
+from affectbench.declarations.catalogue import position
+from affectbench.declarations.resolver import resolve
 from affectbench.errors import OrganizerError
 from affectbench.problems import printable
 from affectbench.reference import Reference
-from affectbench.resolver import resolve
-from affectbench.scoring import score_rows
+from affectbench.stats import guesses
 from affectbench.track import Track
-from affectbench_toolkit.audit.round_trip import shortfalls
+from affectbench_toolkit.analysis.audit.round_trip import shortfalls
 from affectbench_toolkit.bundle.checks import SCORE_AT_HOME, STOCK_IMAGE
 from affectbench_toolkit.bundle.competition_file import CompetitionFile
 from affectbench_toolkit.bundle.labels import References, is_synthetic

@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from affectbench.declarations import BUILT_IN
-from affectbench.yaml_file import read_yaml
+from affectbench.files.yaml_file import read_yaml
 from affectbench_toolkit.challenge import BASELINES, KIT, PROGRAMS
 
 # A folder that is made today may have a few such files too: pages that have not changed since.

@@ -7,19 +7,19 @@ from pathlib import Path, PurePosixPath
 import yaml
 from jinja2 import StrictUndefined, Template
 
-from affectbench import atomic, git
-from affectbench.catalogue import FIRST_SEVEN, built_in
+from affectbench.api.loading import together
+from affectbench.declarations.catalogue import FIRST_SEVEN, built_in
+from affectbench.declarations.resolver import COMPETITION
 from affectbench.errors import OrganizerError
-from affectbench.loading import together
+from affectbench.files import atomic, git
+from affectbench.files.walking import files_in, unfolded
+from affectbench.files.yaml_file import read_yaml
 from affectbench.reference import load_reference
-from affectbench.resolver import COMPETITION
 from affectbench.track import Track
-from affectbench.walking import files_in, unfolded
-from affectbench.yaml_file import read_yaml
-from affectbench_toolkit import demo
 from affectbench_toolkit.challenge import TITLE_LENGTH, check_track_names
 from affectbench_toolkit.challenge.overlay import defaults, installation
 from affectbench_toolkit.folders import DATA
+from affectbench_toolkit.synthetic import demo
 
 _TO_EDIT = ("logos/all.png", *(f"pages/{n}.md" for n in ("overview", "data", "rules", "terms")))
 # Users put raw files into data/ before any command has written there.

@@ -4,10 +4,10 @@ from collections.abc import Collection
 from functools import cache
 from pathlib import Path, PurePosixPath
 
+from affectbench.declarations.resolver import COMPETITION
 from affectbench.errors import OrganizerError
-from affectbench.resolver import COMPETITION
+from affectbench.files.walking import unfolded
 from affectbench.track import Track
-from affectbench.walking import unfolded
 from affectbench_toolkit.challenge import KIT, PROGRAMS
 from affectbench_toolkit.challenge.migration import Migration
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import affectbench
 import affectbench_toolkit
-from affectbench.walking import files_in
+from affectbench.files.walking import files_in
 from affectbench_toolkit.challenge.overlay import Overlay, defaults
 
 

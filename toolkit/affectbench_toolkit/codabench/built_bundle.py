@@ -12,11 +12,11 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
-from affectbench import atomic, bundles, zips
+from affectbench.declarations.resolver import SETTINGS, TRACK
 from affectbench.errors import OrganizerError
+from affectbench.files import atomic, zips
 from affectbench.neural.settings import MEDIA
-from affectbench.reference import LABELS
-from affectbench.resolver import SETTINGS, TRACK
+from affectbench.reference import LABELS, bundles
 from affectbench_toolkit.bundle.schema import Page, PhaseConfig
 
 TASK_DATASETS = ("reference_data", "scoring_program", "ingestion_program", "input_data")

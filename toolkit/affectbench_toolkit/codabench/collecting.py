@@ -5,15 +5,15 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
 
-from affectbench import atomic
 from affectbench.errors import OrganizerError
+from affectbench.files import atomic
 from affectbench.problems import printable
 from affectbench.reading.table import fold
 from affectbench_toolkit.codabench import site, teams
 from affectbench_toolkit.codabench.client import SiteError
 from affectbench_toolkit.codabench.counting import ScoredEntry
 from affectbench_toolkit.codabench.entered import Tracks
-from affectbench_toolkit.ranking.index import IndexRow, write_index
+from affectbench_toolkit.results.ranking.index import IndexRow, write_index
 from affectbench_toolkit.terminal import warn
 
 

@@ -8,8 +8,8 @@ from functools import cached_property
 from pathlib import Path
 
 from affectbench import limits
-from affectbench.catalogue import FIRST_SEVEN, built_in
-from affectbench.entry import claim, expected
+from affectbench.declarations.catalogue import FIRST_SEVEN, built_in
+from affectbench.entries.checking import claim, expected
 from affectbench.problems import Findings
 from affectbench.reading.prediction_files import MODEL
 from affectbench.reading.sources import list_sources

@@ -14,8 +14,8 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ValidationError
 
-from affectbench import bundles
-from affectbench.resolver import resolve
+from affectbench.declarations.resolver import resolve
+from affectbench.reference import bundles
 from affectbench.track import Track
 from affectbench_toolkit.codabench import datasets, differences, live, site
 from affectbench_toolkit.codabench.built_bundle import BuiltBundle

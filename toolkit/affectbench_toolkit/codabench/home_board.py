@@ -8,14 +8,14 @@ from pathlib import Path
 
 import click
 
-from affectbench import disclosure
+from affectbench.api.loading import is_demo
 from affectbench.errors import OrganizerError
-from affectbench.loading import is_demo
+from affectbench.files.yaml_file import near
 from affectbench.problems import printable
 from affectbench.reading.table import fold
 from affectbench.reference import Reference
 from affectbench.track import OVERALL, Track
-from affectbench.yaml_file import near
+from affectbench.worker import disclosure
 from affectbench_toolkit.codabench import ledger, site
 from affectbench_toolkit.codabench.built_bundle import DEMO
 from affectbench_toolkit.codabench.client import Client, SiteError
@@ -23,7 +23,7 @@ from affectbench_toolkit.codabench.counting import Counting, ScoredEntry
 from affectbench_toolkit.codabench.history import History
 from affectbench_toolkit.codabench.live import LiveCompetition
 from affectbench_toolkit.codabench.posting import Poster
-from affectbench_toolkit.ranking.references import load_tracks
+from affectbench_toolkit.results.ranking.references import load_tracks
 from affectbench_toolkit.terminal import Warn
 
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from pydantic import BaseModel, field_serializer, field_validator
 
-from affectbench import atomic
 from affectbench.errors import OrganizerError
+from affectbench.files import atomic
 from affectbench.problems import printable
 from affectbench_toolkit.codabench.site import utc
 

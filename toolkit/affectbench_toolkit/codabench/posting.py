@@ -8,11 +8,11 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from affectbench import blind, disclosure
-from affectbench.entry import check_entry
+from affectbench.api.scoring import score_checked
+from affectbench.entries.checking import check_entry
 from affectbench.errors import Rejected
 from affectbench.reference import Reference
-from affectbench.scoring import score_checked
+from affectbench.worker import blind, disclosure
 from affectbench_toolkit.codabench import site
 from affectbench_toolkit.codabench.client import Client, SiteError
 from affectbench_toolkit.codabench.counting import ScoredEntry

@@ -7,11 +7,11 @@ from pathlib import Path
 from pydantic import BaseModel
 from rich.console import Console
 
-from affectbench import atomic
+from affectbench.declarations.resolver import COMPETITION
 from affectbench.errors import OrganizerError
+from affectbench.files import atomic
 from affectbench.problems import printable
 from affectbench.reading.sources import READ_ERRORS
-from affectbench.resolver import COMPETITION
 from affectbench_toolkit.codabench import built_bundle, datasets, exposure, site, watching
 from affectbench_toolkit.codabench.client import Client, SiteError
 

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import click
 
-from affectbench.entry import check_entry
+from affectbench.api.loading import load_manifests, load_references
+from affectbench.entries.checking import check_entry
 from affectbench.errors import Rejected
-from affectbench.loading import load_manifests, load_references
 from affectbench.problems import printable
 from affectbench_toolkit.codabench import live, site, watching
 from affectbench_toolkit.codabench.built_bundle import BuiltBundle

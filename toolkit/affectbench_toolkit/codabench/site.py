@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from pydantic import AwareDatetime, BaseModel, Field, ValidationError
 
-from affectbench import blind
+from affectbench.worker import blind
 from affectbench_toolkit.codabench import teams
 from affectbench_toolkit.codabench.client import Client, SiteError
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from affectbench import atomic
 from affectbench.errors import OrganizerError
+from affectbench.files import atomic
 from affectbench.problems import printable
 from affectbench_toolkit.codabench import options
 from affectbench_toolkit.terminal import warn
@@ -35,7 +35,7 @@ def command(
 ) -> None:
     """Download each team's final entry, ready for `rank`."""
     from affectbench_toolkit.codabench import client, collecting, counting, entered, ledger, site
-    from affectbench_toolkit.ranking.index import INDEX
+    from affectbench_toolkit.results.ranking.index import INDEX
 
     if atomic.finish(output):
         click.echo(f"An interrupted `collect` is now complete: see {output / INDEX}.")

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import click
 
-from affectbench import atomic
-from affectbench.yaml_file import near
+from affectbench.files import atomic
+from affectbench.files.yaml_file import near
 from affectbench_toolkit.bundle.competition_file import CompetitionFile
+from affectbench_toolkit.bundle.pages import TRACK_PAGE
 from affectbench_toolkit.challenge.overlay import Overlay, defaults
-from affectbench_toolkit.pages import TRACK_PAGE
 
 
 @click.command()

@@ -4,12 +4,13 @@ from pathlib import Path
 
 import click
 
-from affectbench import atomic, ownership
-from affectbench.catalogue import FIRST_SEVEN
+from affectbench.declarations.catalogue import FIRST_SEVEN
+from affectbench.declarations.resolver import COMPETITION, Challenge, named_track, resolve
+from affectbench.files import atomic, ownership
 from affectbench.reference import LABELS
-from affectbench.resolver import COMPETITION, Challenge, named_track, resolve
 from affectbench_toolkit import options
-from affectbench_toolkit.demo import (
+from affectbench_toolkit.folders import settings_in
+from affectbench_toolkit.synthetic.demo import (
     PHASES,
     REFERENCE_DATA,
     is_drawn,
@@ -17,7 +18,6 @@ from affectbench_toolkit.demo import (
     marked_but_not_drawn,
     phase_files,
 )
-from affectbench_toolkit.folders import settings_in
 
 _COMMAND = "affectbench demo"
 

@@ -6,11 +6,13 @@ from pathlib import Path
 
 import click
 
-from affectbench import OrganizerError, Rejected, atomic, blind, git, outputs
-from affectbench.loading import is_demo, load_manifests
+from affectbench import OrganizerError, Rejected
+from affectbench.api.loading import is_demo, load_manifests
+from affectbench.files import atomic, git
 from affectbench.problems import printable
+from affectbench.worker import blind, outputs
 from affectbench_toolkit import options
-from affectbench_toolkit.dry_run import WORKERS, Outcome, Stage, ranked, submit, unpack
+from affectbench_toolkit.bundle.dry_run import WORKERS, Outcome, Stage, ranked, submit, unpack
 
 
 @click.command()

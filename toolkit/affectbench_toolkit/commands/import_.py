@@ -2,8 +2,8 @@
 
 import click
 
-from affectbench_toolkit.corpora import IMPORTERS
 from affectbench_toolkit.importers import raters, table
+from affectbench_toolkit.importers.corpora import IMPORTERS
 
 
 class _Corpora(click.Group):

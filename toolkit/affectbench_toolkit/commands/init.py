@@ -4,16 +4,22 @@ from pathlib import Path
 
 import click
 
-from affectbench import atomic
-from affectbench.catalogue import catalogue
 from affectbench.declarations import BUILT_IN
-from affectbench.resolver import COMPETITION, SETTINGS, is_declaration, name_of, named_track
+from affectbench.declarations.catalogue import catalogue
+from affectbench.declarations.resolver import (
+    COMPETITION,
+    SETTINGS,
+    is_declaration,
+    name_of,
+    named_track,
+)
+from affectbench.files import atomic
+from affectbench.files.yaml_file import near
 from affectbench.track import Track
-from affectbench.yaml_file import near
 from affectbench_toolkit import options
 from affectbench_toolkit.challenge.new import lay_out
 from affectbench_toolkit.challenge.overlay import PARTS
-from affectbench_toolkit.demo import REFERENCE_DATA
+from affectbench_toolkit.synthetic.demo import REFERENCE_DATA
 
 
 class _WithCatalogue(click.Command):

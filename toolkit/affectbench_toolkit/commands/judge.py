@@ -12,14 +12,14 @@ from affectbench.neural.settings import MEDIA
 from affectbench.problems import printable
 from affectbench.reference import Reference
 from affectbench_toolkit import options
-from affectbench_toolkit.judging import pages
-from affectbench_toolkit.judging.key import KEY_FILE, Key, make_key
-from affectbench_toolkit.judging.media import Clip, embed, find_media
-from affectbench_toolkit.judging.sample import Item, draw, name_items, text_targets
-from affectbench_toolkit.judging.scale import DEFAULT_SCALE, Scale, parse_scale
-from affectbench_toolkit.ranking.entries import Entry, list_entries
-from affectbench_toolkit.ranking.references import load_tracks
-from affectbench_toolkit.ranking.scoring import check, check_one_entry_per_track
+from affectbench_toolkit.results.judging import pages
+from affectbench_toolkit.results.judging.key import KEY_FILE, Key, make_key
+from affectbench_toolkit.results.judging.media import Clip, embed, find_media
+from affectbench_toolkit.results.judging.sample import Item, draw, name_items, text_targets
+from affectbench_toolkit.results.judging.scale import DEFAULT_SCALE, Scale, parse_scale
+from affectbench_toolkit.results.ranking.entries import Entry, list_entries
+from affectbench_toolkit.results.ranking.references import load_tracks
+from affectbench_toolkit.results.ranking.scoring import check, check_one_entry_per_track
 from affectbench_toolkit.terminal import warn
 
 CRITERION = "How good is each answer?"

@@ -5,9 +5,9 @@ from pathlib import Path, PurePosixPath
 
 import click
 
-from affectbench import atomic, ownership, zips
-from affectbench.entry import check_entry, claim, due_files
-from affectbench.loading import load_manifests
+from affectbench.api.loading import load_manifests
+from affectbench.entries.checking import check_entry, claim, due_files
+from affectbench.files import atomic, ownership, zips
 from affectbench.problems import Findings, describe
 from affectbench.reading.formats import format_of
 from affectbench.reading.sources import Source, list_sources

@@ -8,20 +8,25 @@ from pathlib import Path
 
 import click
 
-from affectbench import Rejected, atomic
-from affectbench.comparison import CannotRank, ranked_scores
-from affectbench.loading import load_manifests
+from affectbench import Rejected
+from affectbench.api.loading import load_manifests
+from affectbench.files import atomic
 from affectbench.reference import Manifest, Reference
+from affectbench.stats.comparison import CannotRank, ranked_scores
 from affectbench_toolkit import options
-from affectbench_toolkit.judging.returned import read_returned
-from affectbench_toolkit.ranking import files, invalid, summary
-from affectbench_toolkit.ranking.boards import make_boards
-from affectbench_toolkit.ranking.entries import Entry, list_entries
-from affectbench_toolkit.ranking.previous import find_moves, read_ranking
-from affectbench_toolkit.ranking.record import command_line, input_files
-from affectbench_toolkit.ranking.references import challenge_title, load_tracks
-from affectbench_toolkit.ranking.scoring import Outcome, check_one_entry_per_track, score_entry
-from affectbench_toolkit.ranking.teams import tidy
+from affectbench_toolkit.results.judging.returned import read_returned
+from affectbench_toolkit.results.ranking import files, invalid, summary
+from affectbench_toolkit.results.ranking.boards import make_boards
+from affectbench_toolkit.results.ranking.entries import Entry, list_entries
+from affectbench_toolkit.results.ranking.previous import find_moves, read_ranking
+from affectbench_toolkit.results.ranking.record import command_line, input_files
+from affectbench_toolkit.results.ranking.references import challenge_title, load_tracks
+from affectbench_toolkit.results.ranking.scoring import (
+    Outcome,
+    check_one_entry_per_track,
+    score_entry,
+)
+from affectbench_toolkit.results.ranking.teams import tidy
 from affectbench_toolkit.terminal import with_progress
 
 

@@ -6,13 +6,14 @@ from pathlib import Path
 import click
 from jinja2 import FileSystemBytecodeCache
 
-from affectbench import Result, git, load, score
+from affectbench import Result, load, score
+from affectbench.api.loading import is_demo
 from affectbench.errors import NoReference
-from affectbench.loading import is_demo
-from affectbench.outputs import OUTCOME, REPORT, check_own, clear, record, reporting_failure
+from affectbench.files import git
 from affectbench.problems import describe
-from affectbench.report import COVERS, environment, result_page
 from affectbench.track import OVERALL
+from affectbench.worker.outputs import OUTCOME, REPORT, check_own, clear, record, reporting_failure
+from affectbench.worker.report import COVERS, environment, result_page
 from affectbench_toolkit import options
 
 
@@ -62,7 +63,7 @@ def command(
 
 
 def _diagnostic_page(result: Result) -> str:
-    from affectbench_toolkit.diagnostics import page
+    from affectbench_toolkit.analysis.diagnostics import page
 
     return page(result)
 

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from affectbench import atomic
-from affectbench.entry_files import template
-from affectbench.loading import load_manifests
+from affectbench.api.loading import load_manifests
+from affectbench.entries.entry_files import template
+from affectbench.files import atomic
 from affectbench_toolkit import options
 
 

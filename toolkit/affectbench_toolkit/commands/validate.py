@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from affectbench.entry import check_entry
-from affectbench.loading import load_manifests
+from affectbench.api.loading import load_manifests
+from affectbench.entries.checking import check_entry
 from affectbench.problems import describe
 from affectbench_toolkit import options
 

@@ -9,9 +9,9 @@ import click
 import numpy as np
 import pandas as pd
 
+from affectbench.declarations.resolver import TRACK, is_declaration
 from affectbench.reading.columns import Column, plain, spellings, words_of
 from affectbench.reading.table import Table
-from affectbench.resolver import TRACK, is_declaration
 from affectbench.track import DATASET, GROUP, PEOPLE, Track
 from affectbench_toolkit.importers.files import find_files
 from affectbench_toolkit.importers.job import PARTITION, Job, TrackRows

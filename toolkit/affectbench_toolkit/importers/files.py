@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from affectbench.errors import OrganizerError
-from affectbench.walking import walk
+from affectbench.files.walking import walk
 
 _ARCHIVES = (".zip", ".tar", ".gz", ".tgz", ".rar", ".7z")
 

@@ -8,9 +8,9 @@ from typing import Any
 import click
 import pandas as pd
 
-from affectbench import atomic
+from affectbench.declarations.resolver import Challenge, current_challenge, find_challenge, tie
+from affectbench.files import atomic
 from affectbench.reference import LABELS
-from affectbench.resolver import Challenge, current_challenge, find_challenge, tie
 from affectbench_toolkit.importers.job import PARTITION, Job, TrackRows
 from affectbench_toolkit.importers.log import ImportLog
 from affectbench_toolkit.importers.marks import (

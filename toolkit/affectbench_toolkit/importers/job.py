@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from affectbench.resolver import Challenge, resolve
+from affectbench.declarations.resolver import Challenge, resolve
 from affectbench.track import Track
 from affectbench_toolkit.importers.log import ImportLog
 

@@ -12,7 +12,7 @@ import pandas as pd
 from affectbench.errors import OrganizerError
 from affectbench.problems import Findings, describe, printable
 from affectbench.reading.table import Table
-from affectbench_toolkit.cells import csv_text
+from affectbench_toolkit.showing.cells import csv_text
 
 _PLACE = ["_file", "_line", "_item"]
 _SHOWN = 3

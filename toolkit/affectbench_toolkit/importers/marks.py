@@ -21,7 +21,7 @@ from affectbench.reference.selection import group_name
 from affectbench.reference.sides import MEANINGS, can_be_private
 from affectbench.track import DATASET, GROUP, SCORED, Track
 from affectbench_toolkit.importers.log import ImportLog
-from affectbench_toolkit.sentences import counted
+from affectbench_toolkit.showing.sentences import counted
 
 _WITHDRAWING = {word for word, means in YES_OR_NO.items() if not means}
 HIDING = {word for word, means in MEANINGS.items() if means == 1}

@@ -10,9 +10,9 @@ import click
 import numpy as np
 import pandas as pd
 
+from affectbench.declarations.resolver import Challenge
 from affectbench.reading.table import to_number
 from affectbench.reference.selection import group_name
-from affectbench.resolver import Challenge
 from affectbench_toolkit.importers.job import PARTITION, TrackRows
 from affectbench_toolkit.importers.log import ImportLog
 

@@ -8,10 +8,10 @@ import click
 import numpy as np
 import pandas as pd
 
+from affectbench.declarations.resolver import named_track
 from affectbench.problems import printable
 from affectbench.reading.table import Table, fold, to_number
 from affectbench.reference import PRIVATE, label_header
-from affectbench.resolver import named_track
 from affectbench.targets import NumberTarget
 from affectbench.track import Track
 from affectbench_toolkit.importers import any_corpus, layout
@@ -21,7 +21,7 @@ from affectbench_toolkit.importers.job import PARTITION, Job, TrackRows
 from affectbench_toolkit.importers.log import ImportLog
 from affectbench_toolkit.importers.marks import HIDING, says
 from affectbench_toolkit.importers.rater_files import RATER, RaterFiles, RaterTable
-from affectbench_toolkit.sentences import listed
+from affectbench_toolkit.showing.sentences import listed
 
 _STEPS_A_WINDOW = 1.2
 _MOST_OFF_SCALE = 0.2

@@ -8,10 +8,10 @@ import click
 import numpy as np
 import pandas as pd
 
+from affectbench.declarations.resolver import named_track
 from affectbench.reading.columns import Column, plain, spellings
 from affectbench.reading.table import Table
 from affectbench.reference import label_header
-from affectbench.resolver import named_track
 from affectbench.targets import Target
 from affectbench.targets.texts import BETWEEN_REFERENCES
 from affectbench.track import Track

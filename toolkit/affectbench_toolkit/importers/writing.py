@@ -12,16 +12,16 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from affectbench import atomic, git, ownership
+from affectbench.declarations.resolver import SETTINGS, TRACK, find_challenge, resolve
 from affectbench.errors import OrganizerError
+from affectbench.files import atomic, git, ownership
 from affectbench.problems import Findings
 from affectbench.reading.table import Table
 from affectbench.reference import LABELS, Reference, label_header, load_reference, reference_of
-from affectbench.resolver import SETTINGS, TRACK, find_challenge, resolve
 from affectbench.track import Track
 from affectbench_toolkit.folders import DATA, settings_in
 from affectbench_toolkit.importers.job import TrackRows
-from affectbench_toolkit.sentences import counted
+from affectbench_toolkit.showing.sentences import counted
 
 Content: TypeAlias = pd.DataFrame | bytes | Path
 Placed = Sequence[tuple[str, TrackRows, pd.DataFrame]]

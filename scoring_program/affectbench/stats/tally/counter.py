@@ -1,0 +1,239 @@
+"""Compare an entry's checked predictions with the labels, and sum the outcome by group."""
+
+from collections.abc import Callable, Collection, Hashable
+from dataclasses import replace
+from functools import reduce
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from affectbench.metrics.arrays import ratio
+from affectbench.metrics.counting import Bins, Counting
+from affectbench.metrics.metric import Sides
+from affectbench.problems import Findings
+from affectbench.reference import Reference, once_per_reference
+from affectbench.reference.selection import covered, mapped, values_of
+from affectbench.stats.statistics import Groups, Statistics, Term
+from affectbench.stats.tally.functions import function_counting
+from affectbench.stats.tally.intervals import interval_counts, matches_of
+from affectbench.stats.tally.parts import Parts, Rows
+from affectbench.stats.tally.texts import TextScores
+from affectbench.targets import Target
+from affectbench.track import Score
+
+_MOST_SUMS = 10_000_000
+"""A score whose table would be larger is recomputed for each resample instead."""
+
+
+def tally(
+    predictions: pd.DataFrame,
+    reference: Reference,
+    findings: Findings,
+    *,
+    intervals: bool = True,
+    keys: Collection[str] | None = None,
+    text_scores: Callable[[Score, str], np.ndarray] | None = None,
+) -> tuple[Statistics, dict[str, str]]:
+    """The statistics of every score, or of `keys`, and the further facts for the signature.
+
+    A caller that has each text's scores already gives them as `text_scores`, like `TextScores.of`.
+    """
+    counter = _Counter(predictions, reference, findings, resampled=intervals)
+    counter.text_scores = text_scores or counter.text_scores
+    scores = _entered(reference, predictions, findings)
+    needed = scores if keys is None else {part.key for part in reference.behind(keys)}
+    kept = tuple(score for key, score in scores.items() if key in needed)
+    terms = {score.key: counter.terms(score) for score in kept if not score.formula}
+    table = np.hstack([np.zeros((counter.groups.count, 0)), *counter.tables])
+    name = reference.track.name
+    statistics = Statistics(name, counter.groups, table, kept, terms, counter.recomputes)
+    return statistics, counter.texts.provenance
+
+
+def _entered(
+    reference: Reference, predictions: pd.DataFrame, findings: Findings
+) -> dict[str, Score]:
+    """The scores for whose optional targets the entry has columns."""
+    absent = set()
+    for target in (target for target in reference.track.answered if target.optional):
+        if (column := target.columns[0].name) not in predictions:
+            absent.add(target.name)
+        elif column not in reference.truth:
+            kind = "A column is not scored, since this phase has no labels for it"
+            findings.add(kind, "You may leave it out.", column=target.name, warning=True)
+    return {
+        score.key: score
+        for score in reference.scores
+        if not absent or not any(absent & {*part.targets} for part in reference.behind([score.key]))
+    }
+
+
+@once_per_reference
+def _column_names(reference: Reference, target: str) -> list[str]:
+    return [column.name for column in reference.track.targets[target].columns]
+
+
+@once_per_reference
+def _rows_of(reference: Reference, /, resampled: bool, **fields: Any) -> Rows:
+    """The rows in which all targets count, for every score that has these fields."""
+    scope = Score("", "", "", **fields)
+    mask = reduce(np.logical_and, covered(reference.track, reference.truth, scope))
+    if mask.all():
+        return _all_rows(reference, scope.per, resampled)
+    return _rows_at(reference, scope.per, resampled, mask)
+
+
+def _rows_at(
+    reference: Reference, per: str | None, resampled: bool, at: np.ndarray | slice = slice(None)
+) -> Rows:
+    every = _groups(reference, resampled)
+    groups = Bins(every.of_row[at], every.count)
+    if not (per and len(groups.of_row)):
+        parts = groups if groups.count == 1 else Bins.single(len(groups.of_row))
+        return Rows(at, parts, None, groups)
+    codes, used = pd.factorize(values_of(reference.track, reference.truth, per).array.codes[at])
+    return Rows(at, Bins(codes, len(used)), used, groups)
+
+
+_groups = once_per_reference(Groups.of)
+_all_rows = once_per_reference(_rows_at)
+
+
+class _Counter:
+    """Builds one entry's table. Scores that need the same sums share their columns."""
+
+    def __init__(
+        self, predictions: pd.DataFrame, reference: Reference, findings: Findings, resampled: bool
+    ) -> None:
+        self.reference, self.track, self.resampled = reference, reference.track, resampled
+        self.groups = _groups(reference, resampled)
+        is_whole = self.track.kind == "intervals" or len(predictions) == len(reference.truth)
+        self.predictions = predictions if is_whole else predictions.take(reference.truth.index)
+        self.texts = TextScores(reference, self.predictions, findings)
+        self.text_scores: Callable[[Score, str], np.ndarray] = self.texts.of
+        self.tables: list[np.ndarray] = []
+        self.recomputes = False
+        self._totals: list[np.ndarray] = []
+        self._countings: dict[Hashable, Counting] = {}
+        self._columns: dict[Hashable, np.ndarray] = {}
+        self._intervals: dict[float, np.ndarray] = {}
+
+    def terms(self, score: Score) -> list[Term]:
+        """What the score is the mean of. With `per`, its targets are averaged within each part."""
+        is_joint = score.function or self.track.kind == "intervals"
+        targets: list[tuple[Rows, Counting]] = []
+        for target in [None] if is_joint else map(self.track.targets.get, score.targets):
+            rows = self._rows(score, target)
+            counting = self._counting(score, target, rows)
+            if score.per and not score.definition.lack([target.type] if target else []):
+                counting = replace(counting, is_defined=None)
+            targets.append((rows, counting))
+        together = [targets] if score.per else [[one] for one in targets]
+        return [self._term(score, Parts(score.definition, each)) for each in together]
+
+    def _rows(self, score: Score, target: Target | None) -> Rows:
+        targets = (target.name,) if target else score.targets if score.function else ()
+        if target and target.type in score.definition.skips_unscored_of and not score.per:
+            targets = ()
+        scope = {"where": score.where, "per": score.per, "breakdown": score.breakdown}
+        return _rows_of(self.reference, self.resampled, targets=targets, **scope)
+
+    def _term(self, score: Score, parts: Parts) -> Term:
+        groups = self.groups.count
+        if (score.per or groups == 1) and (group_of_part := parts.group_of_part()) is not None:
+            by_group = Bins(group_of_part, groups)
+            sums = np.stack([*map(by_group.sum, parts.scores(parts.sums()))], axis=-1)
+            mean, at = _mean(score, sums[:, 1]), self._add(sums)
+            return lambda totals, _: mean(*totals[:, at].T)
+
+        def of_parts(sums: list[np.ndarray]) -> np.ndarray:
+            values, counts = parts.scores(sums)
+            return mean(values.sum(-1), counts.sum(-1))
+
+        if any(
+            counting.width is None or groups * rows.parts.count * counting.width > _MOST_SUMS
+            for rows, counting in parts.targets
+        ):
+            self.recomputes, whole = True, parts.sums()
+            mean = _mean(score, parts.scores(whole)[1])
+            value = float(of_parts(whole))
+            return lambda totals, weights: (
+                np.full(len(totals), value)
+                if weights is None
+                else np.array([float(of_parts(parts.sums(each))) for each in weights])
+            )
+        columns = [self._columns_of(rows, counting) for rows, counting in parts.targets]
+
+        def unpacked(flat: np.ndarray) -> list[np.ndarray]:
+            pieces = np.split(flat, np.cumsum(list(map(len, columns)))[:-1], axis=1)
+            return [
+                piece.reshape(len(flat), rows.parts.count, -1)
+                for piece, (rows, _) in zip(pieces, parts.targets, strict=True)
+            ]
+
+        every = np.concatenate(columns)
+        totals = np.concatenate(self._totals)[None, every]
+        mean = _mean(score, parts.scores(unpacked(totals))[1])
+        return lambda totals, _: of_parts(unpacked(totals[:, every]))
+
+    def _columns_of(self, rows: Rows, counting: Counting) -> np.ndarray:
+        """Where the table has each part's sums and size."""
+        if counting.sums not in self._columns:
+            bins, parts, groups = rows.groups, rows.parts, rows.groups
+            if parts.count > 1:
+                bins = Bins(groups.of_row * parts.count + parts.of_row, groups.count * parts.count)
+            sums = np.column_stack([counting.sums(bins), bins.sizes])
+            self._columns[counting.sums] = self._add(sums.reshape(groups.count, -1))
+        return self._columns[counting.sums]
+
+    def _add(self, sums: np.ndarray) -> np.ndarray:
+        start = sum(map(len, self._totals))
+        self.tables.append(sums)
+        self._totals.append(sums.sum(axis=0))
+        return start + np.arange(sums.shape[1])
+
+    def _counting(self, score: Score, target: Target | None, rows: Rows) -> Counting:
+        metric = score.definition
+        type_ = metric.type_for(target.type if target else "intervals", is_mapped=bool(score.map))
+        count = metric.countings[type_] if type_ else None
+        # What texts give differs by metric.
+        own = score.function, score.map, score.iou, score.classes, type_ == "text" and metric
+        if (key := (id(rows), target and target.name, count, *own)) not in self._countings:
+            if count:
+                self._countings[key] = count(self._counted(score, target, type_, rows))
+            else:
+                items = self.reference.truth.index[rows.at]
+                found = function_counting(self.reference, score, self.predictions, items)
+                self._countings[key] = found
+        return self._countings[key]
+
+    def _counted(
+        self, score: Score, target: Target | None, type_: str | None, rows: Rows
+    ) -> object:
+        """What the metric's counting takes."""
+        reference = self.reference
+        if target is None:
+            if score.iou not in self._intervals:
+                self._intervals[score.iou] = interval_counts(reference, self.predictions, score.iou)
+            return matches_of(reference, score, self._intervals[score.iou], rows.at)
+        if type_ == "text":
+            return {score.metric: self.text_scores(score, target.name)[rows.at]}
+        sides = reference.truth, self.predictions
+        if not score.map:
+            names = _column_names(reference, target.name)
+            x, y = ([side[name].values[rows.at] for name in names] for side in sides)
+            return Sides(x, y, rows.parts)
+        true, given = (mapped(score, target, side[target.name])[rows.at] for side in sides)
+        if type_ == "number":
+            # An answer that names no class counts as 0.
+            given = np.where(self.predictions[target.name].isna().to_numpy()[rows.at], 0, given)
+        return Sides([true], [given], rows.parts)
+
+
+def _mean(score: Score, counts: np.ndarray) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
+    """Divides the sum of parts by their number. `counts` says which the whole test set has."""
+    if not (score.per and counts.any()):
+        return ratio
+    # A resample that drew none of them has no score, so that intervals and tests pass over it.
+    return lambda total, count: np.where(count > 0, ratio(total, count), np.nan)

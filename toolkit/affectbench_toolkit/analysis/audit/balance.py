@@ -1,0 +1,128 @@
+"""How the labels are distributed, by type of target."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+import pandas as pd
+
+from affectbench.metrics.tokens import tokenize
+from affectbench.reference import Reference
+from affectbench.targets import ClassTarget, Target
+from affectbench.targets.target import QUESTION
+from affectbench.track import DATASET, ONSET
+from affectbench_toolkit.analysis.audit.report import Section
+from affectbench_toolkit.showing.sentences import listed
+
+_RARE, _MOST_WORDS = 5, 20
+
+
+@dataclass(frozen=True)
+class _Counts:
+    """How many of `total` rows have each class, label or word."""
+
+    title: str
+    counts: Mapping[str, int]
+    total: int
+    unscored: int = 0
+    is_closed: bool = True
+    """In an open vocabulary, most words are rare."""
+
+
+def balance(reference: Reference) -> list[Section]:
+    """Counts of classes, summaries of numbers, and lengths of texts."""
+    sections = (_classes(reference), _numbers(reference), _texts(reference))
+    return [section for section in sections if section.rows]
+
+
+def _labelled(reference: Reference) -> dict[str, Target]:
+    """The targets that have labels, by title. One stands for all that share a column."""
+    found: dict[str, Target] = {}
+    for target in reference.track.targets.values():
+        if target.reading:
+            found[f"the {target.name} question"] = target
+        elif target.columns[0].name in reference.truth:
+            title = target.name if target.is_text else target.truth
+            found[title] = min(found.get(title, target), target, key=lambda of: len(of.ignore))
+    return found
+
+
+def _of_classes(title: str, target: ClassTarget, column: pd.Series) -> _Counts:
+    counts = column.value_counts()
+    unscored = 0 if target.reading else int(column.isna().sum())
+    return _Counts(
+        title,
+        {c: counts[c] for c in target.scored_classes},
+        len(column) if unscored else counts.sum(),
+        unscored,
+    )
+
+
+def _counts(reference: Reference) -> Iterator[_Counts]:
+    track, truth = reference.track, reference.truth
+    if track.kind == "intervals":
+        events = reference.labels.rows.dropna(subset=[ONSET.name])
+        parts = {f"{name} ": events[events[DATASET] == name] for name in track.datasets_in(truth)}
+        for target in (target for target in track.answered if isinstance(target, ClassTarget)):
+            for name, rows in (parts or {"": events}).items():
+                yield _of_classes(f"{name}events", target, rows[target.name])
+    for title, each in _labelled(reference).items():
+        if isinstance(each, ClassTarget):
+            yield _of_classes(title, each, truth[each.name])
+        elif each.has_classes:
+            words = Counter({word: len(at) for word, at in each.rows_by_class(truth).items()})
+            if each.is_wide:
+                yield _Counts(title, words, len(truth))
+                continue
+            shown = {c: words[c] for c in each.classes} or dict(words.most_common(_MOST_WORDS))
+            note = f" ({len(shown)} of {len(words):,} words)" * (len(shown) < len(words))
+            yield _Counts(
+                title + note, shown, truth[each.name].count(), is_closed=bool(each.classes)
+            )
+        elif each.is_text and QUESTION in truth:
+            answers = Counter(" ".join(tokenize(texts[0])) for texts in truth[each.name].dropna())
+            if counts := {word: answers[word] for word in ("yes", "no") if answers[word]}:
+                yield _Counts("yes-or-no questions", counts, sum(counts.values()))
+
+
+def _classes(reference: Reference) -> Section:
+    rows, alerts = [], []
+    for of in _counts(reference):
+        ordered = sorted(of.counts.items(), key=lambda pair: (-pair[1], pair[0]))
+        for name, count in ordered + [("(not scored)", of.unscored)] * bool(of.unscored):
+            rows.append((of.title, name, f"{count:,}", f"{count / max(of.total, 1):.1%}"))
+        if of.is_closed and (rare := [f"{name} ({n})" for name, n in ordered if n < _RARE]):
+            alerts.append(f"Classes of {of.title} with under {_RARE} items: {listed(rare)}.")
+    return Section("Class balance", "", ("Label", "Class", "Items", "Share"), rows, alerts, 2)
+
+
+def _numbers(reference: Reference) -> Section:
+    columns = {
+        column.name if target.is_wide else title: reference.truth[column.name].dropna()
+        for title, target in _labelled(reference).items()
+        for column in target.columns
+        if target.is_continuous
+    }
+    if reference.track.kind == "intervals":
+        rows = reference.labels.rows
+        columns["frames per event"] = (rows["offset"] - rows["onset"] + 1).dropna()
+        columns[f"events per {reference.track.item_name}"] = rows["onset"].groupby(level=0).count()
+    summaries = []
+    for title, of in ((title, of) for title, of in columns.items() if len(of)):
+        form = "z,.2f" if of.abs().max() >= 0.5 else "z.3g"
+        values = (format(x, form) for x in (of.mean(), of.std(ddof=0), of.min(), of.max()))
+        summaries.append((title, *values))
+    return Section("Values", "", ("Label", "Mean", "SD", "Lowest", "Highest"), summaries)
+
+
+def _texts(reference: Reference) -> Section:
+    rows = []
+    for title, target in _labelled(reference).items():
+        if target.is_text and len(items := reference.truth[target.name].dropna()):
+            texts = Counter(chain.from_iterable(items))
+            length = np.average([len(tokenize(t)) for t in texts], weights=list(texts.values()))
+            counts = (len(items), texts.total(), len(texts))
+            rows.append((title, *(f"{count:,}" for count in counts), f"{length:.1f}"))
+    return Section("Texts", "", ("Label", "Items", "References", "Distinct", "Mean tokens"), rows)

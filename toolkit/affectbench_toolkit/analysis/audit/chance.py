@@ -1,0 +1,121 @@
+"""Chance level: the scores of the constant, the prior and the flat line."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from affectbench.kinds.traces import recording_of
+from affectbench.reference import Reference
+from affectbench.stats import guesses
+from affectbench.targets.target import QUESTION
+from affectbench.track import Score
+from affectbench_toolkit.analysis.audit import entries
+from affectbench_toolkit.analysis.audit.report import Section
+from affectbench_toolkit.analysis.audit.scorer import Entry, audited_scores, share_gained, shown
+from affectbench_toolkit.showing.sentences import listed
+
+_EASY, _FLAT_IS_GOOD = 0.75, 0.5
+"""A guess that gets this share of a score's maximum leaves little to compete for; and so does a
+flat line that comes this far from the constant towards the perfect entry."""
+_CONSTANT, _PRIOR, _FLAT, _PERFECT = "Constant", "Prior", "Flat line", "Perfect"
+
+
+def chance_scores(best: Entry, priors: Sequence[Entry]) -> Section:
+    """The constant, the mean of the priors, for traces a flat line, and the perfect entry."""
+    reference, scores = best.reference, audited_scores(best.reference)
+    track, keys = reference.track, [score.key for score in scores]
+    constant = Entry.of(reference, entries.constant(reference, best.predictions))
+    drawn = [prior.scores(keys) for prior in priors]
+    found = {
+        _CONSTANT: constant.scores(keys),
+        _PRIOR: {key: float(np.mean([draw[key] for draw in drawn])) for key in keys},
+    }
+    about = f"{_described(constant)} The prior's scores are means of {len(priors)} draws."
+    if track.time:
+        flat = guesses.usual(reference, recording_of(track, reference.truth))
+        found[_FLAT] = Entry.of(reference, entries.of_rows(reference, flat)).scores(keys)
+        about += f" Flat line: each {track.item_name}'s true mean, or its most frequent class."
+    found[_PERFECT] = best.scores(keys)
+    if any(
+        score.metric and score.key not in keys and not score.parent for score in reference.scores
+    ):
+        about += " Model-based metrics are not run."
+    rows = [(_titled(s), *(shown(of[s.key]) for of in found.values())) for s in scores]
+    alerts = [*_easy(scores, found), *_failures(found), *_flat_line(reference, scores[0], found)]
+    return Section("Constant and prior answers", about, ("Score", *found), rows, alerts)
+
+
+def _titled(score: Score) -> str:
+    return score.key + " (lower is better)" * (score.better == "lower")
+
+
+def _described(constant: Entry) -> str:
+    reference, track = constant.reference, constant.reference.track
+    if track.kind == "intervals":
+        return (
+            f"Both cover each {track.item_name} up to its last event. Constant: back-to-back "
+            "intervals of the median length, in the most frequent class. Prior: as many intervals "
+            "as there are events, at random places, with the length and class of random events."
+        )
+    if QUESTION in reference.truth:
+        return "Constant: each question's most frequent answer. Prior: another answer to it."
+    row, answers = constant.predictions[:1], []
+    for target in entries.labelled_targets(reference):
+        if target.is_text:
+            value = "its most frequent text"
+        elif target.is_continuous:
+            value = " / ".join(f"{row[column.name].iloc[0]:z.3g}" for column in target.columns)
+        else:
+            classes = target.rows_by_class(row)
+            value = " + ".join(name for name in classes if len(classes[name])) or "none"
+        answers.append(f"{target.name} = {value}")
+    stretch = f"for each {entries.STRETCH_SECONDS} s, the trace of another moment"
+    prior = stretch if track.time else "the label of another item"
+    return f"Constant: {', '.join(answers)}. Prior: {prior}, at random."
+
+
+def _easy(scores: Sequence[Score], found: dict[str, dict[str, float]]) -> Iterator[str]:
+    for score in scores:
+        values = {kind: found[kind][score.key] for kind in (_CONSTANT, _PRIOR)}
+        kind = (max if score.better == "higher" else min)(values, key=values.__getitem__)
+        value, best = values[kind], found[_PERFECT][score.key]
+        if score.better == "lower":
+            # An error has no scale of its own, so only a tie with the perfect entry stands out.
+            is_easy = value <= best + 1e-9
+        else:
+            top = score.high if np.isfinite(score.high) else best
+            is_easy = value >= _EASY * top > 0
+        if is_easy:
+            stated = f"{value:.1%}" if (score.low, score.high) == (0, 1) else f"{value:z.2f}"
+            yield f"A {kind.lower()} answer scores {stated} on {score.key} ({score.title})."
+
+
+def _failures(found: dict[str, dict[str, float]]) -> Iterator[str]:
+    for kind, values in found.items():
+        if failed := [key for key, value in values.items() if np.isnan(value)]:
+            yield (
+                f"The {kind.lower()} entry gets no value for {listed(failed)}: the formula or "
+                "function fails on it. A participant's entry like it could not be scored."
+            )
+
+
+def _flat_line(
+    reference: Reference, headline: Score, found: dict[str, dict[str, float]]
+) -> Iterator[str]:
+    track = reference.track
+    if _FLAT not in found:
+        return
+    flat, constant, best = (found[kind][headline.key] for kind in (_FLAT, _CONSTANT, _PERFECT))
+    if share_gained(flat, constant, best) >= _FLAT_IS_GOOD:
+        within = [
+            score.key for score in track.scores if score.per in track.id and score != headline
+        ]
+        advice = (
+            f"{within[0]} shows whether an entry follows the changes within one."
+            if within
+            else f"A correlation with `per: {track.id[-1]}` would show the changes within one."
+        )
+        yield (
+            f"A flat line at each {track.item_name}'s true mean scores {flat:z.2f} on "
+            f"{headline.key}, so that mostly rewards telling {track.item_name}s apart. {advice}"
+        )

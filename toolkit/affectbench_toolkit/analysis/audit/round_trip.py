@@ -1,0 +1,211 @@
+"""Send the labels through an entry's path, and say where they miss the best score.
+
+No sentence quotes a label, so `bundle` may print them too.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+
+from affectbench.entries.checking import check_entry
+from affectbench.entries.entry_files import render
+from affectbench.errors import Rejected
+from affectbench.problems import Findings, printable
+from affectbench.reading.columns import Column
+from affectbench.reading.delimited import read_delimited
+from affectbench.reading.sources import Source
+from affectbench.reference import LABELS, Manifest, Reference
+from affectbench.reference.selection import covered
+from affectbench.settings import PUBLISHED
+from affectbench.stats import guesses
+from affectbench.targets import ClassTarget, SetTarget
+from affectbench.track import Score, Track
+from affectbench_toolkit.analysis.audit import entries
+from affectbench_toolkit.analysis.audit.scorer import Entry, is_better, scores_without_models
+from affectbench_toolkit.showing.sentences import counted, listed
+
+MOST_ROWS = 20_000
+"""Of more rows of classes and numbers, the file holds so many, and one for each class."""
+_CLOSE = 1e-6
+
+
+def shortfalls(reference: Reference) -> list[str]:
+    """Why an entry that knows every label would not get the best scores. Mostly there is none."""
+    found = list(_unnamed_classes(reference.track))
+    for side in filter(None, (reference, reference.public)):
+        rows = f"the {side.side} rows" if side.side else "the labels"
+        try:
+            found += _of_scores(side, rows)
+        except Rejected as rejection:
+            found += (
+                f"An entry made of {rows} themselves is rejected: {problem.kind}. Correct "
+                f"{LABELS}, or let the declaration allow it."
+                for problem in rejection.problems
+            )
+    return list(dict.fromkeys(found))
+
+
+def _unnamed_classes(track: Track) -> Iterator[str]:
+    """The labels are read as an entry is, so no score would show these."""
+    for target in track.targets.values():
+        if isinstance(target, ClassTarget | SetTarget) and (
+            lost := [name for name in target.classes if not _can_name(target, name)]
+        ):
+            names = listed(f"'{printable(name)}'" for name in lost)
+            yield (
+                f"{'An answer' if target.reading else 'A cell'} that names {names} is not read as "
+                f"that class of {target.name}. Rename it, so that it reads like no other."
+            )
+
+
+def _can_name(target: ClassTarget | SetTarget, name: str) -> bool:
+    assert target.vocabulary
+    if not target.reading:
+        return target.vocabulary.code(name) == target.classes.index(name)
+    meant = name if target.is_single else {name}
+    return all(target.read_answer(text)[0] == meant for text in (name, f"The answer is {name}."))
+
+
+def _of_scores(reference: Reference, rows: str) -> Iterator[str]:
+    scores = scores_without_models(reference)
+    known = entries.perfect(reference)
+    sent, misread = _sent(reference, known)
+    found = Entry.of(reference, sent).scores([score.key for score in scores])
+    meant = Entry.of(reference, known).scores(list(found)) if misread else found
+    beaten = _beaten_by_a_constant(reference, known, scores, meant)
+    missed = defaultdict(list)
+    for score in scores:
+        value, own = found[score.key], meant[score.key]
+        if abs(value - own) > _CLOSE and not score.formula:
+            cells = listed(f"{counted(n, 'label')} of {name}" for name, n in misread.items())
+            cause = (
+                f"as an entry's cells, {cells} would be read as something else. Look in {LABELS} "
+                "for markup, or for a separator within a name"
+            )
+        elif score.key in beaten:
+            cause = "a constant answer does better. Check the rule, and state `better`"
+        elif not (cause := _cap(reference, score, own)):
+            continue
+        missed[cause].append(f"{value:z.4g} on {score.key}".replace("nan on", "no value on"))
+    for cause, values in missed.items():
+        yield f"An entry made of {rows} themselves gets {listed(values)}, not the best: {cause}."
+
+
+def _sent(reference: Reference, known: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, int]]:
+    """`known` after it was written, read and checked, and how many cells of a column changed."""
+    track, items, rows = reference.track, reference.manifest.items, guesses.perfect(reference)
+    is_small = track.kind == "intervals" or not all(
+        t.is_single or t.is_wide for t in track.answered
+    )
+    kept = np.arange(len(items)) < (len(items) if is_small else MOST_ROWS)
+    if not kept.all():
+        for name in (
+            t.name for t in track.answered if t.is_single and t.classes and t.name in rows
+        ):
+            kept |= ~rows[name].duplicated().to_numpy()
+        items, rows = items[kept].reset_index(drop=True), rows[kept]
+    rows = rows.assign(**_spelled(reference, rows))
+    with TemporaryDirectory(prefix="affectbench-") as folder:
+        for name, content in render(track, rows, items).items():
+            Path(folder, name).write_bytes(content)
+        checked = check_entry([Path(folder)], {track.name: Manifest(track, items)})
+    read = checked.predictions[track.name]
+    if track.kind == "intervals":
+        return read, {}
+    is_sent = kept[known.index]
+    read = read.set_axis(np.flatnonzero(kept)).loc[known.index[is_sent]]
+    columns, misread = {}, {}
+    for name in known:
+        before, after = known[name][is_sent], read[name]
+        if before.dtype.kind == "f":
+            differ = ~np.isclose(before, after, rtol=1e-12, atol=0, equal_nan=True)
+        else:
+            differ = (before.astype(object) != after.astype(object)).to_numpy()
+        if count := int(np.count_nonzero(differ & reference.truth[name][is_sent].notna())):
+            misread[name], columns[name] = count, known[name].values.copy()
+            columns[name][is_sent] = after.values
+    return known.assign(**columns) if columns else known, misread
+
+
+def _spelled(reference: Reference, rows: pd.DataFrame) -> dict[str, list[object]]:
+    """Classes and sets, in turn as they are stored and in each way that `labels.csv` has them."""
+    track, path = reference.track, reference.labels.folder / LABELS
+    targets = [t for t in track.answered if t.has_classes and not t.is_wide and t.name in rows]
+    if not (targets and path.is_file()):
+        return {}
+    names = dict.fromkeys(target.truth for target in targets)
+    columns = [*track.manifest_columns, *(Column(name, is_id=True) for name in names)]
+    table = read_delimited(Source.at(path, known=track.known()), columns, Findings(secret=True))
+    spelled = {}
+    for target in targets if table else ():
+        assert table
+        distinct = table.only(target.truth)
+        distinct = distinct.take(np.unique(table.distinct(target.truth)[0], return_index=True)[1])
+        ways = defaultdict(list)
+        values = target.read_truth(distinct)[target.name]
+        for value, text in zip(values, distinct.text(target.truth), strict=True):
+            ways[value].append(text)
+        turns: dict[object, int] = defaultdict(int)
+        cells = []
+        for value in rows[target.name]:
+            forms, turn = ways[value], turns[value]
+            cells.append(forms[turn] if turn < len(forms) else value)
+            turns[value] += 1
+        spelled[target.name] = cells
+    return spelled
+
+
+def _beaten_by_a_constant(
+    reference: Reference, known: pd.DataFrame, scores: list[Score], meant: Mapping[str, float]
+) -> set[str]:
+    """The organizer's own rules have no known best, but no guess should beat the truth."""
+    own = [s for s in scores if not s.metric and not s.parent and not reference.track.is_built_in]
+    if not own:
+        return set()
+    guessed = Entry.of(reference, entries.constant(reference, known)).scores([s.key for s in own])
+    return {
+        score.key
+        for score in own
+        if is_better(score, guessed[score.key], meant[score.key])
+        and abs(guessed[score.key] - meant[score.key]) > _CLOSE
+    }
+
+
+def _cap(reference: Reference, score: Score, value: float) -> str:
+    """What keeps the truth itself from the best score, with an action. Empty if nothing does."""
+    if score.formula:
+        # Its parts speak for themselves.
+        return "the formula fails on it. Keep it from dividing by 0" * bool(np.isnan(value))
+    if not score.metric:
+        best = score.high if score.better == "higher" else score.low
+        is_short = np.isfinite(best) and abs(value - best) > _CLOSE
+        return "the function stops short of its `range`. Check both" * bool(is_short)
+    track, metric = reference.track, score.definition
+    best = metric.high if metric.better == "higher" else metric.low
+    if value > _CLOSE if metric.best_varies else abs(value - best) <= _CLOSE:
+        return ""
+    types = [track.targets[name].type for name in score.targets]
+    if not all(rows.any() for rows in covered(track, reference.truth, score)):
+        return "no item counts for it. Add such items, or change or remove the score"
+    if metric.zero_because:
+        return metric.zero_because
+    if score.classes and not _has_every_class(reference, score):
+        return "it averages over a class that no event has. Add events, or shorten `classes`"
+    if track.settings.get("protocol") == PUBLISHED and value:
+        return f"the {PUBLISHED} protocol miscounts these events. Use the strict `protocol`"
+    if "labels" in types and metric.averages_classes:
+        return "a column is never 1, and so counts 0. Add such items, or drop the column"
+    truth = metric.lack(types) or "a part with nothing to find"
+    return f"what it covers has {truth}, which counts 0. Add items, or change the score"
+
+
+def _has_every_class(reference: Reference, score: Score) -> bool:
+    track, truth, events = reference.track, reference.truth, reference.labels.rows
+    items = truth[covered(track, truth, score)[0]]
+    parts = items.groupby(score.per, observed=True) if score.per else [(None, items)]
+    present = ({*events[score.targets[0]][events.index.isin(rows.index)]} for _, rows in parts)
+    return all({*score.classes} <= classes for classes in present)

@@ -1,0 +1,102 @@
+"""Confusion matrices, or else each class's precision and recall."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from affectbench.api.scoring import ScoredTrack
+from affectbench.targets import ClassTarget, Target
+from affectbench_toolkit.analysis.diagnostics.compared import compared
+
+_MOST_CLASSES = 30
+"""A larger matrix cannot be read. Such a target gets a row for each class instead."""
+_LONGEST_CODE, _MOST_ROWS = 2, 40
+
+
+@dataclass(frozen=True)
+class Confusion:
+    """Counts by true class (rows) and predicted class (columns, which begin with the rows)."""
+
+    title: str
+    rows: list[str]
+    columns: list[str]
+    counts: np.ndarray
+
+
+@dataclass(frozen=True)
+class Count:
+    """How many items have a class in the truth, in the entry, and in both."""
+
+    name: str
+    true: int
+    predicted: int
+    right: int
+
+    @property
+    def f1(self) -> float:
+        """0 if neither side has the class."""
+        return 2 * self.right / max(self.true + self.predicted, 1)
+
+
+@dataclass(frozen=True)
+class CountTable:
+    """The most frequent of a target's `count` classes, the worst first."""
+
+    title: str
+    rows: list[Count]
+    count: int
+
+
+def class_names(target: ClassTarget, classes: Sequence[str]) -> list[str]:
+    """Classes that are mere codes go by their first alias, if they have one."""
+    if max(map(len, target.classes)) > _LONGEST_CODE:
+        return list(classes)
+    aliases = {meant: alias for alias, meant in reversed(list(target.vocabulary.aliases.items()))}
+    return [aliases.get(name, name) for name in classes]
+
+
+def confusion(
+    title: str, target: ClassTarget, truth: pd.Series, given: pd.Series, classes: Sequence[str]
+) -> Confusion:
+    """As in the scores, only truths among `classes` count. Other predictions share a column."""
+    count, names = len(classes), class_names(target, classes)
+    place = [classes.index(name) if name in classes else count for name in target.classes]
+    true, said = (np.array([*place, count])[side.array.codes] for side in (truth, given))
+    counts = np.bincount(true * (count + 1) + said, minlength=(count + 1) ** 2)
+    counts = counts.reshape(count + 1, -1)[:count]
+    if not counts[:, -1].any():
+        return Confusion(title, names, names, counts[:, :-1])
+    rest = "no class" if count == len(target.classes) else "another"
+    return Confusion(title, names, [*names, rest], counts)
+
+
+def _has_matrix(target: Target) -> bool:
+    return target.is_single and 0 < len(target.classes) <= _MOST_CLASSES
+
+
+def confusions(scored: ScoredTrack) -> list[Confusion]:
+    """One for each class target that was scored."""
+    found = []
+    for target, true, given in compared(scored, _has_matrix):
+        assert isinstance(target, ClassTarget)
+        title = target.reading.question if target.reading else target.name
+        sides = true[target.name], given[target.name]
+        found.append(confusion(title, target, *sides, target.scored_classes))
+    return found
+
+
+def counts(scored: ScoredTrack) -> list[CountTable]:
+    """One for each other target that has classes or words."""
+    tables = []
+    for target, true, given in compared(scored, lambda t: t.has_classes and not _has_matrix(t)):
+        due, said = map(target.rows_by_class, (true, given.where(true[list(given)].notna())))
+        every = []
+        for name in due if target.is_wide else sorted(due | said):
+            x, y = due.get(name, ()), said.get(name, ())
+            every.append(Count(name, len(x), len(y), len(np.intersect1d(x, y))))
+        every.sort(key=lambda count: -count.true - count.predicted)
+        shown = sorted(every[:_MOST_ROWS], key=lambda count: count.f1)
+        tables.append(CountTable(target.name, shown, len(every)))
+    return tables

@@ -1,0 +1,1 @@
+"""The final results: the ranking, and people's ratings of the answers."""

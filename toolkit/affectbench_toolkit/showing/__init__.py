@@ -1,0 +1,1 @@
+"""How numbers and users' texts appear in sentences, spreadsheets and plots."""
