@@ -43,7 +43,6 @@ def rows(report, title):
 
 
 @pytest.mark.slow
-@pytest.mark.slow
 @pytest.mark.parametrize("name", [*FIRST_SEVEN, "megc2026-lvqa", *DECLARATIONS])
 def test_every_track_gets_guesses_and_a_gap(name, tmp_path):
     track = track_named(name, tmp_path)
@@ -112,7 +111,7 @@ def test_spotting(put, tmp_path):
         "single frame: cas 2/anger1_1 at 4.",
         "overlap an earlier one: cas 1/a at 5.",
         "before the first frame: cas 1/a at 0.",
-        "cas events lack positive and surprise",
+        "positive (0) and surprise (0)",
         "name an emotion: anger1_1.",
         "subjects in both development and final: cas 1.",
         "items in both development and final: 1.",
@@ -179,7 +178,9 @@ def test_a_flat_line_for_each_recording(tmp_path):
     track = built_in("msp-conversation")
     write_labels(track, demo_labels(track), tmp_path / "development")
     report = audit(tmp_path)
-    assert re.search(r"flat line .* 0\.86 on msp_ccc.* msp_ccc_per_part shows", alerts(report))
+    assert re.search(
+        r"flat line .* 0\.86 on msp_ccc.* `per: Conversation_part` shows", alerts(report)
+    )
     assert rows(report, "Constant")[-1][3] == "0.0000"
 
 

@@ -85,7 +85,7 @@ def test_of_many_frames_a_sample_with_every_class_is_sent(bench, monkeypatch):
         """
     rows = [f"v{n // 20},{n % 20},{'tense' if n == 33 else 'Still'}" for n in range(60)]
     assert told(bench, declaration, "\n".join(["video,time,k", *rows])) == []
-    assert [text.count(word) for text in sent for word in ("Still", "calm", "tense")] == [1, 4, 1]
+    assert [text.count(word) for text in sent for word in ("calm", "tense")] == [5, 1]
 
 
 def test_audit_and_bundle_both_say_so(cli, tmp_path, monkeypatch):

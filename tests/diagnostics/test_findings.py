@@ -84,12 +84,12 @@ def test_the_three_factors_multiply_to_the_ccc():
     truth = rng.normal(5, 20, 500)
     prediction = 0.4 * truth + rng.normal(12, 6, 500)
     split = numbers.split(truth, prediction)
-    assert split.correlation == pytest.approx(stats.pearsonr(truth, prediction).statistic)
-    product = split.correlation * split.scale_factor * split.bias_factor
+    assert split["correlation"] == pytest.approx(stats.pearsonr(truth, prediction).statistic)
+    product = split["correlation"] * split["scale_factor"] * split["bias_factor"]
     assert product == pytest.approx(ccc(truth, prediction))
     shifted, shrunk = (numbers.split(truth, p) for p in (truth + 7, truth / 2))
-    assert (shifted.bias, shifted.scale_factor) == pytest.approx((7, 1))
-    assert (shrunk.scale, shrunk.scale_factor) == pytest.approx((0.5, 0.8))
+    assert (shifted["bias"], shifted["scale_factor"]) == pytest.approx((7, 1))
+    assert (shrunk["scale"], shrunk["scale_factor"]) == pytest.approx((0.5, 0.8))
 
 
 def test_each_lag_scores_as_the_shifted_entry_would():
@@ -115,8 +115,8 @@ def test_a_late_trace_has_a_positive_lag(bench):
     )
     bench.labels("msp-conversation", truth.to_csv()).put("traces.csv", entry.to_csv())
     found = traces.diagnose(only(bench))
-    assert [lag.best for lag in found["lags"]] == pytest.approx([1.2, -0.5, 0])
-    assert numbers.diagnose(only(bench))[2].split.correlation == 0
+    assert [lag["best"] for lag in found["lags"].values()] == pytest.approx([1.2, -0.5, 0])
+    assert numbers.diagnose(only(bench))[2]["split"]["correlation"] == 0
 
 
 def test_a_single_frame_can_be_drawn(bench):
@@ -145,7 +145,7 @@ def test_the_worst_answers_come_first_and_once(bench):
     answers = jsonl({"video_id": str(n), "answer": row[2]} for n, row in enumerate(rows))
     bench.labels("megc-vqa", "dataset,video_id,video,question,answer\n" + lines)
     scored = only(bench.put("me_vqa_samm_test_pred.jsonl", answers))
-    worst = [(row["given"], row["times"]) for row in texts.diagnose(scored)[0].worst]
+    worst = [(row["given"], row["times"]) for row in texts.diagnose(scored)[0]["worst"]]
     assert worst == [("no idea", 2), ("no", 1), ("brow raiser", 1)]
     assert classes.confusions(scored)[0].columns[-1] == "no class"
     assert classes.confusions(scored)[0].counts.tolist() == [
@@ -158,12 +158,12 @@ def test_the_worst_answers_come_first_and_once(bench):
 def test_caption_scores_average_to_the_headline(example):
     scored = example("emotiontalk-caption")
     dimensions = texts.diagnose(scored)
-    assert np.mean([of.score for of in dimensions]) == pytest.approx(scored.scores["cap_score"])
+    assert np.mean([of["score"] for of in dimensions]) == pytest.approx(scored.scores["cap_score"])
     known = scored.reference.labels.rows.set_index(["id", "dimension"]).sort_index()
     for of in dimensions:
-        for row in of.worst:
-            assert row["score"] < of.score and row["given"] not in row["references"]
-            assert set(row["references"]) == set(known.loc[[(row["id"], of.name)], "caption"])
+        for row in of["worst"]:
+            assert row["score"] < of["score"] and row["given"] not in row["references"]
+            assert set(row["references"]) == set(known.loc[[(row["id"], of["name"])], "caption"])
 
 
 def test_classes_that_are_codes_go_by_their_names(example):
@@ -175,9 +175,9 @@ def test_errors_are_the_scorers(example):
     scored = example("msp-podcast-attributes")
     arousal = numbers.diagnose(scored)[0]
     errors = scored.predictions["EmoAct"] - scored.reference.truth["EmoAct"]
-    assert arousal.ccc == pytest.approx(scored.scores["pod_ccc_arousal"])
-    assert arousal.worst[0][0] == scored.reference.truth["FileName"][errors.abs().idxmax()]
-    assert arousal.scatter.paths["dots"].count("M") == len(errors)
+    assert arousal["ccc"] == pytest.approx(scored.scores["pod_ccc_arousal"])
+    assert arousal["worst"][0][0] == scored.reference.truth["FileName"][errors.abs().idxmax()]
+    assert arousal["scatter"].paths["dots"].count("M") == len(errors)
 
 
 def test_each_labels_f1_is_scikit_learns_and_skips_what_is_ignored():
@@ -185,11 +185,15 @@ def test_each_labels_f1_is_scikit_learns_and_skips_what_is_ignored():
     truth = demo.demo_labels(track, size=240)
     entry = demo.generator(track).predict(truth, np.random.default_rng(0), 0.5)
     (table,) = classes.counts(affectbench.score(entry, truth, track=track.name).tracks[track.name])
-    assert [label.f1 for label in table.rows] == sorted(label.f1 for label in table.rows)
-    for label in table.rows:
-        true = truth[label.name].astype(int)
+    assert [label["f1"] for label in table["rows"]] == sorted(
+        label["f1"] for label in table["rows"]
+    )
+    for label in table["rows"]:
+        true = truth[label["name"]].astype(int)
         assert (true < 0).any()
-        assert label.f1 == pytest.approx(f1_score(true[true >= 0], entry[label.name][true >= 0]))
+        assert label["f1"] == pytest.approx(
+            f1_score(true[true >= 0], entry[label["name"]][true >= 0])
+        )
 
 
 def test_with_an_error_as_headline_the_largest_error_is_the_worst(tmp_path):

@@ -5,9 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from affectbench.kinds.traces import recording_of
-from affectbench.reference import Reference
 from affectbench.stats import guesses
-from affectbench.targets.target import QUESTION
 from affectbench.track import Score
 from affectbench_toolkit.analysis.audit import entries
 from affectbench_toolkit.analysis.audit.report import Section
@@ -30,48 +28,36 @@ def chance_scores(best: Entry, priors: Sequence[Entry]) -> Section:
         _CONSTANT: constant.scores(keys),
         _PRIOR: {key: float(np.mean([draw[key] for draw in drawn])) for key in keys},
     }
-    about = f"{_described(constant)} The prior's scores are means of {len(priors)} draws."
+    about = (
+        "Constant: the most frequent label, or the mean. Prior: labels drawn at random from the "
+        f"others. Its scores are means of {len(priors)} draws."
+    )
+    if track.kind == "intervals":
+        about += " The constant's intervals lie back to back, and the prior's at random places."
+    perfect, alerts = best.scores(keys), []
     if track.time:
         flat = guesses.usual(reference, recording_of(track, reference.truth))
         found[_FLAT] = Entry.of(reference, entries.of_rows(reference, flat)).scores(keys)
         about += f" Flat line: each {track.item_name}'s true mean, or its most frequent class."
-    found[_PERFECT] = best.scores(keys)
+        key = keys[0]
+        if share_gained(found[_FLAT][key], found[_CONSTANT][key], perfect[key]) >= _FLAT_IS_GOOD:
+            alerts.append(
+                f"A flat line at each {track.item_name}'s true mean scores "
+                f"{found[_FLAT][key]:z.2f} on {key}, so that mostly rewards telling them apart. "
+                f"A correlation with `per: {track.id[-1]}` shows the changes within one."
+            )
+    found[_PERFECT] = perfect
+    alerts = [*_easy(scores, found), *_failures(found), *alerts]
     if any(
         score.metric and score.key not in keys and not score.parent for score in reference.scores
     ):
         about += " Model-based metrics are not run."
     rows = [(_titled(s), *(shown(of[s.key]) for of in found.values())) for s in scores]
-    alerts = [*_easy(scores, found), *_failures(found), *_flat_line(reference, scores[0], found)]
     return Section("Constant and prior answers", about, ("Score", *found), rows, alerts)
 
 
 def _titled(score: Score) -> str:
     return score.key + " (lower is better)" * (score.better == "lower")
-
-
-def _described(constant: Entry) -> str:
-    reference, track = constant.reference, constant.reference.track
-    if track.kind == "intervals":
-        return (
-            f"Both cover each {track.item_name} up to its last event. Constant: back-to-back "
-            "intervals of the median length, in the most frequent class. Prior: as many intervals "
-            "as there are events, at random places, with the length and class of random events."
-        )
-    if QUESTION in reference.truth:
-        return "Constant: each question's most frequent answer. Prior: another answer to it."
-    row, answers = constant.predictions[:1], []
-    for target in entries.labelled_targets(reference):
-        if target.is_text:
-            value = "its most frequent text"
-        elif target.is_continuous:
-            value = " / ".join(f"{row[column.name].iloc[0]:z.3g}" for column in target.columns)
-        else:
-            classes = target.rows_by_class(row)
-            value = " + ".join(name for name in classes if len(classes[name])) or "none"
-        answers.append(f"{target.name} = {value}")
-    stretch = f"for each {entries.STRETCH_SECONDS} s, the trace of another moment"
-    prior = stretch if track.time else "the label of another item"
-    return f"Constant: {', '.join(answers)}. Prior: {prior}, at random."
 
 
 def _easy(scores: Sequence[Score], found: dict[str, dict[str, float]]) -> Iterator[str]:
@@ -97,25 +83,3 @@ def _failures(found: dict[str, dict[str, float]]) -> Iterator[str]:
                 f"The {kind.lower()} entry gets no value for {listed(failed)}: the formula or "
                 "function fails on it. A participant's entry like it could not be scored."
             )
-
-
-def _flat_line(
-    reference: Reference, headline: Score, found: dict[str, dict[str, float]]
-) -> Iterator[str]:
-    track = reference.track
-    if _FLAT not in found:
-        return
-    flat, constant, best = (found[kind][headline.key] for kind in (_FLAT, _CONSTANT, _PERFECT))
-    if share_gained(flat, constant, best) >= _FLAT_IS_GOOD:
-        within = [
-            score.key for score in track.scores if score.per in track.id and score != headline
-        ]
-        advice = (
-            f"{within[0]} shows whether an entry follows the changes within one."
-            if within
-            else f"A correlation with `per: {track.id[-1]}` would show the changes within one."
-        )
-        yield (
-            f"A flat line at each {track.item_name}'s true mean scores {flat:z.2f} on "
-            f"{headline.key}, so that mostly rewards telling {track.item_name}s apart. {advice}"
-        )

@@ -49,12 +49,6 @@ def _of_events(reference: Reference) -> Iterator[str]:
         if len(odd := events[where]):
             places = map("{} at {:.0f}".format, _names(track, odd), odd[ONSET.name])
             yield f"Events that {what}: {listed(places)}."
-    averaged = dict.fromkeys((s.targets[0], s.classes) for s in track.scores if s.classes)
-    parts = {f"{d} ": events[events[DATASET] == d] for d in track.datasets_in(reference.truth)}
-    for target, classes in averaged:
-        for name, rows in (parts or {"": events}).items():
-            if absent := [each for each in classes if not (rows[target] == each).any()]:
-                yield f"The {name}events lack {listed(absent)}, so no entry can score 1 on them."
 
 
 def _of_numbers(reference: Reference) -> Iterator[str]:

@@ -14,10 +14,7 @@ import pandas as pd
 from affectbench.entries.checking import check_entry
 from affectbench.entries.entry_files import render
 from affectbench.errors import Rejected
-from affectbench.problems import Findings, printable
-from affectbench.reading.columns import Column
-from affectbench.reading.delimited import read_delimited
-from affectbench.reading.sources import Source
+from affectbench.problems import printable
 from affectbench.reference import LABELS, Manifest, Reference
 from affectbench.reference.selection import covered
 from affectbench.settings import PUBLISHED
@@ -108,7 +105,6 @@ def _sent(reference: Reference, known: pd.DataFrame) -> tuple[pd.DataFrame, dict
         ):
             kept |= ~rows[name].duplicated().to_numpy()
         items, rows = items[kept].reset_index(drop=True), rows[kept]
-    rows = rows.assign(**_spelled(reference, rows))
     with TemporaryDirectory(prefix="affectbench-") as folder:
         for name, content in render(track, rows, items).items():
             Path(folder, name).write_bytes(content)
@@ -129,34 +125,6 @@ def _sent(reference: Reference, known: pd.DataFrame) -> tuple[pd.DataFrame, dict
             misread[name], columns[name] = count, known[name].values.copy()
             columns[name][is_sent] = after.values
     return known.assign(**columns) if columns else known, misread
-
-
-def _spelled(reference: Reference, rows: pd.DataFrame) -> dict[str, list[object]]:
-    """Classes and sets, in turn as they are stored and in each way that `labels.csv` has them."""
-    track, path = reference.track, reference.labels.folder / LABELS
-    targets = [t for t in track.answered if t.has_classes and not t.is_wide and t.name in rows]
-    if not (targets and path.is_file()):
-        return {}
-    names = dict.fromkeys(target.truth for target in targets)
-    columns = [*track.manifest_columns, *(Column(name, is_id=True) for name in names)]
-    table = read_delimited(Source.at(path, known=track.known()), columns, Findings(secret=True))
-    spelled = {}
-    for target in targets if table else ():
-        assert table
-        distinct = table.only(target.truth)
-        distinct = distinct.take(np.unique(table.distinct(target.truth)[0], return_index=True)[1])
-        ways = defaultdict(list)
-        values = target.read_truth(distinct)[target.name]
-        for value, text in zip(values, distinct.text(target.truth), strict=True):
-            ways[value].append(text)
-        turns: dict[object, int] = defaultdict(int)
-        cells = []
-        for value in rows[target.name]:
-            forms, turn = ways[value], turns[value]
-            cells.append(forms[turn] if turn < len(forms) else value)
-            turns[value] += 1
-        spelled[target.name] = cells
-    return spelled
 
 
 def _beaten_by_a_constant(

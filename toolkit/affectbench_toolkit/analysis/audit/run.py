@@ -19,7 +19,7 @@ from affectbench_toolkit.analysis.audit.further_columns import further_columns
 from affectbench_toolkit.analysis.audit.gap import gaps
 from affectbench_toolkit.analysis.audit.manifest_leaks import manifest_leaks
 from affectbench_toolkit.analysis.audit.oddities import oddities
-from affectbench_toolkit.analysis.audit.overlap import contents_of, overlap
+from affectbench_toolkit.analysis.audit.overlap import Phases, overlap
 from affectbench_toolkit.analysis.audit.raters import agreement
 from affectbench_toolkit.analysis.audit.report import Audit, Chapter, Section
 from affectbench_toolkit.analysis.audit.round_trip import shortfalls
@@ -40,13 +40,13 @@ def audit(data: Path) -> Audit:
         hint = " Give the folder above the phase." * any(data.glob(f"*/{LABELS}"))
         raise OrganizerError(f"{data} holds no <phase>/<track>/{LABELS}.{hint}")
     loaded = [(phase.name, of) for phase in phases for of in load_references(phase).values()]
-    chapters, contents = [], defaultdict(list)
+    chapters = []
+    by_track: dict[str, Phases] = defaultdict(dict)
     for phase, reference in sorted(loaded, key=lambda pair: position(pair[1].track.name)):
         further = further_columns(reference.whole)
         chapters.append(audit_track(phase, reference, further))
-        if len(phases) > 1:
-            contents[reference.track.name].append(contents_of(phase, reference.whole, further))
-    return Audit(chapters, overlap(contents))
+        by_track[reference.track.name][phase] = reference.whole, further
+    return Audit(chapters, overlap(by_track))
 
 
 def audit_track(phase: str, reference: Reference, further: pd.DataFrame) -> Chapter:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,30 +24,6 @@ class Confusion:
     rows: list[str]
     columns: list[str]
     counts: np.ndarray
-
-
-@dataclass(frozen=True)
-class Count:
-    """How many items have a class in the truth, in the entry, and in both."""
-
-    name: str
-    true: int
-    predicted: int
-    right: int
-
-    @property
-    def f1(self) -> float:
-        """0 if neither side has the class."""
-        return 2 * self.right / max(self.true + self.predicted, 1)
-
-
-@dataclass(frozen=True)
-class CountTable:
-    """The most frequent of a target's `count` classes, the worst first."""
-
-    title: str
-    rows: list[Count]
-    count: int
 
 
 def class_names(target: ClassTarget, classes: Sequence[str]) -> list[str]:
@@ -87,16 +64,18 @@ def confusions(scored: ScoredTrack) -> list[Confusion]:
     return found
 
 
-def counts(scored: ScoredTrack) -> list[CountTable]:
-    """One for each other target that has classes or words."""
+def counts(scored: ScoredTrack) -> list[dict[str, Any]]:
+    """For each other target with classes or words: the most frequent of them, the worst first."""
     tables = []
     for target, true, given in compared(scored, lambda t: t.has_classes and not _has_matrix(t)):
         due, said = map(target.rows_by_class, (true, given.where(true[list(given)].notna())))
-        every = []
+        every: list[dict[str, Any]] = []
         for name in due if target.is_wide else sorted(due | said):
             x, y = due.get(name, ()), said.get(name, ())
-            every.append(Count(name, len(x), len(y), len(np.intersect1d(x, y))))
-        every.sort(key=lambda count: -count.true - count.predicted)
-        shown = sorted(every[:_MOST_ROWS], key=lambda count: count.f1)
-        tables.append(CountTable(target.name, shown, len(every)))
+            hits = len(np.intersect1d(x, y))
+            f1 = 2 * hits / max(len(x) + len(y), 1)
+            every.append({"name": name, "true": len(x), "said": len(y), "right": hits, "f1": f1})
+        every.sort(key=lambda row: -row["true"] - row["said"])
+        shown = sorted(every[:_MOST_ROWS], key=lambda row: row["f1"])
+        tables.append({"title": target.name, "rows": shown, "count": len(every)})
     return tables

@@ -1,6 +1,6 @@
 """The worst texts, the questions that cost most, and whether texts are too short or all alike."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -17,21 +17,6 @@ from affectbench.track import Track
 from affectbench_toolkit.analysis.diagnostics.compared import compared, row_names
 
 _WORST_TEXTS, _WORST_ANSWERS, _PER_QUESTION = 5, 15, 3
-
-
-@dataclass(frozen=True)
-class Texts:
-    """One target. A text's score is the mean of its `metrics`, given by their titles."""
-
-    name: str
-    metrics: list[str]
-    count: int
-    score: float
-    distinct: int
-    length: float
-    true_length: float
-    questions: list[dict[str, Any]]
-    worst: list[dict[str, Any]]
 
 
 def _metrics(track: Track, target: str) -> list[Metric]:
@@ -60,8 +45,8 @@ def _worst(rows: pd.DataFrame, means: dict[str, tuple[str, str]], *, asks: bool)
     return varied.head(_WORST_ANSWERS)
 
 
-def diagnose(scored: ScoredTrack) -> list[Texts]:
-    """Each text target, over all its scored rows."""
+def diagnose(scored: ScoredTrack) -> list[dict[str, Any]]:
+    """Each text target, over all its scored rows. A text's score is the mean of its metrics."""
     reference, found = scored.reference, []
     track, truth = reference.track, reference.truth
     scores = TextScores(reference, scored.predictions.take(truth.index), Findings())
@@ -84,19 +69,18 @@ def diagnose(scored: ScoredTrack) -> list[Texts]:
         )
         means = {"times": ("score", "size")} | {name: (name, "mean") for name in ("score", *values)}
         worst = _worst(rows, means, asks=QUESTION in true)
+        worst = worst.assign(id=row_names(track, true.loc[worst["item"]]))
         found.append(
-            Texts(
-                name=target.name,
-                metrics=list(values),
-                count=len(rows),
-                score=rows["score"].mean(),
-                distinct=rows["given"].nunique(),
-                length=float(np.mean([len(tokenize(text)) for text in rows["given"]])),
-                true_length=float(
-                    np.mean([len(tokenize(t)) for of in rows["references"] for t in of])
-                ),
-                questions=_questions(rows, means) if QUESTION in true else [],
-                worst=worst.assign(id=row_names(track, true.loc[worst["item"]])).to_dict("records"),
-            )
+            {
+                "name": target.name,
+                "metrics": list(values),
+                "count": len(rows),
+                "score": rows["score"].mean(),
+                "distinct": rows["given"].nunique(),
+                "length": rows["given"].map(tokenize).map(len).mean(),
+                "true_length": rows["references"].explode().map(tokenize).map(len).mean(),
+                "questions": _questions(rows, means) if QUESTION in true else [],
+                "worst": worst.to_dict("records"),
+            }
         )
     return found

@@ -1,6 +1,5 @@
 """How late a trace comes, and the traces themselves from the worst recording to the best."""
 
-from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
@@ -13,32 +12,11 @@ from affectbench.metrics.arrays import ratio
 from affectbench.targets import ClassTarget, Target
 from affectbench_toolkit.analysis.diagnostics.classes import class_names
 from affectbench_toolkit.analysis.diagnostics.compared import compared
-from affectbench_toolkit.analysis.diagnostics.plots import Plot, line
+from affectbench_toolkit.analysis.diagnostics.plots import Plot
 from affectbench_toolkit.showing.axis import Axis
 
 _LAG_SECONDS, _MOST_LAG_FRAMES = 10, 250
 POINTS, RECORDINGS = 300, 150
-
-
-@dataclass(frozen=True)
-class Lag:
-    """The shift, in seconds, that gives a target its highest CCC."""
-
-    name: str
-    best: float
-    ccc: float
-    at_edge: bool
-    plot: Plot
-
-
-@dataclass(frozen=True)
-class Panel:
-    """One target in one recording, with its `value` on a `metric`."""
-
-    name: str
-    metric: str
-    value: float
-    plot: Plot
 
 
 def ccc_by_lag(
@@ -64,15 +42,16 @@ def ccc_by_lag(
     return ratio(2 * xy, x @ x / count + yy)
 
 
-def _lag(name: str, truth: np.ndarray, given: np.ndarray, starts: np.ndarray, step: float) -> Lag:
+def _lag(truth: np.ndarray, given: np.ndarray, starts: np.ndarray, step: float) -> dict[str, Any]:
+    """The shift, in seconds, that gives the highest CCC."""
     longest = min(np.median(np.diff(starts, append=len(truth))) // 2, round(_LAG_SECONDS / step))
     most = int(np.clip(longest, 1, _MOST_LAG_FRAMES))
     curve, lags = ccc_by_lag(truth, given, starts, most), step * np.arange(-most, most + 1)
     # Of lags that score the same, the shortest.
     best = np.lexsort((np.abs(lags), -curve.round(9)))[0]
     across, up = Axis(lags[0], lags[-1]), Axis.around(curve.min(), curve.max())
-    plot = Plot(across, up, {"prediction": line(lags, curve, across, up)})
-    return Lag(name, lags[best], curve[best], best in (0, 2 * most), plot)
+    plot = Plot(across, up).line("prediction", lags, curve)
+    return {"best": lags[best], "ccc": curve[best], "at_edge": best in (0, 2 * most), "plot": plot}
 
 
 def _thinned(values: np.ndarray, *, average: bool) -> np.ndarray:
@@ -88,8 +67,7 @@ def _plot(target: Target, times: np.ndarray, truth: np.ndarray, given: np.ndarra
     times, truth, given = (_thinned(side, average=not names) for side in (times, truth, given))
     across, both = Axis(min(times[0], 0), max(times[-1], 1)), np.append(truth, given)
     up = Axis(-0.5, len(names) - 0.5) if names else Axis.around(np.nanmin(both), np.nanmax(both))
-    paths = {"truth": line(times, truth, across, up), "prediction": line(times, given, across, up)}
-    return Plot(across, up, paths, names)
+    return Plot(across, up, names).line("truth", times, truth).line("prediction", times, given)
 
 
 def _measure(metric: str, truth: np.ndarray, given: np.ndarray) -> float:
@@ -142,10 +120,10 @@ def diagnose(scored: ScoredTrack) -> dict[str, Any] | None:
     ]:
         own = spans[at]
         panels = [
-            Panel(target.name, metric, value, _plot(target, times[own], x[own], y[own]))
+            (target.name, metric, value, _plot(target, times[own], x[own], y[own]))
             for (target, x, y), metric, value in zip(frames, metrics, values[at], strict=True)
             if not np.isnan(value)
         ]
         recordings.append({"name": names[at], "mean": means[at], "panels": panels})
-    lags = [_lag(t.name, x, y, starts, track.time.step) for t, x, y in frames if t.is_continuous]
+    lags = {t.name: _lag(x, y, starts, track.time.step) for t, x, y in frames if t.is_continuous}
     return {"lags": lags, "recordings": recordings, "count": len(order), "by": by, "points": POINTS}
