@@ -1,10 +1,11 @@
 import functools
 import ssl
+from pathlib import Path
 
 import httpx
 import pytest
 
-from affectbench_toolkit.codabench import client, ledger, watching
+from affectbench_toolkit.codabench import client, ledger
 from codabench.fake_routes import TOKEN
 from codabench.fake_site import FakeSite
 from codabench.small_bundle import Bundle, worker
@@ -26,7 +27,7 @@ def site(running_site, monkeypatch, tmp_path):
     monkeypatch.setenv("CODABENCH_TOKEN", TOKEN)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setattr(client, "PAUSES", (0, 0, 0))
-    monkeypatch.setattr(watching, "WAIT_SECONDS", 0)
+    monkeypatch.setattr(client, "WAIT_SECONDS", 0)
     # Loading the system's certificates would take most of each command's time.
     trusts_none = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     monkeypatch.setattr(httpx, "Client", functools.partial(httpx.Client, verify=trusts_none))
@@ -41,7 +42,7 @@ def gate(cli, site):
         result = cli("gate", "run", 7, *arguments)
         assert result.exit_code == 0, result.output
         run.output = result.output
-        with ledger.opened(ledger.default_path(7), 7, site.url, copy=True) as book:
+        with ledger.opened(Path("gate-7.sqlite"), 7, site.url, keep=False) as book:
             return {number: record.decision for number, record in book.records.items()}
 
     return run

@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from affectbench_toolkit.codabench import teams
+from affectbench_toolkit.codabench.collecting import file_names
+from affectbench_toolkit.codabench.site import Entry
 from codabench.builders import START, STR, phase, zipped
 
 
@@ -175,7 +176,8 @@ def test_team_names_stay_text(site, collect):
 
 @given(st.lists(st.text() | st.text("aA. /(2)é情") | st.just("情" * 100), max_size=8))
 def test_file_names_are_safe_and_distinct(answers):
-    names = teams.file_names([teams.from_answer(answer) for answer in answers])
+    entries = (Entry.model_construct(fact_sheet_answers={"team": answer}) for answer in answers)
+    names = file_names([entry.team for entry in entries])
     assert len({name.casefold() for name in names}) == len(answers)
     for name in names:
         assert PureWindowsPath(name).name == name and name.isprintable()

@@ -17,7 +17,7 @@ from pydantic_core import to_jsonable_python
 
 from affectbench.errors import OrganizerError
 from affectbench.problems import printable
-from affectbench_toolkit.codabench import datasets, differences, exposure, live, site
+from affectbench_toolkit.codabench import datasets, differences, exposure, site
 from affectbench_toolkit.codabench.built_bundle import (
     DEMO,
     PHASE_DATASETS,
@@ -52,7 +52,7 @@ class BundleDiff:
     """A competition as it is, beside the bundle that it should match."""
 
     def __init__(
-        self, competition: live.LiveCompetition, bundle: BuiltBundle, history: History
+        self, competition: site.LiveCompetition, bundle: BuiltBundle, history: History
     ) -> None:
         self.client, self.competition, self.bundle = history.client, competition, bundle
         self._history = history
@@ -75,7 +75,7 @@ class BundleDiff:
                 changes.append(Change([str(field)], partial(self._add, name), None, risks, undoes))
         return [*changes, *self._board(), *self._pages_and_settings()]
 
-    def afterwards(self, phase: live.LivePhase) -> live.LivePhase:
+    def afterwards(self, phase: site.LivePhase) -> site.LivePhase:
         """A phase with the dates and quotas that it will have."""
         values = self._differing("Phase", phase.name)
         return phase.model_copy(update={field.key: value for field, value in values.items()})
@@ -130,7 +130,7 @@ class BundleDiff:
         if lines:
             yield Change(lines, make, None, [_GATE_OFF] if is_gate_off else [], undoes)
 
-    def _replacing(self, phase: live.LivePhase, kinds: Sequence[str]) -> dict[Field, bool]:
+    def _replacing(self, phase: site.LivePhase, kinds: Sequence[str]) -> dict[Field, bool]:
         """The datasets to replace, each with whether it was set or removed on the site."""
         found, wanted = {}, self.bundle.fingerprints(phase.name)
         for kind in kinds:
@@ -146,7 +146,7 @@ class BundleDiff:
             found[Field("Phase", kind, phase.name)] = not is_ours
         return found
 
-    def _task(self, phase: live.LivePhase) -> Iterator[Change]:
+    def _task(self, phase: site.LivePhase) -> Iterator[Change]:
         held, replacing = phase.datasets, self._replacing(phase, TASK_DATASETS)
         kinds = [field.key for field in replacing]
         lines = list(map(str, replacing))
@@ -173,13 +173,14 @@ class BundleDiff:
             risks = list(exposure.of_phase(self.bundle, phase.name, kinds, was_kept_home))
             yield Change(lines, make, phase.name, risks, list(filter(replacing.get, replacing)))
 
-    def _phase(self, phase: live.LivePhase) -> Iterator[Change]:
+    def _phase(self, phase: site.LivePhase) -> Iterator[Change]:
         def patch(body: dict[str, Any]) -> None:
             self.client.call("PATCH", f"/phases/{phase.id}/", to_jsonable_python(body))
 
         def replace() -> None:
             keys = {field.key: self._upload(phase, field.key) for field in replacing}
-            patch({kind: key and datasets.number(self.client, key) for kind, key in keys.items()})
+            # Tasks name their datasets by key, and phases by number.
+            patch({k: v and datasets.owned(self.client, key=v)[0].id for k, v in keys.items()})
 
         if replacing := self._replacing(phase, PHASE_DATASETS):
             undoes = list(filter(replacing.get, replacing))
@@ -189,13 +190,13 @@ class BundleDiff:
 
     def _add(self, name: str) -> None:
         """Add an empty phase, then fill it like any other."""
-        phases = live.read(self.client, self.competition.id).phases
+        phases = site.competition(self.client, site.LiveCompetition).phases
         new = self.bundle.settings(name) | {"name": self.bundle.phases[name].name}
         new |= {"index": len(phases), "tasks": [], "leaderboard": self._live_board.id}
         # A phase that is left out of the list is deleted, with its entries.
         listed = [*({"id": phase.id} for phase in phases), to_jsonable_python(new)]
-        site.change_competition(self.client, self.competition.id, {"phases": listed}, once=True)
-        phase = live.read(self.client, self.competition.id).phases[-1]
+        site.change_competition(self.client, {"phases": listed}, once=True)
+        phase = site.competition(self.client, site.LiveCompetition).phases[-1]
         for change in (*self._task(phase), *self._phase(phase)):
             change.make()
 
@@ -225,10 +226,10 @@ class BundleDiff:
                 {"id": phase.id}
                 | {"starting_kit": phase.starting_kit and {"value": phase.starting_kit.key}}
                 | {"public_data": phase.public_data and {"value": phase.public_data.key}}
-                for phase in live.read(self.client, self.competition.id).phases
+                for phase in site.competition(self.client, site.LiveCompetition).phases
             ]
             body = {"leaderboards": [board], "phases": phases}
-            site.change_competition(self.client, self.competition.id, body)
+            site.change_competition(self.client, body)
 
         return self._setting(self._differing("Leaderboard"), make)
 
@@ -245,17 +246,17 @@ class BundleDiff:
         if LOGO in body:
             logo = base64.b64encode(self.bundle.archive.read(content.image)).decode()
             body[LOGO] = json.dumps({"file_name": PurePosixPath(content.image).name, "data": logo})
-        make = partial(site.change_competition, self.client, self.competition.id, body)
+        make = partial(site.change_competition, self.client, body)
         return self._setting(values, make)
 
     def _live_logo(self) -> bytes | None:
         try:
             url = self.competition.logo
-            return self.client.read_part(url, 0, _LARGEST_LOGO) if url else None
+            return (self.client.peek(url, 0, _LARGEST_LOGO).part or None) if url else None
         except SiteError:
             return None
 
-    def _upload(self, phase: live.LivePhase, kind: str) -> str | None:
+    def _upload(self, phase: site.LivePhase, kind: str) -> str | None:
         """The key of a new dataset with the bundle's content. Phases share equal ones."""
         if (part := self.bundle.part(phase.name, kind)) is None:
             return None

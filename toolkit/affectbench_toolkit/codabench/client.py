@@ -1,27 +1,35 @@
-"""HTTP for one Codabench site: where the token may go, time-outs, retries and paging."""
+"""HTTP for one Codabench site: where the token may go, time-outs, retries, paging and polling."""
 
 import ipaddress
 import os
 import re
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from functools import partial
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import httpx
+from rich import progress
+from rich.console import Console
 
 from affectbench.errors import OrganizerError
 from affectbench.problems import printable
 from affectbench.version import __version__
+from affectbench_toolkit.terminal import Warn, warn
 
 TOKEN_VARIABLE = "CODABENCH_TOKEN"
 TIMEOUT = httpx.Timeout(120, connect=10)
 PAUSES = (1.0, 3.0, 9.0)
 LONGEST_PAUSE = 60
 MOST_PAGES = 2_000
+POLL_SECONDS = 30
+WAIT_SECONDS = 3.0
+TOO_LARGE = 413
 _NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
 
 
@@ -38,22 +46,20 @@ class SiteError(OrganizerError):
         return self.message
 
 
-class TooLarge(SiteError):
-    """A download went past its limit."""
-
-
 class Stored(NamedTuple):
-    """A file in the site's storage. A missing one is empty."""
+    """A file in the site's storage, with some of its bytes. A missing one is empty."""
 
     size: int = 0
     written_at: datetime | None = None
+    part: bytes = b""
 
 
 class Client:
     """Calls to the site, which carry the token, and to its file storage, which do not."""
 
-    def __init__(self, address: str, token: str, http: httpx.Client) -> None:
+    def __init__(self, address: str, token: str, http: httpx.Client, competition: int) -> None:
         self.address = address
+        self.competition = competition
         self._token = token
         self._http = http
         self.clock = datetime.now(UTC)
@@ -69,22 +75,15 @@ class Client:
         once: bool = False,
     ) -> Any:
         """The reply to an API call. With `once`, a call that may have arrived is not resent."""
-        what = f"{method} {self.address}/api{path}"
+        url = f"{self.address}/api{path}"
         headers = {"Authorization": f"Token {self._token}", "Accept": "application/json"}
-        reply = self._send(
-            what,
-            lambda: self._http.request(
-                method, f"{self.address}/api{path}", params=query, json=body, headers=headers
-            ),
-            once,
-        )
+        send = partial(self._http.request, method, url, params=query, json=body, headers=headers)
+        reply = self._send(f"{method} {url}", send, once)
         try:
             self.clock = _time(reply, "Date")
             return None if reply.status_code == httpx.codes.NO_CONTENT else reply.json()
         except (KeyError, ValueError):
-            raise SiteError(
-                f"{what} did not answer as Codabench does. Check the address."
-            ) from None
+            raise SiteError(f"{url} did not answer as Codabench does. Check the address.") from None
 
     def listing(self, path: str, **filters: str | int) -> list[Any]:
         """Every item of a list, whether or not the site pages it."""
@@ -100,23 +99,18 @@ class Client:
             if not page.get("next"):
                 return items
             # Only the link's query is used: behind a proxy, it names another host or scheme.
-            previous, query = query, query.merge(httpx.URL(page["next"]).params)
-            if query == previous:
-                break
+            query = query.merge(httpx.URL(page["next"]).params)
         raise SiteError(f"The pages of {path} do not end.")
 
-    def upload(self, url: str, stream: IO[bytes], size: int) -> None:
+    def upload(self, url: str, path: Path) -> None:
         """Put a zip at a signed storage address."""
-        headers = {
-            "Content-Type": "application/zip",
-            "Content-Length": str(size),
-            "x-ms-blob-type": "BlockBlob",  # Azure needs it; other stores ignore it.
-        }
+        # Azure needs the second header; other stores ignore it.
+        headers = {"Content-Type": "application/zip", "x-ms-blob-type": "BlockBlob"}
 
         def put() -> httpx.Response:
-            stream.seek(0)
-            chunks = iter(lambda: stream.read(2**18), b"")
-            return self._http.put(url, content=chunks, headers=headers)
+            bar = Console(stderr=True, quiet=not sys.stderr.isatty())
+            with progress.open(path, "rb", description="Uploading", console=bar) as stream:
+                return self._http.put(url, content=stream, headers=headers)
 
         self._send(f"The upload to {httpx.URL(url).host}", put)
 
@@ -130,38 +124,28 @@ class Client:
                     return reply
                 for chunk in reply.iter_bytes():
                     if stream.tell() + len(chunk) > most:
-                        raise TooLarge(f"The file is larger than {most:,} bytes.")
+                        raise SiteError(f"The file is over {most:,} bytes.", status=TOO_LARGE)
                     stream.write(chunk)
             return reply
 
         self._send(f"The download from {httpx.URL(url).host}", get)
 
-    def read_part(self, url: str, start: int, length: int) -> bytes:
-        """Some bytes of the file at a signed storage address."""
-        reply = self._range(url, start, length)[0]
-        is_part = reply.status_code == httpx.codes.PARTIAL_CONTENT
-        return reply.content if is_part else reply.content[start : start + length]
-
-    def stat(self, url: str) -> Stored:
-        """The size of the file at a signed storage address, and when it was last written."""
+    def peek(self, url: str, start: int = 0, length: int = 1) -> Stored:
+        """The file at a signed storage address, of which only those bytes are downloaded."""
+        get = partial(self._http.get, url, headers={"Range": f"bytes={start}-{start + length - 1}"})
         try:
-            reply, size = self._range(url, 0, 1)
+            reply = self._send(f"The download from {httpx.URL(url).host}", get)
         except SiteError as error:
             # An empty file has no first byte to ask for.
             if error.status not in (404, 416):
                 raise
             return Stored()
+        written_at = None
         with suppress(KeyError, ValueError):
-            return Stored(size, _time(reply, "Last-Modified"))
-        return Stored(size)
-
-    def _range(self, url: str, start: int, length: int) -> tuple[httpx.Response, int]:
-        wanted = {"Range": f"bytes={start}-{start + length - 1}"}
-        reply = self._send(
-            f"The download from {httpx.URL(url).host}", lambda: self._http.get(url, headers=wanted)
-        )
-        size = reply.headers.get("Content-Range", "").rpartition("/")[2]
-        return reply, int(size) if size.isdecimal() else len(reply.content)
+            written_at = _time(reply, "Last-Modified")
+        if (size := reply.headers.get("Content-Range", "").rpartition("/")[2]).isdecimal():
+            return Stored(int(size), written_at, reply.content)
+        return Stored(len(reply.content), written_at, reply.content[start : start + length])
 
     def _send(
         self, what: str, attempt: Callable[[], httpx.Response], once: bool = False
@@ -234,8 +218,8 @@ def _is_loopback(host: str) -> bool:
 
 
 @contextmanager
-def connect(address: str) -> Iterator[Client]:
-    """A client for the site at `address`, with the token from the environment."""
+def connect(address: str, competition: int = 0) -> Iterator[Client]:
+    """A client for a competition at `address`, with the token from the environment."""
     token = os.environ.get(TOKEN_VARIABLE, "").strip().removeprefix("Token ")
     # A token that is no valid header would be quoted in the HTTP library's error.
     if not re.fullmatch(r"[\w.~+/=-]+", token, re.ASCII):
@@ -248,4 +232,31 @@ def connect(address: str) -> Iterator[Client]:
     # A proxy would read the token of an http:// call.
     direct = {address: None} if address.startswith("http:") else None
     with httpx.Client(timeout=TIMEOUT, headers=agent, mounts=direct) as http:
-        yield Client(address, token, http)
+        yield Client(address, token, http, competition)
+
+
+def turns(patience: float) -> Iterator[bool]:
+    """The turns of a wait, with a pause between them. Each says whether the time is up."""
+    give_up = time.monotonic() + patience
+    while True:
+        yield time.monotonic() >= give_up
+        time.sleep(WAIT_SECONDS)
+
+
+def watch(look: Callable[[Warn], list[str]]) -> None:
+    """Repeat `look`, which returns its failures, through outages. Lasting trouble is said once."""
+    said: list[str] = []
+    with suppress(KeyboardInterrupt):
+        while True:
+            notes: list[str] = []
+            try:
+                notes.extend(look(notes.append))
+            except SiteError as error:
+                if error.status in (401, 403):
+                    raise
+                notes.append(f"{error} Trying again every {POLL_SECONDS} seconds.")
+            for note in notes:
+                if note not in said:
+                    warn(note)
+            said = notes
+            time.sleep(POLL_SECONDS)

@@ -1,5 +1,6 @@
 """Choose each team's final entry in a phase, and download it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import datetime
@@ -9,12 +10,15 @@ from affectbench.errors import OrganizerError
 from affectbench.files import atomic
 from affectbench.problems import printable
 from affectbench.reading.table import fold
-from affectbench_toolkit.codabench import site, teams
+from affectbench_toolkit.codabench import site
 from affectbench_toolkit.codabench.client import SiteError
 from affectbench_toolkit.codabench.counting import ScoredEntry
 from affectbench_toolkit.codabench.entered import Tracks
 from affectbench_toolkit.results.ranking.index import IndexRow, write_index
 from affectbench_toolkit.terminal import warn
+
+_LONGEST_STEM_BYTES = 200
+_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)
 
 
 def pick_phase(
@@ -68,6 +72,23 @@ def finals(
     return chosen
 
 
+def file_names(names: Sequence[str]) -> list[str]:
+    """A zip's name for each team: valid on any system, and distinct where case is ignored."""
+    chosen: dict[str, str] = {}
+    for name in names:
+        stem = re.sub(r'[<>:"/\\|?*]', "_", name)
+        stem = stem.encode()[:_LONGEST_STEM_BYTES].decode(errors="ignore").rstrip(". ")
+        # As a first character, these would make a hidden file, an option or a formula.
+        if not stem or stem[0] in ".~-=+@" or _DEVICE.match(stem):
+            stem = f"_{stem}"
+        free, count = stem, 1
+        while fold(free) in chosen:
+            count += 1
+            free = f"{stem} ({count})"
+        chosen[fold(free)] = f"{free}.zip"
+    return list(chosen.values())
+
+
 def check_output(output: Path) -> None:
     """Refuse a folder with files in it: an old zip among the new would be ranked."""
     if any(not path.name.startswith(".") for path in output.glob("*")):
@@ -78,7 +99,7 @@ def fetch_all(chosen: Mapping[str, ScoredEntry], output: Path) -> list[IndexRow]
     """Fill `output` with a zip for each team and their index, or leave it alone."""
     rows = []
     with atomic.replacing_files(output, "affectbench collect") as draft:
-        for file, scored in zip(teams.file_names(list(chosen)), chosen.values(), strict=True):
+        for file, scored in zip(file_names(list(chosen)), chosen.values(), strict=True):
             try:
                 scored.save(draft / file, warn)
             except SiteError as error:

@@ -4,11 +4,9 @@ import io
 import uuid
 import zipfile
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import AwareDatetime, BaseModel
-from rich.console import Console
-from rich.progress import wrap_file
 
 from affectbench_toolkit.codabench import site
 from affectbench_toolkit.codabench.client import Client, SiteError
@@ -52,16 +50,8 @@ def create(
 
 def upload(client: Client, path: Path, kind: str, name: str, description: str | None = None) -> str:
     """Store a zip as a dataset of that kind, and return its key. Then call `complete`."""
-    size = path.stat().st_size
-    slot = create(client, kind, path.name, size, name, description)
-    console = Console(stderr=True)
-    with (
-        path.open("rb") as file,
-        wrap_file(
-            file, size, description="Uploading", console=console, disable=not console.is_terminal
-        ) as stream,
-    ):
-        client.upload(slot.sassy_url, stream, size)
+    slot = create(client, kind, path.name, path.stat().st_size, name, description)
+    client.upload(slot.sassy_url, path)
     return slot.key
 
 
@@ -70,16 +60,9 @@ def complete(client: Client, key: str, *, once: bool = False) -> Any:
     return client.call("PUT", f"/datasets/completed/{key}/", once=once)
 
 
-def number(client: Client, key: str) -> int:
-    """A dataset's number. Tasks name their datasets by key, and phases by number."""
-    found = client.listing("/datasets/", key=key)
-    return site.parse(Owned, found[0] if found else None).id
-
-
-def owned(client: Client, group: Literal["dataset", "bundle"] = "dataset") -> list[Owned]:
-    """The account's datasets or bundles, oldest first."""
-    found = (site.parse(Owned, item) for item in client.listing("/datasets/", _type=group))
-    return sorted(found, key=lambda dataset: dataset.id)
+def owned(client: Client, **filters: str) -> list[Owned]:
+    """The account's datasets of a `_type`, or that with a `key`. Oldest first."""
+    return sorted(site.listing(client, Owned, "/datasets/", filters), key=lambda found: found.id)
 
 
 def delete(client: Client, dataset: Owned) -> None:
@@ -94,9 +77,9 @@ def delete(client: Client, dataset: Owned) -> None:
 
 def open_zip(client: Client, url: str) -> zipfile.ZipFile:
     """The zip at a signed storage address. Of a large one, only what is read is downloaded."""
-    size = client.stat(url).size
+    size = client.peek(url).size
     if 0 < size <= _READ_AHEAD:
-        return zipfile.ZipFile(io.BytesIO(client.read_part(url, 0, size)))
+        return zipfile.ZipFile(io.BytesIO(client.peek(url, 0, size).part))
     return zipfile.ZipFile(io.BufferedReader(_StoredFile(client, url, size), _READ_AHEAD))
 
 
@@ -117,7 +100,7 @@ class _StoredFile(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         if self._position >= self._size:
             return 0
-        part = self._client.read_part(self._url, self._position, len(buffer))
+        part = self._client.peek(self._url, self._position, len(buffer)).part
         buffer[: len(part)] = part
         self._position += len(part)
         return len(part)

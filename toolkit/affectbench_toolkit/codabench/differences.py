@@ -11,7 +11,7 @@ from affectbench.problems import printable
 from affectbench_toolkit.bundle.schema import Competition
 from affectbench_toolkit.codabench import site
 from affectbench_toolkit.codabench.built_bundle import PHASE_SETTINGS, BuiltBundle
-from affectbench_toolkit.codabench.live import LiveCompetition
+from affectbench_toolkit.codabench.site import LiveCompetition
 
 TITLES = {
     "reference_data": "reference data",

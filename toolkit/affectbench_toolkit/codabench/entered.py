@@ -15,7 +15,7 @@ from affectbench.reading.prediction_files import MODEL
 from affectbench.reading.sources import list_sources
 from affectbench.track import Track
 from affectbench_toolkit.codabench import site
-from affectbench_toolkit.codabench.client import Client, TooLarge
+from affectbench_toolkit.codabench.client import TOO_LARGE, Client, SiteError
 from affectbench_toolkit.codabench.history import History
 from affectbench_toolkit.codabench.uploads import Upload
 
@@ -33,7 +33,7 @@ class Tracks:
     @cached_property
     def _declared(self) -> list[Track]:
         """As the latest bundle declares them. Without it, the board's columns have to tell."""
-        if given := History(self._client, self._competition.id).given:
+        if given := History(self._client).given:
             return [phase.track(name) for name, phase in given[-1].tracks.items()]
         keys = [column.key for board in self._competition.leaderboards for column in board.columns]
         return [track for track in map(built_in, FIRST_SEVEN) if _has_score(track, keys)]
@@ -61,7 +61,9 @@ class Tracks:
             path = Path(folder, "entry.zip")
             try:
                 self._client.download(url, path, limits.UNZIPPED_BYTES)
-            except TooLarge:
+            except SiteError as error:
+                if error.status != TOO_LARGE:
+                    raise
                 return ANY
             return _in_zip(path, self._declared, has_run)
 

@@ -8,8 +8,6 @@ import html
 from dataclasses import dataclass
 from datetime import timedelta
 
-import click
-
 from affectbench.errors import OrganizerError
 from affectbench_toolkit.codabench import entered, rules, site
 from affectbench_toolkit.codabench.client import Client, SiteError
@@ -36,12 +34,11 @@ class GatePoll:
 
     def run(self) -> list[str]:
         """Apply the rules. Trouble with one entry stops no other, and is returned."""
-        self._competition = site.competition(self.client, self.ledger.competition)
-        check_gated(self._competition)
+        self._competition = gated(self.client)
         before_listing = self.client.clock
-        entries = site.entries(self.client, self._competition.id)
+        entries = site.entries(self.client)
         self._now = self.client.clock
-        participants = site.participants(self.client, self._competition.id)
+        participants = site.participants(self.client)
         new = [entry for entry in entries.values() if entry.id not in self.ledger.records]
         records = [self._first_record(entry, participants.get(entry.owner)) for entry in new]
         self.ledger.arrive(records, before_listing)
@@ -164,22 +161,15 @@ class GatePoll:
     def _decide(self, record: Record, decision: Decision, reason: str) -> None:
         if (decision, reason) != (record.decision, record.reason):
             self.ledger.decide(record, decision, reason, self._now)
-            click.echo(record.line(self._now))
 
     def _release(self, record: Record) -> None:
         earlier = record.sent_at
-        overdue = earlier is not None and self._now >= earlier + RESEND_AFTER
-        if record.confirmed:
-            if overdue:
-                self.warn(
-                    f"Entry {record.entry} was released but has not started. "
-                    "If the site's workers lost it, run it on the site."
-                )
+        if earlier and self._now < earlier + RESEND_AFTER:
             return
-        if earlier and not overdue:
+        if record.confirmed:
             self.warn(
-                f"The site may not have received the release of entry {record.entry}. "
-                f"If it is still held at {site.utc(earlier + RESEND_AFTER)}, it is released again."
+                f"Entry {record.entry} was released but has not started. "
+                "If the site's workers lost it, run it on the site."
             )
             return
         record.sent_at = self.client.clock
@@ -190,6 +180,8 @@ class GatePoll:
             if error.refused and earlier is None:
                 record.sent_at = None
                 self._decide(record, Decision.HOLD, "The site did not take the release.")
+            else:
+                error.message += " If it is still held in ten minutes, it is released again."
             raise
         record.confirmed = True
         self.ledger.save(record)
@@ -222,15 +214,15 @@ class GatePoll:
             else:
                 reason = f"Its team name on the site was set back to '{team}'."
                 self.ledger.decide(record, record.decision, reason, self._now)
-                click.echo(record.line(self._now))
 
 
 def _reruns_deleted(entry: site.Entry) -> bool:
     return entry.was_started and not (entry.has_file or entry.is_soft_deleted or entry.scores)
 
 
-def check_gated(competition: site.Competition) -> None:
-    """Refuse a competition that the gate cannot serve."""
+def gated(client: Client) -> site.Competition:
+    """The competition, unless the gate cannot serve it."""
+    competition = site.competition(client, site.Competition)
     if competition.auto_run_submissions:
         raise OrganizerError(
             f"competition {competition.id} runs entries at once, so there is nothing to gate. "
@@ -242,3 +234,4 @@ def check_gated(competition: site.Competition) -> None:
             "no address is registered, so every entry would be cancelled. "
             f"Add some with `affectbench gate allow {competition.id} ADDRESS...`."
         )
+    return competition

@@ -17,7 +17,7 @@ from pydantic import BaseModel, ValidationError
 from affectbench.declarations.resolver import resolve
 from affectbench.reference import bundles
 from affectbench.track import Track
-from affectbench_toolkit.codabench import datasets, differences, live, site
+from affectbench_toolkit.codabench import datasets, differences, site
 from affectbench_toolkit.codabench.built_bundle import BuiltBundle
 from affectbench_toolkit.codabench.client import Client, SiteError
 from affectbench_toolkit.codabench.differences import Field
@@ -95,14 +95,14 @@ class Published(BaseModel):
 class History:
     """The bundles that one competition was given since the last update that ended."""
 
-    def __init__(self, client: Client, competition: int) -> None:
-        self.client, self.competition = client, competition
-        self.prefix = f"affectbench competition {competition}: "
+    def __init__(self, client: Client) -> None:
+        self.client = client
+        self.prefix = f"affectbench competition {client.competition}: "
         """Starts the name of each dataset that `update` makes."""
 
     def _records(self) -> list[tuple[datasets.Owned, _Record]]:
         found = []
-        for dataset in datasets.owned(self.client):
+        for dataset in datasets.owned(self.client, _type="dataset"):
             if dataset.name.startswith(f"{self.prefix}record"):
                 with suppress(ValidationError):
                     found.append((dataset, _Record.model_validate_json(dataset.description or "")))
@@ -115,7 +115,7 @@ class History:
     @cached_property
     def published(self) -> Published | None:
         """The first bundle, if the site still has it."""
-        files = self.client.call("GET", f"/competitions/{self.competition}/get_files/")
+        files = self.client.call("GET", f"/competitions/{self.client.competition}/get_files/")
         return site.parse(Published, files["bundle"]) if files.get("bundle") else None
 
     @cached_property
@@ -150,14 +150,14 @@ class History:
         """Describes the datasets that came with `publish`: those have never differed since."""
         return self.phase(phase, 0) if all(r.has_past for r in self._recorded[:1]) else None
 
-    def fingerprint(self, phase: str, kind: str, held: live.Dataset) -> str | None:
+    def fingerprint(self, phase: str, kind: str, held: site.Dataset) -> str | None:
         """That of a dataset on the site. Our own uploads carry theirs."""
         if not held.was_created_by_competition:
             return held.description
         oldest = self._as_published(phase)
         return oldest.fingerprints.get(kind) if oldest else None
 
-    def is_blind(self, phase: live.LivePhase) -> bool | None:
+    def is_blind(self, phase: site.LivePhase) -> bool | None:
         """Whether the phase's task has no labels. None if nothing tells."""
         reference = phase.datasets.get("reference_data")
         if reference and not reference.was_created_by_competition:

@@ -21,8 +21,8 @@ from affectbench_toolkit.codabench.built_bundle import DEMO
 from affectbench_toolkit.codabench.client import Client, SiteError
 from affectbench_toolkit.codabench.counting import Counting, ScoredEntry
 from affectbench_toolkit.codabench.history import History
-from affectbench_toolkit.codabench.live import LiveCompetition
 from affectbench_toolkit.codabench.posting import Poster
+from affectbench_toolkit.codabench.site import LiveCompetition
 from affectbench_toolkit.results.ranking.references import load_tracks
 from affectbench_toolkit.terminal import Warn
 
@@ -43,7 +43,7 @@ def labels_for(
     """The labels to post from, once it is sure that they are this phase's, and may be shown."""
     name = printable(phase.name)
     _check_is_time(phase, client.clock, is_live)
-    history = History(client, competition.id)
+    history = History(client)
     given = history.phase(phase.name)
     references = load_tracks(folder, None, list(given.declarations) if given else ())
     if is_demo(references) and not competition.title.startswith(DEMO):
@@ -92,7 +92,7 @@ class HomeBoard:
     competition: site.Competition
     phase: site.Phase
     references: Mapping[str, Reference]
-    ledger_path: Path | None
+    ledger_path: Path
     excluded: Sequence[str]
     is_live: bool
 
@@ -105,15 +105,15 @@ class HomeBoard:
 
     def refresh(self, warn: Warn) -> list[str]:
         """One pass. Trouble with one account stops no other, and is returned."""
-        client, number = self.client, self.competition.id
+        client = self.client
         # The deadline may move while we watch.
-        phases = site.competition(client, number).phases
+        phases = site.competition(client, site.Competition).phases
         phase = next((one for one in phases if one.id == self.phase.id), self.phase)
         _check_is_time(phase, client.clock, self.is_live)
-        records = ledger.read(self.ledger_path, number, client.address) or {}
+        records = ledger.read(self.ledger_path, client)
         counting = Counting(client, phase, records, warn)
         failures, due = [], []
-        for account, own in counting.by_account(site.entries(client, number).values()).items():
+        for account, own in counting.by_account(site.entries(client).values()).items():
             state = phase, own, [records.get(entry.id) for entry in own]
             if self._seen.get(account) != state:
                 try:

@@ -7,12 +7,15 @@ from contextlib import closing, contextmanager
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
+from typing import Any
 
+import click
 from pydantic import BaseModel, field_serializer, field_validator
 
 from affectbench.errors import OrganizerError
 from affectbench.files import atomic
 from affectbench.problems import printable
+from affectbench_toolkit.codabench.client import Client
 from affectbench_toolkit.codabench.site import utc
 
 FORMAT = 1
@@ -87,11 +90,15 @@ class Record(BaseModel):
         return f"{utc(at)}  entry {self.entry} ({sender}, {tracks})  {self.decision}: {self.reason}"
 
 
-class Ledger:
-    """An open ledger. Each write is one transaction."""
+_COLUMNS = list(Record.model_fields)
+_REPLACE = f"REPLACE INTO entries ({', '.join(_COLUMNS)}) VALUES (:{', :'.join(_COLUMNS)})"
 
-    def __init__(self, database: sqlite3.Connection) -> None:
-        self._database = database
+
+class Ledger:
+    """An open ledger. Each write is one transaction. Unless `keep`, writes stay in memory."""
+
+    def __init__(self, database: sqlite3.Connection, keep: bool) -> None:
+        self._database, self._keep = database, keep
         database.row_factory = sqlite3.Row
         self.server, self.competition, looked_at = database.execute("SELECT * FROM gate").fetchone()
         self.looked_at = datetime.fromisoformat(looked_at) if looked_at else None
@@ -100,26 +107,19 @@ class Ledger:
 
     def arrive(self, records: Iterable[Record], looked_at: datetime) -> None:
         """Add the new entries and the time of this poll together, since each dates the other."""
-        with self._database:
-            for record in records:
-                self._put(record)
-            self._database.execute("UPDATE gate SET looked_at = ?", [looked_at.isoformat()])
+        self._put(records, ("UPDATE gate SET looked_at = ?", [looked_at.isoformat()]))
         self.looked_at = looked_at
 
     def save(self, record: Record) -> None:
         """Store a changed record."""
-        with self._database:
-            self._put(record)
+        self._put([record])
 
     def decide(self, record: Record, decision: Decision, reason: str, at: datetime) -> None:
-        """Store a decision, and add it to the history."""
+        """Store a decision, add it to the history, and print it."""
         record.decision, record.reason = decision, reason
-        with self._database:
-            self._put(record)
-            self._database.execute(
-                "INSERT INTO events (at, entry, decision, reason) VALUES (?, ?, ?, ?)",
-                [at.isoformat(), record.entry, decision.value, reason],
-            )
+        event = [at.isoformat(), record.entry, decision.value, reason]
+        self._put([record], ("INSERT INTO events VALUES (NULL, ?, ?, ?, ?)", event))
+        click.echo(record.line(at))
 
     def totals(self) -> str:
         """How many entries have each decision."""
@@ -133,58 +133,46 @@ class Ledger:
             record = self.records[row["entry"]].model_copy(update=then)
             yield record.line(datetime.fromisoformat(row["at"]))
 
-    def _put(self, record: Record) -> None:
-        row = record.model_dump(mode="json")
-        places = ", ".join(f":{column}" for column in row)
-        self._database.execute(f"REPLACE INTO entries ({', '.join(row)}) VALUES ({places})", row)
-        self.records[record.entry] = record
+    def _put(self, records: Iterable[Record], *statements: tuple[str, Any]) -> None:
+        for record in records:
+            self.records[record.entry] = record
+            statements += ((_REPLACE, record.model_dump(mode="json")),)
+        with self._database:
+            for statement in statements if self._keep else ():
+                self._database.execute(*statement)
 
 
-def default_path(competition: int) -> Path:
-    """Where a competition's ledger is, unless the organizer says otherwise."""
-    return Path(f"gate-{competition}.sqlite")
-
-
-def read(path: Path | None, competition: int, server: str) -> dict[int, Record] | None:
-    """The records in the ledger at `path`, or at the default path. None if there is none."""
-    path = path or default_path(competition)
-    if not path.exists():
-        return None
-    with opened(path, competition, server, copy=True) as ledger:
+def read(path: Path, client: Client) -> dict[int, Record]:
+    """The records in the ledger at `path`, if there is one."""
+    with opened(path, client.competition, client.address, keep=False) as ledger:
         return ledger.records
 
 
 @contextmanager
 def opened(
-    path: Path, competition: int, server: str | None = None, *, copy: bool = False
+    path: Path, competition: int, server: str | None = None, *, keep: bool = True
 ) -> Iterator[Ledger]:
-    """The ledger at `path`, locked against other processes. Given a `server`, it may be new.
-
-    With `copy`, writes go to a copy in memory.
-    """
-    exists = path.exists()
-    if not exists and server is None:
+    """The ledger at `path`, locked against other processes. Given a `server`, it may be new."""
+    if not path.exists() and server is None:
         raise OrganizerError(f"there is no ledger at {path}. Name the gate's file with --ledger.")
-    if not copy:
+    if keep:
         # It holds participants' addresses.
         atomic.keep_private(path.parent, [path.name, f"{path.name}-journal"])
+    file = path if keep or path.exists() else ":memory:"
     try:
-        with (
-            closing(
-                sqlite3.connect(path if exists or not copy else ":memory:", BUSY_SECONDS)
-            ) as file,
-            closing(sqlite3.connect(":memory:")) as memory,
-        ):
+        with closing(sqlite3.connect(file, BUSY_SECONDS)) as database:
             # The lock then outlasts each commit, so that two gates never decide at once.
-            file.execute("BEGIN EXCLUSIVE")
-            file.execute("PRAGMA locking_mode = EXCLUSIVE")
-            file.rollback()
-            if copy:
-                file.backup(memory)
-            database = memory if copy else file
-            _prepare(database, path, competition, server)
+            database.execute("BEGIN EXCLUSIVE")
+            database.execute("PRAGMA locking_mode = EXCLUSIVE")
+            database.rollback()
+            if server and not database.execute("SELECT * FROM sqlite_master").fetchall():
+                database.executescript(_SCHEMA)
+                database.execute("INSERT INTO gate VALUES (?, ?, NULL)", [server, competition])
+            if keep:
+                database.commit()
+            _check_format(database, path)
             try:
-                ledger = Ledger(database)
+                ledger = Ledger(database, keep)
             except (TypeError, ValueError):
                 raise OrganizerError(f"the ledger {path} is damaged. Restore a copy.") from None
             if ledger.competition != competition or server not in (None, ledger.server):
@@ -199,13 +187,7 @@ def opened(
         raise OrganizerError(f"cannot use the ledger {path}: {cause}.") from None
 
 
-def _prepare(
-    database: sqlite3.Connection, path: Path, competition: int, server: str | None
-) -> None:
-    if server and not database.execute("SELECT * FROM sqlite_master").fetchall():
-        database.executescript(_SCHEMA)
-        database.execute("INSERT INTO gate VALUES (?, ?, NULL)", [server, competition])
-        database.commit()
+def _check_format(database: sqlite3.Connection, path: Path) -> None:
     if database.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
         raise OrganizerError(f"{path} is not a gate's ledger. Name another file with --ledger.")
     if (version := database.execute("PRAGMA user_version").fetchone()[0]) > FORMAT:

@@ -15,19 +15,7 @@ server = click.option(
     help="The site's address. Your token is read from CODABENCH_TOKEN.",
 )
 bundle = click.argument("bundle", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-competition = click.argument("competition", type=click.IntRange(1, 2**63 - 1))
-ledger = click.option(
-    "--ledger",
-    "ledger_path",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="The gate's ledger.  [default: gate-COMPETITION.sqlite]",
-)
-existing_ledger = click.option(
-    "--ledger",
-    "ledger_path",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="The gate's ledger.  [default: gate-COMPETITION.sqlite, if there is one]",
-)
+competition = click.argument("competition", type=click.IntRange(1, 2**63 - 1), is_eager=True)
 watch = click.option("--watch", is_flag=True, help="Keep looking for new entries, until Ctrl-C.")
 yes = click.option("--yes", is_flag=True, help="Answer yes where the command would stop and ask.")
 
@@ -41,4 +29,15 @@ def wait(about: str) -> Callable[[Any], Any]:
         default=900,
         show_default=True,
         help=about,
+    )
+
+
+def ledger(*, exists: bool) -> Callable[[Any], Any]:
+    """The option that names the gate's ledger. With `exists`, a file that is named must exist."""
+    return click.option(
+        "--ledger",
+        "ledger_path",
+        type=click.Path(exists=exists, dir_okay=False, path_type=Path),
+        callback=lambda ctx, _, path: path or Path(f"gate-{ctx.params['competition']}.sqlite"),
+        help=f"The gate's ledger.  [default: gate-COMPETITION.sqlite{', if any' * exists}]",
     )

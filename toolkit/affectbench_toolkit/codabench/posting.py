@@ -14,7 +14,7 @@ from affectbench.errors import Rejected
 from affectbench.reference import Reference
 from affectbench.worker import blind, disclosure
 from affectbench_toolkit.codabench import site
-from affectbench_toolkit.codabench.client import Client, SiteError
+from affectbench_toolkit.codabench.client import Client
 from affectbench_toolkit.codabench.counting import ScoredEntry
 from affectbench_toolkit.terminal import Warn
 
@@ -61,8 +61,6 @@ class Poster:
         for run in (run for row in rows for run in row.runs or [row]):
             wanted = self._placeholders | dict(scores)
             for stored in run.scores:
-                if stored.id is None:
-                    raise SiteError("The site does not number its scores, so none can be written.")
                 # An entry that ran twice has two scores for a column, and is ranked by their sum.
                 value = max(-_LARGEST, min(_LARGEST, wanted.pop(stored.column_key, 0)))
                 if stored.score is None or round(stored.score, _PLACES) != round(value, _PLACES):

@@ -12,8 +12,8 @@ from affectbench.errors import OrganizerError
 from affectbench.files import atomic
 from affectbench.problems import printable
 from affectbench.reading.sources import READ_ERRORS
-from affectbench_toolkit.codabench import built_bundle, datasets, exposure, site, watching
-from affectbench_toolkit.codabench.client import Client, SiteError
+from affectbench_toolkit.codabench import built_bundle, datasets, exposure, site
+from affectbench_toolkit.codabench.client import Client, SiteError, turns
 
 
 class _Ticket(BaseModel):
@@ -47,8 +47,8 @@ def publish(client: Client, bundle: Path, patience: float) -> site.Competition:
         # Sent twice, this call would make two competitions.
         reply = datasets.complete(client, key, once=True)
         with Console(stderr=True).status("Unpacking"):
-            number = _wait(client, site.parse(_Ticket, reply).status_id, patience)
-        return site.competition(client, number)
+            client.competition = _wait(client, site.parse(_Ticket, reply).status_id, patience)
+        return site.competition(client, site.Competition)
     except SiteError as error:
         raise SiteError(
             f"{error}\nThe bundle is uploaded and may yet become a competition. "
@@ -57,7 +57,7 @@ def publish(client: Client, bundle: Path, patience: float) -> site.Competition:
 
 
 def _wait(client: Client, ticket: int, patience: float) -> int:
-    for is_late in watching.turns(patience):
+    for is_late in turns(patience):
         reply = client.call("GET", f"/competitions/{ticket}/creation_status/")
         state = site.parse(_Unpacking, reply)
         if state.status == site.FINISHED and state.resulting_competition is not None:

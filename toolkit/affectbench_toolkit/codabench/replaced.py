@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from functools import partial
 
-from affectbench_toolkit.codabench import datasets, exposure, live, site, watching
+from affectbench_toolkit.codabench import datasets, exposure, site
 from affectbench_toolkit.codabench.built_bundle import HIDDEN_DATASETS, BuiltBundle
 from affectbench_toolkit.codabench.changes import Change
-from affectbench_toolkit.codabench.client import Client, SiteError
+from affectbench_toolkit.codabench.client import Client, SiteError, turns
 from affectbench_toolkit.codabench.history import History, Published
 from affectbench_toolkit.codabench.uploads import CLOCK_STEP
 
@@ -20,14 +20,14 @@ def deletions(
     def left_over() -> list[datasets.Owned]:
         return [
             dataset
-            for dataset in datasets.owned(client)
+            for dataset in datasets.owned(client, _type="dataset")
             if dataset.type in HIDDEN_DATASETS and not dataset.in_use
             if dataset.key in held | history.held or dataset.name.startswith(history.prefix)
         ]
 
     def delete_left_over() -> None:
         if found := left_over():
-            _wait_for_older_runs(client, history.competition, patience)
+            _wait_for_older_runs(client, patience)
         for dataset in found:
             datasets.delete(client, dataset)
 
@@ -49,13 +49,13 @@ def kept(history: History, bundle: BuiltBundle) -> Iterator[str]:
         )
 
 
-def _wait_for_older_runs(client: Client, competition: int, patience: float) -> None:
-    for is_late in watching.turns(patience):
-        phases = live.read(client, competition).phases
+def _wait_for_older_runs(client: Client, patience: float) -> None:
+    for is_late in turns(patience):
+        phases = site.competition(client, site.LiveCompetition).phases
         changed_at = {phase.id: task.changed_at for phase in phases for task in phase.tasks}
         running = {
             entry.owner
-            for entry in site.entries(client, competition).values()
+            for entry in site.entries(client).values()
             if entry.is_under_way(client.clock) and entry.phase in changed_at
             if entry.created_when <= changed_at[entry.phase] + CLOCK_STEP
         }
@@ -80,7 +80,9 @@ def _is_outdated(first: BuiltBundle, bundle: BuiltBundle) -> bool:
 
 def _own(client: Client, published: Published) -> datasets.Owned | None:
     """The published bundle among the account's. Uploads through the web page share one name."""
-    named = [found for found in datasets.owned(client, "bundle") if found.name == published.name]
+    named = [
+        found for found in datasets.owned(client, _type="bundle") if found.name == published.name
+    ]
     if len(named) > 1 and (began := site.upload_began(published.url)):
         named = [found for found in named if abs(found.created_when - began) <= CLOCK_STEP]
     return named[0] if len(named) == 1 else None

@@ -13,9 +13,9 @@ from affectbench.api.loading import load_manifests, load_references
 from affectbench.entries.checking import check_entry
 from affectbench.errors import Rejected
 from affectbench.problems import printable
-from affectbench_toolkit.codabench import live, site, watching
+from affectbench_toolkit.codabench import site
 from affectbench_toolkit.codabench.built_bundle import BuiltBundle
-from affectbench_toolkit.codabench.client import Client, SiteError
+from affectbench_toolkit.codabench.client import Client, SiteError, turns
 from affectbench_toolkit.codabench.counting import Counting, ScoredEntry
 from affectbench_toolkit.codabench.ledger import Record
 from affectbench_toolkit.codabench.posting import Poster
@@ -28,8 +28,7 @@ class PhaseEntries:
     """One phase's entries during an update. With `changes`, the update outdates all so far."""
 
     client: Client
-    competition: int
-    phase: live.LivePhase
+    phase: site.LivePhase
     bundle: BuiltBundle
     ledger: Mapping[int, Record]
     changes: bool
@@ -44,7 +43,7 @@ class PhaseEntries:
         self._last_outdated = max((e.id for e in self._entries), default=0) if self.changes else 0
 
     def _list(self) -> list[site.Entry]:
-        entries = site.entries(self.client, self.competition).values()
+        entries = site.entries(self.client).values()
         return [entry for entry in entries if entry.phase == self.phase.id]
 
     def _read(self) -> None:
@@ -54,7 +53,7 @@ class PhaseEntries:
 
     def note_change(self) -> None:
         """Look again after the task was changed: entries went on arriving until then."""
-        phases = live.read(self.client, self.competition).phases
+        phases = site.competition(self.client, site.LiveCompetition).phases
         self.phase = next(phase for phase in phases if phase.id == self.phase.id)
         self._read()
         until = self.phase.tasks[0].changed_at + CLOCK_STEP
@@ -165,7 +164,7 @@ class PhaseEntries:
             owners |= {entry.owner for entry in running if not self._is_since_change(entry)}
         waiting, busy = set(owners), set(owners)
         runs: dict[int, ScoredEntry] = {}
-        for is_late in watching.turns(patience) if owners else ():
+        for is_late in turns(patience) if owners else ():
             # The run that ends last takes the board, so an account's other runs must end first.
             # They are "Finished" a moment before their scores are stored: hence two idle polls.
             self._entries = self._list()

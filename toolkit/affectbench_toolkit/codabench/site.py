@@ -1,6 +1,7 @@
 """What a Codabench site says about a competition, its participants and its entries."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any, TypeVar
@@ -8,10 +9,10 @@ from typing import Any, TypeVar
 from pydantic import AwareDatetime, BaseModel, Field, ValidationError
 
 from affectbench.worker import blind
-from affectbench_toolkit.codabench import teams
 from affectbench_toolkit.codabench.client import Client, SiteError
 
 TEAM_QUESTION = "team"
+LONGEST_NAME = 100
 HELD, FINISHED, FAILED, CANCELLED = "Submitting", "Finished", "Failed", "Cancelled"
 DELETED = "Deleted"  # Ours, for an entry that the site no longer lists.
 ENDED = (FINISHED, FAILED, CANCELLED, DELETED)
@@ -71,6 +72,61 @@ class Competition(BaseModel):
         return {address.lower() for address in self.whitelist_emails}
 
 
+class Dataset(BaseModel):
+    """A zip that the site stores: a program, labels, a kit."""
+
+    key: str
+    type: str
+    description: str | None
+    file_name: str
+    was_created_by_competition: bool
+
+
+class Task(BaseModel):
+    """The programs and data that score a phase's entries."""
+
+    id: int
+    changed_at: AwareDatetime = Field(alias="created_when")
+    """When it was made, or when `update` last changed how it scores."""
+    datasets: list[Dataset] = Field(alias="public_datasets")
+
+
+class LivePhase(Phase, extra="allow"):
+    """A phase with its files and settings."""
+
+    tasks: list[Task]
+    starting_kit: Dataset | None
+    public_data: Dataset | None
+
+    @property
+    def datasets(self) -> dict[str, Dataset]:
+        """Its own and its task's, by kind."""
+        own = {"starting_kit": self.starting_kit, "public_data": self.public_data}
+        found = {dataset.type: dataset for task in self.tasks for dataset in task.datasets}
+        return found | {kind: dataset for kind, dataset in own.items() if dataset}
+
+
+class _Page(BaseModel):
+    id: int
+    title: str
+    content: str
+    index: int
+
+
+class LiveCompetition(Competition, extra="allow"):
+    """A competition in full. Commands that need less read less, so a new Codabench stops fewer."""
+
+    logo: str | None
+    queue: Any = None
+    pages: list[_Page]
+    phases: list[LivePhase]
+
+    @property
+    def dataset_keys(self) -> set[str]:
+        """Those of all that its phases use."""
+        return {dataset.key for phase in self.phases for dataset in phase.datasets.values()}
+
+
 class Participant(BaseModel):
     """An account in one competition. Only `id` is beyond its owner's reach."""
 
@@ -83,7 +139,7 @@ class Participant(BaseModel):
 class Score(BaseModel):
     """A stored score."""
 
-    id: int | None = None
+    id: int
     column_key: str
     score: float | None = None
 
@@ -137,8 +193,11 @@ class Entry(BaseModel):
 
     @property
     def team(self) -> str:
-        """The team's name, or nothing."""
-        return teams.from_answer(self.answers.get(TEAM_QUESTION))
+        """The team's name, or nothing: on one line, without what cannot be seen."""
+        if not isinstance(answer := self.answers.get(TEAM_QUESTION), str):
+            return ""
+        seen = "".join(c for c in answer if c.isprintable() or c.isspace())
+        return unicodedata.normalize("NFC", " ".join(seen.split()))[:LONGEST_NAME].rstrip()
 
     @property
     def is_unscored(self) -> bool:
@@ -181,13 +240,14 @@ def parse(model: type[Reply], reply: object) -> Reply:
         ) from None
 
 
-def competition(client: Client, number: int) -> Competition:
-    """A competition that the token's account organizes."""
-    return parse(Competition, competition_reply(client, number))
+def listing(client: Client, model: type[Reply], path: str, query: dict[str, Any]) -> list[Reply]:
+    """Every item of a list, checked."""
+    return [parse(model, item) for item in client.listing(path, **query)]
 
 
-def competition_reply(client: Client, number: int) -> object:
-    """All that the site says about such a competition."""
+def competition(client: Client, model: type[Reply]) -> Reply:
+    """The client's competition, which the token's account must organize."""
+    number = client.competition
     try:
         reply = client.call("GET", f"/competitions/{number}/")
     except SiteError as error:
@@ -201,13 +261,13 @@ def competition_reply(client: Client, number: int) -> object:
             "The number is in the address of the competition's page.",
             status=404,
         )
-    return reply
+    return parse(model, reply)
 
 
-def entries(client: Client, number: int) -> dict[int, Entry]:
+def entries(client: Client) -> dict[int, Entry]:
     """A competition's entries by number, oldest first, with those that their owners hid."""
-    items = client.listing("/submissions/", phase__competition=number, show_is_soft_deleted="true")
-    found = sorted((parse(Entry, item) for item in items), key=lambda entry: entry.id)
+    query = {"phase__competition": client.competition, "show_is_soft_deleted": "true"}
+    found = sorted(listing(client, Entry, "/submissions/", query), key=lambda entry: entry.id)
     parents = {entry.id: entry for entry in found if entry.parent is None}
     for child in found:
         if child.parent in parents:
@@ -216,11 +276,9 @@ def entries(client: Client, number: int) -> dict[int, Entry]:
     return parents
 
 
-def participants(client: Client, number: int) -> dict[str, Participant]:
+def participants(client: Client) -> dict[str, Participant]:
     """A competition's participants by username."""
-    found = (
-        parse(Participant, item) for item in client.listing("/participants/", competition=number)
-    )
+    found = listing(client, Participant, "/participants/", {"competition": client.competition})
     return {participant.username: participant for participant in found}
 
 
@@ -229,14 +287,11 @@ def files(client: Client, entry: int) -> Files:
     return parse(Files, client.call("GET", f"/submissions/{entry}/get_details/"))
 
 
-def change_competition(
-    client: Client, number: int, changes: dict[str, Any], *, once: bool = False
-) -> None:
+def change_competition(client: Client, changes: dict[str, Any], *, once: bool = False) -> None:
     """Change some of a competition's fields."""
     # The site needs the allow-list with every change, and replaces its own with it.
-    allowed = competition(client, number).whitelist_emails
-    body = {"whitelist_emails": allowed} | changes
-    client.call("PATCH", f"/competitions/{number}/", body, once=once)
+    body = {"whitelist_emails": competition(client, Competition).whitelist_emails} | changes
+    client.call("PATCH", f"/competitions/{client.competition}/", body, once=once)
 
 
 def utc(moment: datetime) -> str:

@@ -10,8 +10,8 @@ from affectbench_toolkit.codabench.changes import BundleDiff, Change
 from affectbench_toolkit.codabench.client import Client
 from affectbench_toolkit.codabench.history import Given, History
 from affectbench_toolkit.codabench.ledger import Record
-from affectbench_toolkit.codabench.live import LiveCompetition
 from affectbench_toolkit.codabench.rescoring import PhaseEntries
+from affectbench_toolkit.codabench.site import LiveCompetition
 
 
 @dataclass
@@ -28,7 +28,7 @@ class Update:
 
     def __post_init__(self) -> None:
         client, live, bundle = self.client, self.live, self.bundle
-        self._history = History(client, live.id)
+        self._history = History(client)
         diff = BundleDiff(live, bundle, self._history)
         self.changes = diff.changes()
         self._outdated = {change.rescores for change in self.changes if change.rescores}
@@ -36,13 +36,13 @@ class Update:
             self._history, live.dataset_keys, bundle, bool(self._outdated), self.patience
         )
         if self.public and not live.published:
-            make = partial(site.change_competition, client, live.id, {"published": True})
+            make = partial(site.change_competition, client, {"published": True})
             risks = exposure.of_bundle(bundle) + [exposure.QUEUE] * bool(live.queue)
             risks += replaced.kept(self._history, bundle)
             self.changes.append(Change(["Competition: private -> public"], make, risks=risks))
         # Entries count by the new dates: the same update may move the deadline.
         self.phases = {
-            p.name: PhaseEntries(client, live.id, p, bundle, self.ledger, p.name in self._outdated)
+            p.name: PhaseEntries(client, p, bundle, self.ledger, p.name in self._outdated)
             for p in map(diff.afterwards, live.phases)
             if self.rescore or p.name in self._outdated
         }

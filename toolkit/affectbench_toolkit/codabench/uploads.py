@@ -29,12 +29,12 @@ class Upload:
 
     @cached_property
     def _stored(self) -> Stored:
-        return self.client.stat(self.runs[0].upload)
+        return self.client.peek(self.runs[0].upload)
 
     @cached_property
     def _first_output(self) -> tuple[str, Stored] | None:
         # The site makes an empty file for the worker to fill.
-        found = ((run.scored, self.client.stat(run.scored)) for run in self.runs if run.scored)
+        found = ((run.scored, self.client.peek(run.scored)) for run in self.runs if run.scored)
         return next(((url, stored) for url, stored in found if stored.size), None)
 
     @property

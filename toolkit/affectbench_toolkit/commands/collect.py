@@ -23,7 +23,7 @@ from affectbench_toolkit.terminal import warn
 @click.option("--phase", "phase_name", metavar="NAME", help="[default: the latest that has begun]")
 @click.option("--track", metavar="NAME", help="Take each team's last entry with this track.")
 @click.option("--merge-accounts", is_flag=True, help="Treat accounts with one name as one team.")
-@options.existing_ledger
+@options.ledger(exists=True)
 def command(
     competition: int,
     server: str,
@@ -31,7 +31,7 @@ def command(
     phase_name: str | None,
     track: str | None,
     merge_accounts: bool,
-    ledger_path: Path | None,
+    ledger_path: Path,
 ) -> None:
     """Download each team's final entry, ready for `rank`."""
     from affectbench_toolkit.codabench import client, collecting, counting, entered, ledger, site
@@ -41,8 +41,8 @@ def command(
         click.echo(f"An interrupted `collect` is now complete: see {output / INDEX}.")
         return
     collecting.check_output(output)
-    with client.connect(server) as api:
-        found = site.competition(api, competition)
+    with client.connect(server, competition) as api:
+        found = site.competition(api, site.Competition)
         tracks = entered.Tracks(api, found)
         if track and track not in tracks.names:
             listed = ", ".join(sorted(tracks.names)) or "none"
@@ -50,13 +50,12 @@ def command(
                 f"this competition's tracks are: {listed}.", param_hint="--track"
             )
         phase = collecting.pick_phase(found, phase_name, api.clock)
-        records = ledger.read(ledger_path, competition, api.address)
-        if records is None and not found.auto_run_submissions:
-            path = ledger.default_path(competition)
-            warn(f"There is no ledger at {path}, so team names are as the site shows them now.")
+        records = ledger.read(ledger_path, api)
+        if not ledger_path.exists() and not found.auto_run_submissions:
+            warn(f"There is no ledger at {ledger_path}, so team names are as the site shows them.")
 
-        entries = site.entries(api, competition).values()
-        scored = counting.Counting(api, phase, records or {}, warn).scored(entries)
+        entries = site.entries(api).values()
+        scored = counting.Counting(api, phase, records, warn).scored(entries)
         chosen = collecting.finals(scored, tracks, track, merge_accounts)
         about = f"phase '{printable(phase.name)}'"
         if not chosen:

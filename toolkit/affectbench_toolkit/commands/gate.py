@@ -1,5 +1,6 @@
 """`affectbench gate`: enforce the entry rules that Codabench cannot declare."""
 
+import re
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -19,7 +20,7 @@ def command() -> None:
 @command.command()
 @options.competition
 @options.server
-@options.ledger
+@options.ledger(exists=False)
 @options.watch
 @click.option("--dry-run", is_flag=True, help="Say what would happen, and change nothing.")
 @click.option(
@@ -33,28 +34,26 @@ def command() -> None:
 def run(
     competition: int,
     server: str,
-    ledger_path: Path | None,
+    ledger_path: Path,
     watch: bool,
     dry_run: bool,
     days: int,
     no_email: bool,
 ) -> None:
     """Decide the held entries, and record each reason."""
-    from affectbench_toolkit.codabench import client, entered, gate, ledger, site, watching
+    from affectbench_toolkit.codabench import client, entered, gate, ledger
 
     if watch and dry_run:
         raise click.UsageError("--dry-run remembers nothing, so it cannot go with --watch.")
-    path = ledger_path or ledger.default_path(competition)
-    with client.connect(server) as api:
-        found = site.competition(api, competition)
-        gate.check_gated(found)
-        tracks = entered.Tracks(api, found)
-        if not path.exists() and not dry_run:
-            click.echo(f"Starting a ledger at {path.resolve()}. Keep it: it is the gate's memory.")
+    with client.connect(server, competition) as api:
+        tracks = entered.Tracks(api, gate.gated(api))
+        if not ledger_path.exists() and not dry_run:
+            place = ledger_path.resolve()
+            click.echo(f"Starting a ledger at {place}. Keep it: it is the gate's memory.")
 
         def look(warn: Warn) -> list[str]:
             # Opened anew for each poll, so that `log`, `waive` and `collect` get their turn.
-            with ledger.opened(path, competition, api.address, copy=dry_run) as book:
+            with ledger.opened(ledger_path, competition, api.address, keep=not dry_run) as book:
                 every, email = timedelta(days), not no_email
                 failures = gate.GatePoll(api, book, tracks, every, warn, dry_run, email).run()
             if not watch:
@@ -62,7 +61,7 @@ def run(
             return failures
 
         if watch:
-            watching.watch(look)
+            client.watch(look)
         elif failures := look(warn):
             raise client.SiteError("\n".join([*failures, "Run the gate again to take these up."]))
 
@@ -74,11 +73,15 @@ def run(
 @click.option("--remove", is_flag=True, help="Take the addresses off the list.")
 def allow(competition: int, addresses: tuple[str, ...], server: str, remove: bool) -> None:
     """Register e-mail addresses, or list them if none is given."""
-    from affectbench_toolkit.codabench import client, registration, site
+    from affectbench_toolkit.codabench import client, site
 
-    given = registration.addresses(addresses)
-    with client.connect(server) as api:
-        before = site.competition(api, competition).registered
+    words = re.findall(r"[^\s,;]+", " ".join(addresses))
+    given = {word.strip("<>\"'\ufeff").lower() for word in words}
+    if wrong := sorted(word for word in given if not re.fullmatch(r"[^@]+@[^@]+\.[^@.]+", word)):
+        listed = ", ".join(f"'{printable(word)}'" for word in wrong[:5])
+        raise OrganizerError(f"not an e-mail address: {listed}. Nothing was changed.")
+    with client.connect(server, competition) as api:
+        before = site.competition(api, site.Competition).registered
         if not given:
             click.echo("\n".join(sorted(before)) or "No address is registered.")
             return
@@ -90,21 +93,21 @@ def allow(competition: int, addresses: tuple[str, ...], server: str, remove: boo
         api.call("PATCH", f"/competitions/{competition}/", {"whitelist_emails": sorted(after)})
         change = f"{'Removed' if remove else 'Added'}: {len(after ^ before)}"
         click.echo(f"{change}. Registered now: {len(after)}.")
-        for account in registration.approve(
-            api, site.participants(api, competition).values(), after
-        ):
-            click.echo(f"Approved {account}, who had asked to join.")
+        # The site leaves those pending who asked to join before they were allowed.
+        for asker in site.participants(api).values():
+            if asker.status == "pending" and (asker.email or "").lower() in after:
+                api.call("PATCH", f"/participants/{asker.id}/", {"status": "approved"}, once=True)
+                click.echo(f"Approved {asker.username}, who had asked to join.")
 
 
 @command.command()
 @options.competition
-@options.ledger
-def log(competition: int, ledger_path: Path | None) -> None:
+@options.ledger(exists=False)
+def log(competition: int, ledger_path: Path) -> None:
     """Print every decision in the ledger, with its reason."""
     from affectbench_toolkit.codabench import ledger
 
-    path = ledger_path or ledger.default_path(competition)
-    with ledger.opened(path, competition, copy=True) as book:
+    with ledger.opened(ledger_path, competition, keep=False) as book:
         history = list(book.history())
     for line in history:
         click.echo(line)
@@ -113,18 +116,16 @@ def log(competition: int, ledger_path: Path | None) -> None:
 @command.command()
 @options.competition
 @click.argument("entry", type=int)
-@options.ledger
+@options.ledger(exists=False)
 @click.option("--reason", required=True, help="Why, for the ledger.")
-def waive(competition: int, entry: int, ledger_path: Path | None, reason: str) -> None:
+def waive(competition: int, entry: int, ledger_path: Path, reason: str) -> None:
     """Let an entry count neither for the limit in days nor for the team's name."""
     from affectbench_toolkit.codabench import ledger, rules
 
-    with ledger.opened(ledger_path or ledger.default_path(competition), competition) as book:
+    with ledger.opened(ledger_path, competition) as book:
         record = book.records.get(entry)
         if record is None or record.decision not in rules.RAN:
             raise OrganizerError(f"the ledger has no entry {entry} that ran: see `gate log`.")
         record.waived = True
-        now = datetime.now(UTC)
         words = " ".join(map(printable, reason.split()))
-        book.decide(record, record.decision, f"Waived by the organizer: {words}", now)
-    click.echo(record.line(now))
+        book.decide(record, record.decision, f"Waived by the organizer: {words}", datetime.now(UTC))

@@ -31,7 +31,7 @@ from affectbench_toolkit.terminal import warn
     multiple=True,
     help="Leave a team without scores, last on the leaderboard. Repeatable.",
 )
-@options.existing_ledger
+@options.ledger(exists=True)
 def command(
     competition: int,
     server: str,
@@ -40,24 +40,23 @@ def command(
     live: bool,
     watch: bool,
     exclusions: tuple[str, ...],
-    ledger_path: Path | None,
+    ledger_path: Path,
 ) -> None:
     """Score a blind phase or private rows here, and show the scores on the site.
 
     No label is uploaded, no entry is run again and no quota is used. If it is interrupted, run it
     again.
     """
-    from affectbench_toolkit.codabench import client, collecting, home_board, watching
-    from affectbench_toolkit.codabench.live import read
+    from affectbench_toolkit.codabench import client, collecting, home_board, site
 
-    with client.connect(server) as api:
-        found = read(api, competition)
+    with client.connect(server, competition) as api:
+        found = site.competition(api, site.LiveCompetition)
         phase = collecting.pick_phase(found, phase_name, api.clock, reference.resolve().name)
         references = home_board.labels_for(api, found, phase, reference, live)
         board = home_board.HomeBoard(api, found, phase, references, ledger_path, exclusions, live)
         if watch:
             click.echo(f"Posting the scores of {printable(phase.name)} until you press Ctrl-C.")
-            watching.watch(board.refresh)
+            client.watch(board.refresh)
             return
         failures = board.refresh(warn)
 

@@ -29,7 +29,7 @@ def command(bundle: Path, server: str, public: bool, wait: int, yes: bool) -> No
         page = f"{api.address}/competitions/{competition.id}/"
         click.echo(f"Competition {competition.id}: {printable(competition.title)}")
         if public and not competition.published:
-            site.change_competition(api, competition.id, {"published": True})
+            site.change_competition(api, {"published": True})
     if public or competition.published:
         click.echo(f"It is public: {page}")
     else:

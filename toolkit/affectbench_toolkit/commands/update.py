@@ -17,7 +17,7 @@ from affectbench_toolkit.terminal import confirm, warn
 @click.option("--public", is_flag=True, help="Make a private competition public.")
 @options.wait("How long to wait for running entries.")
 @options.yes
-@options.existing_ledger
+@options.ledger(exists=True)
 def command(
     bundle: Path,
     competition: int,
@@ -27,7 +27,7 @@ def command(
     public: bool,
     wait: int,
     yes: bool,
-    ledger_path: Path | None,
+    ledger_path: Path,
 ) -> None:
     """Change a live competition to match a rebuilt bundle.
 
@@ -35,11 +35,11 @@ def command(
     It stops for a yes before it gives hidden data away or undoes an edit made on the site.
     If it is interrupted, run it again.
     """
-    from affectbench_toolkit.codabench import built_bundle, client, ledger, live, updating
+    from affectbench_toolkit.codabench import built_bundle, client, ledger, site, updating
 
-    with built_bundle.opened(bundle) as built, client.connect(server) as api:
-        found = live.read(api, competition)
-        records = ledger.read(ledger_path, competition, api.address) or {}
+    with built_bundle.opened(bundle) as built, client.connect(server, competition) as api:
+        found = site.competition(api, site.LiveCompetition)
+        records = ledger.read(ledger_path, api)
         update = updating.Update(api, found, built, records, rescore, public, patience=wait)
         if not (lines := update.lines):
             click.echo(f"Competition {competition} matches {bundle}: nothing to change.")
