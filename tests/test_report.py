@@ -7,7 +7,7 @@ import pytest
 import affectbench
 from affectbench.problems import Findings
 from affectbench.track import Score
-from affectbench.worker.report import Row, failure_page, result_page, sections
+from affectbench.worker.report import Row, failure_page, result_page, rows_of
 
 HOSTILE = "<img src=x onerror=alert(1)>开心" + "W" * 80
 TRACE = "Conversation_part,Central_Time,Arousal,Valence,Dominance\np,0,20,30,40\np,0.1,50,60,70\n"
@@ -37,8 +37,8 @@ def test_every_score_is_shown_once_with_its_title_and_interval(result):
     page = result_page(result)
     rows = dict(re.findall(r'<tr id="(\w+)"(.*?)</tr>', page, re.DOTALL))
     assert page.count("<tr id=") == len(rows) and {"overall", *rows} == set(result.scores)
-    for section in sections(result):
-        for key, title in ((row.score.key, row.score.title) for row in section.rows):
+    for scored in result.tracks.values():
+        for key, title in ((row.score.key, row.score.title) for row in rows_of(scored, result)):
             low, high = result.intervals[key]
             assert title in rows[key] and f">{result.scores[key]:.4f}<" in rows[key]
             assert f"{low:.4f} to {high:.4f}" in rows[key]
@@ -47,8 +47,7 @@ def test_every_score_is_shown_once_with_its_title_and_interval(result):
 
 
 def test_a_datasets_score_follows_the_pooled_one(result):
-    spotting = next(section for section in sections(result) if section.track.name == "megc-str")
-    keys = [row.score.key for row in spotting.rows]
+    keys = [row.score.key for row in rows_of(result.tracks["megc-str"], result)]
     assert keys[:4] == ["str_strs", "str_strs_cas", "str_strs_samm", "str_spotting_f1"]
 
 

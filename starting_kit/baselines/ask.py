@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 
 from affectbench.entries.entry_files import render
+from affectbench.neural.locating import locate
 from affectbench.problems import Findings, describe
 from affectbench.reading.sources import Source
 from affectbench.reading.text import read_prose
 from affectbench.targets import Target
 from affectbench.targets.target import QUESTION
-from baselines import hub
-from baselines.console import InputError, note
+from baselines.console import InputError, note, using
 from baselines.data import Data
 from baselines.encoders.cache import cached, code_hash
 from baselines.reading.faces import face_crops
@@ -84,7 +84,7 @@ def _replies(chat: Any, name: str, asked: Sequence[_Shown | str], tokens: int) -
         for at in range(0, len(new), chat.BATCH):
             batch = new[at : at + chat.BATCH]
             pairs = [(a, []) if isinstance(a, str) else (a.prompt, _frames(a)) for a in batch]
-            with hub.using(name):
+            with using(name):
                 yield from (np.array([reply]) for reply in chat.reply(pairs, tokens))
 
     def length(one: _Shown | str) -> int:
@@ -130,10 +130,10 @@ def ask(data: Data, name: str, prompt: Path | None, tokens: int) -> dict[str, by
     if track.kind != "items" or any(not target.is_text for target in targets):
         raise InputError(f"`ask` writes texts, and {track.name} takes other values. Use `train`.")
     default = _HERE / "prompts" / ("question.txt" if QUESTION in data.rows else "caption.txt")
-    with hub.using(name):
+    with using(name):
         from baselines.chat import Chat
 
-        chat = Chat(hub.locate(name))
+        chat = Chat(locate(name))
     paths, media = _media(data, name, sees=chat.sees)
     for target in targets:
         prompts = _prompts(data, target, prompt or default, media)

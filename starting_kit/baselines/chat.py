@@ -10,8 +10,7 @@ import transformers
 from PIL import Image
 
 from affectbench.neural.locating import Model
-from affectbench.neural.networks import DEVICE, load_config, quietly
-from baselines import hub
+from affectbench.neural.networks import DEVICE, load_config, load_part, quietly
 
 _IMAGE_SIZE = 448, 448
 
@@ -28,7 +27,7 @@ class Chat:
     @cached_property
     def _processor(self) -> Any:
         kind = transformers.AutoProcessor if self.sees else transformers.AutoTokenizer
-        processor = hub.load(self.model, kind)
+        processor = load_part(kind, self.model)
         if not processor.chat_template:
             raise ValueError("it has no chat template, so it is no chat model")
         tokenizer = processor.tokenizer if self.sees else processor
@@ -47,7 +46,7 @@ class Chat:
             else transformers.AutoModelForCausalLM
         )
         dtype = "auto" if DEVICE == "cuda" else torch.float32
-        return hub.load(self.model, kind, dtype=dtype).to(DEVICE).eval()
+        return load_part(kind, self.model, dtype=dtype).to(DEVICE).eval()
 
     def _content(self, prompt: str, frames: Sequence[np.ndarray]) -> Any:
         images = list(map(Image.fromarray, frames))

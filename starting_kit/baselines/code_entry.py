@@ -8,10 +8,7 @@ import affectbench
 from affectbench.files import atomic, zips
 from affectbench.files.walking import files_in
 from affectbench_toolkit import recordings
-from baselines import encoders, hub, model_file
-from baselines.console import InputError
-from baselines.encoders.arrays import Arrays
-from baselines.encoders.pretrained import Pretrained
+from baselines import encoders, model_file
 
 _HERE = Path(__file__).parent
 _MODEL = _HERE / "entry_model.py"
@@ -29,31 +26,16 @@ def _code() -> zips.Files:
     return files
 
 
-def _copy_model(track: str, path: Path, folder: Path) -> None:
-    """Write the model file to `folder`, with its pretrained encoders' weights beside it."""
-    parameters = model_file.load(path)[1]
-    for at, encoder in enumerate(encoders.restore(parameters["encoders"], path.parent)):
-        if isinstance(encoder, Arrays):
-            raise InputError(
-                f"{path} was trained with --features, and the server has no such arrays. "
-                "Enter its predictions, or train with --encoder."
-            )
-        if isinstance(encoder, Pretrained):
-            # Tracks that use one model share its folder.
-            weights = folder / f"encoder-{encoder.network.model.signature[-12:]}"
-            with hub.using(encoder.name):
-                encoder.network.save(weights)
-            signature = hub.locate(str(weights)).signature
-            described = {"kind": encoder.kind, "folder": weights.name, "signature": signature}
-            parameters["encoders"][str(at)] = described
-    model_file.save(folder / f"{track}.npz", track, parameters)
-
-
 def write_code_entry(trained: Sequence[Path], output: Path) -> list[str]:
     """Write `model.py`, the models and the code that they need. Returns the tracks."""
     models = model_file.by_track(trained)
     with tempfile.TemporaryDirectory() as name, atomic.replacing(output) as draft:
         for track, path in models.items():
-            _copy_model(track, path, Path(name))
+            parameters = model_file.load(path)[1]
+            for at, encoder in enumerate(encoders.restore(parameters["encoders"], path.parent)):
+                parameters["encoders"][str(at)] = {"kind": encoder.kind} | encoder.packed(
+                    Path(name)
+                )
+            model_file.save(Path(name, f"{track}.npz"), track, parameters)
         zips.write(draft, _code() | files_in(Path(name)))
     return list(models)

@@ -1,11 +1,13 @@
 """What a baseline tells its user: progress, notes and errors."""
 
 import sys
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TypeVar
 
 from tqdm import tqdm
 
+from affectbench.neural.locating import unusable
 from affectbench.problems import printable
 
 _Step = TypeVar("_Step")
@@ -13,6 +15,21 @@ _Step = TypeVar("_Step")
 
 class InputError(Exception):
     """Media, labels or parameters cannot be used. The message names the cause and the fix."""
+
+
+@contextmanager
+def using(name: str) -> Iterator[None]:
+    """Turn any failure to load or run a pretrained model into an `InputError` that names it."""
+    try:
+        yield
+    except InputError:
+        raise
+    # Model libraries raise all kinds.
+    except Exception as error:
+        raise InputError(
+            f"{unusable(name, error)} It needs affectbench's `pretrained` extra. To train on any "
+            "other model, such as one of timm's, give its features with --features."
+        ) from None
 
 
 def progress(steps: Collection[_Step], doing: str) -> Iterable[_Step]:

@@ -78,10 +78,10 @@ def test_a_stopped_run_resumes_and_an_edited_prompt_is_asked_anew(
 
 
 def test_a_batch_gets_the_replies_that_single_prompts_do(tiny):
-    from baselines import hub
+    from affectbench.neural.locating import locate
     from baselines.chat import Chat
 
-    chat = Chat(hub.locate(tiny("llama").removeprefix("--model=")))
+    chat = Chat(locate(tiny("llama").removeprefix("--model=")))
     prompts = [("loud", []), ("it sounds quiet and deep", []), ("one two", [])]
     replies = chat.reply(prompts, 4)
     assert replies == [chat.reply([one], 4)[0] for one in prompts]

@@ -108,9 +108,8 @@ def test_wrong_usage_is_explained(arguments, says, folder, baselines):
     assert says in baselines(*arguments, exits=2)
 
 
-def test_options_that_do_not_do_what_they_seem_to_draw_a_warning(folder, baselines):
+def test_an_output_that_looks_like_a_zip_draws_a_warning(folder, baselines):
     assert "affectbench pack" in baselines(*PREDICT, "entry.zip")
-    assert "without --features" in baselines(*TRAIN, "--feature-rate", 5, "--output", "m.npz")
 
 
 def test_missing_media_and_labels_are_explained(folder, baselines):

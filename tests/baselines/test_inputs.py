@@ -11,7 +11,7 @@ import pytest
 from affectbench.declarations.resolver import named_track
 from baselines.console import InputError
 from baselines.data import Data
-from baselines.encoders.pretrained import pretrained
+from baselines.encoders import encoder_for
 from baselines.folders import Media
 from baselines.reading.audio import Sound
 from baselines.reading.transcripts import find_texts
@@ -62,9 +62,8 @@ def test_an_mp3_of_variable_bitrate_is_read_whole(here, loud, header, capfd):
     assert "Xing" not in capfd.readouterr().err
 
 
-@pytest.mark.parametrize("name", ["timm/resnet18.a1_in1k", "vit_base_patch16_224", "saved"])
-def test_a_timm_model_is_named_as_such(here, name):
+def test_a_timm_model_gets_the_way_to_use_it(here):
     Path("saved").mkdir()
     Path("saved/config.json").write_text('{"architecture": "resnet18", "pretrained_cfg": {}}')
-    with pytest.raises(InputError, match=r"is a timm model.*--features"):
-        pretrained(name)
+    with pytest.raises(InputError, match=r"`pretrained` extra.*timm's.*--features"):
+        encoder_for("saved")

@@ -12,7 +12,7 @@ from affectbench.declarations.catalogue import built_in
 from affectbench_toolkit.synthetic.media import write_set
 from affectbench_toolkit.synthetic.media.faces import film, write_frames, write_image
 from affectbench_toolkit.synthetic.media.voices import RATE, voice, write_wav
-from baselines.encoders.pretrained import pretrained
+from baselines.encoders import encoder_for
 from baselines.reading.audio import Sound
 from baselines.reading.videos import Video
 from tiny_models import tiny_model
@@ -37,7 +37,7 @@ def test_whispers_layers_are_those_of_its_own_forward_pass(tiny, rng):
     import torch
     import transformers
 
-    network = pretrained(tiny("whisper")).network
+    network = encoder_for(tiny("whisper"))
     inputs = network.preprocessor(voice(rng, 2), sampling_rate=RATE, return_tensors="pt")
     whole = transformers.WhisperModel.from_pretrained(tiny("whisper"))
     with torch.inference_mode():
@@ -51,7 +51,7 @@ def test_whispers_layers_are_those_of_its_own_forward_pass(tiny, rng):
 def test_speech_features_do_not_depend_on_the_batch(name, tiny, here, rng):
     lengths = 1.1, 0.001, 1.3, 0.5, 1.2
     sounds = [sound(at, voice(rng, s, octaves=at / 4)) for at, s in enumerate(lengths)]
-    encoder = pretrained(tiny(name))
+    encoder = encoder_for(tiny(name))
     together = encoder.summaries(sounds)
     shutil.rmtree("cache")
     alone = np.concatenate([encoder.summaries([one]) for one in sounds])
@@ -67,7 +67,7 @@ def test_long_audio_keeps_its_time_across_windows(name, tiny, here, rng):
     samples[::4410] += 0.001
     silent = np.where(np.abs(samples) == 0.001, samples, 0)
     sounds = [sound("burst", samples, 22_050), sound("silent", silent, 22_050)]
-    burst, quiet = pretrained(tiny(name)).series(sounds)
+    burst, quiet = encoder_for(tiny(name)).series(sounds)
     assert (len(burst.values), burst.rate) == (453, 10)
     assert np.array_equal(burst.values[:200], quiet.values[:200])
     change = (burst.values - quiet.values)[400:].astype(float)
@@ -79,7 +79,7 @@ def test_long_audio_keeps_its_time_across_windows(name, tiny, here, rng):
 def test_padding_does_not_change_a_texts_features(name, tiny, here):
     texts, encoder = (
         ["loud", "", "it sounds quiet and deep " * 200, "it sounds"],
-        pretrained(tiny(name)),
+        encoder_for(tiny(name)),
     )
     together = encoder.summaries(texts)
     shutil.rmtree("cache")
@@ -93,7 +93,7 @@ def test_images_come_from_clips_and_stills(name, tiny, here, rng):
     frames = list(film(rng, rng.normal(size=(9, 8)), 30))
     write_frames(Path("clip"), frames)
     write_image(Path("middle.jpg"), frames[4])
-    encoder = pretrained(tiny(name))
+    encoder = encoder_for(tiny(name))
     clip, still = encoder.summaries([Video(Path("clip")), Video(Path("middle.jpg"))])
     [series] = encoder.series([Video(Path("clip"), 30)])
     assert (len(series.values), series.rate) == (5, 15)
@@ -118,7 +118,7 @@ def test_every_kind_takes_encoders_and_a_second_run_loads_none(
     small(track, size, *(f"--encoder={tiny(name)}" for name in models))
     assert "Wrote a valid entry" in baselines(*PREDICT)
     first = {path: path.read_bytes() for path in Path("entry").iterdir()}
-    monkeypatch.setattr("baselines.hub.load", None)
+    monkeypatch.setattr("affectbench.neural.networks.read_network", None)
     baselines(*PREDICT)
     assert first == {path: path.read_bytes() for path in Path("entry").iterdir()}
 
@@ -135,16 +135,14 @@ def test_a_model_folder_may_move_with_the_model_file_but_not_change(tiny, small,
     assert "changed since training" in baselines(*PREDICT, exits=2)
 
 
-def test_a_model_that_cannot_serve_is_explained(tiny, here, baselines, monkeypatch):
+def test_a_model_that_cannot_serve_is_explained(tiny, here, baselines):
     write_set(built_in("msp-conversation"), here, "train", 2)
     train = "train", "msp-conversation", "--data", "train", "--output", "model.npz", "--encoder"
     shutil.copytree(tiny("whisper"), "mixed")
     shutil.copy(Path(tiny("bert"), "model.safetensors"), "mixed")
-    assert "lacks weights" in baselines(*train, "mixed", exits=2)
-    assert "'train' cannot be used" in baselines(*train, "train", exits=2)
+    assert "without weights" in baselines(*train, "mixed", exits=2)
+    assert "'train' cannot be loaded" in baselines(*train, "train", exits=2)
     assert "has no time axis" in baselines(*train, tiny("bert"), exits=2)
-    monkeypatch.setattr("baselines.hub.find_spec", lambda name: None)
-    assert "`pretrained` extra" in baselines(*train, "mixed", exits=2)
 
 
 def test_a_code_entry_carries_its_encoder_and_passes_a_dry_run_offline(

@@ -1,7 +1,6 @@
 """The cache and the blocks, with a scorer that needs no model."""
 
 import sys
-import tempfile
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -72,19 +71,20 @@ def test_a_damaged_entry_is_computed_again(damage, made, model, cache_folder):
     assert not references_encoded(made, model)
 
 
-def test_no_home_folder_and_nothing_written_beside_the_labels(made, model, tmp_path, monkeypatch):
+def test_the_cache_is_private_and_not_beside_the_labels(made, model, tmp_path, monkeypatch):
     def no_home():
         raise RuntimeError("Could not determine home directory.")
 
     monkeypatch.delenv("AFFECTBENCH_CACHE")
     monkeypatch.delenv("XDG_CACHE_HOME", raising=False)
-    monkeypatch.setattr(Path, "home", no_home)
-    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     before = set(made.reference.rglob("*"))
+    monkeypatch.setattr(Path, "home", no_home)
+    assert references_encoded(made, model)
+    monkeypatch.setattr(Path, "home", lambda: tmp_path)
     assert references_encoded(made, model)
     assert not references_encoded(made, model)
     assert set(made.reference.rglob("*")) == before
-    (folder,) = tmp_path.glob("affectbench-cache*")
+    folder = tmp_path / ".cache/affectbench"
     assert sys.platform == "win32" or folder.stat().st_mode & 0o777 == 0o700
 
 

@@ -75,6 +75,11 @@ class Result:
         """For each track with private rows, those that its scores cover: `private` or `public`."""
         return {name: t.reference.side for name, t in self.tracks.items() if t.reference.side}
 
+    @property
+    def resamples(self) -> int:
+        """The fewest that any track's intervals rest on."""
+        return min(scored.statistics.resamples() for scored in self.tracks.values())
+
     def public(self) -> "Result":
         """Without the warnings that are only for whoever holds the labels."""
         return replace(self, warnings=tuple(w for w in self.warnings if not w.is_private))

@@ -7,7 +7,6 @@ from affectbench.kinds.cells import read_targets
 from affectbench.kinds.ids import Tables, locate, own_ids, report_missing, rows_for
 from affectbench.kinds.scale_warnings import warn_of_scale
 from affectbench.reading.table import Table
-from affectbench.targets.answers import read_answers
 from affectbench.targets.target import QUESTION, Arrays
 from affectbench.track import Track
 
@@ -54,7 +53,7 @@ def _read_answers(track: Track, questions: pd.Series, table: Table, cells: Array
         if target.reading and target.reading.source in cells:
             # As they were sent, since a box shows which of their words is the final answer.
             sent, answers = table.text(target.reading.source), cells[target.reading.source]
-            found[target.name], unclear = read_answers(target, questions, list(sent))
+            found[target.name], unclear = target.read_answers(questions, list(sent))
             problem, fix = target.unclear
             kind = f"An answer to the {target.name} question {problem}"
             table.flag(unclear & (answers != ""), kind, fix, target.reading.source, warning=True)

@@ -8,8 +8,7 @@ import hashlib
 import json
 import os
 import sys
-import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -24,36 +23,22 @@ VARIABLE = "AFFECTBENCH_CACHE"
 def folders(beside_labels: Path) -> list[Path]:
     """Where entries are looked for. They are written to the first that takes them."""
     shipped = [beside_labels] if beside_labels.is_dir() else []
-    return [*shipped, own] if (own := own_folder()) else shipped
+    # Scoring works without a home folder too, only more slowly.
+    with suppress(OSError, RuntimeError):
+        return [*shipped, own_folder()]
+    return shipped
 
 
-def own_folder() -> Path | None:
-    """This user's cache folder, if there is one that can be written to."""
-    for folder in _candidates():
-        with suppress(OSError):
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            # Another user could have laid out a folder of this name, with vectors of their choice.
-            ours = sys.platform == "win32" or folder.stat().st_uid == os.getuid()
-            if os.access(folder, os.W_OK) and (ours or folder == _chosen()):
-                return folder
-    return None
-
-
-def _chosen() -> Path | None:
-    return Path(os.environ[VARIABLE]) if os.environ.get(VARIABLE) else None
-
-
-def _candidates() -> Iterator[Path]:
-    if chosen := _chosen():
-        yield chosen
-    if base := os.environ.get("XDG_CACHE_HOME"):
-        yield Path(base, "affectbench")
-    with suppress(RuntimeError, OSError):
-        if Path.home().is_dir():
-            yield Path.home() / ".cache" / "affectbench"
-    with suppress(OSError):
-        user = "" if sys.platform == "win32" else f"-{os.getuid()}"
-        yield Path(tempfile.gettempdir(), f"affectbench-cache{user}")
+def own_folder() -> Path:
+    """This user's cache folder, which is made if need be."""
+    chosen = os.environ.get(VARIABLE)
+    base = chosen or os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
+    folder = Path(chosen or Path(base, "affectbench"))
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    # Another user could have laid out a folder of this name, with vectors of their choice.
+    if sys.platform != "win32" and not chosen and folder.stat().st_uid != os.getuid():
+        raise PermissionError(f"{folder} is another user's. Set {VARIABLE} to a cache folder.")
+    return folder
 
 
 def cached(

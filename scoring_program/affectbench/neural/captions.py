@@ -40,12 +40,18 @@ def model_scores(
     recordings = find_recordings(setup.folder / MEDIA, ids) if listens else []
     scorers = {model.name: _load(model.name, setup) for model in models}
     places = cache.folders(setup.folder / CACHE)
-    scores = {}
+    scores = {name: np.zeros((len(captions), len(captions[0]))) for name in scorers}
     provenance: dict[str, str] = {}
+    # In a log, every update stays.
+    pause = 0.1 if sys.stderr.isatty() else 30
     for name, scorer in scorers.items():
         provenance |= {name: scorer.encoder, **scorer.provenance}
+        starts = range(0, len(captions), _UTTERANCES_AT_ONCE)
         try:
-            scores[name] = _score(name, scorer, captions, references, recordings, places)
+            for start in tqdm(starts, name, unit="block", mininterval=pause, delay=2):
+                part = slice(start, start + _UTTERANCES_AT_ONCE)
+                truths = _encode_truths(name, scorer, references[part], recordings[part], places)
+                scores[name][part] = _compare(scorer, captions[part], truths)
         except (RuntimeError, ValueError, IndexError, TypeError, MemoryError, OSError) as error:
             # Its message might quote a reference.
             raise OrganizerError(
@@ -67,26 +73,6 @@ def _load(name: str, setup: Setup) -> Scorer:
             'extra: pip install ".[neural]" in affectbench\'s folder. On Codabench, set '
             "docker_image to an image built from its Dockerfile."
         ) from None
-
-
-def _score(
-    name: str,
-    scorer: Scorer,
-    captions: Captions,
-    references: References,
-    recordings: Sequence[Path],
-    places: Sequence[Path],
-) -> np.ndarray:
-    scores = np.zeros((len(captions), len(captions[0])))
-    # In a log, every update stays.
-    pause = 0.1 if sys.stderr.isatty() else 30
-    with tqdm(desc=name, total=len(scores), unit="utterance", mininterval=pause, delay=2) as bar:
-        for start in range(0, len(scores), _UTTERANCES_AT_ONCE):
-            part = slice(start, start + _UTTERANCES_AT_ONCE)
-            truths = _encode_truths(name, scorer, references[part], recordings[part], places)
-            scores[part] = _compare(scorer, captions[part], truths)
-            bar.update(len(truths))
-    return scores
 
 
 def _encode_truths(

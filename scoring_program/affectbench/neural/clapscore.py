@@ -23,9 +23,7 @@ def load(setup: Setup) -> Scorer:
     scorer = clap_text.load(setup)
     with loading("clap_model", setup) as model:
         clap = networks.load_network(ClapModel, model)
-        extractor = ClapFeatureExtractor.from_pretrained(
-            model.source, revision=model.revision or "main"
-        )
+        extractor = networks.load_part(ClapFeatureExtractor, model)
     return replace(
         scorer,
         encoder=scorer.encoder + ",as-short" * clap.config.audio_config.enable_fusion,

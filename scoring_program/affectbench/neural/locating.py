@@ -26,32 +26,35 @@ class Model:
 def loading(setting: str, setup: Setup) -> Iterator[Model]:
     """The model that a setting names. Any failure to load it is reported as the organizer's."""
     try:
-        yield _locate(setting, setup)
+        yield locate(setup.settings[setting], setup.folder)
     except (OrganizerError, ImportError):
         raise
     # Model libraries raise all kinds.
     except Exception as error:
-        name = setup.settings[setting]
-        cause = str(error).strip().partition("\n")[0][:300].rstrip(".") or type(error).__name__
-        raise OrganizerError(
-            f"{setting}: '{name}' cannot be loaded: {cause}. Name a model that this machine can "
-            f"download or has downloaded (hf download NAME), or a model's folder beside labels.csv."
-        ) from None
+        raise OrganizerError(f"{setting}: {unusable(setup.settings[setting], error)}") from None
 
 
-def _locate(setting: str, setup: Setup) -> Model:
+def unusable(name: str, error: Exception) -> str:
+    """Why a model cannot be used, and what to do."""
+    cause = str(error).strip().partition("\n")[0][:300].rstrip(".") or type(error).__name__
+    return (
+        f"'{name}' cannot be loaded: {cause}. Name a transformers model that this machine can "
+        "download or has downloaded (hf download NAME), or a model's folder."
+    )
+
+
+def locate(name: str, within: Path = Path()) -> Model:
     """The folder of that name, if there is one; else the hub's `name` or `name@revision`."""
-    name = setup.settings[setting]
-    if (folder := setup.folder / name).is_dir():
+    if (folder := within / name).is_dir():
         return Model(str(folder.resolve()), None, f"folder@{folder_hash(folder)}")
-    if Path(name).is_absolute():
+    if Path(name).is_absolute() or name.startswith("."):
         raise FileNotFoundError("there is no such folder")
-    return on_hub(name)
+    return _on_hub(name)
 
 
 @cache
-def on_hub(name: str) -> Model:
-    """The version of the hub's `name` or `name@revision` that is there now."""
+def _on_hub(name: str) -> Model:
+    """The version that is there now."""
     from huggingface_hub import hf_hub_download
 
     repository, _, revision = name.partition("@")

@@ -13,6 +13,8 @@ from affectbench.neural.locating import Model
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 _BATCH_TOKENS = {"cpu": 1024, "cuda": 16384}[DEVICE]
+# Weights that a plain encoder never uses, and that many checkpoints lack.
+_UNUSED = ("pooler.", "masked_spec_embed", "mask_token")
 
 
 @contextmanager
@@ -30,31 +32,34 @@ def quietly() -> Iterator[None]:
             log.enable_progress_bar()
 
 
-@cache
-def load_network(kind: Any, model: Model, **config: Any) -> Any:
-    """A model of the class `kind`, which stays loaded for the next entry."""
+def load_part(kind: Any, model: Model, **options: Any) -> Any:
+    """The part of a model that the transformers class `kind` reads. Its own code is never run."""
     with quietly():
-        network, report = kind.from_pretrained(
-            model.source,
-            revision=model.revision,
-            dtype=torch.float32,
-            trust_remote_code=False,
-            output_loading_info=True,
-            **config,
+        return kind.from_pretrained(
+            model.source, revision=model.revision, trust_remote_code=False, **options
         )
-    # transformers would fill them with random numbers. Plain encoders' poolers are never used.
-    optional = "pooler." if kind is transformers.AutoModel else ()
-    if missing := [key for key in report["missing_keys"] if not key.startswith(optional)]:
+
+
+def read_network(kind: Any, model: Model, **config: Any) -> Any:
+    """A model of the class `kind`, ready to run."""
+    network, report = load_part(
+        kind, model, dtype=torch.float32, output_loading_info=True, **config
+    )
+    # transformers would fill them with random numbers.
+    unused = _UNUSED if kind is transformers.AutoModel else ()
+    if missing := [key for key in report["missing_keys"] if not any(u in key for u in unused)]:
         raise ValueError(f"it is another kind of model, without weights such as {min(missing)}")
     return network.to(DEVICE).eval()
+
+
+load_network = cache(read_network)
+"""The same, but it stays loaded for the next entry."""
 
 
 @cache
 def load_tokenizer(model: Model) -> Any:
     """The model's tokenizer, limited to the length that the model can read."""
-    options = {"revision": model.revision, "trust_remote_code": False}
-    auto: Any = transformers.AutoTokenizer
-    tokenizer = auto.from_pretrained(model.source, **options)
+    tokenizer = load_part(transformers.AutoTokenizer, model)
     require_vocabulary(tokenizer)
     config = load_config(model).get_text_config()
     # RoBERTa and its kin number positions from 2.
@@ -68,9 +73,7 @@ def load_tokenizer(model: Model) -> Any:
 @cache
 def load_config(model: Model) -> Any:
     """The model's `config.json`."""
-    return transformers.AutoConfig.from_pretrained(
-        model.source, revision=model.revision, trust_remote_code=False
-    )
+    return load_part(transformers.AutoConfig, model)
 
 
 def require_vocabulary(tokenizer: Any) -> None:

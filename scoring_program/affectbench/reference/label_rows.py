@@ -11,7 +11,6 @@ from affectbench.reading.table import Table, fold
 from affectbench.reference.manifest_rows import changes
 from affectbench.reference.selection import meets
 from affectbench.targets import ClassTarget, Target, TextTarget
-from affectbench.targets.answers import read_answers
 from affectbench.targets.target import QUESTION, Arrays, spread
 from affectbench.track import GROUP, PEOPLE, SCORED, Track
 
@@ -169,7 +168,7 @@ def _read_from_answers(
 ) -> object:
     reading = target.reading
     assert reading
-    values, unclear = read_answers(target, rows[QUESTION], cells[reading.source])
+    values, unclear = target.read_answers(rows[QUESTION], cells[reading.source])
     kind = f"A true answer to the {target.name} question {target.unclear[0]}"
     fix = f"Correct it, or change what the track allows. {target.unclear[1]}"
     table.flag(unclear, kind.removesuffix(", and is wrong"), fix, reading.source)

@@ -16,7 +16,6 @@ from affectbench.reference import Reference
 from affectbench.reference.selection import covered
 from affectbench.stats.tally.counter import tally
 from affectbench.targets import Target
-from affectbench.targets.answers import read_answers
 from affectbench.targets.target import QUESTION, Arrays
 
 FEW_ITEMS, RARE, NEARLY_PERFECT = 30, 5, 0.95
@@ -112,7 +111,7 @@ def public_constant_score(reference: Reference) -> float | None:
     for name, target in track.targets.items():
         if target.reading:
             answers = predictions[target.reading.source].to_numpy()
-            predictions[name] = read_answers(target, predictions[QUESTION], answers)[0]
+            predictions[name] = target.read_answers(predictions[QUESTION], answers)[0]
     # The organizer's own function may refuse a constant.
     with suppress(OrganizerError):
         found = tally(predictions, reference, Findings(), intervals=False, keys=[headline.key])[0]

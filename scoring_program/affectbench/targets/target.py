@@ -4,7 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import cache, reduce
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -177,6 +177,19 @@ class Target(ABC):
     def read_answer(self, answer: str) -> tuple[Any, bool]:
         """The value that a text gives, and whether the text is clear about it."""
         raise NotImplementedError
+
+    def read_answers(
+        self, questions: pd.Series, answers: Sequence[str | None]
+    ) -> tuple[Any, np.ndarray]:
+        """Its column, missing where another question is asked, and the unclear answers."""
+        assert self.reading
+        values, unclear = np.full(len(answers), None, object), np.zeros(len(answers), bool)
+        read = cache(self.read_answer)
+        for row in np.flatnonzero(self.reading.asks(questions)).tolist():
+            if (answer := answers[row]) is not None:
+                values[row], is_clear = read(answer)
+                unclear[row] = not is_clear
+        return self.as_column(values), unclear
 
     def as_column(self, values: Iterable[Any]) -> Any:
         """Values, with None for a missing one, as one of its columns in a DataFrame."""

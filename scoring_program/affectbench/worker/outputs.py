@@ -72,7 +72,7 @@ def record(whole: Result, output: Path, page: Callable[[Result], str] = result_p
         "intervals": result.intervals,
         "bootstrap": {
             "level": 0.95,
-            "resamples": min(t.statistics.resamples() for t in result.tracks.values()),
+            "resamples": result.resamples,
             "seed": SEED,
             "groups": {name: t.reference.group_count for name, t in result.tracks.items()},
         },

@@ -22,7 +22,7 @@ from affectbench.reading.sources import list_sources
 from affectbench.reference import Manifest, load_manifest, load_reference
 from affectbench.reference.phases import track_folders
 from affectbench.worker import blind, code_entries, disclosure
-from affectbench.worker.outputs import DETAILS, REPORT, SCORES, record, reporting_failure
+from affectbench.worker.outputs import REPORT, clear, record, reporting_failure
 from affectbench.worker.report import failure_page
 
 WITHHELD = "withheld.txt"
@@ -139,8 +139,7 @@ def _give_up(error: Exception, output: Path) -> int:
         f"the scoring program stopped with {printable(type(error).__name__)}. "
         f"`affectbench score` on this entry shows more.{places}"
     )
-    for name in (SCORES, DETAILS):
-        (output / name).unlink(missing_ok=True)
+    clear(output)
     print(failure, file=sys.stderr)
     with suppress(Exception):
         atomic.write(output / REPORT, failure_page(failure))

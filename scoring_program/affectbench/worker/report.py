@@ -1,18 +1,16 @@
 """The public report. Anyone can read it on Codabench, so it has nothing per item or per class."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from affectbench.api.scoring import Result
+from affectbench.api.scoring import Result, ScoredTrack
 from affectbench.errors import OrganizerError, Rejected
 from affectbench.stats.guesses import public_constant_score
-from affectbench.stats.statistics import RESAMPLES
-from affectbench.track import Score, Track
+from affectbench.track import Score
 
 TEMPLATES = Path(__file__).with_name("templates")
 COVERS = {
@@ -46,36 +44,9 @@ class Row:
         return round(100 * min(max((value - low) / (high - low or 1), 0), 1), 2)
 
 
-@dataclass(frozen=True)
-class Section:
-    """A track's rows, headline first, and what its intervals rest on."""
-
-    track: Track
-    rows: list[Row]
-    groups: int
-    grouped_by: str
-    resamples: int
-    constant: float | None
-    """The headline of an entry that gives one answer everywhere, if that may be shown."""
-
-
-def sections(result: Result) -> list[Section]:
-    """All that the public page shows of each track."""
-    return [
-        Section(
-            scored.reference.track,
-            _rows(scored.statistics.declared, result),
-            scored.reference.group_count,
-            scored.reference.grouped_by,
-            scored.statistics.resamples(),
-            public_constant_score(scored.reference),
-        )
-        for scored in result.tracks.values()
-    ]
-
-
-def _rows(scores: Sequence[Score], result: Result) -> list[Row]:
+def rows_of(scored: ScoredTrack, result: Result) -> list[Row]:
     """Each score, followed by its parts. The headline stands alone, even if it is a part."""
+    scores = scored.statistics.declared
     by_key = {score.key: score for score in scores}
     families: dict[str, list[Row]] = {s.key: [] for s in scores if s is scores[0] or not s.parent}
     for score in scores:
@@ -98,7 +69,7 @@ def environment(*more_templates: Path) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    jinja.globals |= {"score_sections": sections, "resamples": RESAMPLES, "covers": COVERS}
+    jinja.globals |= {"rows_of": rows_of, "constant_of": public_constant_score, "covers": COVERS}
     # The `z` keeps a value just under 0 from showing as -0.0000.
     jinja.filters |= {"score": "{:z.4f}".format, "thousands": "{:,}".format}
     return jinja

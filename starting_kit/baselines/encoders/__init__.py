@@ -1,25 +1,23 @@
 """Encoders turn one modality into features. Each modality has one that needs no download."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
+from affectbench.neural.locating import locate
 from affectbench.problems import printable
-from baselines.console import InputError, note
+from baselines.console import InputError, using
 from baselines.data import Data
 from baselines.encoders.acoustics import Acoustics
 from baselines.encoders.arrays import Arrays
 from baselines.encoders.encoder import Encoder
 from baselines.encoders.face_motion import FaceMotion
 from baselines.encoders.gradients import Gradients
-from baselines.encoders.pretrained import Pretrained, pretrained
 from baselines.encoders.tfidf import Tfidf
 from baselines.model_file import Parameters
 from baselines.reading.inputs import main_modality
 
 # Of several for one modality, the last is used for training.
 _BUILT_IN: tuple[type[Encoder], ...] = (Acoustics, FaceMotion, Gradients, Tfidf)
-_BUILDERS: dict[str, Callable[..., Encoder]] = {kind.kind: kind for kind in _BUILT_IN}
-_BUILDERS[Arrays.kind] = Arrays
 
 
 def choose(
@@ -33,13 +31,11 @@ def choose(
 
     Without models and arrays, the built-in encoder of the track's main modality comes first.
     """
-    if feature_rate and not folders:
-        note("Warning: --feature-rate has no effect without --features.")
     built_in = {kind.modality: kind for kind in _BUILT_IN}
     default = [] if models or folders else [main_modality(data)]
     return [
         *(built_in[modality]() for modality in dict.fromkeys([*default, *modalities])),
-        *map(pretrained, dict.fromkeys(models)),
+        *map(encoder_for, dict.fromkeys(models)),
         *(Arrays(folder, feature_rate or 0) for folder in folders),
     ]
 
@@ -49,32 +45,37 @@ def describe(encoders: Sequence[Encoder]) -> Parameters:
     return {str(at): {"kind": e.kind, **e.parameters()} for at, e in enumerate(encoders)}
 
 
-def _pretrained(beside: Path, name: str = "", folder: str = "", signature: str = "") -> Encoder:
-    if name:
-        return pretrained(name)
-    # The folder may have moved along with the model file.
-    places = beside.resolve() / folder, beside.resolve() / Path(folder).name
-    return pretrained(str(next(filter(Path.is_dir, places), places[0])), signature)
+def encoder_for(name: str, signature: str = "") -> Encoder:
+    """The encoder for a hub name or a folder. With `signature`, it must be that very model."""
+    with using(name):
+        from baselines.encoders.pretrained import class_for
+
+        model = locate(name)
+        if signature and signature != model.signature:
+            raise ValueError("its files have changed since training")
+        return class_for(model)(name.partition("@")[0], model)
 
 
 def restore(described: Parameters, beside: Path, folders: Sequence[Path] = ()) -> list[Encoder]:
     """The encoders of a model file that lies in `beside`. `folders` replace those of its arrays."""
-    encoders = []
+    encoders, kinds = [], {kind.kind: kind for kind in (*_BUILT_IN, Arrays)}
     for at in range(len(described)):
         arguments = dict(described[str(at)])
-        if (kind := str(arguments.pop("kind"))) == Pretrained.kind:
-            encoders.append(_pretrained(beside, **{k: str(v) for k, v in arguments.items()}))
-        elif kind in _BUILDERS:
-            encoders.append(_BUILDERS[kind](**arguments))
+        if (kind := str(arguments.pop("kind"))) == "pretrained":
+            # The folder may have moved along with the model file.
+            folder = beside.resolve() / str(arguments.get("folder", ""))
+            moved = beside.resolve() / folder.name
+            name = arguments.get("name", next(filter(Path.is_dir, (folder, moved)), folder))
+            encoders.append(encoder_for(str(name), str(arguments.get("signature", ""))))
+        elif kind in kinds:
+            encoders.append(kinds[kind](**arguments))
         else:
             raise InputError(
                 f"The model needs the encoder '{printable(kind)}'. "
                 "Use the copy of the baselines that trained it."
             )
     arrays = [encoder for encoder in encoders if isinstance(encoder, Arrays)]
-    if folders and not arrays:
-        note("A model was trained without --features, so it does not use them.")
-    elif folders and len(folders) != len(arrays):
+    if folders and arrays and len(folders) != len(arrays):
         raise InputError(
             f"The model was trained with {len(arrays)} --features, and you gave {len(folders)}. "
             "Give as many, in the same order."

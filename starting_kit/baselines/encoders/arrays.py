@@ -31,6 +31,12 @@ class Arrays(Encoder):
     def parameters(self) -> Parameters:
         return {"folder": str(self.folder.resolve()), "rate": self.rate, "width": self.width}
 
+    def packed(self, folder: Path) -> Parameters:
+        raise InputError(
+            "The model was trained with --features, and the server has no such arrays. "
+            "Enter its predictions, or train with --encoder."
+        )
+
     def inputs(self, data: Data) -> Inputs:
         """Each recording's file, and the rate of its rows."""
         if self.rate:

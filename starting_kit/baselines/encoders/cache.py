@@ -4,7 +4,6 @@ import hashlib
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import astuple
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +11,9 @@ import numpy as np
 
 from affectbench.files import atomic, git
 from affectbench.files.walking import files_in
-from affectbench.neural.cache import VARIABLE, own_folder
+from affectbench.neural.cache import own_folder
 from affectbench.neural.locating import file_hash
-from baselines.console import InputError, note, progress
+from baselines.console import note, progress
 
 Compute = Callable[[Sequence[Any]], Iterable[np.ndarray]]
 """Gives an array for each input, in their order."""
@@ -37,23 +36,17 @@ def code_hash(modality: str, *files: str | Path) -> str:
     return _hash([file_hash(Path(file)) for file in (*files, *decoders)])
 
 
-@cache
-def _frames_hash(folder: Path, version: str) -> str:
-    """Remembered by folder and not by file, since a corpus has millions of frames."""
-    files = files_in(folder).values()
-    return _hash([(file.name, hashlib.sha256(file.read_bytes()).hexdigest()) for file in files])
-
-
 def _content(given: Any) -> str:
-    """A hash of a text, or of a recording: its bytes and other fields, but not its name."""
+    """A hash of a text, or of a recording: a file's bytes, but not its name, and other fields."""
     if isinstance(given, str):
         return _hash(given)
     path, *fields = astuple(given)
     if not path.is_dir():
         return _hash([file_hash(path), *fields])
+    # A corpus has millions of frames, so a folder is known by its place and their dates.
     stats = [(file.name, file.stat()) for file in files_in(path).values()]
-    version = _hash([(name, stat.st_size, stat.st_mtime_ns) for name, stat in stats])
-    return _hash([_frames_hash(path.resolve(), version), *fields])
+    version = [(name, stat.st_size, stat.st_mtime_ns) for name, stat in stats]
+    return _hash([str(path.resolve()), version, *fields])
 
 
 def _is_whole(path: Path) -> bool:
@@ -75,9 +68,7 @@ def cached(
 
     `recipe` tells this computation from all others. `name` is shown with the progress.
     """
-    if not (root := own_folder()):
-        raise InputError(f"Features cannot be cached. Set {VARIABLE} to a folder you can write to.")
-    git.ignore(root, ["features"])
+    git.ignore(root := own_folder(), ["features"])
     folder = root / "features" / _hash(recipe)
     # Sizes come first: they open each file, and say what is wrong with one.
     sizes = list(map(size, inputs))

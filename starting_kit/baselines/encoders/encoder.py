@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -61,6 +62,10 @@ class Encoder:
     def parameters(self) -> Parameters:
         """The arguments that build this encoder again."""
         return {}
+
+    def packed(self, folder: Path) -> Parameters:
+        """Those arguments in a code entry, with any files that they need written to `folder`."""
+        return self.parameters()
 
     def summaries(self, inputs: Sequence[Any]) -> Features:
         """A row for each input."""

@@ -1,58 +1,128 @@
-"""A frozen transformers model as an encoder of speech, text or images."""
+"""A frozen transformers model as an encoder of speech, text or images.
 
-from collections.abc import Iterator, Sequence
+Each layer's output is normalized, and the layers are averaged in three bands: low, middle and top.
+The heads choose among the bands, since a model's last layer is often not its best for emotion.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import chain, groupby, islice
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
+import transformers
+from torch.nn import functional
+from transformers.models.whisper.modeling_whisper import WhisperEncoder
 
-from baselines import hub
+from affectbench.neural import networks
+from affectbench.neural.locating import Model, locate
+from affectbench.neural.networks import DEVICE
+from baselines.console import using
 from baselines.encoders.cache import Compute, cached, code_hash
 from baselines.encoders.encoder import Encoder, Series
 from baselines.model_file import Parameters
-from baselines.reading.audio import Sound
+from baselines.reading.audio import RATE, Sound
 from baselines.reading.faces import face_crops
 from baselines.reading.videos import Video
 
+_BANDS = 3
 _WINDOW_SECONDS, _CONTEXT_SECONDS = 20, 2
-_SPEECH_STEPS_A_SECOND = 10
+_MODEL_STEPS_A_SECOND, _KEPT_STEPS_A_SECOND = 50, 10
 _CLIP_FRAMES = 5
-_TEXTS_AT_ONCE = 512
+# What one batch may hold.
+_SAMPLES = {"cpu": 24, "cuda": 480}[DEVICE] * RATE
+_WINDOWS = {"cpu": 12, "cuda": 64}[DEVICE]
+_IMAGES = {"cpu": 8, "cuda": 128}[DEVICE]
+_TEXTS = 512
+_WHISPERS_ENCODER = {r"^(model\.)?encoder\.": ""}
+
+
+def _bands(layers: Sequence[torch.Tensor]) -> torch.Tensor:
+    """From tensors of (item, step, width) to one of (item, step, band, width)."""
+    normal = [functional.layer_norm(layer, layer.shape[-1:]) for layer in layers]
+    bands = np.array_split(np.arange(len(layers)), min(_BANDS, len(layers)))
+    return torch.stack([sum(normal[at] for at in band) / len(band) for band in bands], dim=2)
 
 
 class Pretrained(Encoder):
-    """What the three modalities share: the model's name and version, and the cache."""
+    """A model and its preprocessor, which are loaded only if the cache lacks some features."""
 
     kind = "pretrained"
+    preprocessor: Any
 
-    def __init__(self, name: str, network: Any) -> None:
-        self.name, self.network = name, network
+    def __init__(self, name: str, model: Model) -> None:
+        self.name, self.model = name, model
 
     def __str__(self) -> str:
         return self.name
 
     def parameters(self) -> Parameters:
-        model = self.network.model
-        if model.revision:
-            return {"name": f"{model.source}@{model.revision}"}
-        return {"folder": model.source, "signature": model.signature}
+        if self.model.revision:
+            return {"name": f"{self.model.source}@{self.model.revision}"}
+        return {"folder": self.model.source, "signature": self.model.signature}
+
+    @cached_property
+    def module(self) -> Any:
+        return networks.read_network(transformers.AutoModel, self.model)
+
+    def packed(self, folder: Path) -> Parameters:
+        # Tracks that use one model share its folder.
+        weights = folder / f"encoder-{self.model.signature[-12:]}"
+        with using(self.name), networks.quietly():
+            self.module.save_pretrained(weights, save_original_format=False)
+            self.preprocessor.save_pretrained(weights)
+        return {"folder": weights.name, "signature": locate(str(weights)).signature}
 
     def _cached(self, inputs: Sequence[Any], compute: Compute, size: Any) -> Iterator[np.ndarray]:
         def guarded(missing: Sequence[Any]) -> Iterator[np.ndarray]:
-            with hub.using(self.name):
+            with using(self.name):
                 yield from (array.astype(np.float16) for array in compute(missing))
 
-        code = code_hash(self.modality, __file__, Path(__file__).with_name("networks.py"))
-        recipe = self.network.model.signature, compute.__name__, code
+        recipe = self.model.signature, compute.__name__, code_hash(self.modality, __file__)
         return cached(self.name, recipe, inputs, guarded, size)
 
 
 class Speech(Pretrained):
-    """Reads audio in windows of 20 s, each with 2 s of context on both sides."""
+    """wav2vec 2.0, HuBERT and WavLM. Reads windows of 20 s, with 2 s of context on both sides."""
 
     modality = "audio"
+
+    @cached_property
+    def preprocessor(self) -> Any:
+        return networks.load_part(transformers.AutoFeatureExtractor, self.model)
+
+    def _layers(self, inputs: torch.Tensor) -> Sequence[torch.Tensor]:
+        return self.module(inputs, output_hidden_states=True).hidden_states[1:]
+
+    def _encode(self, sounds: Sequence[np.ndarray]) -> list[np.ndarray]:
+        """An array of (step, band, width) for each sound, which is at most 30 s long.
+
+        A sound is padded to the next half second and batched only with others of that length.
+        So no mask is needed, and its features do not depend on what else is in the batch.
+        """
+        by_length = defaultdict(list)
+        encoded: dict[int, np.ndarray] = {}
+        for at, sound in enumerate(sounds):
+            # The margin lets a convolution without padding give the last step too.
+            by_length[-(-(len(sound) + RATE // 40) // (RATE // 2)) * (RATE // 2)].append(at)
+        for length, waiting in by_length.items():
+            for batch in np.array_split(waiting, -(-len(waiting) // max(1, _SAMPLES // length))):
+                prepared = self.preprocessor(
+                    [sounds[at] for at in batch],
+                    sampling_rate=RATE,
+                    padding="max_length",
+                    max_length=length,
+                    return_attention_mask=True,
+                    return_tensors="pt",
+                )
+                with torch.inference_mode():
+                    inputs = prepared[self.module.main_input_name].to(DEVICE)
+                    encoded |= zip(batch, _bands(self._layers(inputs)).cpu().numpy(), strict=True)
+        return [encoded[at] for at in range(len(sounds))]
 
     def _pieces(self, sounds: Sequence[Sound]) -> Iterator[Iterator[np.ndarray]]:
         """For each sound, the network's steps in each of its windows."""
@@ -63,10 +133,10 @@ class Speech(Pretrained):
         )
 
         def encoded() -> Iterator[tuple[int, np.ndarray]]:
-            while batch := list(islice(windows, self.network.WINDOWS_AT_ONCE)):
-                arrays = self.network.encode([window.resampled() for _, window in batch])
+            while batch := list(islice(windows, _WINDOWS)):
+                arrays = self._encode([window.resampled() for _, window in batch])
                 for (at, window), steps in zip(batch, arrays, strict=True):
-                    yield at, steps[window.steps(self.network.STEPS_A_SECOND)]
+                    yield at, steps[window.steps(_MODEL_STEPS_A_SECOND)]
 
         for _, pieces in groupby(encoded(), itemgetter(0)):
             yield (piece for _, piece in pieces)
@@ -79,7 +149,7 @@ class Speech(Pretrained):
             yield np.hstack([mean, np.sqrt(np.maximum(squares / count - mean**2, 0))])
 
     def _steps(self, sounds: Sequence[Sound]) -> Iterator[np.ndarray]:
-        size = self.network.STEPS_A_SECOND // _SPEECH_STEPS_A_SECOND
+        size = _MODEL_STEPS_A_SECOND // _KEPT_STEPS_A_SECOND
         for pieces in self._pieces(sounds):
             yield np.array(
                 [p[at : at + size].mean(0) for p in pieces for at in range(0, len(p), size)]
@@ -92,17 +162,49 @@ class Speech(Pretrained):
     def series(self, inputs: Sequence[Sound]) -> Iterator[Series]:
         """The mean of each 0.1 s."""
         for values in self._cached(inputs, self._steps, Sound.seconds):
-            yield Series(values, _SPEECH_STEPS_A_SECOND, 0.5 / _SPEECH_STEPS_A_SECOND)
+            yield Series(values, _KEPT_STEPS_A_SECOND, 0.5 / _KEPT_STEPS_A_SECOND)
+
+
+class Whisper(Speech):
+    """Whisper's encoder. Its decoder is never loaded."""
+
+    @cached_property
+    def module(self) -> Any:
+        return networks.read_network(WhisperEncoder, self.model, key_mapping=_WHISPERS_ENCODER)
+
+    def _layers(self, inputs: torch.Tensor) -> Sequence[torch.Tensor]:
+        # The module's own `forward` insists on 30 s, which is eight times the work for a 4 s clip.
+        encoder, layers = self.module, []
+        hidden = functional.gelu(encoder.conv2(functional.gelu(encoder.conv1(inputs)))).mT
+        hidden = hidden + encoder.embed_positions.weight[: hidden.shape[1]]
+        for layer in encoder.layers:
+            layers.append(hidden := layer(hidden, None))
+        return [*layers[:-1], encoder.layer_norm(hidden)]
 
 
 class Text(Pretrained):
-    """Reads as much of a text as the model can."""
+    """BERT and its kin, sentence encoders, and language models. A long text is cut."""
 
     modality = "text"
 
+    @cached_property
+    def preprocessor(self) -> Any:
+        tokenizer = networks.load_tokenizer(self.model)
+        tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
+        return tokenizer
+
     def _means(self, texts: Sequence[str]) -> Iterator[np.ndarray]:
-        for at in range(0, len(texts), _TEXTS_AT_ONCE):
-            yield from self.network.encode(texts[at : at + _TEXTS_AT_ONCE])
+        module = self.module.get_encoder() if self.module.config.is_encoder_decoder else self.module
+
+        def forward(batch: Any) -> torch.Tensor:
+            bands = _bands(module(**batch, output_hidden_states=True).hidden_states[1:])
+            mask = batch["attention_mask"][..., None, None]
+            return (bands * mask).sum(dim=1) / mask.sum(dim=1)
+
+        for at in range(0, len(texts), _TEXTS):
+            # Some tokenizers give no token at all for an empty text.
+            some = [text or "." for text in texts[at : at + _TEXTS]]
+            yield from networks.run_batches(self.preprocessor, some, forward)
 
     def summaries(self, inputs: Sequence[str]) -> np.ndarray:
         """The mean over tokens."""
@@ -110,20 +212,41 @@ class Text(Pretrained):
 
 
 class Images(Pretrained):
-    """Reads a video's frames or a still image, cropped to the face if there is one."""
+    """Vision transformers, convolutional networks, and CLIP's image half, on face crops."""
 
     modality = "video"
 
+    @cached_property
+    def preprocessor(self) -> Any:
+        return networks.load_part(transformers.AutoImageProcessor, self.model)
+
+    def _encode(self, images: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
+        """An array of (band, width) for each RGB image: the mean over its patches."""
+        module, waiting = getattr(self.module, "vision_model", self.module), iter(images)
+        while batch := list(islice(waiting, _IMAGES)):
+            prepared = self.preprocessor(
+                batch, return_tensors="pt", input_data_format="channels_last"
+            )
+            with torch.inference_mode():
+                output = module(prepared["pixel_values"].to(DEVICE), output_hidden_states=True)
+                # Where the layers narrow in stages, only the last stage's are of one shape.
+                shape = output.hidden_states[-1].shape
+                layers = [layer for layer in output.hidden_states[1:] if layer.shape == shape]
+                if len(shape) == 4:
+                    layers = [layer.flatten(2).mT for layer in layers]
+                means = _bands(layers).mean(dim=1).cpu().numpy()
+            yield from means
+
     def _clips(self, videos: Sequence[Video]) -> Iterator[np.ndarray]:
         crops = (face_crops(video.key_frames(_CLIP_FRAMES)) for video in videos)
-        encoded = self.network.encode(chain.from_iterable(crops))
+        encoded = self._encode(chain.from_iterable(crops))
         while frames := list(islice(encoded, _CLIP_FRAMES)):
             yield np.hstack([np.mean(frames, axis=0), frames[_CLIP_FRAMES // 2] - frames[0]])
 
     def _steps(self, videos: Sequence[Video]) -> Iterator[np.ndarray]:
         for video in videos:
             frames = video.frames(video.coarse_stride, colour=True)
-            yield np.array(list(self.network.encode(face_crops(frames))))
+            yield np.array(list(self._encode(face_crops(frames))))
 
     def summaries(self, inputs: Sequence[Video]) -> np.ndarray:
         """The mean over five frames, and the change from the first to the middle one."""
@@ -136,13 +259,17 @@ class Images(Pretrained):
             yield Series(values, video.rate / video.coarse_stride)
 
 
-def pretrained(name: str, signature: str | None = None) -> Pretrained:
-    """The encoder for a hub name or a folder. With `signature`, it must be that very model."""
-    with hub.using(name):
-        from baselines.encoders.networks import network_for
-
-        network = network_for(hub.locate(name))
-        if signature not in (None, network.model.signature):
-            raise ValueError("its files have changed since training")
-    kind = next(kind for kind in (Speech, Text, Images) if kind.modality == network.modality)
-    return kind(name.partition("@")[0], network)
+def class_for(model: Model) -> type[Pretrained]:
+    """The encoder that suits a model, judged by its `config.json`."""
+    config = networks.load_config(model)
+    if config.model_type == "whisper":
+        return Whisper
+    if "conv_stride" in config:
+        if np.prod(config.conv_stride) * _MODEL_STEPS_A_SECOND != RATE:
+            raise ValueError("its steps are not 20 ms long")
+        return Speech
+    if "vision_config" in config or "num_channels" in config:
+        return Images
+    if transformers.MODEL_MAPPING[type(config)].main_input_name == "input_ids":
+        return Text
+    raise ValueError("it is not Whisper, a wav2vec 2.0, HuBERT or WavLM, a text or an image model")

@@ -1,9 +1,11 @@
 """What the caller says about a model's output."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Integral
 from typing import Any, Literal
+
+from affectbench.targets.model_output import Changes
 
 ClassOrder = Sequence[str | None] | Mapping[int, str | None] | Mapping[str, int]
 Range = Sequence[float]
@@ -12,7 +14,7 @@ Unit = Literal["frames", "seconds", "milliseconds"]
 
 @dataclass(frozen=True)
 class Options:
-    """The keywords of `write_entry`, which explains them."""
+    """The keywords of `write_entry`, which explains them, and what it has changed so far."""
 
     ids: Any
     columns: Sequence[str] | None
@@ -22,6 +24,7 @@ class Options:
     hop: float | None
     offset: float
     unit: Unit
+    changes: Changes = field(default_factory=Changes)
 
     def order(self, target: str) -> list[Any] | None:
         """The model's classes for this target, in the order of their indices."""

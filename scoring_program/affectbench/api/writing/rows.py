@@ -16,7 +16,7 @@ from affectbench.kinds.intervals import INTERVAL
 from affectbench.kinds.traces import recording_of
 from affectbench.problems import Findings
 from affectbench.reading.dataframe import read_dataframe
-from affectbench.targets.model_output import PREDICTIONS, Changes, ModelOutput, flat
+from affectbench.targets.model_output import PREDICTIONS, ModelOutput, flat
 from affectbench.targets.target import Arrays
 from affectbench.track import DATASET, Track
 
@@ -25,17 +25,15 @@ _LENGTH_SLACK = 0.05
 """An array may be longer or shorter than its recording by this share, plus a second and a hop."""
 
 
-def rows_of(
-    given: Any, track: Track, items: pd.DataFrame, options: Options, changes: Changes
-) -> pd.DataFrame:
+def rows_of(given: Any, track: Track, items: pd.DataFrame, options: Options) -> pd.DataFrame:
     """`items` is the manifest, or one dataset's part of it."""
     keyed = layouts.by_id(given, track) if options.ids is None else None
     if keyed is not None and track.kind != "items":
-        return _of_recordings(keyed, track, items, options, changes)
+        return _of_recordings(keyed, track, items, options)
     if track.time and options.hop is not None:
         raise ValueError(f"hop= goes with a mapping from each {track.item_name} to its array")
     if keyed is None:
-        columns = layouts.named(given, track, options.columns, changes)
+        columns = layouts.named(given, track, options.columns, options.changes)
         ids = {name: columns[name] for name in track.id if name in columns}
         ids = ids or layouts.index_ids(given, track)
         if options.ids is not None:
@@ -43,7 +41,7 @@ def rows_of(
                 raise ValueError("the predictions have ids of their own, so leave out ids=")
             ids = layouts.id_columns(options.ids, track)
     else:
-        columns = layouts.named(list(keyed.values()), track, options.columns, changes)
+        columns = layouts.named(list(keyed.values()), track, options.columns, options.changes)
         ids = layouts.id_columns(keyed.keys(), track)
     if not ids:
         raise ValueError(
@@ -51,7 +49,7 @@ def rows_of(
             f"{', '.join(track.id)} of each row, or give a mapping from id to prediction"
         )
     layouts.length_of(columns | ids)
-    return _rows(_find(ids, track, items), columns, track, options, changes)
+    return _rows(_find(ids, track, items), columns, track, options)
 
 
 def _find(ids: Named, track: Track, items: pd.DataFrame) -> pd.DataFrame:
@@ -75,7 +73,7 @@ def _find(ids: Named, track: Track, items: pd.DataFrame) -> pd.DataFrame:
     return known.iloc[positions][[*track.id, *track.public]]
 
 
-def _cells(given: Named, track: Track, options: Options, changes: Changes) -> Arrays:
+def _cells(given: Named, track: Track, options: Options) -> Arrays:
     """The entry's columns of the targets that are given."""
     cells: Arrays = {}
     read = {target.reading.source for target in track.targets.values() if target.reading}
@@ -83,30 +81,28 @@ def _cells(given: Named, track: Track, options: Options, changes: Changes) -> Ar
         if (name := target.name) in given:
             stated = options.order(name), options.scale(name), options.logits
             cells |= target.from_model(
-                ModelOutput(name, given[name], *stated, name in read, changes)
+                ModelOutput(name, given[name], *stated, name in read, options.changes)
             )
     return cells
 
 
-def _rows(
-    items: pd.DataFrame, columns: Named, track: Track, options: Options, changes: Changes
-) -> pd.DataFrame:
+def _rows(items: pd.DataFrame, columns: Named, track: Track, options: Options) -> pd.DataFrame:
     """`items` has the manifest's row for each row of the columns."""
     items = items.reset_index(drop=True)
     if track.kind == "intervals":
-        return _intervals(items, columns, track, options, changes)
+        return _intervals(items, columns, track, options)
     if track.time and (time := track.time.column) in columns:
         items[time] = flat(time, columns[time])
-    return items.assign(**_cells(columns, track, options, changes))
+    return items.assign(**_cells(columns, track, options))
 
 
 def _of_recordings(
-    keyed: Mapping[Any, Any], track: Track, items: pd.DataFrame, options: Options, changes: Changes
+    keyed: Mapping[Any, Any], track: Track, items: pd.DataFrame, options: Options
 ) -> pd.DataFrame:
     if track.time and options.hop is None:
         raise ValueError("give hop=, the seconds from one value to the next: 0.02 for 50 Hz")
     recordings = _find(layouts.id_columns(keyed.keys(), track), track, items)
-    pieces = [_of_recording(key, value, track, options, changes) for key, value in keyed.items()]
+    pieces = [_of_recording(key, value, track, options) for key, value in keyed.items()]
     lengths = np.array([layouts.length_of(piece) for piece in pieces], int)
     filled = [piece for piece, length in zip(pieces, lengths, strict=True) if length]
     if any(piece.keys() != filled[0].keys() for piece in filled):
@@ -116,21 +112,21 @@ def _of_recordings(
     if track.time:
         if track.time.column in columns:
             raise ValueError("values with their own times go into one DataFrame, without hop=")
-        cells = _cells(columns, track, options, changes)
-        return _resampled(recordings, lengths, cells, track, items, options, changes)
+        cells = _cells(columns, track, options)
+        return _resampled(recordings, lengths, cells, track, items, options)
     spotted = recordings.iloc[np.repeat(np.arange(len(recordings)), lengths)]
-    rows = _rows(spotted, columns, track, options, changes) if filled else _empty(spotted, track)
+    rows = _rows(spotted, columns, track, options) if filled else _empty(spotted, track)
     return pd.concat([rows, _empty(recordings[lengths == 0], track)])
 
 
-def _of_recording(key: Any, value: Any, track: Track, options: Options, changes: Changes) -> Named:
+def _of_recording(key: Any, value: Any, track: Track, options: Options) -> Named:
     # A model that is given one recording returns a batch of one.
     shape: tuple[int, ...] = getattr(value, "shape", ())
     axes = 2 if [target.has_classes for target in track.answered] == [False] else 3
     if track.time and len(shape) >= axes and shape[0] == 1:
         value = value[0]
     try:
-        return layouts.named(value, track, options.columns, changes)
+        return layouts.named(value, track, options.columns, options.changes)
     except ValueError as error:
         raise ValueError(f"{key}: {error}") from None
 
@@ -141,31 +137,29 @@ def _empty(recordings: pd.DataFrame, track: Track) -> pd.DataFrame:
     return recordings.assign(**dict.fromkeys([*INTERVAL, *track.targets], blank))
 
 
-def _intervals(
-    items: pd.DataFrame, columns: Named, track: Track, options: Options, changes: Changes
-) -> pd.DataFrame:
+def _intervals(items: pd.DataFrame, columns: Named, track: Track, options: Options) -> pd.DataFrame:
     if lacking := [name for name in (*INTERVAL, *track.targets) if name not in columns]:
         raise ValueError(f"the intervals have no {lacking[0]}")
     ends = np.array([pd.to_numeric(flat(name, columns[name])) for name in INTERVAL], float)
     found = ~np.isnan(ends).all(axis=0)
     ends, rows = ends[:, found], items[found]
     if options.unit != "frames":
-        ends = _in_frames(ends, rows, track, options, changes)
+        ends = _in_frames(ends, rows, track, options)
     elif (ends[np.isfinite(ends)] % 1).any():
-        fix = 'If they are times, pass unit="seconds" or unit="milliseconds".'
-        changes.findings.add("The intervals are not in whole frames", fix, warning=True)
-    is_whole = np.isfinite(ends).all() and not (ends % 1).any() and (np.abs(ends) < 2**53).all()
+        raise ValueError(
+            "the intervals are not in whole frames. If they are times, say so with unit="
+        )
+    # What is no frame number stays as it is, for the check to report.
+    is_whole = (np.abs(ends) < 2**53).all()
     cells = dict(
         zip(INTERVAL, (ends.astype(int) if is_whole else ends).astype(object), strict=True)
     )
     classes = {name: columns[name][found] for name in track.targets}
-    rows = rows.assign(**cells, **_cells(classes, track, options, changes))
+    rows = rows.assign(**cells, **_cells(classes, track, options))
     return pd.concat([rows, _empty(items[~found], track)]).sort_index()
 
 
-def _in_frames(
-    times: np.ndarray, rows: pd.DataFrame, track: Track, options: Options, changes: Changes
-) -> np.ndarray:
+def _in_frames(times: np.ndarray, rows: pd.DataFrame, track: Track, options: Options) -> np.ndarray:
     datasets = list(rows[DATASET]) if track.datasets else [None] * len(rows)
     rates = [track.frame_rate(dataset) for dataset in datasets]
     if None in rates:
@@ -174,7 +168,7 @@ def _in_frames(
         )
     first = track.settings["first_frame"] or 0
     for rate in dict.fromkeys(rates):
-        changes.say(
+        options.changes.say(
             f"Turned {options.unit} into frames at {rate:g} a second, counting from {first}."
         )
     return np.rint(times * _SECONDS[options.unit] * np.array(rates, float)) + first
@@ -187,7 +181,6 @@ def _resampled(
     track: Track,
     items: pd.DataFrame,
     options: Options,
-    changes: Changes,
 ) -> pd.DataFrame:
     """The values at the manifest's times. `cells` has the recordings' arrays end to end."""
     timing, hop, offset = track.time, options.hop, options.offset
@@ -217,22 +210,16 @@ def _resampled(
             at = np.isfinite(values).argmin()
             which = np.searchsorted(starts, at, "right") - 1
             raise ValueError(f"{names[which]}: value {at - starts[which]} of {name} is not finite")
-    how = ["interpolating numbers"] * bool(is_number & cells.keys())
-    how += ["taking the nearest value for classes"] * bool(cells.keys() - is_number)
-    changes.say(
+    options.changes.say(
         f"Resampled from a value every {hop:g} s, the first at {offset:g} s, to the manifest's "
-        f"frames every {timing.step:.4g} s, {' and '.join(how)}."
+        f"frames every {timing.step:.4g} s. The first or last value is held for "
+        f"{np.count_nonzero(held != exact):,} frames."
     )
-    if count := np.count_nonzero(held != exact):
-        longest = np.abs(held - exact).max() * hop
-        changes.say(
-            f"Held the first or last value for {count:,} frames, for at most {longest:.3g} s."
-        )
 
     due, covered = items[timing.column].to_numpy()[end - 1], offset + (lengths - 1) * hop
     slack = _LENGTH_SLACK * np.abs(due) + 1 + hop
     for at in np.flatnonzero((covered < due - slack) | (covered > due + timing.tail + slack)):
-        changes.findings.add(
+        options.changes.findings.add(
             f"An array's length does not fit its {track.item_name}",
             f"Its last value is at {covered[at]:.4g} s, and the last frame at {due[at]:.4g} s. "
             "Check hop=, and that time is the array's first axis.",

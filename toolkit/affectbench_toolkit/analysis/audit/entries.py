@@ -17,7 +17,6 @@ from affectbench.reference.manifest_rows import changes
 from affectbench.stats import guesses
 from affectbench.stats.guesses import questions_of, rows_by_bin
 from affectbench.targets import Target
-from affectbench.targets.answers import read_answers
 from affectbench.targets.target import QUESTION, Arrays
 from affectbench.track import DATASET, OFFSET, ONSET
 
@@ -42,7 +41,7 @@ def labelled_targets(reference: Reference) -> list[Target]:
 def as_entry(reference: Reference, columns: Arrays) -> pd.DataFrame:
     """The columns of the answered targets, with those that are read out of them."""
     read = {
-        name: read_answers(target, reference.truth[QUESTION], columns[target.reading.source])[0]
+        name: target.read_answers(reference.truth[QUESTION], columns[target.reading.source])[0]
         for name, target in reference.track.targets.items()
         if target.reading and target.reading.source in columns
     }

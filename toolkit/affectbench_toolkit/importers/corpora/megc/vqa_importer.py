@@ -16,7 +16,6 @@ from affectbench.reading.columns import Column, plain
 from affectbench.reading.jsonl import read_jsonl
 from affectbench.reading.sources import Source
 from affectbench.reading.table import Table
-from affectbench.targets.answers import read_answers
 from affectbench.track import Track
 from affectbench_toolkit.importers.corpora.megc import sheets as megc
 from affectbench_toolkit.importers.corpora.megc.questions import action_units, questions, renumbered
@@ -68,7 +67,7 @@ def _answered(table: Table, track: Track, dataset: str | None, log: ImportLog) -
         fix = f"Use `affectbench import {other.name}`."
         log.findings.add(f"The questions are those of {other.title}", fix, file=table.file)
     for target in (target for target in track.targets.values() if target.reading and len(rows)):
-        _, unclear = read_answers(target, rows["question"], list(rows["answer"]))
+        _, unclear = target.read_answers(rows["question"], list(rows["answer"]))
         fault = target.unclear[0].removesuffix(", and is wrong")
         rows = log.drop(rows, unclear, f"The answer to the {target.name} question {fault}")
     return rows
