@@ -6,8 +6,8 @@ from pathlib import Path
 
 from affectbench.declarations.catalogue import built_in
 from affectbench.declarations.resolver import resolve
-from affectbench.reference import Manifest, load_manifest
-from affectbench_toolkit.bundle import narrow
+from affectbench.reference import load_reference
+from affectbench_toolkit.bundle import plan
 from affectbench_toolkit.bundle.competition_file import CompetitionFile
 from affectbench_toolkit.bundle.kit import Kits
 from affectbench_toolkit.challenge.overlay import Overlay
@@ -16,8 +16,13 @@ CHECKOUT = Path(__file__).parents[1]
 
 
 @cache
-def _items(phase, name):
-    return load_manifest(built_in(name), CHECKOUT / "reference_data" / phase / name).items
+def _reference(phase, name):
+    return load_reference(built_in(name), CHECKOUT / "reference_data" / phase / name)
+
+
+def _with_track(phase, track):
+    loaded = _reference(phase, track.name)
+    return replace(loaded, manifest=replace(loaded.manifest, track=track))
 
 
 def plan_for(*names, settings=None, phase=None, folder=CHECKOUT, demo=False, **own):
@@ -30,12 +35,12 @@ def plan_for(*names, settings=None, phase=None, folder=CHECKOUT, demo=False, **o
     config.content["affectbench"] |= {"tracks": list(names), **own}
     tracks = [resolve(n, None, config, settings={"demo": demo, **(settings or {})}) for n in names]
     data = {
-        phase: narrow.PhaseData({t.name: Manifest(t, _items(phase, t.name)) for t in tracks})
+        phase: {track.name: _with_track(phase, track) for track in tracks}
         for phase in ("development", "final")
     }
     scores = {track.name: track.all_scores() for track in tracks}
     name = names[0] if len(names) == 1 else "all"
-    return replace(narrow.plan_for(config, name, data, scores), overlay=Overlay(folder))
+    return replace(plan.plan_for(config, name, data, scores), overlay=Overlay(folder))
 
 
 def kit_files(plan):

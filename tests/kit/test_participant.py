@@ -29,13 +29,13 @@ def test_following_the_readme_gives_an_entry_that_the_bundle_accepts(checkout, c
         "PIP_COMPILE": "0",
     }
     for bundle, plan in bundles.items():
-        kit = kit_of(bundle, tmp_path / plan.name)
+        kit = kit_of(bundle, tmp_path / bundle.stem)
         readme = (kit / "README.md").read_text("utf-8")
         first, *others = re.findall(r"```sh\n(.*?)```", readme, re.DOTALL)
         install, pack = first.splitlines()
         # all.zip comes first, and every kit has the same package.
         assert (kit / WHEEL).read_bytes() == (tmp_path / "all/starting_kit" / WHEEL).read_bytes()
-        script = "\n".join([install, pack, *others]) if plan.name == "all" else pack
+        script = "\n".join([install, pack, *others]) if bundle.stem == "all" else pack
         done = subprocess.run(
             ["sh", "-ec", script], cwd=kit, env=environment, capture_output=True, text=True
         )

@@ -107,9 +107,9 @@ def test_every_limit_on_entries_is_stated():
 
 
 def test_a_tracks_pages_show_its_own_leaderboard_and_headline():
-    plan = plan_for("emotiontalk-recognition")
+    plan = plan_for(name := "emotiontalk-recognition")
     assert plan.primary_column["key"] == "rec_acc"
-    assert "ranked by **Mean accuracy**" in own_pages(plan.name)[plan.name]
+    assert "ranked by **Mean accuracy**" in own_pages(name)[name]
 
 
 def test_the_conversation_page_warns_of_flat_lines_and_of_tuned_encoders():

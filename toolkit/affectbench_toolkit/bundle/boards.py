@@ -1,6 +1,7 @@
 """Check the leaderboards against the tracks' declarations, and fit one to a bundle."""
 
 from collections.abc import Mapping, Sequence
+from textwrap import shorten
 from typing import Any
 
 from affectbench.track import Score, Track, has_overall
@@ -24,7 +25,6 @@ Scores = Mapping[str, Sequence[Score]]
 _SORTING = {"higher": "desc", "lower": "asc"}
 # With more values than this, a breakdown is left to the report.
 _MOST_BREAKDOWN_COLUMNS = 12
-_MOST_NAMED = 6
 
 
 def check_boards(config: CompetitionFile, tracks: Mapping[str, Track], given: Scores) -> None:
@@ -58,11 +58,6 @@ def _check_columns(
         elif column.sorting not in (None, _SORTING[score.better]):
             problem = f"a {score.better} {score.key} is better"
             config.fault((*place, "sorting"), problem, f"write {_SORTING[score.better]}")
-        if column.hidden:
-            config.note((*place, "hidden"), "Codabench's API shows hidden columns to anyone")
-    if board.hidden:
-        text = "this makes no phase blind: Codabench's API shows a hidden leaderboard to anyone"
-        config.note((*of_board, "hidden"), text)
 
 
 def _check_primary(
@@ -82,7 +77,16 @@ def _check_primary(
         config.fault(place, problem, fix)
 
 
-def showable(config: CompetitionFile, references: References, given: Scores) -> Scores:
+def scores_of(references: References) -> Scores:
+    """Of private rows, the site scores only the public side."""
+    found = [loaded.public or loaded for phase in references.values() for loaded in phase.values()]
+    return {
+        name: list({s.key: s for r in found if r.track.name == name for s in r.scores}.values())
+        for name in dict.fromkeys(loaded.track.name for loaded in found)
+    }
+
+
+def showable(config: CompetitionFile, references: References) -> Scores:
     """The scores that every phase may show. Phases share one board."""
     left_out: set[str] = set()
     headlines = {n: r.track.headline.key for found in references.values() for n, r in found.items()}
@@ -104,23 +108,25 @@ def showable(config: CompetitionFile, references: References, given: Scores) -> 
                     "would tell their labels. Fix: add items, or choose another `headline`."
                 )
             elif keys := [score.key for score in loaded.scores if score.key in hidden]:
-                more = f" and {len(keys) - _MOST_NAMED} more" * (len(keys) > _MOST_NAMED)
                 config.notes.append(
-                    f"{place}: the site does not show {', '.join(keys[:_MOST_NAMED])}{more}, which "
+                    f"{place}: the site does not show {shorten(', '.join(keys), 150)}, which "
                     f"would tell the results of {few}. `score` and `rank` give all scores."
                 )
                 left_out |= hidden
-    return {name: [s for s in own if s.key not in left_out] for name, own in given.items()}
+    return {
+        name: [s for s in own if s.key not in left_out]
+        for name, own in scores_of(references).items()
+    }
 
 
 def board_for(
-    config: CompetitionFile,
-    stated: Leaderboard | None,
-    name: str,
-    tracks: list[Track],
-    given: Scores,
+    config: CompetitionFile, name: str, tracks: list[Track], given: Scores
 ) -> dict[str, Any]:
     """The bundle's one leaderboard: the stated columns that it computes, and those it gains."""
+    # The first leaderboard is all.zip's, unless it has a track's name as its key.
+    first = config.stated.leaderboards[0].key
+    wanted = first if name == ALL and first not in config.track_names else name
+    stated = next((board for board in config.stated.leaderboards if board.key == wanted), None)
     scores = {OVERALL.key: OVERALL} if has_overall(tracks) else {}
     scores |= {s.key: s for track in tracks for s in (track.headline, *given[track.name])}
     main = [score for score in scores.values() if not (score.optional or score.partial)]

@@ -1,14 +1,15 @@
 """The rules of Codabench, and our own, that tie one part of `competition.yaml` to another."""
 
+import re
+from datetime import UTC, datetime
+from itertools import combinations, pairwise
 from pathlib import PurePosixPath
 
 from PIL import Image
 
-from affectbench.errors import OrganizerError
 from affectbench.files.yaml_file import read_yaml
 from affectbench.problems import printable
 from affectbench_toolkit.bundle.competition_file import CompetitionFile
-from affectbench_toolkit.bundle.phase_checks import check_phases
 from affectbench_toolkit.bundle.schema import Place
 from affectbench_toolkit.challenge import BASELINES, PROGRAMS
 from affectbench_toolkit.challenge.overlay import Overlay
@@ -27,10 +28,13 @@ def check(config: CompetitionFile) -> None:
     """Record in `config` every broken rule that needs no labels to be seen."""
     _check_paths(config)
     _check_overlay(config)
-    check_phases(config)
+    _check_dates(config)
     _check_worker(config)
-    _check_questions(config)
-    _check_gate(config)
+    _check_registration(config)
+    _check_tasks(config)
+    # The rest looks up each phase's task.
+    config.stop_at_faults()
+    _check_hidden_phases(config)
 
 
 def _exists(config: CompetitionFile, place: Place, name: str, *, folder: bool = False) -> bool:
@@ -80,7 +84,7 @@ def _check_paths(config: CompetitionFile) -> None:
 
 def _check_overlay(config: CompetitionFile) -> None:
     config.faults += config.overlay.migration.faults
-    config.faults += broken_imports(config.overlay, BASELINES, "baselines")
+    config.faults += broken_imports(config.overlay.files(BASELINES), "baselines")
     config.notes += config.overlay.migration.notes
     for at, name in enumerate(config.stated.affectbench.omit or ()):
         whole = Overlay(config.folder, omitted=())
@@ -91,18 +95,10 @@ def _check_overlay(config: CompetitionFile) -> None:
 
 def _check_program(config: CompetitionFile, place: Place, folder: str) -> None:
     files = config.overlay.files(folder)
-    config.faults += broken_imports(config.overlay, folder)
-    try:
-        metadata = files.get("metadata.yaml", config.folder / folder / "metadata.yaml")
-        command = read_yaml(metadata).at("command").text()
-    except OrganizerError as error:
-        problem = f"{folder} needs a metadata.yaml with a command ({error.args[0].rstrip('.')})"
-        return config.fault(place, problem, "mend it. `affectbench customize` gives you ours")
-    for word in command.split():
-        name = word.removeprefix("/app/program/")
-        if word in ("&&", "||", "|", ";", ">"):
-            config.fault(place, "the worker runs the command without a shell", "run one program")
-        elif name != word and not (name in files or (config.folder / folder / name).exists()):
+    config.faults += broken_imports(files)
+    metadata = read_yaml(files.get("metadata.yaml", config.folder / folder / "metadata.yaml"))
+    for name in re.findall(r"/app/program/(\S+)", metadata.at("command").text()):
+        if not (name in files or (config.folder / folder / name).exists()):
             config.fault(place, f"the command needs {folder}/{name}", "add that file")
 
 
@@ -117,7 +113,7 @@ def _check_worker(config: CompetitionFile) -> None:
             config.fault(("phases", at, "execution_time_limit"), problem, fix)
 
 
-def _check_questions(config: CompetitionFile) -> None:
+def _check_registration(config: CompetitionFile) -> None:
     questions = config.stated.fact_sheet or {}
     for name, question in questions.items():
         if question.key != name:
@@ -127,10 +123,66 @@ def _check_questions(config: CompetitionFile) -> None:
             config.fault(("fact_sheet", name, "selection"), "it does not fit the type", fix)
     if TEAM not in questions and config.stated.affectbench.gate:
         config.fault(("fact_sheet",), "the gate needs team names", f"add the question `{TEAM}`")
-
-
-def _check_gate(config: CompetitionFile) -> None:
-    stated = config.content.get("auto_run_submissions")
-    if stated is not None and stated == config.stated.affectbench.gate:
+    if config.content.get("auto_run_submissions") == config.stated.affectbench.gate:
         problem = "entries are held exactly when `affectbench.gate` is true"
         config.fault(("auto_run_submissions",), problem, "remove this key")
+
+
+def _check_tasks(config: CompetitionFile) -> None:
+    indexes = [task.index for task in config.stated.tasks]
+    paths: dict[str, PurePosixPath] = {}
+    for at, task in enumerate(config.stated.tasks):
+        if task.index in indexes[:at]:
+            config.fault(("tasks", at, "index"), "two tasks have this index", "number them apart")
+        path = PurePosixPath(task.reference_data)
+        if task.folder in ("", "..") or paths.setdefault(task.folder, path) != path:
+            problem = "each folder of labels needs a name of its own"
+            fix = "end the path in such a name, as in reference_data/final"
+            config.fault(("tasks", at, "reference_data"), problem, fix)
+    for at, phase in enumerate(config.stated.phases):
+        place = ("phases", at, "tasks")
+        if len(phase.tasks) != 1:
+            problem = "a phase needs exactly one task: several displace each other's rows"
+            config.fault(place, problem, "list one; it scores every track")
+        elif phase.tasks[0] not in indexes:
+            config.fault(place, "no task has this index", f"use one of {indexes}")
+        if phase.name in (other.name for other in config.stated.phases[:at]):
+            config.note(("phases", at, "name"), "`update` cannot tell two phases of one name apart")
+
+
+def _check_dates(config: CompetitionFile) -> None:
+    phases = config.stated.ordered_phases()
+    for at, phase in phases.items():
+        if phase.end and phase.end <= phase.start:
+            config.fault(("phases", at, "end"), "the phase ends before it starts", "end it later")
+        elif phase.end and ":" not in config.content["phases"][at]["end"]:
+            config.note(("phases", at, "end"), "without a time, the phase ends as that day begins")
+    for (at, phase), (next_at, following) in pairwise(phases.items()):
+        if phase.end is None:
+            config.fault(("phases", at, "end"), "only the last phase may stay open", "give an end")
+        elif following.start <= phase.end:
+            problem = f"the phase must start after '{printable(phase.name)}' has ended"
+            config.fault(("phases", next_at, "start"), problem, "leave at least a minute between")
+
+
+def _check_hidden_phases(config: CompetitionFile) -> None:
+    stated, own = config.stated, config.stated.affectbench
+    phases = stated.ordered_phases().values()
+    for key, names in {"blind": own.blind, "withheld": own.withheld}.items():
+        for at, name in enumerate(names or ()):
+            if not any(stated.is_listed(phase, [name]) for phase in phases):
+                problem = f"there is no phase '{printable(name)}'"
+                fix = f"use one of {', '.join(printable(phase.name) for phase in phases)}"
+                config.fault(("affectbench", key, at), problem, fix)
+        for first, second in combinations(phases, 2):
+            if stated.folder_of(first) != stated.folder_of(second):
+                continue
+            shared = f"'{printable(second.name)}' uses the same labels as '{printable(first.name)}'"
+            config.note(("phases",), shared)
+            if stated.is_listed(first, names) != stated.is_listed(second, names):
+                problem = f"{shared}, so the other phase would give away what this one hides"
+                config.fault(("affectbench", key), problem, "list both phases, or neither")
+    for phase in phases:
+        if stated.is_listed(phase, own.withheld) and phase.start <= datetime.now(UTC):
+            text = f"'{printable(phase.name)}' has started, but rejects every entry while listed"
+            config.note(("affectbench", "withheld"), text)

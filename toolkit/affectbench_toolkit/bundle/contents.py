@@ -21,11 +21,9 @@ from affectbench_toolkit.bundle.competition_file import CompetitionFile
 from affectbench_toolkit.bundle.kit import Kits, manifest_files
 from affectbench_toolkit.bundle.labels import References
 from affectbench_toolkit.bundle.logo import draw_logo
-from affectbench_toolkit.bundle.narrow import public_data_path
 from affectbench_toolkit.bundle.pages import render_pages, render_terms
 from affectbench_toolkit.bundle.placeholders import blind_mark
-from affectbench_toolkit.bundle.plan import Plan, PlannedPhase
-from affectbench_toolkit.bundle.schema import Place
+from affectbench_toolkit.bundle.plan import Plan, PlannedPhase, public_data_path
 
 _WITHHELD = {WITHHELD: b"The items of this phase are not released yet.\n"}
 _HIDDEN_MEDIA = {HIDDEN_MEDIA: b"Code entries can read recordings, so reports quote no entry.\n"}
@@ -34,26 +32,19 @@ _CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
 _PICTURE = re.compile(r"""(?:!\[[^\]]*\]\(\s*<?|<img\b[^>]*?\bsrc\s*=\s*["']?)([^\s"')>]+)""", re.I)
 
 
-def public_files(
-    config: CompetitionFile,
-    plan: Plan,
-    references: References,
-    kits: Kits,
-) -> Files:
+def public_files(config: CompetitionFile, plan: Plan, references: References, kits: Kits) -> Files:
     """All that comes from the organizer's folders and that a participant may get to see."""
     image, task = plan.competition["image"], config.stated.tasks[0]
-    scoring = plan.overlay.files(task.scoring_program)
+    scoring = plan.overlay.files(task.scoring_program).items()
+    track = next(iter(plan.tracks.values())).track
     files: Files = {
         COMPETITION: dump_yaml(plan.competition),
-        PurePosixPath(image).as_posix(): _logo(plan),
+        PurePosixPath(image).as_posix(): plan.overlay.for_track(image, track) or draw_logo(track),
         **_pages(config, plan),
         **under("starting_kit", kits.files(plan)),
         **under("ingestion_program", plan.overlay.files(task.ingestion_program)),
         **under("ingestion_program", shared_modules()),
-        **under(
-            "scoring_program",
-            {name: file for name, file in scoring.items() if not name.startswith("affectbench/")},
-        ),
+        **under("scoring_program", {n: f for n, f in scoring if not n.startswith("affectbench/")}),
     }
     for stated in config.stated.phases:
         planned = plan.folders.get(config.stated.folder_of(stated))
@@ -61,7 +52,7 @@ def public_files(
             path = config.folder / stated.public_data
             name = public_data_path(config.stated, stated).rstrip("/")
             files |= unfolded({name: path})
-    for folder, phase in plan.folders.items() if plan.code_entries else ():
+    for folder, phase in plan.folders.items() if plan.own["code_entries"] else ():
         inputs = _WITHHELD if phase.withheld else _input_data(phase, references[folder])
         files |= under(f"input_data/{folder}", inputs)
     return files
@@ -76,43 +67,27 @@ def reference_files(plan: Plan, references: References) -> Files:
     """What the scorer reads in each phase. A blind phase gets no more than the kit has."""
     files: Files = {}
     for folder, phase in plan.folders.items():
-        own: Files = {}
+        own: Files = {blind.MARK: blind_mark(plan, phase)} if phase.blind else {}
         for name, manifest in phase.manifests.items():
+            is_hidden = phase.blind or phase.withheld
+            found = manifest_files(manifest) if is_hidden else label_files(references[folder][name])
             if phase.withheld:
-                own |= under(
-                    name, {n: c for n, c in manifest_files(manifest).items() if n != MANIFEST}
-                )
-            elif phase.blind:
-                own |= under(name, manifest_files(manifest))
-            else:
-                own |= under(name, label_files(references[folder][name]))
-        if phase.blind:
-            own[blind.MARK] = blind_mark(plan, phase)
-        if phase.withheld:
-            own |= _WITHHELD
-        elif phase.has_media:
-            own |= _HIDDEN_MEDIA
+                del found[MANIFEST]
+            own |= under(name, found)
+        own |= _WITHHELD if phase.withheld else _HIDDEN_MEDIA if phase.has_media else {}
         files |= under(f"reference_data/{folder}", own)
     return files
 
 
-def _logo(plan: Plan) -> bytes | Path:
-    image, track = plan.competition["image"], next(iter(plan.tracks.values())).track
-    return plan.overlay.for_track(image, track) or draw_logo(track)
-
-
 def _pages(config: CompetitionFile, plan: Plan) -> Files:
-    places: dict[str, Place] = {p.file: ("pages", at) for at, p in enumerate(config.stated.pages)}
-    places[config.stated.terms] = ("terms",)
     texts = render_pages(plan) | {config.stated.terms: render_terms(plan)}
     for file, text in texts.items():
-        place = places.get(file, ("pages",))
         if not text.partition("<style>")[0].strip():
-            config.fault(place, f"{file} is empty", "write some text")
+            config.faults.append(f"{file} is empty. Fix: write some text.")
         for address in _PICTURE.findall(_CODE.sub("", text)):
             if not address.lower().startswith(("data:", "https://")):
                 problem = f"{file} shows {address[:80]}, but Codabench hosts only the logo"
-                config.fault(place, problem, "write the picture as a data URI")
+                config.faults.append(f"{problem}. Fix: write the picture as a data URI.")
     return {PurePosixPath(file).as_posix(): text.encode() for file, text in texts.items()}
 
 

@@ -38,8 +38,6 @@ def load_labels(config: CompetitionFile, data: Path | None) -> References:
     for folder in sorted(unused - set(folders.values())):
         config.note(("tasks",), f"{folder} is left out: no phase's task has a folder of that name")
     if all(is_synthetic(loaded) for phase in found.values() for loaded in phase.values()):
-        if data:
-            config.notes.append(f"All labels in {data} are synthetic, so the bundles say DEMO.")
         return found
     for phase in found.values():
         for name in [name for name, loaded in phase.items() if is_synthetic(loaded)]:

@@ -33,11 +33,9 @@ def _moment(value: object) -> datetime:
         moment = datetime.fromisoformat(str(value))
     except ValueError:
         raise ValueError("this is no date", _QUOTED) from None
-    if not isinstance(value, str):
-        raise ValueError("a number is no date", f'write it in quotes: "{moment:%Y-%m-%d %H:%M:%S}"')
-    if moment.utcoffset():
-        utc = f"{moment.astimezone(UTC):%Y-%m-%d %H:%M:%S}"
-        raise ValueError("Codabench drops the offset", f'write the time in UTC: "{utc}"')
+    if moment.utcoffset() or not isinstance(value, str):
+        utc = moment.astimezone(UTC) if moment.tzinfo else moment
+        raise ValueError("Codabench needs quoted text in UTC", f'write "{utc:%Y-%m-%d %H:%M:%S}"')
     return moment.replace(tzinfo=UTC)
 
 
@@ -204,6 +202,11 @@ class Competition(_Section):
     def folder_of(self, phase: PhaseConfig) -> str:
         """The name of the phase's folder of labels."""
         return self.task_of(phase).folder
+
+    def sharing_labels(self, phase: PhaseConfig) -> list[PhaseConfig]:
+        """The phases that use this one's labels, in their order."""
+        phases = self.ordered_phases().values()
+        return [other for other in phases if self.folder_of(other) == self.folder_of(phase)]
 
     def is_blind(self, phase: PhaseConfig) -> bool:
         """Whether the phase's labels stay off the site."""

@@ -1,6 +1,5 @@
 """Check the challenge's tracks: their names, their settings, and what scoring them needs."""
 
-import ast
 import sys
 from pathlib import PurePosixPath
 
@@ -18,6 +17,7 @@ from affectbench_toolkit.bundle.competition_file import CompetitionFile
 from affectbench_toolkit.bundle.labels import References, is_synthetic
 from affectbench_toolkit.bundle.schema import Place, name_fix
 from affectbench_toolkit.challenge import check_track_names
+from affectbench_toolkit.challenge.own_code import imports
 
 # A slow worker, or another entry on the same one, can take this much longer.
 _TIME_MARGIN = 1.5
@@ -102,15 +102,9 @@ def _try_functions(config: CompetitionFile, reference: Reference, *, is_stock: b
     present = {PurePosixPath(name).parts[0].removesuffix(".py") for name in track.own_files}
     present |= {*sys.stdlib_module_names, *_ON_STOCK_IMAGE}
     for file in {score.function[0] for score in track.scores if score.function and is_stock}:
-        if lacking := sorted(_imports((track.folder / file).read_bytes()) - present):
+        needed = {module.partition(".")[0] for module, _ in imports(track.folder / file)}
+        if lacking := sorted(needed - present):
             config.notes.append(
                 f"{track.folder / file} imports {', '.join(lacking)}, which the stock image may "
                 "lack. List your own modules under `files`, or name a `docker_image` that has them."
             )
-
-
-def _imports(code: bytes) -> set[str]:
-    nodes = list(ast.walk(ast.parse(code)))
-    names = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
-    names += [node.module for node in nodes if isinstance(node, ast.ImportFrom) and node.module]
-    return {name.partition(".")[0] for name in names}

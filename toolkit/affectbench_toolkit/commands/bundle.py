@@ -36,4 +36,4 @@ def command(tracks: tuple[str, ...], data: Path | None, output: Path) -> None:
             f"{p['name']} from {p['start'][:10]}" for p in plan.competition["phases"]
         )
         size = path.stat().st_size / 1e6
-        click.echo(f"{path!s:<{width}} {size:5.1f} MB  {'DEMO  ' * plan.demo}{phases}")
+        click.echo(f"{path!s:<{width}} {size:5.1f} MB  {'DEMO  ' * plan.own['demo']}{phases}")
