@@ -6,7 +6,7 @@ from affectbench.declarations.catalogue import built_in
 from affectbench.reference import load_reference
 from affectbench.stats.estimates import estimates, p_value
 from affectbench_toolkit.analysis.audit import entries
-from affectbench_toolkit.analysis.audit.gap import blend, smallest_gap
+from affectbench_toolkit.analysis.audit.gap import smallest_gap
 from affectbench_toolkit.analysis.audit.scorer import Entry
 from affectbench_toolkit.synthetic.demo import demo_labels
 
@@ -22,7 +22,7 @@ def entry():
     right = entries.perfect(reference)
     wrong = right.assign(emotion=right["emotion"].where(np.zeros(ITEMS, bool), "fear"))
     sides = Entry.of(reference, right), Entry.of(reference, wrong)
-    return lambda units, skill: blend(*sides, np.arange(ITEMS) % units, skill, rng)
+    return lambda units, skill: Entry.blend(*sides, np.arange(ITEMS) % units, skill, rng)
 
 
 @pytest.mark.parametrize("units", [ITEMS, GROUPS])
@@ -46,6 +46,6 @@ def test_a_blend_of_texts_scores_as_its_texts_do():
     reference = load_reference(track, demo_labels(track))
     best = entries.perfect(reference)
     sides = (Entry.of(reference, rows) for rows in (best, entries.prior(reference, best, rng)))
-    blended = blend(*sides, reference.groups, 0.5, rng)
+    blended = Entry.blend(*sides, reference.groups, 0.5, rng)
     anew = Entry.of(reference, blended.predictions).scores(["vqa_score"])
     assert blended.scores(["vqa_score"]) == pytest.approx(anew) and 0.4 < anew["vqa_score"] < 0.9

@@ -133,14 +133,14 @@ def test_a_link_has_the_format_of_its_own_name_and_a_broken_one_is_no_clip(tmp_p
         (tmp_path / link).symlink_to(target)
     found = media.find_media(tmp_path, ["a", "b"])
     assert list(found) == ["a"]
-    assert media.embed([found["a"]])[0].urls == ["data:audio/wav;base64,c291bmQ="]
+    assert media.embed([found["a"]])[found["a"]].urls == ["data:audio/wav;base64,c291bmQ="]
 
 
 @pytest.mark.parametrize("name", ["clip.gif", "clip.webp"])
 def test_an_animated_picture_becomes_frames(tmp_path, name):
     first, *others = (Image.new("L", (16, 16), grey) for grey in (0, 120, 240))
     first.save(tmp_path / name, save_all=True, append_images=others, duration=50)
-    (clip,) = media.embed([tmp_path / name])
+    (clip,) = media.embed([tmp_path / name]).values()
     assert (clip.kind, clip.rate) == ("frames", 20)
     assert greys(vars(clip)) == pytest.approx([0, 120, 240], abs=5)
 
@@ -165,7 +165,7 @@ def test_a_video_that_browsers_cannot_show_is_announced(study, name, kind, is_an
 def test_a_damaged_video_has_a_usable_frame_rate_or_none(at, damage, is_cut):
     whole = (Path(__file__).with_name("clips") / "h264.mp4").read_bytes()
     found = picture(whole[:at] + damage + (b"" if is_cut else whole[at + len(damage) :]))
-    assert found is None or found.rate is None or found.rate > 0
+    assert found is None or found[0] is None or found[0] > 0
 
 
 @pytest.mark.parametrize(

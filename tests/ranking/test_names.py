@@ -7,8 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from affectbench_toolkit.results.ranking.teams import from_cells, tidy
+from affectbench_toolkit.results.ranking.previous import from_cells
 from affectbench_toolkit.showing.cells import as_cell
+from affectbench_toolkit.showing.sentences import tidy
 
 AWKWARD = [
     "<script>alert(1)",

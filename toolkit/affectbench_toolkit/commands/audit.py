@@ -15,8 +15,8 @@ from affectbench_toolkit import options
 @click.option("--output", type=options.NEW_FOLDER, help="Also write audit.html into this folder.")
 def command(data: Path, output: Path | None) -> None:
     """Report on your labels before launch. The report is private: it describes them."""
+    from affectbench_toolkit.analysis.audit.report import page, show
     from affectbench_toolkit.analysis.audit.run import audit
-    from affectbench_toolkit.analysis.audit.showing import page, show
 
     if output:
         ownership.check([output / "audit.html"], ownership.is_page, "affectbench audit")

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import click
 import pandas as pd
@@ -14,9 +15,9 @@ from affectbench.reference import Reference
 from affectbench_toolkit import options
 from affectbench_toolkit.results.judging import pages
 from affectbench_toolkit.results.judging.key import KEY_FILE, Key, make_key
-from affectbench_toolkit.results.judging.media import Clip, embed, find_media
+from affectbench_toolkit.results.judging.media import embed, find_media
 from affectbench_toolkit.results.judging.sample import Item, draw, name_items, text_targets
-from affectbench_toolkit.results.judging.scale import DEFAULT_SCALE, Scale, parse_scale
+from affectbench_toolkit.results.judging.scale import DEFAULT_SCALE, parse_scale
 from affectbench_toolkit.results.ranking.entries import Entry, list_entries
 from affectbench_toolkit.results.ranking.references import load_tracks
 from affectbench_toolkit.results.ranking.scoring import check, check_one_entry_per_track
@@ -78,15 +79,12 @@ def command(
     output: Path,
     track: str | None,
     targets: tuple[str, ...],
-    judges: int,
     count: int,
-    scale: Scale,
-    criterion: str,
     media: Path | None,
     exclusions: tuple[str, ...],
     baselines: tuple[Path, ...],
     seed: int,
-    overwrite: bool,
+    **of_key: Any,
 ) -> None:
     """Write pages on which people rate the teams' texts, without knowing the teams.
 
@@ -102,22 +100,18 @@ def command(
         raise click.UsageError(
             f"There is nothing to judge: the labels, or all entries, lack {' and '.join(targets)}."
         )
-    key = make_key(
-        output,
-        items,
-        track=loaded.track.name,
-        criterion=criterion,
-        scale=scale,
-        seed=seed,
-        judges=judges,
-        overwrite=overwrite,
-    )
+    key = make_key(output, items, track=loaded.track.name, seed=seed, **of_key)
     found = _media(items, media or loaded.labels.folder / MEDIA)
     if not (media or found) and {"audio", "video", "image"} & set(loaded.track.modalities):
         warn("The pages have no recordings or clips. Add them with --media.")
-    demo = loaded.track.settings["demo"]
-    clips = _clips(sorted(set(found.values())))
-    pages.write(key, pages.render(key, items, found, clips, loaded.track.title, demo), output)
+    clips = embed(set(found.values()))
+    if rare := [path for path, clip in clips.items() if not clip.is_common]:
+        warn(
+            f"Many browsers cannot show {len(rare):,} of the videos, such as {rare[0]}. Convert "
+            "each to H.264 and run `judge` again:\n"
+            "  ffmpeg -i OLD.mp4 -c:v libx264 -pix_fmt yuv420p -c:a aac NEW.mp4"
+        )
+    pages.write(key, pages.render(key, items, found, clips, loaded.track), output)
     _warn_of_changes(key)
     teams = {team for item in items for team in item.answers}
     click.echo(
@@ -172,17 +166,6 @@ def _media(items: Sequence[Item], folder: Path) -> dict[str, Path]:
             "convert AVI files to MP4."
         )
     return found
-
-
-def _clips(paths: Sequence[Path]) -> dict[Path, Clip]:
-    clips = dict(zip(paths, embed(paths), strict=True))
-    if rare := [path for path, clip in clips.items() if not clip.is_common]:
-        warn(
-            f"Many browsers cannot show {len(rare):,} of the videos, such as {rare[0]}. Convert "
-            "each to H.264 and run `judge` again:\n"
-            "  ffmpeg -i OLD.mp4 -c:v libx264 -pix_fmt yuv420p -c:a aac NEW.mp4"
-        )
-    return clips
 
 
 def _warn_of_changes(key: Key) -> None:

@@ -1,7 +1,7 @@
 """`affectbench rank`."""
 
 import sys
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,22 +11,17 @@ import click
 from affectbench import Rejected
 from affectbench.api.loading import load_manifests
 from affectbench.files import atomic
-from affectbench.reference import Manifest, Reference
 from affectbench.stats.comparison import CannotRank, ranked_scores
 from affectbench_toolkit import options
 from affectbench_toolkit.results.judging.returned import read_returned
 from affectbench_toolkit.results.ranking import files, invalid, summary
 from affectbench_toolkit.results.ranking.boards import make_boards
-from affectbench_toolkit.results.ranking.entries import Entry, list_entries
+from affectbench_toolkit.results.ranking.entries import list_entries
 from affectbench_toolkit.results.ranking.previous import find_moves, read_ranking
 from affectbench_toolkit.results.ranking.record import command_line, input_files
 from affectbench_toolkit.results.ranking.references import challenge_title, load_tracks
-from affectbench_toolkit.results.ranking.scoring import (
-    Outcome,
-    check_one_entry_per_track,
-    score_entry,
-)
-from affectbench_toolkit.results.ranking.teams import tidy
+from affectbench_toolkit.results.ranking.scoring import check_one_entry_per_track, score_entry
+from affectbench_toolkit.showing.sentences import tidy
 from affectbench_toolkit.terminal import with_progress
 
 
@@ -102,16 +97,18 @@ def command(
     before = read_ranking(previous, entries, scores, headlines) if previous else None
     returned = read_returned(ratings, references) if ratings else None
 
-    outcomes = _score(entries, references, [returned.key.track] if returned else [])
+    due, rated = [e for e in entries if not e.exclusion], [returned.key.track] if returned else []
+    check_one_entry_per_track(due, references)
+    outcomes = [score_entry(e, references, rated) for e in with_progress(due, len(due), "Scoring")]
     if tracks and any(outcome.problems for outcome in outcomes):
-        outcomes = _without_other_tracks(
-            outcomes, load_manifests(reference, phase=phase), references
-        )
+        whole_phase = load_manifests(reference, phase=phase)
+        outcomes = invalid.without_other_tracks(outcomes, whole_phase, references)
     manifests = {name: loaded.manifest for name, loaded in references.items()}
     for outcome in (outcome for outcome in outcomes if outcome.tracks):
         is_alone = len(paths) == 1 and not outcome.entry.baseline
         invalid.check_is_one_team(outcome.entry, manifests, is_alone=is_alone)
-    _print_findings(outcomes)
+    for outcome in outcomes:
+        invalid.print_findings(outcome)
     with _as_error_of_by():
         boards = make_boards(outcomes, references, scores, returned, resamples, seed)
     # A bundle, or --track, says which tracks the site checked. A folder does not.
@@ -124,22 +121,27 @@ def command(
         click.echo(message, err=True)
         sys.exit(Rejected.exit_code)
 
-    results = files.Results(
-        boards=boards,
+    excluded = {entry.team: entry.exclusion for entry in entries if entry.exclusion}
+    moves = None if before is None else find_moves(before, boards, scores)
+    label_warnings = [warning for loaded in references.values() for warning in loaded.warnings]
+    files.write(
+        output,
+        boards,
+        excluded,
+        seed,
+        with_key=bool(by),
         entries=entries,
         outcomes=outcomes,
-        moves=None if before is None else find_moves(before, boards, scores),
-        label_warnings=[warning for loaded in references.values() for warning in loaded.warnings],
+        moves=moves,
+        label_warnings=label_warnings,
         title=tidy(title or challenge_title(references)),
         date=datetime.now(UTC).date(),
         command=command_line(click.get_current_context()),
         files=input_files(reference, references, entries, returned),
-        seed=seed,
     )
-    files.write(results, output, with_key=bool(by))
-    for warning in summary.warnings(results):
+    for warning in (*label_warnings, *summary.warnings(boards)):
         click.echo(warning, err=True)
-    click.echo("\n".join(summary.lines(results)).lstrip("\n"))
+    click.echo("\n".join(summary.lines(boards, excluded, moves)).lstrip("\n"))
     if reference.is_file() and len(references) > 1 and not (by or tracks):
         click.echo("\nFor the table across the tracks, as on the site, add --by overall.")
     click.echo(f"\nPlots and all scores: {output / files.PAGE}")
@@ -151,33 +153,3 @@ def _as_error_of_by() -> Iterator[None]:
         yield
     except CannotRank as error:
         raise click.BadParameter(str(error), param_hint="--by") from None
-
-
-def _score(
-    entries: Sequence[Entry], references: Mapping[str, Reference], rated: Sequence[str]
-) -> list[Outcome]:
-    due = [entry for entry in entries if not entry.exclusion]
-    check_one_entry_per_track(due, references)
-    return [score_entry(e, references, rated) for e in with_progress(due, len(due), "Scoring")]
-
-
-def _without_other_tracks(
-    outcomes: Sequence[Outcome], manifests: Mapping[str, Manifest], tracks: Collection[str]
-) -> list[Outcome]:
-    """An entry to other tracks is not invalid, and the page should not call it so."""
-    kept = []
-    for outcome in outcomes:
-        if outcome.problems and invalid.enters_only_other_tracks(outcome.entry, manifests, tracks):
-            click.echo(f"{outcome.entry.team} did not enter {' or '.join(tracks)}.", err=True)
-        else:
-            kept.append(outcome)
-    return kept
-
-
-def _print_findings(outcomes: Sequence[Outcome]) -> None:
-    for outcome in outcomes:
-        if outcome.problems:
-            click.echo(invalid.why_invalid(outcome), err=True)
-        elif outcome.warnings:
-            kinds = "; ".join(dict.fromkeys(warning.kind for warning in outcome.warnings))
-            click.echo(f"Warning for {outcome.entry.team}: {kinds}.", err=True)

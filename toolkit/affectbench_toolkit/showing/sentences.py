@@ -1,8 +1,10 @@
 """Pieces of the sentences in reports."""
 
+import unicodedata
 from collections.abc import Iterable
 
 _NAMED = 8
+_JOINERS = "\u200c\u200d"
 
 
 def listed(names: Iterable[object]) -> str:
@@ -16,3 +18,9 @@ def listed(names: Iterable[object]) -> str:
 def counted(number: int, noun: str) -> str:
     """Such as `1 row` or `2,000 rows`."""
     return f"{number:,} {noun}{'s' * int(number != 1)}"
+
+
+def tidy(name: str) -> str:
+    """A name on one line, in one Unicode form, with control characters spelled out."""
+    words = " ".join(unicodedata.normalize("NFC", name).split())
+    return "".join(c if c.isprintable() or c in _JOINERS else ascii(c)[1:-1] for c in words)

@@ -16,6 +16,8 @@ _EASY, _FLAT_IS_GOOD = 0.75, 0.5
 """A guess that gets this share of a score's maximum leaves little to compete for; and so does a
 flat line that comes this far from the constant towards the perfect entry."""
 _CONSTANT, _PRIOR, _FLAT, _PERFECT = "Constant", "Prior", "Flat line", "Perfect"
+_OF_LABELS = "Constant: the most frequent or mean answer to each question. Prior: a random one."
+_OF_INTERVALS = "Constant: back-to-back intervals of the usual length. Prior: events at random."
 
 
 def chance_scores(best: Entry, priors: Sequence[Entry]) -> Section:
@@ -28,12 +30,8 @@ def chance_scores(best: Entry, priors: Sequence[Entry]) -> Section:
         _CONSTANT: constant.scores(keys),
         _PRIOR: {key: float(np.mean([draw[key] for draw in drawn])) for key in keys},
     }
-    about = (
-        "Constant: the most frequent label, or the mean. Prior: labels drawn at random from the "
-        f"others. Its scores are means of {len(priors)} draws."
-    )
-    if track.kind == "intervals":
-        about += " The constant's intervals lie back to back, and the prior's at random places."
+    how = _OF_INTERVALS if track.kind == "intervals" else _OF_LABELS
+    about = f"{how} The prior's scores are means of {len(priors)} draws."
     perfect, alerts = best.scores(keys), []
     if track.time:
         flat = guesses.usual(reference, recording_of(track, reference.truth))
@@ -52,12 +50,9 @@ def chance_scores(best: Entry, priors: Sequence[Entry]) -> Section:
         score.metric and score.key not in keys and not score.parent for score in reference.scores
     ):
         about += " Model-based metrics are not run."
-    rows = [(_titled(s), *(shown(of[s.key]) for of in found.values())) for s in scores]
+    titles = {s.key: s.key + " (lower is better)" * (s.better == "lower") for s in scores}
+    rows = [(titles[key], *(shown(of[key]) for of in found.values())) for key in keys]
     return Section("Constant and prior answers", about, ("Score", *found), rows, alerts)
-
-
-def _titled(score: Score) -> str:
-    return score.key + " (lower is better)" * (score.better == "lower")
 
 
 def _easy(scores: Sequence[Score], found: dict[str, dict[str, float]]) -> Iterator[str]:

@@ -24,13 +24,6 @@ _ENOUGH_FRAMES, _FEWEST_FRAMES_A_STRETCH = 10_000, 5
 _TITLE = "The smallest gap that can be told apart"
 
 
-def blend(
-    best: Entry, guess: Entry, units: np.ndarray, skill: float, rng: np.random.Generator
-) -> Entry:
-    """An entry that is perfect on a random share `skill` of the units, and guesses on the rest."""
-    return best.where((rng.random(units.max() + 1) < skill)[units], guess)
-
-
 def smallest_gap(
     paired: Sequence[Entry], key: str, resamples: int = RESAMPLES
 ) -> tuple[float, float]:
@@ -93,7 +86,7 @@ def _table(
     for skill in _SKILLS:
         found = [
             smallest_gap(
-                [blend(best, guess, units, skill, rng) for guess in guessed], key, resamples
+                [best.blend(guess, units, skill, rng) for guess in guessed], key, resamples
             )
             for units in ways.values()
         ]

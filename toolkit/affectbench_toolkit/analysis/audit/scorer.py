@@ -63,8 +63,11 @@ class Entry:
             return {key: self.scores([key])[key] for key in keys}
         return {key: found[key] if np.isfinite(found[key]) else np.nan for key in keys}
 
-    def where(self, rows: np.ndarray, other: "Entry") -> "Entry":
-        """This entry in the rows of a mask, and the other in the rest."""
+    def blend(
+        self, other: "Entry", units: np.ndarray, share: float, rng: np.random.Generator
+    ) -> "Entry":
+        """This entry in a random share of the units, and the other in the rest."""
+        rows = (rng.random(units.max() + 1) < share)[units]
         both = pd.concat([self.predictions, other.predictions])
         return Entry(
             self.reference,

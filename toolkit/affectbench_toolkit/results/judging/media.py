@@ -5,7 +5,7 @@ import io
 import math
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -95,15 +95,15 @@ def _candidates(folder: Path) -> Iterator[tuple[Path, str]]:
             yield here.parent, here.name
 
 
-def embed(paths: Sequence[Path]) -> list[Clip]:
+def embed(paths: Collection[Path]) -> dict[Path, Clip]:
     """Each file or folder of frames, read into data URLs."""
-    clips, room = [], MOST_BYTES - sum(path.stat().st_size for path in paths if path.is_file())
-    for path in paths:
+    clips, room = {}, MOST_BYTES - sum(path.stat().st_size for path in paths if path.is_file())
+    for path in sorted(paths):
         if room >= 0 and (frames := _frames(path)):
-            clips.append(frames)
+            clips[path] = frames
             room -= sum(map(len, frames.urls)) * 3 // 4
         elif room >= 0:
-            clips.append(_file(path))
+            clips[path] = _file(path)
     if room < 0:
         raise OrganizerError(
             f"the sample's media are over {MOST_BYTES // 10**6} MB, too much for one page. "
@@ -122,7 +122,8 @@ def _file(path: Path) -> Clip:
     if kind != "video":
         return Clip(kind, urls)
     if found := picture(content):
-        return Clip(kind, urls, found.rate or USUAL_FRAME_RATE, found.is_common)
+        rate, is_common = found
+        return Clip(kind, urls, rate or USUAL_FRAME_RATE, is_common)
     return Clip("audio", urls)
 
 

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from affectbench.files import atomic, git, ownership
+from affectbench.track import Track
 from affectbench.worker.report import environment
 from affectbench_toolkit.results.judging.key import KEY_FILE, Key, page_files
 from affectbench_toolkit.results.judging.media import Clip
@@ -17,8 +18,7 @@ def render(
     items: Sequence[Item],
     media: Mapping[str, Path],
     clips: Mapping[Path, Clip],
-    title: str,
-    demo: bool,
+    track: Track,
 ) -> Mapping[str, str]:
     """Each judge's page by its file name. The items are in one order, the answers are not."""
     paths = list(clips)
@@ -38,8 +38,8 @@ def render(
     ten = "T" if 0 in key.scale else "0"
     return {
         f"{judge}.html": template.render(
-            title=title,
-            demo=demo,
+            title=track.title,
+            demo=track.settings["demo"],
             judge=judge,
             criterion=key.criterion,
             scale=key.scale,

@@ -3,7 +3,6 @@
 import re
 import struct
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 _COMMON_CODECS = {b"avc1", b"avc3", b"vp09", b"av01"}
 _WEBM_HEADER_BYTES = 8192
@@ -12,31 +11,24 @@ _WEBM_VIDEO = re.compile(rb"\x86.V_", re.S)
 _WEBM_FRAME = re.compile(rb"\x23\xe3\x83\x84(.{4})", re.S)
 
 
-@dataclass(frozen=True)
-class Picture:
-    """The picture track of a video."""
+def picture(content: bytes) -> tuple[float | None, bool] | None:
+    """The frames a second of an MP4, MOV or WebM file, and whether all usual browsers show it.
 
-    rate: float | None = None
-    """Frames a second."""
-    is_common: bool = True
-    """All usual browsers can show it, as far as the header tells."""
-
-
-def picture(content: bytes) -> Picture | None:
-    """That of an MP4, MOV or WebM file, or None if the file holds only sound."""
+    None if the file holds only sound.
+    """
     if content.startswith(b"\x1a\x45\xdf\xa3"):
         header = content[:_WEBM_HEADER_BYTES]
         if not _WEBM_VIDEO.search(header):
-            return None if b"A_OPUS" in header or b"A_VORBIS" in header else Picture()
+            return None if b"A_OPUS" in header or b"A_VORBIS" in header else (None, True)
         nanoseconds = int.from_bytes(found[1]) if (found := _WEBM_FRAME.search(header)) else 0
-        return Picture(1e9 / nanoseconds if nanoseconds else None)
+        return 1e9 / nanoseconds if nanoseconds else None, True
     tracks = list(_boxes(memoryview(content), b"moov", b"trak", b"mdia"))
     for track in tracks:
         if _box(track, b"hdlr")[8:12] == b"vide":
             codec = _box(track, b"minf", b"stbl", b"stsd")[12:16]
-            return Picture(_rate(track), codec in _COMMON_CODECS)
+            return _rate(track), codec in _COMMON_CODECS
     # Without any track, it is damaged, or another format under this name.
-    return None if tracks else Picture(is_common=False)
+    return None if tracks else (None, False)
 
 
 def _rate(track: memoryview) -> float | None:

@@ -13,7 +13,7 @@ from affectbench.files import atomic
 from affectbench.problems import printable, suggestion
 from affectbench.reading.table import fold
 from affectbench_toolkit.results.ranking.index import INDEX, read_index, sha256
-from affectbench_toolkit.results.ranking.teams import team_name, tidy
+from affectbench_toolkit.showing.sentences import tidy
 from affectbench_toolkit.terminal import warn
 
 
@@ -28,6 +28,13 @@ class Entry:
     baseline: bool = False
     exclusion: str | None = None
     """Why the organizer excludes the team."""
+
+
+def team_name(entry: Path) -> str:
+    """The name of an entry's folder, or of its file without the extension."""
+    # Not `resolve`: a link's own name counts, but `.` needs its folder's.
+    path = Path(os.path.abspath(entry))  # noqa: PTH100
+    return tidy(path.name if path.is_dir() else path.stem) or repr(path.name)
 
 
 def list_entries(
@@ -61,12 +68,10 @@ def _entries(paths: Iterable[Path]) -> Iterator[Entry]:
             )
         for path in sorted(given.glob("[!.]*.zip")) if index_of(given) else [given]:
             folder = Path(os.path.normpath(path / ".."))
-            if (collected := index_of(folder).get(tidy(path.name))) is None:
-                yield Entry(team_name(path), path)
-                continue
-            if collected.sha256 != sha256(path):
+            team, digest = index_of(folder).get(tidy(path.name), (team_name(path), None))
+            if digest is not None and digest != sha256(path):
                 warn(f"{path} has changed since it was collected.")
-            yield Entry(collected.team, path, folder / INDEX)
+            yield Entry(team, path, None if digest is None else folder / INDEX)
 
 
 def _exclusion(text: str, teams: set[str]) -> tuple[str, str]:

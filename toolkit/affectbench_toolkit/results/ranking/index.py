@@ -16,8 +16,8 @@ from affectbench.reading.delimited import read_delimited
 from affectbench.reading.header import find_header
 from affectbench.reading.sources import Source
 from affectbench.reading.table import fold
-from affectbench_toolkit.results.ranking.teams import tidy
 from affectbench_toolkit.showing.cells import csv_text, from_cell
+from affectbench_toolkit.showing.sentences import tidy
 
 INDEX = "entries.csv"
 _COLUMNS = tuple(map(Column, ("file", "team", "account", "sha256")))
@@ -44,14 +44,6 @@ class IndexRow:
     dated: datetime
 
 
-@dataclass(frozen=True)
-class Collected:
-    """What `rank` takes from a row: the name to rank it under, and the zip's hash at the time."""
-
-    team: str
-    sha256: str
-
-
 def write_index(folder: Path, rows: Iterable[IndexRow]) -> None:
     """List the zips in `folder`, each with its hash."""
     table = [["file", "team", "account", "entry", "dated", "sha256"]]
@@ -61,8 +53,8 @@ def write_index(folder: Path, rows: Iterable[IndexRow]) -> None:
     (folder / INDEX).write_bytes(csv_text(table, "\r\n").encode("utf-8-sig"))
 
 
-def read_index(folder: Path) -> dict[str, Collected]:
-    """The collected entries by file name. Empty if `collect` did not write the folder."""
+def read_index(folder: Path) -> dict[str, tuple[str, str]]:
+    """Each zip's team and hash by its name. Empty if `collect` did not write the folder."""
     path, findings = folder / INDEX, Findings()
     if not (path.is_file() and _is_index(path)):
         return {}
@@ -73,7 +65,7 @@ def read_index(folder: Path) -> dict[str, Collected]:
     # Anyone can type a rival's name, so accounts with one name stay apart.
     uses = Counter(map(fold, teams))
     return {
-        file: Collected(team if uses[fold(team)] == 1 else f"{team} ({account})", digest)
+        file: (team if uses[fold(team)] == 1 else f"{team} ({account})", digest)
         for file, team, account, digest in zip(files, teams, accounts, hashes, strict=True)
     }
 

@@ -23,24 +23,33 @@ _NAME_THE_TRACK = (
 )
 
 
-def why_invalid(outcome: Outcome) -> str:
-    """An invalid entry's problems, with a hint for each track that it passes."""
-    lines = [describe([*outcome.problems, *outcome.warnings])]
-    lines += [
-        f"Hint: it is valid for {track} alone. {_NAME_THE_TRACK.format(track=track)}"
-        for track in outcome.valid_for
-    ]
-    return f"Invalid, so not ranked: {outcome.entry.team}\n" + indent("\n".join(lines), "  ")
+def without_other_tracks(
+    outcomes: Sequence[Outcome], manifests: Mapping[str, Manifest], tracks: Collection[str]
+) -> list[Outcome]:
+    """An entry that is valid for the whole phase, with no file for `tracks`, is not invalid."""
+    kept = []
+    for outcome in outcomes:
+        with suppress(Rejected):
+            entered = check_entry([outcome.entry.path], manifests) if outcome.problems else None
+            if entered and entered.predictions.keys().isdisjoint(tracks):
+                click.echo(f"{outcome.entry.team} did not enter {' or '.join(tracks)}.", err=True)
+                continue
+        kept.append(outcome)
+    return kept
 
 
-def enters_only_other_tracks(
-    entry: Entry, manifests: Mapping[str, Manifest], tracks: Collection[str]
-) -> bool:
-    """Whether the entry is valid for the whole phase, and has no file for `tracks`."""
-    try:
-        return check_entry([entry.path], manifests).predictions.keys().isdisjoint(tracks)
-    except Rejected:
-        return False
+def print_findings(outcome: Outcome) -> None:
+    """Its problems, with a hint for each track that it passes; or else its warnings."""
+    team = outcome.entry.team
+    if outcome.problems:
+        lines = [describe([*outcome.problems, *outcome.warnings])]
+        lines += [
+            f"Hint: it is valid for {track} alone. {_NAME_THE_TRACK.format(track=track)}"
+            for track in outcome.valid_for
+        ]
+        click.echo(f"Invalid, so not ranked: {team}\n" + indent("\n".join(lines), "  "), err=True)
+    elif kinds := dict.fromkeys(warning.kind for warning in outcome.warnings):
+        click.echo(f"Warning for {team}: {'; '.join(kinds)}.", err=True)
 
 
 def check_is_one_team(entry: Entry, manifests: Mapping[str, Manifest], *, is_alone: bool) -> None:

@@ -1,5 +1,6 @@
 """Read an earlier `ranking.csv`, and find what has moved since."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,8 +19,9 @@ from affectbench.reading.table import Table, fold
 from affectbench.stats.estimates import NOISE
 from affectbench.track import Score
 from affectbench_toolkit.results.ranking.boards import Board
-from affectbench_toolkit.results.ranking.entries import Entry
-from affectbench_toolkit.results.ranking.teams import from_cells, team_name
+from affectbench_toolkit.results.ranking.entries import Entry, team_name
+from affectbench_toolkit.showing.cells import as_cell
+from affectbench_toolkit.showing.sentences import tidy
 
 RANKING = "ranking.csv"
 _COLUMNS = (*map(Column, ("track", "team", "rank", "score")), Column("by", optional=True))
@@ -93,6 +95,21 @@ def _rows(
     return rows[today]
 
 
+def from_cells(cells: Iterable[str], teams: Iterable[str]) -> list[str]:
+    """The teams that cells name, whether or not a spreadsheet saved them in between."""
+    ours = {as_cell(team): team for team in teams}
+    # Some spreadsheets drop the apostrophe, and Excel takes UTF-8 for the system's code page.
+    known = {team: team for team in ours.values()} | ours
+    for page in ("cp1252", "gb18030"):
+        known = {tidy(c.encode().decode(page, "replace")): t for c, t in ours.items()} | known
+    names = [known.get(cell, cell.removeprefix("'")) for cell in map(tidy, cells)]
+    # A name retyped in other letter case is the same team, unless that could be someone else.
+    today = set(ours.values())
+    alike = Counter(map(fold, [*today, *set(names)]))
+    retyped = {fold(team): team for team in today - set(names) if alike[fold(team)] == 2}
+    return [retyped.get(fold(name), name) for name in names]
+
+
 @dataclass(frozen=True)
 class Move:
     """A team whose place has changed. It has none on a side where it is not ranked."""
@@ -108,6 +125,11 @@ class Move:
             return ""
         gap = self.now.score - self.before.score
         return f"{gap:+.4f}" if abs(gap) >= 5e-5 else f"{gap:+.1e}" if abs(gap) > NOISE else "0"
+
+    def exceeds(self, rounding: float) -> bool:
+        """Whether more has changed than the rounding of the score."""
+        old, new = self.before, self.now
+        return not (old and new) or old.rank != new.rank or abs(old.score - new.score) > rounding
 
     def __str__(self) -> str:
         if self.before and self.now:
@@ -135,11 +157,5 @@ def find_moves(
         before, now = earlier.get(track, {}), today.get(track, {})
         if before or now:
             every = (Move(team, before.get(team), now.get(team)) for team in now | before)
-            found[track] = [move for move in every if _moved(move, 0.501 * 10.0**-decimals)]
+            found[track] = [move for move in every if move.exceeds(0.501 * 10.0**-decimals)]
     return found
-
-
-def _moved(move: Move, rounding: float) -> bool:
-    if not (move.before and move.now):
-        return True
-    return move.before.rank != move.now.rank or abs(move.before.score - move.now.score) > rounding

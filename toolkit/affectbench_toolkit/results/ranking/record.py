@@ -3,7 +3,6 @@
 import os
 import shlex
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import click
@@ -15,22 +14,13 @@ from affectbench_toolkit.results.ranking.entries import Entry
 from affectbench_toolkit.results.ranking.index import sha256
 
 
-@dataclass(frozen=True)
-class InputFile:
-    """A file or folder that the result rests on."""
-
-    about: str
-    name: str
-    sha256: str
-
-
 def input_files(
     reference: Path,
     references: Mapping[str, Reference],
     entries: Sequence[Entry],
     returned: Returned | None,
-) -> list[InputFile]:
-    """The labels, the entries, their index and the ratings, each with its hash."""
+) -> list[tuple[str, str, str]]:
+    """The labels, the entries, their index and the ratings: what each is, its name and its hash."""
     files = [(f"Labels of {name}", r.labels.folder / LABELS) for name, r in references.items()]
     if reference.is_file():
         files = [("The bundle, with the labels", reference)]
@@ -42,7 +32,7 @@ def input_files(
     if returned:
         files.append(("The judges' key", returned.folder / KEY_FILE))
         files += [("Ratings", file) for file in returned.files]
-    return [InputFile(about, _quoted(_relative(path)), sha256(path)) for about, path in files]
+    return [(about, _quoted(_relative(path)), sha256(path)) for about, path in files]
 
 
 def command_line(context: click.Context) -> str:

@@ -1,16 +1,20 @@
 """What `rank` prints."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
 from affectbench_toolkit.results.ranking.boards import Board
-from affectbench_toolkit.results.ranking.files import Results
+from affectbench_toolkit.results.ranking.previous import Move
 
 
-def lines(results: Results) -> Iterator[str]:
+def lines(
+    boards: Sequence[Board],
+    exclusions: Mapping[str, str],
+    moves: Mapping[str, Sequence[Move]] | None,
+) -> Iterator[str]:
     """Each track's standings, the exclusions, then what moved."""
-    if any(board.demo for board in results.boards):
+    if any(board.demo for board in boards):
         yield "DEMO: synthetic labels, so these are not real results."
-    for board in results.boards:
+    for board in boards:
         direction = " (lower is better)" if board.score.better == "lower" else ""
         rows = " on the private rows" * board.is_private
         yield f"\n{board.track}, by {board.score.key}{direction}{rows}"
@@ -18,21 +22,20 @@ def lines(results: Results) -> Iterator[str]:
         if board.ratings:
             yield board.ratings.summary
     yield "\nPlausible ranks are those that the paired tests between the teams do not rule out."
-    if results.exclusions:
+    if exclusions:
         yield "\nExcluded:"
-        yield from (f"  {team}: {reason}" for team, reason in results.exclusions.items())
-    if results.moves is not None:
+        yield from (f"  {team}: {reason}" for team, reason in exclusions.items())
+    if moves is not None:
         yield "\nSince the earlier ranking:"
-        for track, moved in results.moves.items():
+        for track, moved in moves.items():
             yield f"{track}:{'' if moved else ' nothing moved.'}"
             yield from (f"  {move.team}: {move}" for move in moved)
 
 
-def warnings(results: Results) -> Iterator[str]:
+def warnings(boards: Sequence[Board]) -> Iterator[str]:
     """What limits the trust in the tables."""
-    yield from map(str, results.label_warnings)
-    found = [warning for board in results.boards for warning in board.warnings]
-    found += [w for board in results.boards if board.ratings for w in board.ratings.warnings]
+    found = [warning for board in boards for warning in board.warnings]
+    found += [w for board in boards if board.ratings for w in board.ratings.warnings]
     yield from (f"Warning: {warning}" for warning in dict.fromkeys(found))
 
 
