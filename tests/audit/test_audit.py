@@ -107,7 +107,6 @@ def test_spotting(put, tmp_path):
     put("megc-str", header + events, settings="first_frame: 1")
     said = alerts(audit(tmp_path))
     for expected in (
-        "last over 1 s at the dataset's rate: cas 1/a at 5.",
         "single frame: cas 2/anger1_1 at 4.",
         "overlap an earlier one: cas 1/a at 5.",
         "before the first frame: cas 1/a at 0.",
@@ -132,7 +131,6 @@ def test_questions(put, tmp_path):
     )
     report = audit(tmp_path)
     for expected in (
-        "fine-grained one in v.",
         "No samm item has the fine",
         "twice about w0 and w1",
     ):

@@ -209,7 +209,7 @@ def test_a_missing_attribute_is_named(importing):
     put_raters(importing)
     importing.put("partitions.txt", "0021;Test1\n")
     shutil.rmtree(importing.source / "Annotations" / "Dominance")
-    assert "No file is in a Dominance folder" in importing.run(MSP, code=3)
+    assert "has no files for Dominance" in importing.run(MSP, code=3)
     importing.put("Annotations/Dominance/MSP-Conversation_0022_1_001.csv", HEAD)
     said = importing.run(MSP, code=3)
     assert "has no files for Dominance" in said and "--phase" not in said

@@ -131,13 +131,11 @@ def subject_of(table: Table) -> dict[str, np.ndarray]:
 
 def joined(pieces: Sequence[pd.DataFrame], partitions: Partitions, log: ImportLog) -> pd.DataFrame:
     """The rows of all files. Stops if there are none."""
-    log.stop_on_problems()
-    if not (pieces := [rows for rows in pieces if len(rows)]):
-        raise log.failure(f"No row is left to import. {partitions.note()}")
-    if len({PARTITION in rows for rows in pieces}) > 1:
+    rows = log.joined(pieces, f"No row is left to import. {partitions.note()}")
+    if PARTITION in rows and rows[PARTITION].isna().any():
         raise log.failure("Only some of the tables state a partition. Import them apart.")
     log.notes.append(partitions.note())
-    return pd.concat(pieces, ignore_index=True)
+    return rows
 
 
 def track_rows(track: Track, option: str, rows: pd.DataFrame) -> TrackRows:

@@ -94,6 +94,13 @@ class ImportLog:
         self.refuse(rows, differ, "Rows for one item differ", "Keep one of them.")
         return rows.drop_duplicates(list(key))
 
+    def joined(self, pieces: Sequence[pd.DataFrame], if_empty: str) -> pd.DataFrame:
+        """The rows of all files. Stops if there are problems, or no rows."""
+        self.stop_on_problems()
+        if not (pieces := [rows for rows in pieces if len(rows)]):
+            raise self.failure(if_empty)
+        return pd.concat(pieces, ignore_index=True)
+
     def stop_on_problems(self) -> None:
         """Raise `OrganizerError` if there are problems."""
         if problems := self.findings.problems:

@@ -72,11 +72,8 @@ def choose(
         return PhaseChoice(defaults, whole=_phase(phases[0]))
     if phases and not partitions:
         raise click.UsageError(f"{corpus} has no partitions. Give one --phase PHASE.")
-    spelled = partition_name or str.casefold
-    pairs = _pairs(phases, "--phase")
-    stated = {spelled(name): _phase(to) for name, to in pairs.items()}
-    if len(stated) < len(pairs):
-        raise click.UsageError("--phase names one partition twice: dev and val count as the same.")
+    pairs = _pairs(phases, "--phase", partition_name or str.casefold)
+    stated = {name: _phase(to) for name, to in pairs.items()}
     unknown = sorted(stated.keys() - partitions.keys())
     if unknown and not partition_name:
         known = ", ".join(partitions)
@@ -84,9 +81,11 @@ def choose(
     return PhaseChoice(stated or defaults, stated=bool(stated))
 
 
-def _pairs(values: Sequence[str], option: str) -> dict[str, str]:
+def _pairs(
+    values: Sequence[str], option: str, spelled: Callable[[str], str] = str
+) -> dict[str, str]:
     pieces = [piece.partition("=") for value in values for piece in value.split(",")]
-    pairs = {left.strip(): right.strip() for left, _, right in pieces}
+    pairs = {spelled(left.strip()): right.strip() for left, _, right in pieces}
     if not all(pairs.values()) or len(set(map(str.casefold, pairs))) < len(pieces):
         form = {"--phase": "PARTITION=PHASE", "--split": "PHASE=SHARE"}[option]
         raise click.UsageError(f"Write each {option} as {form}, with no name twice on the left.")

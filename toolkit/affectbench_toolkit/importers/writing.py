@@ -1,7 +1,6 @@
 """Write an import whole or not at all: draft it, load it as the scorer will, move it into place."""
 
 import os
-import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +14,7 @@ import yaml
 from affectbench.declarations.resolver import SETTINGS, TRACK, find_challenge, resolve
 from affectbench.errors import OrganizerError
 from affectbench.files import atomic, git, ownership
+from affectbench.files.walking import unfolded
 from affectbench.problems import Findings
 from affectbench.reading.table import Table
 from affectbench.reference import LABELS, Reference, label_header, load_reference, reference_of
@@ -23,7 +23,7 @@ from affectbench_toolkit.folders import DATA, settings_in
 from affectbench_toolkit.importers.job import TrackRows
 from affectbench_toolkit.showing.sentences import counted
 
-Content: TypeAlias = pd.DataFrame | bytes | Path
+Content: TypeAlias = pd.DataFrame | bytes
 Placed = Sequence[tuple[str, TrackRows, pd.DataFrame]]
 """Each phase with a track and its rows there."""
 
@@ -104,9 +104,7 @@ def _plan(phase: str, labels: TrackRows, rows: pd.DataFrame, output: Path) -> _F
         declaration, removed = labels.declaration, [TRACK]
     else:
         declaration = labels.declaration
-        files |= {TRACK: track.declaration} | {
-            name: track.folder / name for name in track.own_files
-        }
+        files |= declaration_files(track)
 
     before = settings_in(folder)
     after = {name: value for name, value in before.items() if name != "demo"} | {**labels.settings}
@@ -126,18 +124,20 @@ def _written(rows: pd.DataFrame, track: Track) -> pd.DataFrame:
     return rows[[name for name in rows if name in declared or not name.startswith("_")]]
 
 
+def declaration_files(track: Track) -> dict[str, bytes]:
+    """What travels with the labels of a declared track, by name in their folder."""
+    own = unfolded({name: track.folder / name for name in track.own_files})
+    if missing := [path for path in own.values() if not path.is_file()]:
+        raise OrganizerError(f"{missing[0]} is missing, and the track's declaration names it.")
+    return {TRACK: track.declaration} | {name: path.read_bytes() for name, path in own.items()}
+
+
 def _save(content: Content, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     if isinstance(content, bytes):
         path.write_bytes(content)
-    elif not isinstance(content, Path):
-        content.to_csv(path, index=False, lineterminator="\n")
-    elif content.is_dir():
-        shutil.copytree(content, path)
-    elif content.is_file():
-        shutil.copyfile(content, path)
     else:
-        raise OrganizerError(f"{content} is missing, and the track's declaration names it.")
+        content.to_csv(path, index=False, lineterminator="\n")
 
 
 def _load(folder: _Folder, draft: Path) -> Reference:

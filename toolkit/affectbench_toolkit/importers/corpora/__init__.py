@@ -2,19 +2,12 @@
 
 from affectbench.declarations.catalogue import built_in
 from affectbench.track import Track
-from affectbench_toolkit.importers.corpora import ravdess
-from affectbench_toolkit.importers.corpora.emotiontalk import demo as emotiontalk_demo
+from affectbench_toolkit.importers.corpora import msp_podcast, ravdess
+from affectbench_toolkit.importers.corpora.demos import DEMOS, DemoData
 from affectbench_toolkit.importers.corpora.emotiontalk import importer as emotiontalk
-from affectbench_toolkit.importers.corpora.emotiontalk import oddities as emotiontalk_audit
-from affectbench_toolkit.importers.corpora.hooks import AuditHooks, DemoData
-from affectbench_toolkit.importers.corpora.megc import demo as megc_demo
-from affectbench_toolkit.importers.corpora.megc import oddities as megc_audit
 from affectbench_toolkit.importers.corpora.megc import str_importer, vqa_importer
-from affectbench_toolkit.importers.corpora.msp_conversation import demo as conversation_demo
 from affectbench_toolkit.importers.corpora.msp_conversation import importer as msp_conversation
-from affectbench_toolkit.importers.corpora.msp_conversation import oddities as conversation_audit
-from affectbench_toolkit.importers.corpora.msp_podcast import demo as podcast_demo
-from affectbench_toolkit.importers.corpora.msp_podcast import importer as msp_podcast
+from affectbench_toolkit.importers.corpora.pitfalls import AUDITS, AuditHooks
 
 IMPORTERS = (
     emotiontalk.command,
@@ -26,28 +19,11 @@ IMPORTERS = (
     msp_podcast.command,
     ravdess.command,
 )
-_AUDITS = {
-    "emotiontalk-recognition": emotiontalk_audit.RECOGNITION,
-    "emotiontalk-caption": emotiontalk_audit.CAPTION,
-    "megc-str": megc_audit.SPOTTING,
-    "megc-vqa": megc_audit.QUESTIONS,
-    "megc2026-lvqa": megc_audit.LONG_VIDEO_QUESTIONS,
-    "msp-conversation": conversation_audit.HOOKS,
-}
-_DEMOS = {
-    "emotiontalk-recognition": emotiontalk_demo.EMOTIONS,
-    "emotiontalk-caption": emotiontalk_demo.CAPTIONS,
-    "megc-str": megc_demo.EVENTS,
-    "megc-vqa": megc_demo.ANSWERS,
-    "msp-conversation": conversation_demo.DEMO,
-    "msp-podcast-categorical": podcast_demo.CLASSES,
-    "msp-podcast-attributes": podcast_demo.ATTRIBUTES,
-}
 
 
 def audit_hooks(track: Track) -> AuditHooks:
     """Those of the built-in track that this one is or extends, if it has the same columns."""
-    for name, hooks in _AUDITS.items():
+    for name, hooks in AUDITS.items():
         if name in (track.name, track.extends) and _columns(track) == _columns(built_in(name)):
             return hooks
     return AuditHooks()
@@ -55,7 +31,7 @@ def audit_hooks(track: Track) -> AuditHooks:
 
 def demo_data(track: Track) -> DemoData | None:
     """Likewise, if the track also takes the same values in those columns."""
-    for name, data in _DEMOS.items():
+    for name, data in DEMOS.items():
         if name in (track.name, track.extends) and _values(track) == _values(built_in(name)):
             return data
     return None

@@ -11,16 +11,16 @@ import yaml
 
 from affectbench.declarations import BUILT_IN
 from affectbench.declarations.catalogue import built_in
-from affectbench.declarations.resolver import SETTINGS, TRACK, find_challenge
+from affectbench.declarations.resolver import SETTINGS, find_challenge
 from affectbench.entries.entry_files import render
 from affectbench.files import atomic
-from affectbench.files.walking import unfolded
 from affectbench.reference import LABELS
 from affectbench.settings import Settings
 from affectbench.track import Track
 from affectbench_toolkit.folders import DATA
 from affectbench_toolkit.importers import corpora
-from affectbench_toolkit.importers.corpora.hooks import DemoData
+from affectbench_toolkit.importers.corpora.demos import DemoData
+from affectbench_toolkit.importers.writing import declaration_files
 from affectbench_toolkit.synthetic.demo import declared, fingerprints, skeleton, system
 
 PHASES = ("development", "final")
@@ -66,8 +66,7 @@ def _label_files(
     settings = yaml.safe_dump({"demo": True, **stated}, allow_unicode=True, sort_keys=False)
     files = {SETTINGS: (_MARK + fingerprints.note(vouched) + settings).encode(), LABELS: content}
     if not (is_declared or track.is_built_in):
-        own = unfolded({name: track.folder / name for name in track.own_files})
-        files |= {TRACK: track.declaration} | {n: path.read_bytes() for n, path in own.items()}
+        files |= declaration_files(track)
     return files
 
 

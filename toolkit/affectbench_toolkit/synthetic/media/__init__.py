@@ -12,7 +12,6 @@ import pandas as pd
 
 from affectbench.reference import LABELS, load_reference
 from affectbench.reference.phases import phase_tracks
-from affectbench.targets import ClassTarget as ClassTarget
 from affectbench.track import DATASET, Track
 from affectbench_toolkit.recordings import USUAL_FRAME_RATE, text_column
 from affectbench_toolkit.synthetic.demo import demo_labels, fingerprints, write_labels

@@ -1,6 +1,5 @@
 """EmotionTalk: the label release and the full release's JSON, alone or together."""
 
-from collections import Counter
 from functools import partial
 
 import click
@@ -59,8 +58,6 @@ def _read_facts(job: Job) -> pd.DataFrame:
             "Give the label release (mm.csv, mm_label.npz...), "
             "or the full release's JSON files (G00001_02_01_002.json...)."
         )
-    kinds = Counter(path.suffix.lower()[1:] for _, path in files)
-    job.log.notes.append(f"Files read: {', '.join(f'{n:,} {k}' for k, n in kinds.items())}.")
     frame = pd.DataFrame(facts, columns=[*Fact._fields, "rank"])
     return frame.rename(columns={"file": "_file", "line": "_line"}).assign(_item=frame["id"])
 

@@ -1,7 +1,7 @@
 """MEGC spot-then-recognize: events from annotation sheets, placed in a list of videos."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -24,7 +24,7 @@ from affectbench_toolkit.importers.sheets import SUFFIXES, read_sheets
 from affectbench_toolkit.showing.sentences import counted
 
 _TRACK = "megc-str"
-LONGEST_SECONDS = 1
+_LONGEST_SECONDS = 1
 """Twice the half second that defines a micro-expression."""
 _VIDEO_KEY = ["dataset", "subject", "video"]
 _FRAME_LIMIT = 2**31
@@ -49,6 +49,11 @@ def _frames(table: Table, column: str) -> np.ndarray:
     return numbers
 
 
+def _read(files: Mapping[str, Path], columns: Sequence[Column], log: ImportLog) -> Iterator[Table]:
+    for name, path in files.items():
+        yield from read_sheets(Source.at(path, name), (*_VIDEO, *columns), log)
+
+
 def _videos(table: Table, dataset: str | None) -> pd.DataFrame:
     subject = np.asarray(table.names("subject", numbered_name), dtype=object)
     names = table.names("video", lambda name: re.sub(r"(?i)\.(mp4|avi|mov|mkv)$", "", name))
@@ -57,16 +62,8 @@ def _videos(table: Table, dataset: str | None) -> pd.DataFrame:
     return rows_of(table, item, dataset=megc.datasets(table, dataset), subject=subject, video=video)
 
 
-def _read_list(files: Mapping[str, Path], dataset: str | None, log: ImportLog) -> pd.DataFrame:
-    lists = [
-        _videos(table, dataset).assign(frames=_frames(table, _FRAMES.name))
-        for name, path in files.items()
-        for table in read_sheets(Source.at(path, name), (*_VIDEO, _FRAMES), log)
-    ]
-    log.stop_on_problems()
-    if not sum(map(len, lists)):
-        raise log.failure("The list of videos is empty.")
-    return pd.concat(lists, ignore_index=True)
+def _listed(table: Table, dataset: str | None) -> pd.DataFrame:
+    return _videos(table, dataset).assign(frames=_frames(table, _FRAMES.name))
 
 
 def _events(table: Table, dataset: str | None, log: ImportLog) -> pd.DataFrame:
@@ -82,21 +79,9 @@ def _events(table: Table, dataset: str | None, log: ImportLog) -> pd.DataFrame:
     )
     if megc.TYPE.name not in table:
         log.notes.append(f"{table.file} has no type column: its events count as micro.")
-    return log.drop(rows, megc.is_macro(table), "A macro-expression")
-
-
-def _read_events(files: Mapping[str, Path], dataset: str | None, log: ImportLog) -> pd.DataFrame:
-    sheets = [
-        _events(table, dataset, log)
-        for name, path in files.items()
-        for table in read_sheets(Source.at(path, name), (*_VIDEO, *_EVENT), log)
-    ]
-    log.stop_on_problems()
-    if not sheets:
-        raise log.failure("Give the annotations as CSV files or .xlsx workbooks.")
-    events = pd.concat(sheets, ignore_index=True)
-    # Such a row only names a video, as in labels.csv itself.
-    return events[events[["onset", "offset"]].notna().any(axis=1) | (events["emotion"] != "")]
+    rows = log.drop(rows, megc.is_macro(table), "A macro-expression")
+    # Any other row only names a video, as in labels.csv itself.
+    return rows[rows[["onset", "offset"]].notna().any(axis=1) | (rows["emotion"] != "")]
 
 
 def _placed(events: pd.DataFrame, videos: pd.DataFrame, log: ImportLog) -> pd.DataFrame:
@@ -190,7 +175,7 @@ def _sound(
     for reason, where in {
         "The offset is past the video's end": events["offset"] > events["_last"],
         "The onset is before the first frame": events["onset"] < (first_frame or 0),
-        f"The event lasts over {LONGEST_SECONDS} s; see --frame-rate": seconds > LONGEST_SECONDS,
+        f"The event lasts over {_LONGEST_SECONDS} s; see --frame-rate": seconds > _LONGEST_SECONDS,
     }.items():
         log.doubt(events, where, reason)
     return events
@@ -239,9 +224,10 @@ def command(
     sheets = {
         n: p for n, p in find_files(job.sources, *SUFFIXES).items() if p not in lists.values()
     }
-    listed, events = _read_list(lists, dataset, log), _read_events(sheets, dataset, log)
-    if events.empty:
-        raise log.failure("No micro-expression is in the sheets.")
+    of_lists = [_listed(table, dataset) for table in _read(lists, [_FRAMES], log)]
+    listed = log.joined(of_lists, "The list of videos is empty.")
+    of_sheets = [_events(table, dataset, log) for table in _read(sheets, _EVENT, log)]
+    events = log.joined(of_sheets, "No micro-expression is in any CSV file or .xlsx workbook.")
     if (listed["dataset"] == "").all() and events["dataset"].nunique() == 1:
         listed["dataset"] = events["dataset"].iloc[0]
     megc.require_datasets(listed, log)

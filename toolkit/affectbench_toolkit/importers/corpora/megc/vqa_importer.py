@@ -153,13 +153,10 @@ def _read(
     answered = bool(found)
     if meanings and sum(map(len, clips)):
         found.append(_asked(pd.concat(clips, ignore_index=True), meanings, log))
-    if not sum(map(len, found)):
-        raise log.failure("No answered question or annotated clip is in the files.")
-    rows = pd.concat(found, ignore_index=True)[[*_WRITTEN, "_file", "_line", "_item"]]
+    rows = log.joined(found, "No answered question or annotated clip is in the files.")
+    rows = rows[[*_WRITTEN, "_file", "_line", "_item"]]
     megc.require_datasets(rows, log)
     rows = log.once_each(rows, ["dataset", "video_id"])
-    twice = rows.duplicated(["dataset", "video", "question"])
-    log.doubt(rows, twice, "The clip gets this question twice")
     torn = rows.groupby(["dataset", "video"])["subject"].transform("nunique") > 1
     fix = "Give each clip one subject, and each subject's clips names of their own."
     log.refuse(rows, torn, "One clip has two subjects", fix)

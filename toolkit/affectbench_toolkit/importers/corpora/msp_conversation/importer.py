@@ -2,18 +2,20 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
-from pathlib import Path
+from typing import Any
 
 import click
 import numpy as np
 import pandas as pd
 
 from affectbench.kinds.frames import MAX_TIME
-from affectbench.reading.columns import Column, media_stem, plain
+from affectbench.reading.columns import Column, media_stem
 from affectbench.reading.sources import Source
+from affectbench.reading.table import Table
+from affectbench_toolkit.importers.any_corpus import partition_name
 from affectbench_toolkit.importers.corpora.msp_conversation.parts import (
     ATTRIBUTES,
     TRACK,
@@ -73,37 +75,36 @@ def _sort_files(job: Job) -> tuple[Files, dict[str, list[Named]]]:
             "Give the folder that holds Traces/<attribute>/<conversation>_<part>.csv "
             "or Annotations/<attribute>/<conversation>_<part>_<rater>.csv."
         )
-    held = {name for of_part in files.values() for of in of_part.values() for name in of}
-    if lacking := [name for name in ATTRIBUTES if name not in held]:
-        raise job.log.failure(
-            f"No file is in a {' or '.join(lacking)} folder, and {TRACK.name} needs "
-            f"{', '.join(ATTRIBUTES)}. For fewer attributes, declare a track of your own and use "
-            "`affectbench import raters`."
-        )
     return files, lists
 
 
-def _partitions(name: str, path: Path, log: ImportLog) -> dict[str, str]:
-    columns = (Column("conversation"), Column("partition"))
-    if (table := read_list(Source.at(path, name), columns, log)) is None:
-        return {}
-    partition = table.map("partition", lambda text: {"dev": "development"}.get(plain(text), text))
-    rows = rows_of(table, key=table.map("conversation", _key), of=list(map(plain, partition)))
+def _listed(
+    lists: Sequence[Named],
+    columns: Sequence[str],
+    read: Callable[[Table], np.ndarray],
+    log: ImportLog,
+) -> dict[str, Any]:
+    """What the lists say of each conversation or part, which their first column names."""
+    found = [
+        rows_of(table, key=table.map(columns[0], _key), value=read(table))
+        for name, path in lists
+        if (table := read_list(Source.at(path, name), list(map(Column, columns)), log))
+    ]
+    rows = log.once_each(pd.concat(found), ["key"]) if found else {"key": [], "value": []}
+    return dict(zip(rows["key"], rows["value"], strict=True))
+
+
+def _partitions(table: Table) -> np.ndarray:
+    names = table.map("partition", partition_name)
     fix = "Use Train, Development, Test1 or Test2."
-    log.refuse(rows, ~rows["of"].isin(_PARTITIONS), "A partition is unknown", fix)
-    return dict(log.once_each(rows, ["key"])[["key", "of"]].to_numpy())
+    table.flag(~np.isin(names, list(_PARTITIONS)), "A partition is unknown", fix)
+    return names
 
 
-def _durations(lists: Sequence[Named], log: ImportLog) -> dict[str, float]:
-    columns, found = (Column("part"), Column("start"), Column("end")), []
-    for name, path in lists:
-        if table := read_list(Source.at(path, name), columns, log):
-            length = table.numbers("end", 0, MAX_TIME) - table.numbers("start", 0, MAX_TIME)
-            table.flag(length <= 0, "A part does not end after it starts", "Write part;start;end.")
-            found.append(rows_of(table, key=table.map("part", _key), length=length.round(6)))
-    if not found:
-        return {}
-    return dict(log.once_each(pd.concat(found), ["key"])[["key", "length"]].to_numpy())
+def _lengths(table: Table) -> np.ndarray:
+    length = table.numbers("end", 0, MAX_TIME) - table.numbers("start", 0, MAX_TIME)
+    table.flag(length <= 0, "A part does not end after it starts", "Write part;start;end.")
+    return length.round(6)
 
 
 def _all(of_part: Mapping[str, Mapping[str, Sequence[Named]]]) -> list[str]:
@@ -114,11 +115,8 @@ def _plan(job: Job, from_raters: bool) -> tuple[list[Part], dict[str, str]]:
     """The parts to read, and each one's partition if the source has any."""
     log = job.log
     files, lists = _sort_files(job)
-    stated = {k: v for named in lists[_PARTITION_LIST] for k, v in _partitions(*named, log).items()}
-    lengths = _durations(lists[_PART_LIST], log)
-    if len(lists[_PARTITION_LIST]) > 1:
-        for name, _ in lists[_PARTITION_LIST]:
-            log.findings.add("Several files give the partitions", "Keep one.", file=name)
+    stated = _listed(lists[_PARTITION_LIST], ("conversation", "partition"), _partitions, log)
+    lengths = _listed(lists[_PART_LIST], ("part", "start", "end"), _lengths, log)
     log.stop_on_problems()
     parts = []
     partitions: dict[str, str] = {}
@@ -153,11 +151,8 @@ def _read_parts(parts: Sequence[Part]) -> Iterator[tuple[pd.DataFrame | None, Im
         yield from map(read_part, parts)
         return
     # Not forked: numpy may run threads.
-    pool = ProcessPoolExecutor(workers, get_context("spawn"))
-    try:
+    with ProcessPoolExecutor(workers, get_context("spawn")) as pool:
         yield from pool.map(read_part, parts)
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 @click.command("msp-conversation", Importer, partitions=_PARTITIONS)

@@ -1,5 +1,7 @@
 """MSP-Podcast: the table of consensus labels, for both Interspeech 2025 tasks."""
 
+from collections.abc import Iterator
+
 import click
 import numpy as np
 import pandas as pd
@@ -38,33 +40,26 @@ _SPLITS = {name: name for name in _PARTITIONS} | {"validation": "development"}
 _UNSCORED = ("o", "x")
 
 
+def _tables(job: Job) -> Iterator[Table]:
+    """The tables of consensus labels, less the partitions that become no phase."""
+    for name, path in find_files(job.sources, *SUFFIXES).items():
+        for table in read_sheets(Source.at(path, name), _COLUMNS, job.log):
+            # The corpus keeps other tables, such as `labels_detailed.csv`, beside the consensus.
+            if "rater" in table or not any(c in table for of in _LABELS.values() for c in of):
+                job.log.dropped("The table holds no consensus labels", table.file)
+            elif "Split_Set" in table:
+                table.cells[PARTITION] = table.choices("Split_Set", _SPLITS)
+                yield table.take(np.isin(table.cells[PARTITION], list(job.partitions)))
+            else:
+                yield table
+
+
 def _rows(table: Table, **labels: np.ndarray) -> pd.DataFrame:
     names = np.asarray(table.names("FileName"), object)
     rows = rows_of(table, names, FileName=names, **labels, _stem=list(map(media_stem, names)))
-    speakers = table.text("SpkrID") if "SpkrID" in table else ""
-    rows["subject"] = speakers
+    rows["subject"] = table.text("SpkrID") if "SpkrID" in table else ""
     rows["subject"] = rows["subject"].mask(rows["subject"].str.casefold() == "unknown", "")
-    if "Split_Set" in table:
-        rows[PARTITION] = table.choices("Split_Set", _SPLITS)
-    return rows
-
-
-def _is_consensus(table: Table, log: ImportLog) -> bool:
-    """The corpus keeps other tables, such as `labels_detailed.csv`, beside the consensus."""
-    if "rater" in table:
-        log.dropped("The table holds single raters' labels, not the consensus", table.file)
-        return False
-    if not any(name in table for names in _LABELS.values() for name in names):
-        log.dropped("The table has no column of labels", table.file)
-        return False
-    return True
-
-
-def _chosen(table: Table, job: Job) -> Table:
-    """Less the partitions that become no phase."""
-    if "Split_Set" not in table:
-        return table
-    return table.take(np.isin(table.choices("Split_Set", _SPLITS), list(job.partitions)))
+    return rows.assign(**{PARTITION: table.cells[PARTITION]}) if PARTITION in table else rows
 
 
 def _labelled(table: Table, track: Track, log: ImportLog) -> pd.DataFrame | None:
@@ -107,14 +102,7 @@ def command(job: Job) -> list[TrackRows]:
     SOURCE is labels_consensus.csv, its folder, or any table with FileName and either task's
     columns.
     """
-    log, found = job.log, []
-    files = find_files(job.sources, *SUFFIXES).items()
-    tables = [
-        _chosen(t, job)
-        for name, path in files
-        for t in read_sheets(Source.at(path, name), _COLUMNS, log)
-        if _is_consensus(t, log)
-    ]
+    log, tables, found = job.log, list(_tables(job)), []
     if len({"Split_Set" in table for table in tables}) > 1:
         raise log.failure("Only some of the tables have Split_Set. Import them apart.")
     for track in map(job.track, _LABELS):

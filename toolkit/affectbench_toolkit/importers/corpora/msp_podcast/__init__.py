@@ -1,1 +1,0 @@
-"""MSP-Podcast: speaking turns with an emotion class and three attributes."""
