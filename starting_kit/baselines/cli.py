@@ -84,14 +84,10 @@ def _encoder_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-class _Failure(click.ClickException):
-    exit_code = 2
-
-
 class _Baselines(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         if missing := [name for name in _LIBRARIES if not find_spec(name)]:
-            raise _Failure(
+            raise click.UsageError(
                 f"The baselines need {', '.join(missing)}. "
                 "Install affectbench with its `baselines` extra, as baselines/README.md shows."
             )
@@ -99,11 +95,9 @@ class _Baselines(click.Group):
 
         try:
             return super().invoke(ctx)
-        except (Rejected, OrganizerError) as failure:
+        except (Rejected, OrganizerError, InputError, OSError) as failure:
             click.echo(str(failure), err=True)
-            ctx.exit(failure.exit_code)
-        except (InputError, OSError) as error:
-            raise _Failure(str(error)) from error
+            ctx.exit(getattr(failure, "exit_code", click.UsageError.exit_code))
 
 
 @click.group(cls=_Baselines, context_settings={"help_option_names": ["-h", "--help"]})

@@ -1,6 +1,5 @@
 """What a baseline is given: a track's rows and media, and for training their labels and folds."""
 
-import glob
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,9 +8,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from affectbench.declarations.resolver import name_of
-from affectbench.files.yaml_file import near
-from affectbench.problems import printable
 from affectbench.reference import LABELS, Reference, load_manifest, load_reference
 from affectbench.reference.phases import phase_tracks
 from affectbench.track import Track
@@ -84,17 +80,6 @@ def trained_on(fold: np.ndarray) -> np.ndarray:
     return training if training.any() else ~training
 
 
-def _track_in(phase: Path, name: str) -> tuple[Path, Track]:
-    if not (phase / (wanted := name_of(name))).is_dir():
-        others = sorted(str(path.parent) for path in phase.glob(f"*/{glob.escape(wanted)}"))
-        others += [str(phase.parent)] * (phase.name == wanted)
-        tracks = sorted(path.name for path in phase.glob("[!.]*/") if any(path.glob("*.csv")))
-        hint = f" Give {' or '.join(others)}." if others else near(wanted, tracks)
-        raise InputError(f"{phase} has no folder {printable(wanted)}.{hint}")
-    [(folder, track)] = phase_tracks(phase, track=name).items()
-    return folder, track
-
-
 def media_of(folders: Sequence[Path], given: Sequence[Path]) -> Media:
     """The folders that the user gave, and `media/` in each of the track's folders."""
     return Media([*given, *(folder / "media" for folder in folders)])
@@ -102,7 +87,7 @@ def media_of(folders: Sequence[Path], given: Sequence[Path]) -> Media:
 
 def labels_in(phase: Path, name: str, also: str | None = None) -> Reference:
     """A track's labels. `also` names a further column of `labels.csv` to read."""
-    folder, track = _track_in(phase, name)
+    [(folder, track)] = phase_tracks(phase, track=name).items()
     if not (folder / LABELS).is_file():
         raise InputError(
             f"{folder / LABELS} is missing. Training needs labels, not only a manifest."
@@ -144,5 +129,5 @@ def training_data(
 
 def data_to_predict(name: str, phase: Path, media: Sequence[Path] = ()) -> Data:
     """A phase's manifest and media. Labels that lie there are not read."""
-    folder, track = _track_in(phase, name)
+    [(folder, track)] = phase_tracks(phase, track=name).items()
     return Data(track, load_manifest(track, folder).items, media_of([folder], media))

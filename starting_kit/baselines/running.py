@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from types import ModuleType
 
 import numpy as np
 import pandas as pd
@@ -15,15 +16,28 @@ from baselines import encoders, model_file
 from baselines.console import InputError, note
 from baselines.data import Data, data_to_predict, folds_of, training_rows
 from baselines.encoders.encoder import Encoder
+from baselines.encoders.face_motion import FaceMotion
 from baselines.folders import Media
-from baselines.kinds import method_for
+from baselines.kinds import intervals, items, motion_peaks, traces
 from baselines.model_file import Parameters
+
+
+def _method_for(data: Data, chosen: Sequence[Encoder]) -> ModuleType:
+    """The method that suits the track and the encoders."""
+    if data.track.kind == "intervals":
+        return motion_peaks if list(map(type, chosen)) == [FaceMotion] else intervals
+    if not data.track.time and data.first_frame is None:
+        return items
+    if any(target.is_text for target in data.track.answered):
+        raise InputError("There is no baseline that writes a text for each time step.")
+    return traces
 
 
 def train(data: Data, chosen: Sequence[Encoder]) -> Parameters:
     """All that a model file holds."""
-    learned = method_for(data, chosen).train(data, chosen)
-    return {"encoders": encoders.describe(chosen), "learned": learned}
+    learned = _method_for(data, chosen).train(data, chosen)
+    described = {str(at): {"kind": e.kind, **e.parameters()} for at, e in enumerate(chosen)}
+    return {"encoders": described, "learned": learned}
 
 
 def predict(
@@ -33,7 +47,9 @@ def predict(
     name, parameters = model_file.load(trained)
     data = data_to_predict(name, reference, media)
     chosen = encoders.restore(parameters["encoders"], trained.parent, features)
-    return render(data.track, method_for(data, chosen).predict(data, chosen, parameters["learned"]))
+    return render(
+        data.track, _method_for(data, chosen).predict(data, chosen, parameters["learned"])
+    )
 
 
 def write(files: dict[str, bytes], output: Path) -> list[Path]:
@@ -60,18 +76,20 @@ def cross_validate(
     reference: Reference, folds: int | str, media: Media, choose: Callable[[Data], list[Encoder]]
 ) -> dict[str, bytes]:
     """An entry in which each fold is predicted by a model tuned and fitted on the others."""
-    fold, items = _outer_folds(reference, folds), reference.manifest.items
+    fold, manifest = _outer_folds(reference, folds), reference.manifest.items
     if len(names := np.unique(fold)) < 2:
         raise InputError("Cross-validation needs at least two folds, and so two groups.")
-    whole = Data(reference.track, items, media)
+    whole = Data(reference.track, manifest, media)
     chosen, pieces = choose(whole), []
-    method = method_for(whole, chosen)
+    method = _method_for(whole, chosen)
     # Items that are not scored have no fold, but an entry must answer them.
-    of_item = pd.Series(fold, reference.truth.index).reindex(items.index, fill_value=names[0])
+    of_item = pd.Series(fold, reference.truth.index).reindex(manifest.index, fill_value=names[0])
     for number, name in enumerate(names, 1):
         note(f"Holding out fold {name} ({number} of {len(names)}).")
         inner = np.full(len(fold), np.nan)
         inner[fold != name] = folds_of(reference.groups[fold != name])
         learned = method.train(replace(whole, rows=training_rows(reference, inner)), chosen)
-        pieces.append(method.predict(replace(whole, rows=items[of_item == name]), chosen, learned))
+        pieces.append(
+            method.predict(replace(whole, rows=manifest[of_item == name]), chosen, learned)
+        )
     return render(reference.track, pd.concat(pieces))

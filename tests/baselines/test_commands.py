@@ -97,8 +97,6 @@ def test_fusion_hears_what_the_text_does_not_say(folder, baselines):
         ((*TRAIN, "--with", "sound", "--output", "m.npz"), "'audio'"),
         ((*TRAIN, "--output", "m.pkl"), "must end in .npz"),
         ((*TRAIN, "--output", "model.npz/m.npz"), "model.npz"),
-        (("train", TRACK, "--data", ".", "--output", "m.npz"), "Give test or train."),
-        (("train", TRACK, "--data", f"test/{TRACK}", "--output", "m.npz"), "Give test."),
         (("demo", "emotiontalk-recogniton", "--output", "toy"), f"Did you mean '{TRACK}'"),
         (("code-entry", "model.npz", "model.npz", "--output", "a.zip"), "a second model"),
         (("code-entry", "clean/emotiontalk_pred.csv", "--output", "a.zip"), "not written by"),
@@ -106,6 +104,11 @@ def test_fusion_hears_what_the_text_does_not_say(folder, baselines):
 )
 def test_wrong_usage_is_explained(arguments, says, folder, baselines):
     assert says in baselines(*arguments, exits=2)
+
+
+@pytest.mark.parametrize(("data", "says"), [(".", "test or train"), (f"test/{TRACK}", "above it")])
+def test_a_wrong_level_of_folders_is_explained(data, says, folder, baselines):
+    assert says in baselines("train", TRACK, "--data", data, "--output", "m.npz", exits=3)
 
 
 def test_an_output_that_looks_like_a_zip_draws_a_warning(folder, baselines):

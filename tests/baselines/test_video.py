@@ -13,7 +13,6 @@ from baselines.encoders.face_motion import REGIONS, activity, motion_series
 from baselines.folders import VIDEO, Media
 from baselines.kinds import motion_peaks
 from baselines.reading.faces import face_crops, find_face
-from baselines.reading.recordings import find
 from baselines.reading.videos import Video
 
 RAISED_BROWS = np.eye(8)[0]
@@ -21,7 +20,7 @@ RAISED_BROWS = np.eye(8)[0]
 
 def find_videos(media, items):
     paths = [*media.frame_folders, *media.files(VIDEO)]
-    return find(media, [Recording(*item) for item in items], paths, "video file")
+    return media.find([Recording(*item) for item in items], paths, "video file")
 
 
 def frames(path, stride=1):

@@ -11,8 +11,7 @@ import affectbench
 from affectbench import OrganizerError
 from affectbench.declarations.resolver import resolve
 from affectbench.metrics.registry import MODELS
-from affectbench.neural.locating import folder_hash
-from affectbench.neural.recordings import find_recordings
+from affectbench.neural.locating import find_recordings, folder_hash
 from affectbench.neural.settings import Setup, reference_files
 
 PAIRS = [("语速很快", ["语速很慢"])]

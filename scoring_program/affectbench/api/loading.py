@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import combinations
 from os import PathLike
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -36,9 +36,9 @@ def load(
     track or dataset. `track` is a track's name or its declaration's file: a DataFrame needs it,
     and of a folder it picks that track alone. Raises `OrganizerError`.
     """
-    if loaded := _already_loaded(reference, track, phase, settings):
-        return loaded
     sources = _sources(reference, track, phase, settings)
+    if isinstance(sources, dict):
+        return sources
     references = together(load_reference(found, source) for found, source in sources)
     in_memory = not isinstance(reference, str | PathLike)
     return {name: _with_fold_warning(one, in_memory=in_memory) for name, one in references.items()}
@@ -58,9 +58,9 @@ def load_manifests(
     settings: Mapping[str, object] | None = None,
 ) -> dict[str, Manifest]:
     """The tracks of a phase, from `labels.csv` or else `manifest.csv`. No label is read."""
-    if loaded := _already_loaded(reference, track, phase, settings):
-        return {name: found.manifest for name, found in loaded.items()}
     sources = _sources(reference, track, phase, settings)
+    if isinstance(sources, dict):
+        return {name: found.manifest for name, found in sources.items()}
     manifests = {found.name: load_manifest(found, source) for found, source in sources}
     _check_apart([(manifest, manifest.track.scores) for manifest in manifests.values()])
     return manifests
@@ -92,47 +92,34 @@ def is_demo(tracks: Mapping[str, Manifest | Reference]) -> bool:
     return any(loaded.track.settings["demo"] for loaded in tracks.values())
 
 
-def _already_loaded(
-    reference: AnyReference,
-    track: TrackName | None,
-    phase: str | None,
-    settings: Mapping[str, object] | None,
-) -> dict[str, Reference]:
-    given = reference.items() if isinstance(reference, Mapping) else ()
-    loaded = {name: found for name, found in given if isinstance(found, Reference)}
-    if loaded and (phase or settings):
-        raise ValueError("this reference is loaded already: give phase= and settings= to load")
-    if not loaded or track is None:
-        return loaded
-    if (name := name_of(track)) not in loaded:
-        raise ValueError(f"the loaded reference has no track {name}, only {', '.join(loaded)}")
-    return {name: loaded[name]}
-
-
 def _sources(
     reference: AnyReference,
     track: TrackName | None,
     phase: str | None,
     settings: Mapping[str, object] | None,
-) -> list[tuple[Track, Path | pd.DataFrame]]:
+) -> list[tuple[Track, Path | pd.DataFrame]] | dict[str, Reference]:
+    """Each track with where its labels are, or the references if they are loaded already."""
     if isinstance(reference, str | PathLike):
         tracks = phase_tracks(Path(reference), phase=phase, track=track, settings=settings)
         return [(found, folder) for folder, found in tracks.items()]
     if not isinstance(reference, pd.DataFrame | Mapping):
         raise TypeError(f"expected a path or a DataFrame, not {type(reference).__name__}")
+    given: dict[Any, Any] = dict(reference) if isinstance(reference, Mapping) else {}
+    is_loaded = any(isinstance(found, Reference) for found in given.values())
+    if is_loaded and (phase or settings):
+        raise ValueError("this reference is loaded already: give phase= and settings= to load")
     if phase:
         raise ValueError("phase= goes with a folder or a bundle, not with a DataFrame")
-    by_track: dict[TrackName, object]
-    if track is None and isinstance(reference, Mapping) and reference:
-        by_track = dict(reference.items())
-    elif track is None:
+    if track is not None:
+        if is_loaded and name_of(track) not in given:
+            raise ValueError(f"the loaded reference has no track {track}, only {', '.join(given)}")
+        given = {track: given.get(name_of(track), reference)}
+    if not given:
         raise ValueError("say which track the labels are for: track= a name or a YAML file")
-    elif isinstance(reference, Mapping) and name_of(track) in reference:
-        by_track = {track: reference[name_of(track)]}
-    else:
-        by_track = {track: reference}
-    found = [(named_track(t, current_challenge(), settings), rows) for t, rows in by_track.items()]
-    return [(one, stacked(one, rows)) for one, rows in found]
+    if is_loaded:
+        return {found.track.name: found for found in given.values()}
+    named = [(named_track(t, current_challenge(), settings), rows) for t, rows in given.items()]
+    return [(one, stacked(one, rows)) for one, rows in named]
 
 
 def _with_fold_warning(reference: Reference, *, in_memory: bool) -> Reference:

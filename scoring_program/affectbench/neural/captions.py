@@ -11,8 +11,7 @@ from tqdm import tqdm
 from affectbench.errors import OrganizerError
 from affectbench.metrics.metric import ModelMetric
 from affectbench.neural import cache
-from affectbench.neural.locating import file_hash
-from affectbench.neural.recordings import find_recordings
+from affectbench.neural.locating import file_hash, find_recordings
 from affectbench.neural.scorer import Scorer
 from affectbench.neural.settings import CACHE, MEDIA, Setup
 from affectbench.problems import Findings

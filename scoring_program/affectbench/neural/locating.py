@@ -1,7 +1,8 @@
-"""Find the model that a setting names, and name it in a way that holds on every machine."""
+"""Find the models and recordings that a metric needs, and name them alike on every machine."""
 
 import hashlib
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
@@ -10,6 +11,10 @@ from pathlib import Path
 from affectbench.errors import OrganizerError
 from affectbench.files.walking import files_in
 from affectbench.neural.settings import Setup
+from affectbench.problems import printable
+from affectbench.reading.columns import media_stem
+
+_SUFFIXES = (".wav", ".flac", ".ogg", ".mp3")
 
 
 @dataclass(frozen=True)
@@ -61,6 +66,25 @@ def _on_hub(name: str) -> Model:
     # The hub's cache keeps a file in a folder named after its commit, so this works offline too.
     commit = Path(hf_hub_download(repository, "config.json", revision=revision or None)).parent.name
     return Model(repository, commit, f"{repository}@{commit[:12]}")
+
+
+def find_recordings(media: Path, ids: Sequence[str]) -> list[Path]:
+    """For each id, the audio file of that name anywhere under `media`."""
+    named = defaultdict(list)
+    for path in files_in(media).values():
+        if path.suffix.lower() in _SUFFIXES:
+            named[path.stem.casefold()].append(path)
+    found = [named[media_stem(name)] for name in ids]
+    if missing := [name for name, paths in zip(ids, found, strict=True) if not paths]:
+        raise OrganizerError(
+            f"clapscore: {media} lacks the recordings of {len(missing):,} of {len(ids):,} "
+            f"utterances, such as {printable(missing[0])}. Add them as <id>.wav (or .flac, .ogg, "
+            ".mp3), or ask for clap_text, which needs no audio."
+        )
+    for paths in found:
+        if len(paths) > 1:
+            raise OrganizerError(f"clapscore: {paths[0]} and {paths[1]} have one id. Keep one.")
+    return [paths[0] for paths in found]
 
 
 def folder_hash(folder: Path) -> str:

@@ -40,11 +40,6 @@ def choose(
     ]
 
 
-def describe(encoders: Sequence[Encoder]) -> Parameters:
-    """What a model file says about its encoders."""
-    return {str(at): {"kind": e.kind, **e.parameters()} for at, e in enumerate(encoders)}
-
-
 def encoder_for(name: str, signature: str = "") -> Encoder:
     """The encoder for a hub name or a folder. With `signature`, it must be that very model."""
     with using(name):

@@ -12,7 +12,6 @@ from baselines.encoders.encoder import Encoder, Series
 from baselines.folders import Media
 from baselines.model_file import Parameters
 from baselines.reading.inputs import Inputs, require_frame_rate
-from baselines.reading.recordings import find
 
 
 class Arrays(Encoder):
@@ -46,7 +45,7 @@ class Arrays(Encoder):
         if not self.folder.is_dir():
             raise InputError(f"There is no folder {self.folder}. Give --features.")
         media = Media([self.folder])
-        paths = find(media, data.recordings, media.files([".npy"]), ".npy file")
+        paths = media.find(data.recordings, media.files([".npy"]), ".npy file")
         rates = (self.rate or recording.frame_rate for recording in data.recordings)
         return list(zip(paths, rates, strict=True)), data.recording_of_row
 

@@ -11,7 +11,9 @@ from scipy.ndimage import uniform_filter1d
 from baselines.console import InputError
 from baselines.data import Data
 from baselines.model_file import Parameters
-from baselines.reading.inputs import Inputs, find_inputs
+from baselines.reading.inputs import Inputs, require_frame_rate, videos
+from baselines.reading.parts import find_sounds
+from baselines.reading.transcripts import find_texts
 
 Features = Any
 """A row an item: an array of (item, band, width), or a sparse matrix.
@@ -54,7 +56,12 @@ class Encoder:
 
     def inputs(self, data: Data) -> Inputs:
         """The sounds, videos or texts that it reads."""
-        return find_inputs(data, self.modality)
+        if self.modality == "text":
+            return find_texts(data), np.arange(len(data.rows))
+        if self.modality != "audio":
+            return videos(data), data.recording_of_row
+        require_frame_rate(data, "audio")
+        return find_sounds(data.media, data.recordings), data.recording_of_row
 
     def fit(self, inputs: Sequence[Any]) -> None:
         """Learn from the training inputs, if there is anything to learn."""

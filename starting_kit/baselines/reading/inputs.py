@@ -11,10 +11,7 @@ from affectbench_toolkit.recordings import Recording, text_column
 from baselines.console import InputError
 from baselines.data import Data
 from baselines.folders import AUDIO, VIDEO
-from baselines.reading.audio import Sound
-from baselines.reading.parts import find_sounds
-from baselines.reading.recordings import candidates, find
-from baselines.reading.transcripts import TRANSCRIPTS, find_texts
+from baselines.reading.transcripts import TRANSCRIPTS
 from baselines.reading.videos import Video, file_property
 
 Inputs = tuple[Sequence[Any], np.ndarray]
@@ -22,35 +19,25 @@ Inputs = tuple[Sequence[Any], np.ndarray]
 _NO_RATE = "Give the track the setting frame_rate"
 
 
-def _counts_frames(data: Data) -> bool:
-    """Whether the track tells the time by frame numbers."""
-    return data.track.kind == "intervals" or data.first_frame is not None
-
-
 def require_frame_rate(data: Data, doing: str) -> None:
     """Frame numbers meet seconds only through the true rate, so a guess will not do."""
-    if _counts_frames(data) and not all(recording.stated_rate for recording in data.recordings):
+    counts_frames = data.track.kind == "intervals" or data.first_frame is not None
+    if counts_frames and not all(recording.stated_rate for recording in data.recordings):
         raise InputError(f"{_NO_RATE}: without it, {doing} cannot be matched to frame numbers.")
-
-
-def _sounds(data: Data) -> list[Sound]:
-    """Each recording's audio."""
-    require_frame_rate(data, "audio")
-    return find_sounds(data.media, data.recordings)
 
 
 def _has_stills(data: Data) -> bool:
     """Whether each recording is one image. Images are listed only if no video fits."""
     media, recordings = data.media, data.recordings
-    moving = candidates(media, recordings, [*media.frame_folders, *media.files(VIDEO)])
-    return not any(moving) and any(candidates(media, recordings, media.images))
+    moving = media.candidates(recordings, [*media.frame_folders, *media.files(VIDEO)])
+    return not any(moving) and any(media.candidates(recordings, media.images))
 
 
 def videos(data: Data) -> list[Video]:
     """Each recording's video file, frame folder or still image."""
     media = data.media
     paths = media.images if _has_stills(data) else [*media.frame_folders, *media.files(VIDEO)]
-    found = find(media, data.recordings, paths, "video file, frame folder or image")
+    found = media.find(data.recordings, paths, "video file, frame folder or image")
 
     def video(recording: Recording, path: Path) -> Video:
         # What a file says is often a playback rate, so the track's setting comes first.
@@ -61,13 +48,6 @@ def videos(data: Data) -> list[Video]:
         return Video(path, rate)
 
     return list(map(video, data.recordings, found))
-
-
-def find_inputs(data: Data, modality: str) -> Inputs:
-    """The inputs of one modality."""
-    if modality == "text":
-        return find_texts(data), np.arange(len(data.rows))
-    return (_sounds(data) if modality == "audio" else videos(data)), data.recording_of_row
 
 
 def main_modality(data: Data) -> str:

@@ -13,7 +13,6 @@ from affectbench_toolkit.recordings import Recording
 from baselines.console import InputError
 from baselines.folders import AUDIO, Media
 from baselines.reading.audio import Sound
-from baselines.reading.recordings import candidates, find
 
 _PARTS_FILE = "conversation_parts.txt"
 _SLACK_SECONDS = 1
@@ -48,14 +47,14 @@ def _part_times(media: Media) -> dict[str, tuple[float, float]]:
 def find_sounds(media: Media, recordings: Sequence[Recording]) -> list[Sound]:
     """The sound of each recording."""
     files = media.files(AUDIO)
-    own = candidates(media, recordings, files)
+    own = media.candidates(recordings, files)
     if all(own) or not (times := _part_times(media)):
-        return list(map(Sound, find(media, recordings, files, "audio file")))
+        return list(map(Sound, media.find(recordings, files, "audio file")))
     parts = [media_stem(recording.name) for recording in recordings]
-    wholes = candidates(media, [Recording("", "", _conversation(part)) for part in parts], files)
+    wholes = media.candidates([Recording("", "", _conversation(part)) for part in parts], files)
     found = [a or b * (part in times) for part, a, b in zip(parts, own, wholes, strict=True)]
     what = f"audio file (nor a conversation's and a line in {_PARTS_FILE})"
-    sounds = list(map(Sound, media.one_each(list(map(str, recordings)), found, what)))
+    sounds = list(map(Sound, media.one_each(recordings, found, what)))
     return [
         sound if is_own else _cut(sound, part, times)
         for sound, is_own, part in zip(sounds, own, parts, strict=True)
