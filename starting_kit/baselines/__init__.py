@@ -6,3 +6,5 @@
 - `kinds/` put them together for items, traces and intervals.
 - `ask.py` needs no training: it asks a vision-language or chat model.
 """
+
+VISION_MODEL, CHAT_MODEL = "HuggingFaceTB/SmolVLM-Instruct", "Qwen/Qwen2.5-1.5B-Instruct"

@@ -9,15 +9,16 @@ from typing import Any
 import numpy as np
 
 from affectbench.entries.entry_files import render
-from affectbench.neural.locating import locate
+from affectbench.neural.locating import file_hash, locate
 from affectbench.problems import Findings, describe
 from affectbench.reading.sources import Source
 from affectbench.reading.text import read_prose
 from affectbench.targets import Target
 from affectbench.targets.target import QUESTION
+from baselines import CHAT_MODEL, VISION_MODEL
 from baselines.console import InputError, note, using
 from baselines.data import Data
-from baselines.encoders.cache import cached, code_hash
+from baselines.encoders.cache import cached
 from baselines.reading.faces import face_crops
 from baselines.reading.inputs import main_modality, videos
 from baselines.reading.transcripts import find_texts
@@ -87,28 +88,17 @@ def _replies(chat: Any, name: str, asked: Sequence[_Shown | str], tokens: int) -
             with using(name):
                 yield from (np.array([reply]) for reply in chat.reply(pairs, tokens))
 
-    def length(one: _Shown | str) -> int:
-        return len(one if isinstance(one, str) else one.prompt)
-
-    code = code_hash("video" if chat.sees else "text", __file__, _HERE / "chat.py")
-    recipe = chat.model.signature, str(tokens), code
-    return [str(reply[0]) for reply in cached(name, recipe, asked, compute, length)]
+    recipe = chat.model.signature, str(tokens), file_hash(_HERE / "chat.py")
+    return [str(reply[0]) for reply in cached(name, compute, asked, *recipe)]
 
 
-def _modalities(data: Data) -> set[str]:
-    return set(data.track.modalities or [main_modality(data)])
-
-
-def shows_faces(data: Data) -> bool:
-    """Whether the track has video or images."""
-    return bool(_VISUAL & _modalities(data))
-
-
-def _media(data: Data, name: str, *, sees: bool) -> tuple[list[Path], list[str]]:
+def _media(
+    data: Data, modalities: set[str], name: str, *, sees: bool
+) -> tuple[list[Path], list[str]]:
     """For each row: the recording to show, if the model `sees`, and what `$media` becomes."""
-    modalities, paths, media = _modalities(data), [], [""] * len(data.rows)
+    paths, media = [], [""] * len(data.rows)
     given = ["the prompt"]
-    if sees and shows_faces(data):
+    if sees and _VISUAL & modalities:
         found = videos(data)
         told = ["" if video.frame_count() == 1 else _FRAMES for video in found]
         paths = [found[at].path for at in data.recording_of_row]
@@ -118,25 +108,27 @@ def _media(data: Data, name: str, *, sees: bool) -> tuple[list[Path], list[str]]
         pairs = zip(media, find_texts(data), strict=True)
         media = [f'{frames} The speaker says: "{text}"'.strip() for frames, text in pairs]
         given.append("the text")
-    if "audio" in modalities or (shows_faces(data) and not sees):
+    if "audio" in modalities or (_VISUAL & modalities and not sees):
         note(f"{name} cannot take all of this track's media. It gets only {' and '.join(given)}.")
     return paths, media
 
 
-def ask(data: Data, name: str, prompt: Path | None, tokens: int) -> dict[str, bytes]:
+def ask(data: Data, model: str | None, prompt: Path | None, max_tokens: int) -> dict[str, bytes]:
     """The entry's files, with the model's replies as they came."""
     track, columns = data.track, {}
     targets = [target for target in track.answered if not target.optional]
     if track.kind != "items" or any(not target.is_text for target in targets):
         raise InputError(f"`ask` writes texts, and {track.name} takes other values. Use `train`.")
     default = _HERE / "prompts" / ("question.txt" if QUESTION in data.rows else "caption.txt")
+    modalities = set(track.modalities or [main_modality(data)])
+    name = model or (VISION_MODEL if _VISUAL & modalities else CHAT_MODEL)
     with using(name):
         from baselines.chat import Chat
 
         chat = Chat(locate(name))
-    paths, media = _media(data, name, sees=chat.sees)
+    paths, media = _media(data, modalities, name, sees=chat.sees)
     for target in targets:
         prompts = _prompts(data, target, prompt or default, media)
         asked = list(map(_Shown, paths, prompts)) if paths else prompts
-        columns[target.name] = _replies(chat, name, asked, tokens)
+        columns[target.name] = _replies(chat, name, asked, max_tokens)
     return render(track, data.rows.assign(**columns))

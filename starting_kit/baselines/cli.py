@@ -1,7 +1,6 @@
 """The command line."""
 
 from collections.abc import Callable
-from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -19,8 +18,7 @@ from affectbench.problems import describe, printable
 from affectbench.reference.phases import phase_tracks
 from affectbench.track import Track
 from affectbench_toolkit import options
-
-VISION_MODEL, CHAT_MODEL = "HuggingFaceTB/SmolVLM-Instruct", "Qwen/Qwen2.5-1.5B-Instruct"
+from baselines import CHAT_MODEL, VISION_MODEL
 
 _LIBRARIES = ("cv2", "sklearn", "soundfile", "tqdm")
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -145,24 +143,14 @@ def _write_checked(files: dict[str, bytes], output: Path, reference: Path) -> No
 @_media
 @_encoder_options
 @click.option("--output", type=_NEW_FILE, required=True, help="The .npz file to write.")
-def train(
-    name: str,
-    data: Path,
-    validation: Path | None,
-    media: tuple[Path, ...],
-    output: Path,
-    **choice: Any,
-) -> None:
+def train(name: str, data: Path, output: Path, **given: Any) -> None:
     """Train a baseline for TRACK."""
-    from baselines import encoders, model_file, running
-    from baselines.data import training_data
+    from baselines import running
 
     _require_suffix(output, ".npz")
-    training = training_data(name, data, validation, media)
     # Fail now, not after hours of training, if the folder cannot be made.
     output.parent.mkdir(parents=True, exist_ok=True)
-    parameters = running.train(training, encoders.choose(training, **choice))
-    model_file.save(output, training.track.name, parameters)
+    running.train(name, data, output, **given)
     click.echo(f"Wrote {output}.")
 
 
@@ -172,19 +160,13 @@ def train(
 @_media
 @_features
 @options.output
-def predict(
-    trained: tuple[Path, ...],
-    reference: Path,
-    media: tuple[Path, ...],
-    folders: tuple[Path, ...],
-    output: Path,
-) -> None:
+def predict(trained: tuple[Path, ...], reference: Path, output: Path, **given: Any) -> None:
     """Predict the items of a phase's manifests, and check the files as the server will."""
     from baselines import model_file, running
 
     files: dict[str, bytes] = {}
     for path in model_file.by_track(trained).values():
-        files |= running.predict(path, reference, media, folders)
+        files |= running.predict(path, reference, **given)
     _write_checked(files, output, reference)
 
 
@@ -201,22 +183,12 @@ def predict(
 @_media
 @_encoder_options
 @options.output
-def cross_validate(
-    name: str, data: Path, folds: str, media: tuple[Path, ...], output: Path, **choice: Any
-) -> None:
+def cross_validate(name: str, data: Path, output: Path, **given: Any) -> None:
     """Predict each fold of TRACK from the others. Score the result against --data."""
-    from baselines import encoders, running
-    from baselines.data import labels_in, media_of
+    from baselines import running
 
-    reference = labels_in(data, name, None if folds.isdecimal() else folds)
     output.mkdir(parents=True, exist_ok=True)
-    files = running.cross_validate(
-        reference,
-        int(folds) if folds.isdecimal() else folds,
-        media_of([reference.labels.folder], media),
-        partial(encoders.choose, **choice),
-    )
-    _write_checked(files, output, data)
+    _write_checked(running.cross_validate(name, data, **given), output, data)
 
 
 @main.command()
@@ -238,23 +210,14 @@ def cross_validate(
     help="The most tokens in a reply.",
 )
 @options.output
-def ask(
-    name: str,
-    reference: Path,
-    media: tuple[Path, ...],
-    model: str | None,
-    prompt: Path | None,
-    max_tokens: int,
-    output: Path,
-) -> None:
+def ask(name: str, reference: Path, media: tuple[Path, ...], output: Path, **given: Any) -> None:
     """Let a model answer TRACK's questions or write its captions. A stopped run resumes."""
-    from baselines.ask import ask, shows_faces
+    from baselines.ask import ask
     from baselines.data import data_to_predict
 
     data = data_to_predict(name, reference, media)
-    model = model or (VISION_MODEL if shows_faces(data) else CHAT_MODEL)
     output.mkdir(parents=True, exist_ok=True)
-    _write_checked(ask(data, model, prompt, max_tokens), output, reference)
+    _write_checked(ask(data, **given), output, reference)
 
 
 @main.command("code-entry")

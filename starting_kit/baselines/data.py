@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from affectbench.neural.settings import MEDIA
 from affectbench.reference import LABELS, Reference, load_manifest, load_reference
 from affectbench.reference.phases import phase_tracks
 from affectbench.track import Track
@@ -80,11 +81,6 @@ def trained_on(fold: np.ndarray) -> np.ndarray:
     return training if training.any() else ~training
 
 
-def media_of(folders: Sequence[Path], given: Sequence[Path]) -> Media:
-    """The folders that the user gave, and `media/` in each of the track's folders."""
-    return Media([*given, *(folder / "media" for folder in folders)])
-
-
 def labels_in(phase: Path, name: str, also: str | None = None) -> Reference:
     """A track's labels. `also` names a further column of `labels.csv` to read."""
     [(folder, track)] = phase_tracks(phase, track=name).items()
@@ -109,11 +105,9 @@ def training_data(
 ) -> Data:
     """Labelled data. Tuning uses `validation` if given, else folds of whole groups."""
     training = labels_in(phase, name)
-    track, folders = training.track, [training.labels.folder]
+    track, folders = training.track, [*media, training.labels.folder / MEDIA]
     if not validation:
-        return Data(
-            track, training_rows(training, folds_of(training.groups)), media_of(folders, media)
-        )
+        return Data(track, training_rows(training, folds_of(training.groups)), Media(folders))
     held_out = labels_in(validation, name)
     items = (reference.manifest.items[list(track.key)] for reference in (training, held_out))
     if len(both := pd.merge(*items)):
@@ -124,10 +118,10 @@ def training_data(
         for reference, fold in ((training, ALWAYS_TRAINED), (held_out, 0))
     ]
     rows = pd.concat(parts, ignore_index=True)[parts[0].columns]
-    return Data(track, rows, media_of([*folders, held_out.labels.folder], media))
+    return Data(track, rows, Media([*folders, held_out.labels.folder / MEDIA]))
 
 
 def data_to_predict(name: str, phase: Path, media: Sequence[Path] = ()) -> Data:
     """A phase's manifest and media. Labels that lie there are not read."""
     [(folder, track)] = phase_tracks(phase, track=name).items()
-    return Data(track, load_manifest(track, folder).items, media_of([folder], media))
+    return Data(track, load_manifest(track, folder).items, Media([*media, folder / MEDIA]))

@@ -1,28 +1,29 @@
 """Train a model, predict with it, and cross-validate."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from affectbench.entries.entry_files import render
 from affectbench.files import atomic
+from affectbench.neural.settings import MEDIA
 from affectbench.reference import Reference
 from affectbench.reference.selection import values_of
 from baselines import encoders, model_file
 from baselines.console import InputError, note
-from baselines.data import Data, data_to_predict, folds_of, training_rows
+from baselines.data import Data, data_to_predict, folds_of, labels_in, training_data, training_rows
 from baselines.encoders.encoder import Encoder
 from baselines.encoders.face_motion import FaceMotion
 from baselines.folders import Media
 from baselines.kinds import intervals, items, motion_peaks, traces
-from baselines.model_file import Parameters
 
 
-def _method_for(data: Data, chosen: Sequence[Encoder]) -> ModuleType:
+def method_for(data: Data, chosen: Sequence[Encoder]) -> ModuleType:
     """The method that suits the track and the encoders."""
     if data.track.kind == "intervals":
         return motion_peaks if list(map(type, chosen)) == [FaceMotion] else intervals
@@ -33,23 +34,23 @@ def _method_for(data: Data, chosen: Sequence[Encoder]) -> ModuleType:
     return traces
 
 
-def train(data: Data, chosen: Sequence[Encoder]) -> Parameters:
-    """All that a model file holds."""
-    learned = _method_for(data, chosen).train(data, chosen)
+def train(name: str, phase: Path, output: Path, media: Sequence[Path], **choice: Any) -> None:
+    """Write a model file. `choice` holds `validation` and the arguments of `encoders.choose`."""
+    data = training_data(name, phase, choice.pop("validation"), media)
+    chosen = encoders.choose(data, **choice)
+    learned = method_for(data, chosen).train(data, chosen)
     described = {str(at): {"kind": e.kind, **e.parameters()} for at, e in enumerate(chosen)}
-    return {"encoders": described, "learned": learned}
+    model_file.save(output, data.track.name, {"encoders": described, "learned": learned})
 
 
 def predict(
-    trained: Path, reference: Path, media: Sequence[Path] = (), features: Sequence[Path] = ()
+    trained: Path, reference: Path, media: Sequence[Path] = (), folders: Sequence[Path] = ()
 ) -> dict[str, bytes]:
     """The entry's files for one phase, from a model file."""
     name, parameters = model_file.load(trained)
     data = data_to_predict(name, reference, media)
-    chosen = encoders.restore(parameters["encoders"], trained.parent, features)
-    return render(
-        data.track, _method_for(data, chosen).predict(data, chosen, parameters["learned"])
-    )
+    chosen = encoders.restore(parameters["encoders"], trained.parent, folders)
+    return render(data.track, method_for(data, chosen).predict(data, chosen, parameters["learned"]))
 
 
 def write(files: dict[str, bytes], output: Path) -> list[Path]:
@@ -59,10 +60,10 @@ def write(files: dict[str, bytes], output: Path) -> list[Path]:
     return [output / name for name in files]
 
 
-def _outer_folds(reference: Reference, folds: int | str) -> np.ndarray:
+def _outer_folds(reference: Reference, folds: str) -> np.ndarray:
     """The fold of each scored item."""
-    if isinstance(folds, int):
-        return folds_of(reference.groups, max(folds, 1)) + 1
+    if folds.isdecimal():
+        return folds_of(reference.groups, max(int(folds), 1)) + 1
     truth = reference.truth
     column = values_of(reference.track, truth, folds) if folds in truth else None
     if column is None or (column.isna() | (column == "")).any():
@@ -73,23 +74,24 @@ def _outer_folds(reference: Reference, folds: int | str) -> np.ndarray:
 
 
 def cross_validate(
-    reference: Reference, folds: int | str, media: Media, choose: Callable[[Data], list[Encoder]]
+    name: str, phase: Path, folds: str, media: Sequence[Path], **choice: Any
 ) -> dict[str, bytes]:
     """An entry in which each fold is predicted by a model tuned and fitted on the others."""
+    reference = labels_in(phase, name, None if folds.isdecimal() else folds)
     fold, manifest = _outer_folds(reference, folds), reference.manifest.items
     if len(names := np.unique(fold)) < 2:
         raise InputError("Cross-validation needs at least two folds, and so two groups.")
-    whole = Data(reference.track, manifest, media)
-    chosen, pieces = choose(whole), []
-    method = _method_for(whole, chosen)
+    whole = Data(reference.track, manifest, Media([*media, reference.labels.folder / MEDIA]))
+    chosen, pieces = encoders.choose(whole, **choice), []
+    method = method_for(whole, chosen)
     # Items that are not scored have no fold, but an entry must answer them.
     of_item = pd.Series(fold, reference.truth.index).reindex(manifest.index, fill_value=names[0])
-    for number, name in enumerate(names, 1):
-        note(f"Holding out fold {name} ({number} of {len(names)}).")
+    for number, held in enumerate(names, 1):
+        note(f"Holding out fold {held} ({number} of {len(names)}).")
         inner = np.full(len(fold), np.nan)
-        inner[fold != name] = folds_of(reference.groups[fold != name])
+        inner[fold != held] = folds_of(reference.groups[fold != held])
         learned = method.train(replace(whole, rows=training_rows(reference, inner)), chosen)
         pieces.append(
-            method.predict(replace(whole, rows=manifest[of_item == name]), chosen, learned)
+            method.predict(replace(whole, rows=manifest[of_item == held]), chosen, learned)
         )
     return render(reference.track, pd.concat(pieces))

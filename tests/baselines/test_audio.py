@@ -134,8 +134,7 @@ def test_the_tail_gets_no_rows_and_may_be_absent_but_a_short_file_is_refused(sma
     assert "whose frames go on to 7.9 s" in baselines(*PREDICT, "short", exits=2)
 
 
-@pytest.mark.parametrize("name", ["conversation_parts.txt", "test2_conversation_parts.txt"])
-def test_parts_are_cut_from_a_whole_conversation(name, small, baselines):
+def test_parts_are_cut_from_a_whole_conversation(small, baselines):
     folder = small(MSP, 2)
     baselines(*PREDICT, "by_part")
     second = max(folder.glob("media/*.wav"))
@@ -145,7 +144,7 @@ def test_parts_are_cut_from_a_whole_conversation(name, small, baselines):
     second.unlink()
     assert second.stem in baselines(*PREDICT, "whole", exits=2)
 
-    times = folder / "media" / name
+    times = folder / "media/test2_conversation_parts.txt"
     times.write_text(f"part;start;end\r\n{conversation}_0;100;105\r\n\r\n{second.stem};105;116,0")
     baselines(*PREDICT, "whole")
     whole, by_part = (pd.read_csv(f"{e}/msp_conversation_pred.csv") for e in ("whole", "by_part"))

@@ -4,9 +4,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import soundfile
 
-from baselines.encoders.cache import cached
+from baselines.encoders import cache
 from baselines.reading.audio import Sound
+from baselines.reading.videos import Video
 
 
 class Lengths:
@@ -15,7 +17,7 @@ class Lengths:
     def __init__(self, stops_at=None):
         self.asked, self.stops_at = [], stops_at
 
-    def __call__(self, inputs):
+    def compute(self, inputs):
         for given in inputs:
             if given == self.stops_at:
                 raise KeyboardInterrupt
@@ -23,7 +25,7 @@ class Lengths:
             yield np.array([len(str(given))])
 
     def of(self, inputs, recipe="a"):
-        arrays = cached("Test", [recipe], inputs, self, lambda given: len(str(given)))
+        arrays = cache.cached("Test", self.compute, inputs, recipe)
         return [int(array[0]) for array in arrays]
 
 
@@ -39,11 +41,11 @@ def test_a_stopped_run_resumes_and_each_text_is_computed_once_shortest_first(her
 
 def test_a_recording_is_known_by_its_content_and_stretch_and_not_by_its_name(here):
     first, copy, other = map(Path, ("a.wav", "b.wav", "c.wav"))
-    for path, content in {first: "same", copy: "same", other: "other"}.items():
-        path.write_text(content)
+    for path, content in {first: 0.1, copy: 0.1, other: 0.2}.items():
+        soundfile.write(path, [content], 8000)
     (lengths := Lengths()).of([Sound(first)])
     lengths.of([Sound(copy), Sound(other), Sound(copy, 1, 2)])
-    first.write_text("changed")
+    soundfile.write(first, [0.3, 0.3], 8000)
     lengths.of([Sound(first)])
     assert set(lengths.asked[1:]) == {Sound(other), Sound(copy, 1, 2), Sound(first)}
 
@@ -59,16 +61,24 @@ def test_a_damaged_file_is_computed_again(kept, here):
 @pytest.mark.parametrize(
     ("edited", "affected"),
     [
-        ("encoder.py", {"audio", "image", "text", "video"}),
-        ("audio.py", {"audio"}),
-        ("faces.py", {"image", "video"}),
-        ("videos.py", {"image", "video"}),
+        ("encoder.py", {str, Sound, Video}),
+        ("audio.py", {Sound}),
+        ("faces.py", {Video}),
+        ("videos.py", {Video}),
+        ("frames/1.png", {Video}),
     ],
 )
-def test_an_edited_encoder_or_decoder_changes_the_recipe(edited, affected, checkout, here):
-    copy = shutil.copytree(checkout / "starting_kit/baselines", here / "copy")
-    code_hash = runpy.run_path(str(copy / "encoders/cache.py"))["code_hash"]
-    (code := copy / "reading/encoder.py").write_text("pool = mean")
-    before = {name: code_hash(name, code) for name in ("audio", "image", "text", "video")}
-    (copy / "reading" / edited).write_text("pool = maximum")
-    assert {name for name in before if code_hash(name, code) != before[name]} == affected
+def test_an_edit_computes_anew_what_it_affects(edited, affected, checkout, here, monkeypatch):
+    copy = shutil.copytree(checkout / "starting_kit/baselines/reading", here / "copy")
+    monkeypatch.setattr(cache, "_READING", copy)
+    (copy / "encoder.py").write_text("seen = []\ncompute = lambda new: seen.extend(new) or [[1]]")
+    encoder = runpy.run_path(str(copy / "encoder.py"))
+    soundfile.write("a.wav", [0.1], 8000)
+    (copy / "frames").mkdir()
+    (copy / "frames/1.png").touch()
+    for _ in range(2):
+        encoder["seen"].clear()
+        for given in ("a", Sound(Path("a.wav")), Video(copy / "frames")):
+            cache.cached("Test", encoder["compute"], [given])
+        (copy / edited).write_text("edited")
+    assert set(map(type, encoder["seen"])) == affected

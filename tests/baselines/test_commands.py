@@ -76,6 +76,7 @@ def test_faulty_transcripts_are_explained(change, says, folder, baselines):
     assert not Path("entry").exists()
 
 
+@pytest.mark.slow
 def test_fusion_hears_what_the_text_does_not_say(folder, baselines):
     for path in Path().glob("*/*/media/transcription.csv"):
         pd.read_csv(path).assign(text="你好").to_csv(path, index=False)

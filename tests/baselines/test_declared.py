@@ -241,6 +241,7 @@ class TestCrossValidation:
         assert np.array_equal(weights[0], weights[3])
         assert not np.allclose(weights[1], weights[4])
 
+    @pytest.mark.slow
     def test_the_folds_may_be_counted_or_be_the_groups(self, labels, baselines):
         assert "5 of 5" in baselines(*self.RUN)
         assert "Warning" not in baselines(*self.RUN, "--folds", "speaker")

@@ -81,7 +81,7 @@ def test_import_draws_private_rows_by_speaker(cli, tmp_path, title):
     assert (reference.group_count, len(reference.truth)) == (2, 4)
 
 
-@pytest.mark.parametrize("folds", [2, "speaker"])
+@pytest.mark.parametrize("folds", ["2", "speaker"])
 def test_cross_validation_keeps_a_speaker_in_one_fold(bench, folds):
     bench.declare("id: [id]\n" + MOODS, labels(Speaker=["S40", "s40", "s40", *"ppqqq"]))
     reference = labels_in(bench.reference, "own", folds if folds == "speaker" else None)

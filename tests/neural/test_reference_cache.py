@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from affectbench.neural.scorer import Scorer
+from affectbench.neural.settings import Scorer
 
 PAIRS = [("好" * (n % 7), ["甲" * (n + 1), "乙乙"]) for n in range(70)]
 EXPECTED = [(n % 7) / (n + 3) for n in range(70)]

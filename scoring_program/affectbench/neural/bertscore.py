@@ -11,8 +11,7 @@ from affectbench.errors import OrganizerError
 from affectbench.metrics.arrays import ratio
 from affectbench.neural import networks
 from affectbench.neural.locating import loading
-from affectbench.neural.scorer import Scorer
-from affectbench.neural.settings import Setup
+from affectbench.neural.settings import Scorer, Setup
 
 
 def load(setup: Setup) -> Scorer:

@@ -12,8 +12,7 @@ from affectbench.errors import OrganizerError
 from affectbench.metrics.metric import ModelMetric
 from affectbench.neural import cache
 from affectbench.neural.locating import file_hash, find_recordings
-from affectbench.neural.scorer import Scorer
-from affectbench.neural.settings import CACHE, MEDIA, Setup
+from affectbench.neural.settings import CACHE, MEDIA, Scorer, Setup
 from affectbench.problems import Findings
 
 _UTTERANCES_AT_ONCE = 64

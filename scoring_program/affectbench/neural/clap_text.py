@@ -8,8 +8,7 @@ from transformers import ClapModel
 
 from affectbench.neural import networks
 from affectbench.neural.locating import loading
-from affectbench.neural.scorer import Scorer, mean_cosine
-from affectbench.neural.settings import Setup
+from affectbench.neural.settings import Scorer, Setup, mean_cosine
 
 
 def load(setup: Setup) -> Scorer:

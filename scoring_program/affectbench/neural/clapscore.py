@@ -13,8 +13,7 @@ from transformers import ClapFeatureExtractor, ClapModel
 from affectbench.errors import OrganizerError
 from affectbench.neural import clap_text, networks
 from affectbench.neural.locating import loading
-from affectbench.neural.scorer import Scorer
-from affectbench.neural.settings import Setup
+from affectbench.neural.settings import Scorer, Setup
 from affectbench.reading.sound import open_sound
 
 

@@ -12,8 +12,7 @@ from transformers import AutoModelForSequenceClassification
 from affectbench.errors import OrganizerError
 from affectbench.neural import networks
 from affectbench.neural.locating import Model, loading
-from affectbench.neural.scorer import Scorer, mean_cosine
-from affectbench.neural.settings import Setup
+from affectbench.neural.settings import Scorer, Setup, mean_cosine
 
 _THRESHOLD, _PENALTY = 0.9, 0.1
 

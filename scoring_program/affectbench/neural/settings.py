@@ -1,9 +1,11 @@
-"""The settings of the text metrics that need a model. No model is loaded here."""
+"""The settings that a model metric is given, and what it provides. No model is loaded here."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Any
+
+import numpy as np
 
 from affectbench.errors import OrganizerError
 from affectbench.metrics.metric import ModelMetric
@@ -23,6 +25,31 @@ class Setup:
     settings: Settings
     folder: Path
     """That of the labels. Relative paths start there."""
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """A metric with its models loaded."""
+
+    encoder: str
+    """Names all that `encode` depends on, for the signature and the cache."""
+    encode: Callable[[Sequence[str]], list[np.ndarray]]
+    """An array for each text. The arrays differ in their first axis at most."""
+    compare: Callable[[np.ndarray, list[np.ndarray]], float]
+    """The score of one encoded caption, given its encoded references."""
+    are_cut: Callable[[Sequence[str]], list[bool]] = lambda texts: [False] * len(texts)
+    """Which texts are longer than the model reads."""
+    listen: Callable[[Sequence[Path]], list[np.ndarray]] | None = None
+    """Encodes recordings, for a metric that compares with them instead of the references."""
+    weigh: Callable[[Sequence[str]], np.ndarray] = lambda texts: np.ones(len(texts))
+    """A factor for each caption's score."""
+    provenance: Mapping[str, str] = field(default_factory=dict)
+    """Further facts for the signature."""
+
+
+def mean_cosine(caption: np.ndarray, references: list[np.ndarray]) -> float:
+    """A `Scorer.compare` for vectors of length 1."""
+    return float(np.clip(np.mean([caption @ truth for truth in references]), -1, 1))
 
 
 def _metric_names(value: Any) -> list[str]:

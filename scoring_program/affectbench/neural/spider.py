@@ -11,8 +11,7 @@ import spacy
 from affectbench.errors import OrganizerError
 from affectbench.metrics.tokens import is_empty
 from affectbench.neural.locating import folder_hash
-from affectbench.neural.scorer import Scorer
-from affectbench.neural.settings import Setup
+from affectbench.neural.settings import Scorer, Setup
 
 _RULES = "tuples1"
 """Names the rules below in signatures and the cache."""

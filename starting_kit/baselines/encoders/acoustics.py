@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.fft import dct, irfft, rfft, rfftfreq
 
-from baselines.encoders.cache import cached, code_hash
+from baselines.encoders.cache import cached
 from baselines.encoders.encoder import Encoder, Series
 from baselines.reading.audio import RATE, Sound
 
@@ -99,10 +99,7 @@ class Acoustics(Encoder):
     modality = "audio"
 
     def _frames(self, sounds: Sequence[Sound]) -> Iterator[np.ndarray]:
-        recipe = self.kind, code_hash(self.modality, __file__)
-        return cached(
-            "Reading audio", recipe, sounds, lambda new: map(descriptors, new), Sound.seconds
-        )
+        return cached("Reading audio", lambda new: map(descriptors, new), sounds)
 
     def summaries(self, inputs: Sequence[Sound]) -> np.ndarray:
         """Statistics of the descriptors while someone speaks."""

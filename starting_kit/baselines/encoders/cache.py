@@ -1,6 +1,7 @@
 """Keep features on disk, so that a second run costs seconds and a killed one resumes."""
 
 import hashlib
+import inspect
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import astuple
@@ -14,26 +15,20 @@ from affectbench.files.walking import files_in
 from affectbench.neural.cache import own_folder
 from affectbench.neural.locating import file_hash
 from baselines.console import note, progress
+from baselines.reading.audio import Sound
+from baselines.reading.videos import Video
 
 Compute = Callable[[Sequence[Any]], Iterable[np.ndarray]]
 """Gives an array for each input, in their order."""
 
 _READING = Path(__file__).parents[1] / "reading"
-_VISUAL_DECODERS = ("faces.py", "videos.py")
-_DECODERS = {"audio": ("audio.py",), "image": _VISUAL_DECODERS, "video": _VISUAL_DECODERS}
+_DECODERS = {str: (), Sound: ("audio.py",)}
+_VISUAL_DECODERS = "faces.py", "videos.py"
+_SIZES: dict[type, Callable[[Any], float]] = {Sound: Sound.seconds, Video: Video.frame_count}
 
 
 def _hash(content: object) -> str:
     return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:32]
-
-
-def code_hash(modality: str, *files: str | Path) -> str:
-    """A hash of source files, and of those that decode `modality`.
-
-    In a recipe, it makes your changes to them take effect.
-    """
-    decoders = (_READING / name for name in _DECODERS.get(modality, ()))
-    return _hash([file_hash(Path(file)) for file in (*files, *decoders)])
 
 
 def _content(given: Any) -> str:
@@ -58,20 +53,20 @@ def _is_whole(path: Path) -> bool:
 
 
 def cached(
-    name: str,
-    recipe: Sequence[str],
-    inputs: Sequence[Any],
-    compute: Compute,
-    size: Callable[[Any], float],
+    name: str, compute: Compute, inputs: Sequence[Any], *recipe: str
 ) -> Iterator[np.ndarray]:
-    """An array for each input. Those not yet stored are computed first, smallest `size` first.
+    """An array for each input. Those not yet stored are computed first, from the smallest up.
 
-    `recipe` tells this computation from all others. `name` is shown with the progress.
+    `name` is shown with the progress. `recipe` tells this computation from the others in its file.
+    That file and the inputs' decoders count too, so your changes to them take effect.
     """
+    kind = type(inputs[0]) if inputs else str
+    decoders = (_READING / file for file in _DECODERS.get(kind, _VISUAL_DECODERS))
+    code = map(file_hash, (Path(inspect.getfile(compute)), *decoders))
     git.ignore(root := own_folder(), ["features"])
-    folder = root / "features" / _hash(recipe)
+    folder = root / "features" / _hash([*recipe, *code])
     # Sizes come first: they open each file, and say what is wrong with one.
-    sizes = list(map(size, inputs))
+    sizes = list(map(_SIZES.get(kind, lambda given: len(str(given))), inputs))
     paths = [folder / f"{_content(given)}.npy" for given in inputs]
     first = {path: at for at, path in reversed(list(enumerate(paths)))}
     missing = sorted(

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from baselines.console import InputError, note
-from baselines.encoders.cache import cached, code_hash
+from baselines.encoders.cache import cached
 from baselines.encoders.encoder import Encoder, Series
 from baselines.reading.faces import Box, find_face
 from baselines.reading.videos import Video
@@ -129,8 +129,7 @@ def _read(
                 "are used. That is right if they are already cropped to the face."
             )
 
-    recipe = measure.__name__, code_hash(FaceMotion.modality, __file__)
-    return cached("Reading videos", recipe, videos, compute, Video.frame_count)
+    return cached("Reading videos", compute, videos, measure.__name__)
 
 
 def flows(videos: Sequence[Video]) -> Iterator[np.ndarray]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import cv2
 import numpy as np
 
-from baselines.encoders.cache import Compute, cached, code_hash
+from baselines.encoders.cache import cached
 from baselines.encoders.encoder import Encoder, Series
 from baselines.reading.faces import face_crops
 from baselines.reading.videos import Video
@@ -29,11 +29,6 @@ def _frames(videos: Sequence[Video]) -> Iterator[np.ndarray]:
     return (_gradients(video.frames(video.coarse_stride, colour=True), 16) for video in videos)
 
 
-def _read(videos: Sequence[Video], compute: Compute) -> Iterator[np.ndarray]:
-    recipe = compute.__name__, code_hash(Gradients.modality, __file__)
-    return cached("Reading images", recipe, videos, compute, Video.frame_count)
-
-
 class Gradients(Encoder):
     """The built-in encoder of images."""
 
@@ -42,8 +37,8 @@ class Gradients(Encoder):
 
     def summaries(self, inputs: Sequence[Video]) -> np.ndarray:
         """Of a video, the first frame's."""
-        return np.array(list(_read(inputs, _stills)))
+        return np.array(list(cached("Reading images", _stills, inputs, "stills")))
 
     def series(self, inputs: Sequence[Video]) -> Iterator[Series]:
-        for video, values in zip(inputs, _read(inputs, _frames), strict=True):
+        for video, values in zip(inputs, cached("Reading frames", _frames, inputs), strict=True):
             yield Series(values, video.rate / video.coarse_stride)

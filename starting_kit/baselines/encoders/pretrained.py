@@ -22,7 +22,7 @@ from affectbench.neural import networks
 from affectbench.neural.locating import Model, locate
 from affectbench.neural.networks import DEVICE
 from baselines.console import using
-from baselines.encoders.cache import Compute, cached, code_hash
+from baselines.encoders.cache import Compute, cached
 from baselines.encoders.encoder import Encoder, Series
 from baselines.model_file import Parameters
 from baselines.reading.audio import RATE, Sound
@@ -52,7 +52,8 @@ class Pretrained(Encoder):
     """A model and its preprocessor, which are loaded only if the cache lacks some features."""
 
     kind = "pretrained"
-    preprocessor: Any
+    reader: Any
+    """The transformers class that loads its preprocessor."""
 
     def __init__(self, name: str, model: Model) -> None:
         self.name, self.model = name, model
@@ -69,6 +70,10 @@ class Pretrained(Encoder):
     def module(self) -> Any:
         return networks.read_network(transformers.AutoModel, self.model)
 
+    @cached_property
+    def preprocessor(self) -> Any:
+        return networks.load_part(self.reader, self.model)
+
     def packed(self, folder: Path) -> Parameters:
         # Tracks that use one model share its folder.
         weights = folder / f"encoder-{self.model.signature[-12:]}"
@@ -77,23 +82,19 @@ class Pretrained(Encoder):
             self.preprocessor.save_pretrained(weights)
         return {"folder": weights.name, "signature": locate(str(weights)).signature}
 
-    def _cached(self, inputs: Sequence[Any], compute: Compute, size: Any) -> Iterator[np.ndarray]:
+    def _cached(self, inputs: Sequence[Any], compute: Compute) -> Iterator[np.ndarray]:
         def guarded(missing: Sequence[Any]) -> Iterator[np.ndarray]:
             with using(self.name):
                 yield from (array.astype(np.float16) for array in compute(missing))
 
-        recipe = self.model.signature, compute.__name__, code_hash(self.modality, __file__)
-        return cached(self.name, recipe, inputs, guarded, size)
+        return cached(self.name, guarded, inputs, self.model.signature, compute.__name__)
 
 
 class Speech(Pretrained):
     """wav2vec 2.0, HuBERT and WavLM. Reads windows of 20 s, with 2 s of context on both sides."""
 
     modality = "audio"
-
-    @cached_property
-    def preprocessor(self) -> Any:
-        return networks.load_part(transformers.AutoFeatureExtractor, self.model)
+    reader = transformers.AutoFeatureExtractor
 
     def _layers(self, inputs: torch.Tensor) -> Sequence[torch.Tensor]:
         return self.module(inputs, output_hidden_states=True).hidden_states[1:]
@@ -157,11 +158,11 @@ class Speech(Pretrained):
 
     def summaries(self, inputs: Sequence[Sound]) -> np.ndarray:
         """The mean and the standard deviation over time."""
-        return np.array(list(self._cached(inputs, self._means_and_spreads, Sound.seconds)))
+        return np.array(list(self._cached(inputs, self._means_and_spreads)))
 
     def series(self, inputs: Sequence[Sound]) -> Iterator[Series]:
         """The mean of each 0.1 s."""
-        for values in self._cached(inputs, self._steps, Sound.seconds):
+        for values in self._cached(inputs, self._steps):
             yield Series(values, _KEPT_STEPS_A_SECOND, 0.5 / _KEPT_STEPS_A_SECOND)
 
 
@@ -208,17 +209,14 @@ class Text(Pretrained):
 
     def summaries(self, inputs: Sequence[str]) -> np.ndarray:
         """The mean over tokens."""
-        return np.array(list(self._cached(inputs, self._means, len)))
+        return np.array(list(self._cached(inputs, self._means)))
 
 
 class Images(Pretrained):
     """Vision transformers, convolutional networks, and CLIP's image half, on face crops."""
 
     modality = "video"
-
-    @cached_property
-    def preprocessor(self) -> Any:
-        return networks.load_part(transformers.AutoImageProcessor, self.model)
+    reader = transformers.AutoImageProcessor
 
     def _encode(self, images: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
         """An array of (band, width) for each RGB image: the mean over its patches."""
@@ -250,11 +248,11 @@ class Images(Pretrained):
 
     def summaries(self, inputs: Sequence[Video]) -> np.ndarray:
         """The mean over five frames, and the change from the first to the middle one."""
-        return np.array(list(self._cached(inputs, self._clips, Video.frame_count)))
+        return np.array(list(self._cached(inputs, self._clips)))
 
     def series(self, inputs: Sequence[Video]) -> Iterator[Series]:
         """Up to 15 frames a second."""
-        arrays = self._cached(inputs, self._steps, Video.frame_count)
+        arrays = self._cached(inputs, self._steps)
         for video, values in zip(inputs, arrays, strict=True):
             yield Series(values, video.rate / video.coarse_stride)
 

@@ -1,7 +1,7 @@
 """Decode audio of any rate, channel count and length, a window at a time."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,14 +18,13 @@ RATE = 16_000
 
 @contextmanager
 def _open(path: Path) -> Iterator[tuple[soundfile.SoundFile, int]]:
-    with ExitStack() as stack:
-        try:
-            file, frames = stack.enter_context(open_sound(path))
-        except soundfile.LibsndfileError as error:
-            raise InputError(f"{path} cannot be read as audio: {error.error_string}") from None
-        if not frames:
-            raise InputError(f"{path} holds no sound. Copy it again from the corpus.")
-        yield file, frames
+    try:
+        with open_sound(path) as (file, frames):
+            if not frames:
+                raise InputError(f"{path} holds no sound. Copy it again from the corpus.")
+            yield file, frames
+    except soundfile.LibsndfileError as error:
+        raise InputError(f"{path} cannot be read as audio: {error.error_string}") from None
 
 
 @dataclass(frozen=True)
@@ -73,11 +72,8 @@ class Sound:
                 length = min(seconds * rate, last - at)
                 before = min(context * rate, at - first)
                 after = min(context * rate, last - at - length)
-                try:
-                    file.seek(at - before)
-                    channels = file.read(before + length + after, dtype="float32", always_2d=True)
-                except soundfile.LibsndfileError as error:
-                    raise InputError(f"{self.path} is damaged: {error.error_string}") from None
+                file.seek(at - before)
+                channels = file.read(before + length + after, dtype="float32", always_2d=True)
                 if not np.isfinite(channels).all():
                     raise InputError(f"{self.path} holds samples that are not finite numbers.")
                 yield Window(channels.mean(axis=1), rate, before, length)
