@@ -277,7 +277,7 @@ def test_traces_are_interpolated_and_their_ends_held(write):
     rows = write(arrays, FRAMES, "msp-conversation", **options)
     time = rows["Central_Time"].astype(float).to_numpy()
     assert rows["Valence"].astype(float).to_numpy() == pytest.approx(8 * (time - 0.25).clip(0))
-    assert "The first or last value is held for 6 frames" in write.changes
+    assert "Held the first or last value for 6 frames" in write.changes
     assert write.written.warnings == ()
 
     by_target = {
@@ -374,7 +374,7 @@ def test_intervals(write, predictions, options):
 
 def test_intervals_that_are_unclear_or_absent(write):
     write.refuses("some video more than once", {"a": []}, VIDEOS, "megc-str")
-    write.refuses("with unit=", {(1, "a"): [(1.2, 1.6, "negative")]}, VIDEOS, "megc-str")
+    write.refuses("not in whole frames", {(1, "a"): [(1.2, 1.6, "negative")]}, VIDEOS, "megc-str")
     write.refuses(r"rows of \(onset, offset, emotion\)", {(1, "a"): [(1, 6)]}, VIDEOS, "megc-str")
     assert write({}, VIDEOS, "megc-str").empty and len(write.names) == 2
     given = {(1, "a"): [{"onset": 0, "offset": 1, "emotion": "negative"}]}

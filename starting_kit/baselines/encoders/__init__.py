@@ -18,6 +18,7 @@ from baselines.reading.inputs import main_modality
 
 # Of several for one modality, the last is used for training.
 _BUILT_IN: tuple[type[Encoder], ...] = (Acoustics, FaceMotion, Gradients, Tfidf)
+_KINDS = {kind.kind: kind for kind in _BUILT_IN} | {Arrays.kind: Arrays}
 
 
 def choose(
@@ -53,7 +54,7 @@ def encoder_for(name: str, signature: str = "") -> Encoder:
 
 def restore(described: Parameters, beside: Path, folders: Sequence[Path] = ()) -> list[Encoder]:
     """The encoders of a model file that lies in `beside`. `folders` replace those of its arrays."""
-    encoders, kinds = [], {kind.kind: kind for kind in (*_BUILT_IN, Arrays)}
+    encoders = []
     for at in range(len(described)):
         arguments = dict(described[str(at)])
         if (kind := str(arguments.pop("kind"))) == "pretrained":
@@ -62,8 +63,8 @@ def restore(described: Parameters, beside: Path, folders: Sequence[Path] = ()) -
             moved = beside.resolve() / folder.name
             name = arguments.get("name", next(filter(Path.is_dir, (folder, moved)), folder))
             encoders.append(encoder_for(str(name), str(arguments.get("signature", ""))))
-        elif kind in kinds:
-            encoders.append(kinds[kind](**arguments))
+        elif kind in _KINDS:
+            encoders.append(_KINDS[kind](**arguments))
         else:
             raise InputError(
                 f"The model needs the encoder '{printable(kind)}'. "

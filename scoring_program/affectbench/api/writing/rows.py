@@ -146,9 +146,9 @@ def _intervals(items: pd.DataFrame, columns: Named, track: Track, options: Optio
     if options.unit != "frames":
         ends = _in_frames(ends, rows, track, options)
     elif (ends[np.isfinite(ends)] % 1).any():
-        raise ValueError(
-            "the intervals are not in whole frames. If they are times, say so with unit="
-        )
+        fix = 'If they are times, pass unit="seconds" or unit="milliseconds".'
+        options.changes.findings.add("The intervals are not in whole frames", fix)
+        raise Rejected(options.changes.findings.problems)
     # What is no frame number stays as it is, for the check to report.
     is_whole = (np.abs(ends) < 2**53).all()
     cells = dict(
@@ -212,7 +212,7 @@ def _resampled(
             raise ValueError(f"{names[which]}: value {at - starts[which]} of {name} is not finite")
     options.changes.say(
         f"Resampled from a value every {hop:g} s, the first at {offset:g} s, to the manifest's "
-        f"frames every {timing.step:.4g} s. The first or last value is held for "
+        f"frames every {timing.step:.4g} s. Held the first or last value for "
         f"{np.count_nonzero(held != exact):,} frames."
     )
 
