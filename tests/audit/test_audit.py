@@ -163,13 +163,11 @@ def test_traces(put, tmp_path):
 def test_captions_are_audited_without_models(put, tmp_path):
     track = built_in("emotiontalk-caption")
     labels = demo_labels(track, size=4)
-    labels.loc[labels["dimension"] == "style", "caption"] = "语速适中"
     labels = pd.concat([labels, labels[labels["dimension"] == "overall"][:1]])
     put(track.name, labels.to_csv(index=False), settings="model_metrics: [bertscore]")
     report = audit(tmp_path)
     assert not any("bertscore" in row[0] for row in rows(report, "Constant"))
-    for expected in ("items share one style reference", "5 to 6 overall", "repeat another"):
-        assert expected in alerts(report)
+    assert "overall that repeat another of their item: 1." in alerts(report)
 
 
 def test_a_flat_line_for_each_recording(tmp_path):

@@ -14,13 +14,12 @@ from affectbench.files import atomic
 from affectbench.stats.comparison import CannotRank, ranked_scores
 from affectbench_toolkit import options
 from affectbench_toolkit.results.judging.returned import read_returned
-from affectbench_toolkit.results.ranking import files, invalid, summary
+from affectbench_toolkit.results.ranking import files, scoring, summary
 from affectbench_toolkit.results.ranking.boards import make_boards
 from affectbench_toolkit.results.ranking.entries import list_entries
 from affectbench_toolkit.results.ranking.previous import find_moves, read_ranking
 from affectbench_toolkit.results.ranking.record import command_line, input_files
 from affectbench_toolkit.results.ranking.references import challenge_title, load_tracks
-from affectbench_toolkit.results.ranking.scoring import check_one_entry_per_track, score_entry
 from affectbench_toolkit.showing.sentences import tidy
 from affectbench_toolkit.terminal import with_progress
 
@@ -98,22 +97,23 @@ def command(
     returned = read_returned(ratings, references) if ratings else None
 
     due, rated = [e for e in entries if not e.exclusion], [returned.key.track] if returned else []
-    check_one_entry_per_track(due, references)
-    outcomes = [score_entry(e, references, rated) for e in with_progress(due, len(due), "Scoring")]
+    scoring.check_one_entry_per_track(due, references)
+    progress = with_progress(due, len(due), "Scoring")
+    outcomes = [scoring.score_entry(entry, references, rated) for entry in progress]
     if tracks and any(outcome.problems for outcome in outcomes):
         whole_phase = load_manifests(reference, phase=phase)
-        outcomes = invalid.without_other_tracks(outcomes, whole_phase, references)
+        outcomes = scoring.without_other_tracks(outcomes, whole_phase, references)
     manifests = {name: loaded.manifest for name, loaded in references.items()}
     for outcome in (outcome for outcome in outcomes if outcome.tracks):
         is_alone = len(paths) == 1 and not outcome.entry.baseline
-        invalid.check_is_one_team(outcome.entry, manifests, is_alone=is_alone)
+        scoring.check_is_one_team(outcome.entry, manifests, is_alone=is_alone)
     for outcome in outcomes:
-        invalid.print_findings(outcome)
+        scoring.print_findings(outcome)
     with _as_error_of_by():
         boards = make_boards(outcomes, references, scores, returned, resamples, seed)
     # A bundle, or --track, says which tracks the site checked. A folder does not.
     if reference.is_dir() and not tracks:
-        invalid.check_no_winner_is_dropped(outcomes, boards, scores)
+        scoring.check_no_winner_is_dropped(outcomes, boards, scores)
     if not any(outcome.tracks for outcome in outcomes):
         message = "No entry is valid, so nothing was written."
         if len(paths) == 1 and paths[0].is_dir():

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
@@ -17,23 +16,16 @@ from affectbench_toolkit.analysis.audit.report import Section
 from affectbench_toolkit.showing.sentences import listed
 
 _RARE, _MOST_WORDS = 5, 20
-
-
-@dataclass(frozen=True)
-class _Counts:
-    """How many of `total` rows have each class, label or word."""
-
-    title: str
-    counts: Mapping[str, int]
-    total: int
-    unscored: int = 0
-    is_closed: bool = True
-    """In an open vocabulary, most words are rare."""
+_Counts = tuple[list[tuple[str, ...]], str]
+"""Rows of the table, and the alert about rare classes, if there is one."""
 
 
 def balance(reference: Reference) -> list[Section]:
     """Counts of classes, summaries of numbers, and lengths of texts."""
-    sections = (_classes(reference), _numbers(reference), _texts(reference))
+    counts = list(_counts(reference))
+    rows, alerts = [row for of, _ in counts for row in of], [a for _, a in counts if a]
+    classes = Section("Class balance", "", ("Label", "Class", "Items", "Share"), rows, alerts, 2)
+    sections = (classes, _numbers(reference), _texts(reference))
     return [section for section in sections if section.rows]
 
 
@@ -49,15 +41,20 @@ def _labelled(reference: Reference) -> dict[str, Target]:
     return found
 
 
+def _shares(title: str, counts: Mapping[str, int], total: int, unscored: int = 0) -> _Counts:
+    """How many of `total` rows have each class, label or word."""
+    ordered = sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))
+    rare = [f"{name} ({n})" for name, n in ordered if n < _RARE]
+    alert = f"Classes of {title} with under {_RARE} items: {listed(rare)}." if rare else ""
+    ordered += [("(not scored)", unscored)] * bool(unscored)
+    return [(title, name, f"{n:,}", f"{n / max(total, 1):.1%}") for name, n in ordered], alert
+
+
 def _of_classes(title: str, target: ClassTarget, column: pd.Series) -> _Counts:
     counts = column.value_counts()
     unscored = 0 if target.reading else int(column.isna().sum())
-    return _Counts(
-        title,
-        {c: counts[c] for c in target.scored_classes},
-        len(column) if unscored else counts.sum(),
-        unscored,
-    )
+    scored = {name: counts[name] for name in target.scored_classes}
+    return _shares(title, scored, counts.sum() + unscored, unscored)
 
 
 def _counts(reference: Reference) -> Iterator[_Counts]:
@@ -66,36 +63,25 @@ def _counts(reference: Reference) -> Iterator[_Counts]:
         events = reference.labels.rows.dropna(subset=[ONSET.name])
         parts = {f"{name} ": events[events[DATASET] == name] for name in track.datasets_in(truth)}
         for target in (target for target in track.answered if isinstance(target, ClassTarget)):
-            for name, rows in (parts or {"": events}).items():
-                yield _of_classes(f"{name}events", target, rows[target.name])
+            for name, part in (parts or {"": events}).items():
+                yield _of_classes(f"{name}events", target, part[target.name])
     for title, each in _labelled(reference).items():
         if isinstance(each, ClassTarget):
             yield _of_classes(title, each, truth[each.name])
         elif each.has_classes:
             words = Counter({word: len(at) for word, at in each.rows_by_class(truth).items()})
             if each.is_wide:
-                yield _Counts(title, words, len(truth))
+                yield _shares(title, words, len(truth))
                 continue
             shown = {c: words[c] for c in each.classes} or dict(words.most_common(_MOST_WORDS))
             note = f" ({len(shown)} of {len(words):,} words)" * (len(shown) < len(words))
-            yield _Counts(
-                title + note, shown, truth[each.name].count(), is_closed=bool(each.classes)
-            )
+            rows, alert = _shares(title + note, shown, truth[each.name].count())
+            # In an open vocabulary, most words are rare.
+            yield rows, alert if each.classes else ""
         elif each.is_text and QUESTION in truth:
             answers = Counter(" ".join(tokenize(texts[0])) for texts in truth[each.name].dropna())
             if counts := {word: answers[word] for word in ("yes", "no") if answers[word]}:
-                yield _Counts("yes-or-no questions", counts, sum(counts.values()))
-
-
-def _classes(reference: Reference) -> Section:
-    rows, alerts = [], []
-    for of in _counts(reference):
-        ordered = sorted(of.counts.items(), key=lambda pair: (-pair[1], pair[0]))
-        for name, count in ordered + [("(not scored)", of.unscored)] * bool(of.unscored):
-            rows.append((of.title, name, f"{count:,}", f"{count / max(of.total, 1):.1%}"))
-        if of.is_closed and (rare := [f"{name} ({n})" for name, n in ordered if n < _RARE]):
-            alerts.append(f"Classes of {of.title} with under {_RARE} items: {listed(rare)}.")
-    return Section("Class balance", "", ("Label", "Class", "Items", "Share"), rows, alerts, 2)
+                yield _shares("yes-or-no questions", counts, sum(counts.values()))
 
 
 def _numbers(reference: Reference) -> Section:

@@ -1,6 +1,5 @@
 """What looks wrong in the labels, by kind of track and type of target."""
 
-from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 
@@ -16,7 +15,7 @@ from affectbench.targets.target import QUESTION
 from affectbench.track import DATASET, OFFSET, ONSET, Track
 from affectbench_toolkit.showing.sentences import listed
 
-_SMALL_SHARE_OF_RANGE, _STOCK_SHARE = 0.1, 0.2
+_SMALL_SHARE_OF_RANGE = 0.1
 
 
 def oddities(reference: Reference) -> Iterator[str]:
@@ -82,13 +81,6 @@ def _of_questions(reference: Reference) -> Iterator[str]:
 def _of_texts(reference: Reference) -> Iterator[str]:
     track, truth, words = reference.track, reference.truth, cache(lambda t: " ".join(tokenize(t)))
     for name in (t.name for t in track.answered if t.is_text and t.name in truth):
-        if not (items := [list(map(words, texts)) for texts in truth[name].dropna()]):
-            continue
-        if repeats := sum(len(texts) - len(set(texts)) for texts in items):
+        items = truth[name].dropna()
+        if repeats := sum(len(texts) - len(set(map(words, texts))) for texts in items):
             yield f"References of {name} that repeat another of their item: {repeats:,}."
-        fewest, most = min(map(len, items)), max(map(len, items))
-        if fewest < most:
-            yield f"Items have {fewest} to {most} {name} references; those with more are easier."
-        stock = max(Counter(text for texts in items for text in set(texts)).values())
-        if stock > max(_STOCK_SHARE * len(items), 1):
-            yield f"{stock:,} of the {len(items):,} items share one {name} reference."

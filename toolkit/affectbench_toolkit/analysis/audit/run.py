@@ -15,12 +15,11 @@ from affectbench.stats.statistics import FEW_GROUPS, SEED
 from affectbench_toolkit.analysis.audit import entries
 from affectbench_toolkit.analysis.audit.balance import balance
 from affectbench_toolkit.analysis.audit.chance import chance_scores
-from affectbench_toolkit.analysis.audit.further_columns import further_columns
+from affectbench_toolkit.analysis.audit.further_columns import agreement, further_columns
 from affectbench_toolkit.analysis.audit.gap import gaps
 from affectbench_toolkit.analysis.audit.manifest_leaks import manifest_leaks
 from affectbench_toolkit.analysis.audit.oddities import oddities
 from affectbench_toolkit.analysis.audit.overlap import Phases, overlap
-from affectbench_toolkit.analysis.audit.raters import agreement
 from affectbench_toolkit.analysis.audit.report import Audit, Chapter, Section
 from affectbench_toolkit.analysis.audit.round_trip import shortfalls
 from affectbench_toolkit.analysis.audit.scorer import Entry, audited_scores
