@@ -9,7 +9,7 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from affectbench.api.scoring import load
 from affectbench.declarations.resolver import named_track
 from affectbench.reference import load_reference
-from affectbench_toolkit.analysis.audit.learning import ridge
+from affectbench_toolkit.analysis.audit.clues import ridge
 from affectbench_toolkit.analysis.audit.manifest_leaks import manifest_leaks, manifest_warnings
 
 ROWS = 200

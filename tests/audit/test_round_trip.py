@@ -88,6 +88,7 @@ def test_of_many_frames_a_sample_with_every_class_is_sent(bench, monkeypatch):
     assert [text.count(word) for text in sent for word in ("calm", "tense")] == [5, 1]
 
 
+@pytest.mark.slow
 def test_audit_and_bundle_both_say_so(cli, tmp_path, monkeypatch):
     (tmp_path / "own.yaml").write_text(TAGS)
     assert cli("init", tmp_path / "c", "--track", tmp_path / "own.yaml").exit_code == 0

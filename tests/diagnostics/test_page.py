@@ -53,6 +53,7 @@ def test_answers_stay_text(tmp_path):
         assert f"&lt;{tag}&gt;" in page and f"<{tag}>" not in page
 
 
+@pytest.mark.slow
 def test_plain_scoring_loads_no_diagnostics(checkout, phase, tmp_path):
     program = (
         "import sys; from affectbench_toolkit.cli import main;"

@@ -85,6 +85,7 @@ def test_a_key_is_replaced_only_if_its_ratings_stay_readable(study):
     assert sorted(contents(study.pages)) == ["judge-1.html", "private-key.json"]
 
 
+@pytest.mark.slow
 def test_a_kill_never_leaves_pages_with_another_key(study):
     study.judge("--items", 1, "--judges", 1)
     assert_survives_kills(lambda: study.judge("--items", 2, "--judges", 1), study.pages, study.rank)

@@ -101,6 +101,7 @@ def test_overall_is_that_of_score_and_joins_a_teams_entries(contest, checkout):
     assert "overall: nothing moved" in run.stdout
 
 
+@pytest.mark.slow
 def test_the_recorded_command_gives_the_same_tables(contest, monkeypatch, tmp_path_factory):
     monkeypatch.chdir(contest.folder)
     names = ["it's $HOME", "-x", "two\nlines", "情感", "cheat"]
@@ -140,6 +141,7 @@ def test_a_kill_at_any_rename_mixes_no_files(contest):
     assert_survives_kills(lambda: contest.rank(*teams), contest.output, later)
 
 
+@pytest.mark.slow
 def test_a_killed_run_that_replaces_its_own_previous_ranking_keeps_what_moved(contest):
     teams = contest.team("a", range(50)), contest.team("b", range(60))
     contest.rank(teams[0])

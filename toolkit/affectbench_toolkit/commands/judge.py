@@ -92,7 +92,11 @@ def command(
     give it to `rank --ratings`.
     """
     loaded = _text_track(load_tracks(reference, phase, [track] if track else []))
-    targets = _targets(targets, text_targets(loaded.track))
+    known = text_targets(loaded.track)
+    if unknown := [name for name in targets if name not in known]:
+        message = f"'{printable(unknown[0])}' is not one of {', '.join(known)}."
+        raise click.BadParameter(message, param_hint="--target")
+    targets = tuple(name for name in known if name in targets or not targets)
     listed = list_entries(paths, baselines, exclusions)
     predictions = _predictions([entry for entry in listed if not entry.exclusion], loaded)
     items = draw(loaded, predictions, targets, count, seed)
@@ -130,13 +134,6 @@ def _text_track(references: Mapping[str, Reference]) -> Reference:
     if names[1:]:
         raise click.UsageError(f"Choose a track: --track {' or --track '.join(names)}.")
     return references[names[0]]
-
-
-def _targets(asked: Sequence[str], known: Sequence[str]) -> tuple[str, ...]:
-    if unknown := [name for name in asked if name not in known]:
-        message = f"'{printable(unknown[0])}' is not one of {', '.join(known)}."
-        raise click.BadParameter(message, param_hint="--target")
-    return tuple(name for name in known if name in asked or not asked)
 
 
 def _predictions(entries: Sequence[Entry], reference: Reference) -> dict[str, pd.DataFrame]:

@@ -103,10 +103,9 @@ def command(
     if tracks and any(outcome.problems for outcome in outcomes):
         whole_phase = load_manifests(reference, phase=phase)
         outcomes = scoring.without_other_tracks(outcomes, whole_phase, references)
-    manifests = {name: loaded.manifest for name, loaded in references.items()}
     for outcome in (outcome for outcome in outcomes if outcome.tracks):
         is_alone = len(paths) == 1 and not outcome.entry.baseline
-        scoring.check_is_one_team(outcome.entry, manifests, is_alone=is_alone)
+        scoring.check_is_one_team(outcome.entry, references, is_alone=is_alone)
     for outcome in outcomes:
         scoring.print_findings(outcome)
     with _as_error_of_by():

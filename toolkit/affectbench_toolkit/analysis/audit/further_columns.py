@@ -16,11 +16,10 @@ from affectbench_toolkit.agreement import krippendorff_alpha
 from affectbench_toolkit.analysis.audit.report import Section
 from affectbench_toolkit.showing.sentences import listed
 
-_TITLE = "Rater agreement"
-
 SUBJECT = Column("subject", optional=True, is_id=True, aliases=("speaker",))
 VOTES = Column("votes", optional=True, is_id=True)
 RATERS, ALPHA = "{}_raters", "{}_alpha"
+_TITLE = "Rater agreement"
 
 
 def further_columns(reference: Reference) -> pd.DataFrame:

@@ -49,15 +49,14 @@ def gaps(best: Entry, priors: Sequence[Entry], rng: np.random.Generator) -> Sect
         rows = np.arange(0, len(reference.truth), stride)
         reference = entries.part_of(reference, rows)
         best, *priors = (Entry.of(reference, e.predictions.iloc[rows]) for e in (best, *priors))
-    try:
-        header, rows_of_table = _table(best, priors, key, rng)
-    except OrganizerError:
-        return Section(_TITLE, f"It is not known: {key} fails on simulated entries.")
     about = (
         f"The true gap in {key} that the ranking's paired test finds 4 times in 5, for a pair of "
         "simulated entries that each know a share of the answers and guess the rest."
     )
-    return Section(_TITLE, about, header, rows_of_table)
+    try:
+        return Section(_TITLE, about, *_table(best, priors, key, rng))
+    except OrganizerError:
+        return Section(_TITLE, f"It is not known: {key} fails on simulated entries.")
 
 
 def _stride(reference: Reference) -> int:

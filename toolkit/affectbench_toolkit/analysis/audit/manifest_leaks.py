@@ -12,8 +12,7 @@ from affectbench.stats.estimates import estimates, p_value
 from affectbench.stats.statistics import SEED
 from affectbench.track import Track
 from affectbench_toolkit.analysis.audit import entries
-from affectbench_toolkit.analysis.audit.clues import clues, model_inputs
-from affectbench_toolkit.analysis.audit.learning import FOLDS, cross_validated
+from affectbench_toolkit.analysis.audit.clues import FOLDS, clues, cross_validated, model_inputs
 from affectbench_toolkit.analysis.audit.report import Section
 from affectbench_toolkit.analysis.audit.scorer import (
     Entry,

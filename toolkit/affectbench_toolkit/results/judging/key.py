@@ -82,7 +82,13 @@ def make_key(
     overwrite: bool,
 ) -> Key:
     """The key for new pages in `folder`. It still knows every code that the folder has had."""
-    old = _key_to_replace(folder, overwrite)
+    atomic.finish(folder)
+    try:
+        old = read_key(folder)
+    except OrganizerError:
+        if (folder / KEY_FILE).exists() and not overwrite:
+            raise
+        old = None
     before = {answer.code: answer for answer in (*old.earlier, *old.answers)} if old else {}
     name, shown = (old.folder, {c: a.facts for c, a in before.items()}) if old else _pages(folder)
     answers = tuple(_coded(items, scale, criterion, shown))
@@ -159,16 +165,6 @@ def _coded(
                 teams=tuple(names),
                 facts=facts,
             )
-
-
-def _key_to_replace(folder: Path, overwrite: bool) -> Key | None:
-    atomic.finish(folder)
-    try:
-        return read_key(folder)
-    except OrganizerError:
-        if (folder / KEY_FILE).exists() and not overwrite:
-            raise
-        return None
 
 
 def _pages(folder: Path) -> tuple[str | None, Mapping[str, str | None]]:

@@ -42,10 +42,11 @@ def load_tracks(
     for folder in tracks:
         _check_same_everywhere(folder)
     if model_metrics is not None:
-        if not any(REQUEST.name in track.settings for track in tracks.values()):
+        able = {folder: t for folder, t in tracks.items() if REQUEST.name in t.settings}
+        if not able:
             message = f"no track in {reference} has any."
             raise click.BadParameter(message, param_hint="--model-metrics")
-        tracks = {folder: _with_models(track, model_metrics) for folder, track in tracks.items()}
+        tracks |= {folder: _with_models(track, model_metrics) for folder, track in able.items()}
     references = together(load_reference(track, folder) for folder, track in tracks.items())
     if lacking := [name for name, loaded in references.items() if loaded.side == "public"]:
         raise OrganizerError(
@@ -81,8 +82,6 @@ def _check_same_everywhere(folder: Path) -> None:
 
 
 def _with_models(track: Track, names: str) -> Track:
-    if REQUEST.name not in track.settings:
-        return track
     try:
         settings = track.stated_settings | {REQUEST.name: REQUEST.parse(names)}
     except ValueError as error:

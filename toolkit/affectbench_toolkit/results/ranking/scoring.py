@@ -117,7 +117,7 @@ def print_findings(outcome: Outcome) -> None:
         click.echo(f"Warning for {team}: {'; '.join(kinds)}.", err=True)
 
 
-def check_is_one_team(entry: Entry, manifests: Mapping[str, Manifest], *, is_alone: bool) -> None:
+def check_is_one_team(entry: Entry, references: Mapping[str, Reference], *, is_alone: bool) -> None:
     """Stop at a folder of several teams' folders or zips, which may pass as one valid entry.
 
     Parts that enter different tracks are one team's if they are named after them, or if the folder
@@ -127,7 +127,7 @@ def check_is_one_team(entry: Entry, manifests: Mapping[str, Manifest], *, is_alo
     entered = {}
     for part in sorted(parts) if len(parts) > 1 else ():
         with suppress(Rejected):
-            entered[part.name] = list(check_entry([part], manifests).predictions)
+            entered[part.name] = list(check(replace(entry, path=part), references).predictions)
     shares_a_track = any(n > 1 for n in Counter(t for of in entered.values() for t in of).values())
     by_track = all(words_of(part) & words_of(" ".join(tracks)) for part, tracks in entered.items())
     if shares_a_track or (is_alone and len(entered) > 1 and not by_track):
