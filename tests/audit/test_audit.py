@@ -167,7 +167,8 @@ def test_captions_are_audited_without_models(put, tmp_path):
     put(track.name, labels.to_csv(index=False), settings="model_metrics: [bertscore]")
     report = audit(tmp_path)
     assert not any("bertscore" in row[0] for row in rows(report, "Constant"))
-    assert "overall that repeat another of their item: 1." in alerts(report)
+    repeats = labels[labels["dimension"] == "overall"].duplicated(["id", "caption"]).sum()
+    assert f"overall that repeat another of their item: {repeats}." in alerts(report)
 
 
 def test_a_flat_line_for_each_recording(tmp_path):
