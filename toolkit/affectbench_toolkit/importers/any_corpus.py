@@ -13,8 +13,7 @@ from affectbench.declarations.resolver import TRACK, is_declaration
 from affectbench.reading.columns import Column, plain, spellings, words_of
 from affectbench.reading.table import Table
 from affectbench.track import DATASET, GROUP, PEOPLE, Track
-from affectbench_toolkit.importers.files import find_files
-from affectbench_toolkit.importers.job import PARTITION, Job, TrackRows
+from affectbench_toolkit.importers.job import PARTITION, Job, TrackRows, find_files
 from affectbench_toolkit.importers.layout import SUFFIXES, report_missing
 from affectbench_toolkit.importers.log import ImportLog
 from affectbench_toolkit.terminal import with_progress

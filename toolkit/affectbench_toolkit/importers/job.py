@@ -1,6 +1,7 @@
-"""The job that an importer is given, and the rows that it returns."""
+"""The job that an importer is given, with its files, and the rows that it returns."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+import os
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -8,10 +9,13 @@ from typing import Any
 import pandas as pd
 
 from affectbench.declarations.resolver import Challenge, resolve
+from affectbench.errors import OrganizerError
+from affectbench.files.walking import walk
 from affectbench.track import Track
 from affectbench_toolkit.importers.log import ImportLog
 
 PARTITION = "_partition"
+_ARCHIVES = (".zip", ".tar", ".gz", ".tgz", ".rar", ".7z")
 
 
 @dataclass(frozen=True)
@@ -50,3 +54,27 @@ class TrackRows:
     """Rows that agree in these columns stay on one side of a split."""
     declaration: Path | None = None
     """The track's file, if the organizer named it."""
+
+
+def find_files(sources: Sequence[Path], *suffixes: str) -> dict[str, Path]:
+    """The files named, and those with `suffixes` in the folders named, each once.
+
+    The keys are the names for messages, and the paths are absolute.
+    """
+    found: dict[Path, str] = {}
+    for source in sources:
+        if source.is_file() and source.suffix.lower() in _ARCHIVES:
+            raise OrganizerError(f"{source} is an archive. Unpack it, and give the folder.")
+        # Links stay unresolved: download caches link telling names to hashed ones.
+        root = Path(os.path.normpath(source.absolute()))
+        for path in _below(root, suffixes) if root.is_dir() else [root]:
+            found.setdefault(path, path.relative_to(root.parent).as_posix())
+    names: dict[str, Path] = {}
+    for path, name in found.items():
+        names[str(path) if name in names else name] = path
+    return names
+
+
+def _below(root: Path, suffixes: tuple[str, ...]) -> Iterator[Path]:
+    for folder, names in walk(root):
+        yield from (folder / name for name in names if name.lower().endswith(suffixes))

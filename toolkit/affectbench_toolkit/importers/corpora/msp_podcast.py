@@ -11,9 +11,8 @@ from affectbench.reading.sources import Source
 from affectbench.reading.table import Table, fold
 from affectbench.targets import ClassTarget
 from affectbench.track import Track
-from affectbench_toolkit.importers.files import find_files
 from affectbench_toolkit.importers.importer import Importer
-from affectbench_toolkit.importers.job import PARTITION, Job, TrackRows
+from affectbench_toolkit.importers.job import PARTITION, Job, TrackRows, find_files
 from affectbench_toolkit.importers.log import ImportLog, rows_of
 from affectbench_toolkit.importers.sheets import SUFFIXES, read_sheets
 

@@ -5,9 +5,8 @@ import re
 import click
 import pandas as pd
 
-from affectbench_toolkit.importers.files import find_files
 from affectbench_toolkit.importers.importer import Importer
-from affectbench_toolkit.importers.job import Job, TrackRows
+from affectbench_toolkit.importers.job import Job, TrackRows, find_files
 
 # Audio only, speech, then the class, intensity, sentence, repetition and actor.
 _SPEECH = re.compile(r"03-01-0([1-8])(?:-0[12]){3}-(0[1-9]|1[0-9]|2[0-4])")

@@ -16,9 +16,8 @@ from affectbench_toolkit.importers.corpora.emotiontalk.release import (
     UTTERANCE,
     Fact,
 )
-from affectbench_toolkit.importers.files import find_files
 from affectbench_toolkit.importers.importer import Importer
-from affectbench_toolkit.importers.job import PARTITION, Job, TrackRows
+from affectbench_toolkit.importers.job import PARTITION, Job, TrackRows, find_files
 from affectbench_toolkit.importers.log import ImportLog
 from affectbench_toolkit.terminal import with_progress
 

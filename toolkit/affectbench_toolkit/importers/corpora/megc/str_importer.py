@@ -16,9 +16,8 @@ from affectbench.reading.sources import Source
 from affectbench.reading.table import Table, to_number
 from affectbench.track import TOTAL_FRAMES, Track
 from affectbench_toolkit.importers.corpora.megc import sheets as megc
-from affectbench_toolkit.importers.files import find_files
 from affectbench_toolkit.importers.importer import Importer
-from affectbench_toolkit.importers.job import Job, TrackRows
+from affectbench_toolkit.importers.job import Job, TrackRows, find_files
 from affectbench_toolkit.importers.log import ImportLog, rows_of
 from affectbench_toolkit.importers.sheets import SUFFIXES, read_sheets
 from affectbench_toolkit.showing.sentences import counted
@@ -125,8 +124,6 @@ def _joined(events: pd.DataFrame, log: ImportLog) -> pd.DataFrame:
     log.doubt(pairs, longer.abs() > 1, "The sheet with the emotion gives another length")
     emotions = framed[key].merge(pairs[[*key, "emotion_other"]], "left")["emotion_other"]
     framed = framed.assign(emotion=emotions.fillna("").to_numpy())
-    if len(pairs):
-        log.notes.append(f"Events whose emotion is from a second sheet: {len(pairs):,}.")
 
     others = others[~others.set_index(key).index.isin(framed.set_index(key).index)]
     surplus = others["_numbered"] & others["dataset"].isin(framed["dataset"])

@@ -19,9 +19,8 @@ from affectbench.reading.table import Table
 from affectbench.track import Track
 from affectbench_toolkit.importers.corpora.megc import sheets as megc
 from affectbench_toolkit.importers.corpora.megc.questions import action_units, questions, renumbered
-from affectbench_toolkit.importers.files import find_files
 from affectbench_toolkit.importers.importer import Importer
-from affectbench_toolkit.importers.job import Job, TrackRows
+from affectbench_toolkit.importers.job import Job, TrackRows, find_files
 from affectbench_toolkit.importers.log import ImportLog, rows_of
 from affectbench_toolkit.importers.sheets import SUFFIXES, doubt_placeholders, read_sheets
 from affectbench_toolkit.showing.sentences import counted

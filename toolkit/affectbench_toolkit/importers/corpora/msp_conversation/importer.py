@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from typing import Any
@@ -19,12 +19,12 @@ from affectbench_toolkit.importers.any_corpus import partition_name
 from affectbench_toolkit.importers.corpora.msp_conversation.parts import (
     ATTRIBUTES,
     TRACK,
+    Named,
     Part,
     read_part,
 )
-from affectbench_toolkit.importers.files import Named, find_files
 from affectbench_toolkit.importers.importer import Importer
-from affectbench_toolkit.importers.job import PARTITION, Job, TrackRows
+from affectbench_toolkit.importers.job import PARTITION, Job, TrackRows, find_files
 from affectbench_toolkit.importers.log import ImportLog, rows_of
 from affectbench_toolkit.importers.sheets import read_list
 from affectbench_toolkit.terminal import with_progress
@@ -107,10 +107,6 @@ def _lengths(table: Table) -> np.ndarray:
     return length.round(6)
 
 
-def _all(of_part: Mapping[str, Mapping[str, Sequence[Named]]]) -> list[str]:
-    return [name for of in of_part.values() for named in of.values() for name, _ in named]
-
-
 def _plan(job: Job, from_raters: bool) -> tuple[list[Part], dict[str, str]]:
     """The parts to read, and each one's partition if the source has any."""
     log = job.log
@@ -124,17 +120,18 @@ def _plan(job: Job, from_raters: bool) -> tuple[list[Part], dict[str, str]]:
         partition = stated.get(_key(conversation_of(name)))
         if partition and partition not in job.partitions:
             continue
+        own = [file for of in of_part.values() for named in of.values() for file, _ in named]
         kinds = [_RATERS] if from_raters else [_TRACES, _RATERS]
         kind = next((k for k in kinds if len(of_part.get(k, ())) == len(ATTRIBUTES)), None)
         if kind is None or (stated and not partition):
             present = max((of_part.get(k, {}) for k in kinds), key=len)
             lacking = ", ".join(attribute for attribute in ATTRIBUTES if attribute not in present)
             lack = "has no partition" if kind else f"has no files for {lacking}"
-            for file in _all(of_part):
+            for file in own:
                 log.dropped(f"The part {lack}", file, item=name)
             continue
         if lengths and _key(name) not in lengths:
-            log.doubted("The part's length is not listed", _all(of_part)[0], item=name)
+            log.doubted("The part's length is not listed", own[0], item=name)
         parts.append(Part(name, of_part[kind], kind == _TRACES, lengths.get(_key(name))))
         partitions |= {name: partition} if partition else {}
     held = {_key(conversation_of(name)) for name in files}

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,6 @@ from affectbench.reading.header import find_header
 from affectbench.reading.sources import Source
 from affectbench.reading.text import read_text
 from affectbench_toolkit.importers import carma
-from affectbench_toolkit.importers.files import Named
 from affectbench_toolkit.importers.fusion import (
     Fusion,
     Samples,
@@ -33,6 +33,9 @@ _FUSION = Fusion(TIME, TIMING.step, window=0.12, lag=3.0, usual_raters=6)
 """As the corpus's authors fuse their raters."""
 _FUSED = (Column(TIME, numeric=True), Column("Mean", numeric=True))
 _SCALE = (-100.0, 100.0)
+
+Named = tuple[str, Path]
+"""A file with its name in messages."""
 
 
 @dataclass(frozen=True)
@@ -97,26 +100,21 @@ def _read_trace(source: Source, log: ImportLog) -> tuple[pd.DataFrame, np.ndarra
 
 
 def _from_traces(part: Part, log: ImportLog) -> pd.DataFrame | None:
-    files = {attribute: part.files[attribute][0] for attribute in ATTRIBUTES}
     traces = {
         attribute: trace
-        for attribute, (name, path) in files.items()
+        for attribute in ATTRIBUTES
+        for name, path in part.files[attribute]
         if (trace := _read_trace(Source.at(path, name), log))
     }
     if log.findings.problems:
         return None
     times = [rows["time"].to_numpy() for rows, _ in traces.values()]
-    common = np.array([])
-    if len(traces) == len(ATTRIBUTES):
-        common = np.intersect1d(times[0], np.intersect1d(*times[1:]))
+    common = reduce(np.intersect1d, times) if len(traces) == len(ATTRIBUTES) else np.array([])
     means = {}
     for attribute, (rows, _) in traces.items():
         kept = log.drop(rows, ~rows["time"].isin(common), "Another attribute lacks this frame")
         means[attribute] = kept["mean"].to_numpy()
     if not len(common):
         return None
-    if part.duration and abs(common[-1] + _FUSION.lag - part.duration) > 1:
-        reason = "The trace does not end 3 s before the part does"
-        log.doubted(reason, files[ATTRIBUTES[0]][0], item=part.name)
     raters = {attribute: of for attribute, (_, of) in traces.items()}
     return pd.DataFrame({TIME: common, **means}).join(agreement(raters))
