@@ -81,7 +81,9 @@ def bench(tmp_path):
 
 
 @pytest.fixture
-def importing(cli, tmp_path):
+def importing(cli, tmp_path, monkeypatch):
+    # In the checkout, each import would also read its long competition.yaml.
+    monkeypatch.chdir(tmp_path)
     return Importing(cli, tmp_path)
 
 

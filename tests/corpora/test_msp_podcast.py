@@ -11,7 +11,9 @@ e.wav,O,1,2,3,32,Male,Test3
 
 
 @pytest.fixture
-def run(cli, tmp_path):
+def run(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
     def imported(text, *options):
         source = tmp_path / "labels_consensus.csv"
         source.write_text(text)
