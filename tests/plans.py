@@ -7,9 +7,8 @@ from pathlib import Path
 from affectbench.declarations.catalogue import built_in
 from affectbench.declarations.resolver import resolve
 from affectbench.reference import load_reference
-from affectbench_toolkit.bundle import plan
+from affectbench_toolkit.bundle import kit, plan
 from affectbench_toolkit.bundle.competition_file import CompetitionFile
-from affectbench_toolkit.bundle.kit import Kits
 from affectbench_toolkit.challenge.overlay import Overlay
 
 CHECKOUT = Path(__file__).parents[1]
@@ -44,7 +43,7 @@ def plan_for(*names, settings=None, phase=None, folder=CHECKOUT, demo=False, **o
 
 
 def kit_files(plan):
-    return Kits().files(plan)
+    return kit.kit_files(plan, {})
 
 
 def omit_baselines(folder=Path()):

@@ -5,7 +5,7 @@ import pytest
 import yaml
 
 from affectbench.declarations.catalogue import catalogue
-from affectbench_toolkit.bundle import wheels
+from affectbench_toolkit.bundle import build, wheels
 from affectbench_toolkit.synthetic.demo import PHASES, demo_labels
 from plans import omit_baselines
 
@@ -63,6 +63,12 @@ class Challenge:
 def no_wheels(monkeypatch):
     """Bundles get an empty file for each library, so that no network is needed."""
     monkeypatch.setattr(wheels, "wheel_files", lambda names, say: {f"{n}.txt": b"" for n in names})
+
+
+@pytest.fixture
+def no_leak_search(monkeypatch):
+    """For tests of other things: it takes a third of a build on real labels."""
+    monkeypatch.setattr(build, "check_leaks", lambda *arguments: None)
 
 
 @pytest.fixture

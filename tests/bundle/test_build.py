@@ -12,6 +12,7 @@ from affectbench.declarations.catalogue import FIRST_SEVEN, catalogue
 from affectbench.errors import OrganizerError
 from affectbench_toolkit.bundle import wheels
 
+pytestmark = pytest.mark.usefixtures("no_leak_search")
 STR, MSP, CAPTION = "megc-str", "msp-conversation", "emotiontalk-caption"
 
 

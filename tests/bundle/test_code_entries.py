@@ -179,12 +179,12 @@ def test_a_model_zipped_with_backslashes_runs(run, code):
 
 
 @pytest.mark.slow
-def test_a_dry_run_keeps_both_ends_of_a_long_log(challenge, tmp_path):
+def test_a_dry_run_keeps_the_end_of_a_long_log(challenge, tmp_path):
     challenge.edit("code_entries: false", "code_entries: true")
     challenge.build("--track", MSP)
-    write(tmp_path, {"model.py": "def predict(*a): print('fir' + 'st', 'x' * 10**7, 'la' + 'st')"})
+    write(tmp_path, {"model.py": "def predict(*a): print('x' * 10**7, 'la' + 'st')"})
     done = challenge.cli("dry-run", f"dist/{MSP}.zip", tmp_path / "model.py", "--worker", "later")
-    assert all(words in done.stderr for words in ("first x", "are left out", "x last"))
+    assert all(words in done.stderr for words in ("are left out", "x last"))
     assert len(done.stderr) < 300_000
 
 

@@ -36,7 +36,11 @@ def demo(challenge, code=0):
 
 
 @pytest.mark.parametrize(
-    "change", [lambda text: REAL, lambda text: text.replace("joy", "anger", 1)]
+    "change",
+    [
+        pytest.param(lambda text: REAL, marks=pytest.mark.slow),
+        lambda text: text.replace("joy", "anger", 1),
+    ],
 )
 def test_other_labels_beside_the_demo_mark_are_kept_and_searched_for(own, change):
     labels = FOLDER / "labels.csv"

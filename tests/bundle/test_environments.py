@@ -7,7 +7,6 @@ import subprocess
 import sys
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -68,9 +67,11 @@ def test_every_bundle_scores_on_the_stock_image(cli, checkout, stock_python, tmp
     pd.read_csv(table).to_excel(table.with_suffix(".xlsx"), index=False)
     table.unlink()
 
+    monkeypatch.setattr(sys, "executable", stock_python)
+    monkeypatch.setattr(os, "environ", {})
+
     def run(bundle):
         stage = unpack(bundle, None, tmp_path / bundle.stem / "bundle")
-        stage = replace(stage, python=stock_python, environment={})
         return stage, submit(stage, examples, "v1.25", tmp_path / bundle.stem / "run")
 
     with ThreadPoolExecutor(2) as pool:

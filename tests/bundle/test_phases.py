@@ -14,6 +14,7 @@ from affectbench_toolkit.codabench.built_bundle import opened
 from killing import assert_survives_kills
 from plans import omit_baselines
 
+pytestmark = pytest.mark.usefixtures("no_leak_search")
 TRACK = "emotiontalk-recognition"
 BUILD = ("--data", "data", "--track", TRACK)
 END, START = 'end: "2036-01-01 11:59:00"', 'start: "2036-01-01 12:00:00"'
@@ -69,7 +70,7 @@ def test_hide_flags_draw_a_warning_unless_the_phase_is_blind(challenge, final):
     assert "blind" not in said and "are in development too" not in said
 
 
-@pytest.mark.parametrize("blind", ["[Final]", "[]"])
+@pytest.mark.parametrize("blind", [pytest.param("[Final]", marks=pytest.mark.slow), "[]"])
 def test_nothing_in_a_bundle_names_a_withheld_phases_items(challenge, final, tmp_path, blind):
     ids = [name.encode() for name in pd.read_csv(final / "labels.csv")["id"]]
     for folder in (final / "media", challenge.folder / "clips"):

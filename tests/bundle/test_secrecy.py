@@ -133,6 +133,7 @@ def test_hidden_captions_in_a_page_and_the_media_stop_the_build(challenge):
     assert MARKER not in message
 
 
+@pytest.mark.slow
 def test_a_corpus_table_with_the_classes_stops_the_build_and_one_without_does_not(challenge):
     challenge.edit("code_entries: false", "code_entries: true")
     folder = challenge.labels("emotiontalk-recognition")

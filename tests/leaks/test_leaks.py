@@ -249,6 +249,7 @@ LAYOUTS = {
     ),
     "the class in a name": ("clips", {f"{c}_{e}.wav": sound() for c, e in CODES.items()}),
     "a function's file": ("clips", {"a.tsv": WHEEL.replace(",", "\t")}),
+    "the same in a notebook": ("clips", {"a.ipynb": notebook(WHEEL)}),
     "one caption in a page": ("captions", {"a.md": f"Such as *{CLIPS['why'][3].upper()}*."}),
     "a trace by its file's name": (
         "traces",

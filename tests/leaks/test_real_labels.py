@@ -1,6 +1,7 @@
 """The leak check on the corpora's own files."""
 
 import pandas as pd
+import pytest
 
 import affectbench
 from affectbench.files.walking import files_in
@@ -17,6 +18,7 @@ def refused(references, files):
     return [objection.paths[0] for objection in Secrets(references).search(files)]
 
 
+@pytest.mark.slow
 def test_emotiontalk_stops_its_own_tables_and_passes_a_clean_kit(cli, shared, checkout, tmp_path):
     corpus = shared / "data/emotiontalk"
     (reference,) = imported(cli, tmp_path, "emotiontalk", corpus)

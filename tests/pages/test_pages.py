@@ -108,7 +108,7 @@ def test_every_limit_on_entries_is_stated():
 
 def test_a_tracks_pages_show_its_own_leaderboard_and_headline():
     plan = plan_for(name := "emotiontalk-recognition")
-    assert plan.primary_column["key"] == "rec_acc"
+    assert plan.board["columns"][plan.board["primary_index"]]["key"] == "rec_acc"
     assert "ranked by **Mean accuracy**" in own_pages(name)[name]
 
 

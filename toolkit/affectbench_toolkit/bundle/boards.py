@@ -1,10 +1,14 @@
 """Check the leaderboards against the tracks' declarations, and fit one to a bundle."""
 
+import json
 from collections.abc import Mapping, Sequence
 from textwrap import shorten
 from typing import Any
 
+from affectbench.reference import Manifest
+from affectbench.reference.selection import values_of
 from affectbench.track import Score, Track, has_overall
+from affectbench.worker import blind
 from affectbench.worker.disclosure import FEWEST_ITEMS, hidden_keys, telling_keys
 from affectbench_toolkit.bundle.competition_file import CompetitionFile
 from affectbench_toolkit.bundle.labels import References
@@ -171,3 +175,38 @@ def _default_columns(track: Track, scores: list[Score]) -> list[Score]:
         copies = [score for score in copies if score.parent == track.headline.key]
         copies = copies if len(copies) <= _MOST_BREAKDOWN_COLUMNS else []
     return whole + copies
+
+
+def blind_mark(board: dict[str, Any], manifests: Mapping[str, Manifest], given: Scores) -> bytes:
+    """Which columns a blind phase fills for an entry. It is made from no label."""
+    columns = board["columns"]
+    values = {c["key"]: blind.placeholder(ascending=c["sorting"] == "asc") for c in columns}
+    by_track = {}
+    for name, manifest in manifests.items():
+        needs = _needs(manifest, given[name])
+        by_track[name] = {key: [values[key], needs[key]] for key in needs if key in values}
+    always = {
+        key: values[key]
+        for key in values
+        if key in (columns[board["primary_index"]]["key"], OVERALL.key)
+    }
+    return json.dumps({**always, blind.BY_TRACK: by_track}).encode()
+
+
+def _needs(manifest: Manifest, in_any_phase: Sequence[Score]) -> dict[str, list[str]]:
+    """The keys that this phase may give, each with the optional columns that it takes."""
+    track, items = manifest.track, manifest.items
+    values = list(dict.fromkeys(s.breakdown for s in in_any_phase if s.breakdown is not None))
+    if track.breakdown and track.breakdown in items:
+        present = set(values_of(track, items, track.breakdown).unique())
+        values = [value for value in values if value in present]
+    scores = {score.key: score for score in track.all_scores(values)}
+    optional = {target.name: target.columns[0].name for target in track.answered if target.optional}
+    return {
+        key: [column for name, column in optional.items() if name in _targets(key, scores)]
+        for key in scores
+    }
+
+
+def _targets(key: str, scores: Mapping[str, Score]) -> set[str]:
+    return {*scores[key].targets}.union(*(_targets(part, scores) for part in scores[key].parts))

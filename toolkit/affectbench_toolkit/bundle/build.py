@@ -15,7 +15,6 @@ from affectbench_toolkit.bundle import contents, wheels
 from affectbench_toolkit.bundle.boards import ALL, check_boards, scores_of, showable
 from affectbench_toolkit.bundle.checks import check
 from affectbench_toolkit.bundle.competition_file import CompetitionFile
-from affectbench_toolkit.bundle.kit import Kits
 from affectbench_toolkit.bundle.labels import NEW_DEMO_LABELS, References, is_synthetic, load_labels
 from affectbench_toolkit.bundle.leak_check import check_leaks
 from affectbench_toolkit.bundle.plan import Plan, plan_for
@@ -33,8 +32,8 @@ def build(
     tracks = known_tracks(config, references)
     plans = _plans(config, tracks, references, only)
     note_shortfalls(config, references, {name for plan in plans.values() for name in plan.tracks})
-    kits = Kits()
-    public = {n: contents.public_files(config, plan, references, kits) for n, plan in plans.items()}
+    made: dict[str, zips.Files] = {}
+    public = {n: contents.public_files(config, plan, references, made) for n, plan in plans.items()}
     check_leaks(config, references, zip(plans.values(), public.values(), strict=True))
     config.stop_at_faults()
     for note in dict.fromkeys(config.notes):

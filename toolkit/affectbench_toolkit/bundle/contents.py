@@ -17,12 +17,12 @@ from affectbench.neural.settings import CACHE, MEDIA
 from affectbench.reference import LABELS, MANIFEST, Reference, public_labels
 from affectbench.worker import blind
 from affectbench.worker.program import HIDDEN_MEDIA, WITHHELD
+from affectbench_toolkit.bundle.boards import blind_mark
 from affectbench_toolkit.bundle.competition_file import CompetitionFile
-from affectbench_toolkit.bundle.kit import Kits, manifest_files
+from affectbench_toolkit.bundle.kit import kit_files, manifest_files
 from affectbench_toolkit.bundle.labels import References
 from affectbench_toolkit.bundle.logo import draw_logo
 from affectbench_toolkit.bundle.pages import render_pages, render_terms
-from affectbench_toolkit.bundle.placeholders import blind_mark
 from affectbench_toolkit.bundle.plan import Plan, PlannedPhase, public_data_path
 
 _WITHHELD = {WITHHELD: b"The items of this phase are not released yet.\n"}
@@ -32,7 +32,9 @@ _CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
 _PICTURE = re.compile(r"""(?:!\[[^\]]*\]\(\s*<?|<img\b[^>]*?\bsrc\s*=\s*["']?)([^\s"')>]+)""", re.I)
 
 
-def public_files(config: CompetitionFile, plan: Plan, references: References, kits: Kits) -> Files:
+def public_files(
+    config: CompetitionFile, plan: Plan, references: References, made: dict[str, Files]
+) -> Files:
     """All that comes from the organizer's folders and that a participant may get to see."""
     image, task = plan.competition["image"], config.stated.tasks[0]
     scoring = plan.overlay.files(task.scoring_program).items()
@@ -41,7 +43,7 @@ def public_files(config: CompetitionFile, plan: Plan, references: References, ki
         COMPETITION: dump_yaml(plan.competition),
         PurePosixPath(image).as_posix(): plan.overlay.for_track(image, track) or draw_logo(track),
         **_pages(config, plan),
-        **under("starting_kit", kits.files(plan)),
+        **under("starting_kit", kit_files(plan, made)),
         **under("ingestion_program", plan.overlay.files(task.ingestion_program)),
         **under("ingestion_program", shared_modules()),
         **under("scoring_program", {n: f for n, f in scoring if not n.startswith("affectbench/")}),
@@ -67,7 +69,9 @@ def reference_files(plan: Plan, references: References) -> Files:
     """What the scorer reads in each phase. A blind phase gets no more than the kit has."""
     files: Files = {}
     for folder, phase in plan.folders.items():
-        own: Files = {blind.MARK: blind_mark(plan, phase)} if phase.blind else {}
+        own: Files = {}
+        if phase.blind:
+            own[blind.MARK] = blind_mark(plan.board, phase.manifests, plan.scores)
         for name, manifest in phase.manifests.items():
             is_hidden = phase.blind or phase.withheld
             found = manifest_files(manifest) if is_hidden else label_files(references[folder][name])

@@ -11,10 +11,10 @@ import subprocess
 import sys
 import tempfile
 import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import click
 
@@ -27,7 +27,7 @@ from affectbench.worker.outputs import SCORES
 from affectbench.worker.program import DRY_RUN
 
 WORKERS = ("v1.25", "later")
-_LOG_END_BYTES = 100_000
+_LOG_BYTES = 200_000
 _ENVIRONMENT = {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8", DRY_RUN: "1"}
 
 
@@ -39,9 +39,6 @@ class Stage:
     competition: dict[str, Any]
     phase: dict[str, Any]
     task: dict[str, Any]
-    python: str = sys.executable
-    environment: Mapping[str, str] | None = None
-    """Of the programs; by default, our own."""
 
 
 @dataclass(frozen=True)
@@ -137,15 +134,14 @@ def _run(stage: Stage, kind: str, mounts: dict[str, Path]) -> tuple[int, str]:
     command = shlex.split(read_yaml(program / "metadata.yaml").at("command").text())
     arguments = [_local(word, {"program": program, **mounts}) for word in command]
     if arguments[0] in ("python", "python3"):
-        arguments[0] = stage.python
-    environment = os.environ if stage.environment is None else stage.environment
+        arguments[0] = sys.executable
     seconds = stage.phase.get("execution_time_limit", 600)
     with tempfile.TemporaryFile() as log:
         try:
             done = subprocess.run(
                 arguments,
                 cwd=program,
-                env={**environment, **_ENVIRONMENT},
+                env={**os.environ, **_ENVIRONMENT},
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=subprocess.STDOUT,
@@ -153,18 +149,9 @@ def _run(stage: Stage, kind: str, mounts: dict[str, Path]) -> tuple[int, str]:
             )
         except subprocess.TimeoutExpired:
             raise OrganizerError(f"the {kind} ran past the phase's limit of {seconds} s.") from None
-        return done.returncode, _both_ends(log)
-
-
-def _both_ends(log: IO[bytes]) -> str:
-    """A log without its middle, if it is long."""
-    left_out = log.seek(0, os.SEEK_END) - 2 * _LOG_END_BYTES
-    log.seek(0)
-    start = log.read(_LOG_END_BYTES)
-    if left_out > 0:
-        start += f"\n[{left_out:,} bytes of the log are left out]\n".encode()
-        log.seek(left_out, os.SEEK_CUR)
-    return (start + log.read(_LOG_END_BYTES)).decode(errors="replace")
+        left_out = log.seek(max(0, log.seek(0, os.SEEK_END) - _LOG_BYTES))
+        start = f"[{left_out:,} bytes of the log are left out]\n" if left_out else ""
+        return done.returncode, start + log.read().decode(errors="replace")
 
 
 def _local(word: str, mounts: dict[str, Path]) -> str:

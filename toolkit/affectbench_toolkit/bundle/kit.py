@@ -19,25 +19,19 @@ from affectbench_toolkit.challenge import KIT
 from affectbench_toolkit.synthetic.practice import practice_files
 
 
-class Kits:
-    """Makes the kits of one build. Its bundles share a track's files, which are made only once."""
-
-    def __init__(self) -> None:
-        self._made: dict[tuple[str, str], Files] = {}
-
-    def files(self, plan: Plan) -> Files:
-        """The kit's files by name. The same plan gives the same bytes."""
-        files = _carried(plan)
-        files["README.md"] = render(plan, f"{KIT}/README.md").encode()
-        files[WHEEL] = wheel()
-        for folder, phase in plan.folders.items():
-            for name, manifest in () if phase.withheld else phase.manifests.items():
-                if (folder, name) not in self._made:
-                    self._made[folder, name] = _phase_files(f"{folder}/{name}", manifest)
-                files |= self._made[folder, name]
-        for manifest in plan.tracks.values():
-            files |= under("demo", practice_files(manifest.track, _kit_settings(manifest.track)))
-        return dict(sorted(files.items()))
+def kit_files(plan: Plan, made: dict[str, Files]) -> Files:
+    """The kit's files by name. `made` keeps those of each track for the build's other kits."""
+    files = _carried(plan)
+    files["README.md"] = render(plan, f"{KIT}/README.md").encode()
+    files[WHEEL] = wheel()
+    for folder, phase in plan.folders.items():
+        for name, manifest in () if phase.withheld else phase.manifests.items():
+            if (path := f"{folder}/{name}") not in made:
+                made[path] = _phase_files(path, manifest)
+            files |= made[path]
+    for manifest in plan.tracks.values():
+        files |= under("demo", practice_files(manifest.track, _kit_settings(manifest.track)))
+    return files
 
 
 def _phase_files(folder: str, manifest: Manifest) -> Files:

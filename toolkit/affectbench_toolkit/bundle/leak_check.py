@@ -1,8 +1,9 @@
 """Refuse each public file that is not searched and clean, media, or listed under `public`."""
 
+import glob
 import os
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 
@@ -27,16 +28,20 @@ def check_leaks(
     bundles: Iterable[tuple[Plan, Files]],
 ) -> None:
     """Record in `config` each public file that gives hidden labels away, or might."""
-    public = [_to_search(plan, files) for plan, files in bundles]
-    paths = {path for files in public for path in files}
+    deciding, development = _by_role(config.stated, references)
+    if not (deciding or development):
+        return
+    secrets = Secrets(deciding, development)
+    searched: set[tuple[str, bytes | Path]] = set()
+    found: list[Objection] = []
+    for plan, all_files in bundles:
+        files = _to_search(plan, all_files).items()
+        found += secrets.search({name: f for name, f in files if (name, f) not in searched})
+        searched |= set(files)
     stated = config.stated.affectbench.public or []
     patterns = [_relative(config.folder / p.replace("\\", "/"), config.folder) for p in stated]
-    objections = [
-        objection
-        for objection in dict.fromkeys(_objections(public, *_by_role(config.stated, references)))
-        if not all(_is_listed(path, patterns, objection) for path in objection.paths)
-    ]
-    config.faults += _refusal(objections, stated, paths)
+    left = [o for o in dict.fromkeys(found) if not all(_is_listed(p, patterns, o) for p in o.paths)]
+    config.faults += _refusal(left, stated, {name for name, _ in searched})
 
 
 def _by_role(
@@ -51,20 +56,6 @@ def _by_role(
         for loaded in (loaded for loaded in phase.values() if not is_synthetic(loaded)):
             (development if is_early and loaded.whole is loaded else deciding).append(loaded)
     return deciding, development
-
-
-def _objections(
-    public: list[Files], deciding: list[Reference], development: list[Reference]
-) -> Iterator[Objection]:
-    if not (deciding or development):
-        return
-    secrets = Secrets(deciding, development)
-    searched: set[tuple[str, bytes | Path]] = set()
-    for files in public:
-        yield from secrets.search(
-            {n: file for n, file in files.items() if (n, file) not in searched}
-        )
-        searched |= set(files.items())
 
 
 def _to_search(plan: Plan, files: Files) -> Files:
@@ -88,16 +79,11 @@ def _with_folders(path: str) -> list[str]:
     return [path, *map(str, PurePosixPath(path).parents)]
 
 
-def _covers(pattern: str, path: str) -> bool:
-    wild = pattern.replace("**/", "*")
-    return any(name == pattern or fnmatchcase(name, wild) for name in _with_folders(path))
-
-
 def _is_listed(path: str, patterns: list[str], objection: Objection) -> bool:
     """A folder that was listed for its features must not let the final labels through later."""
-    return path in patterns or (
-        not objection.is_deciding and any(_covers(pattern, path) for pattern in patterns)
-    )
+    wild = [form for p in patterns for form in (glob.escape(p), p.replace("**/", "*"))]
+    is_covered = any(fnmatchcase(name, form) for name in _with_folders(path) for form in wild)
+    return path in patterns or (is_covered and not objection.is_deciding)
 
 
 def _refusal(objections: list[Objection], stated: list[str], files: Collection[str]) -> list[str]:
@@ -105,9 +91,7 @@ def _refusal(objections: list[Objection], stated: list[str], files: Collection[s
         return next(name for name in _with_folders(path) if name in files)
 
     leaks = sorted((o for o in objections if o.is_leak), key=lambda o: not o.is_deciding)
-    lines = list(map(_leak, leaks[:_MOST_LISTED]))
-    if more := len(leaks[_MOST_LISTED:]):
-        lines.append(f"{more:,} more files hold labels too.")
+    lines = _first_few(list(map(_leak, leaks)))
     if leaks:
         lines.append("Fix: remove those files, or the labels in them.")
     if any(leak.is_deciding for leak in leaks):
@@ -119,10 +103,8 @@ def _refusal(objections: list[Objection], stated: list[str], files: Collection[s
     for objection in (objection for objection in objections if not objection.is_leak):
         unread[objection.reason] += objection.paths
     for reason, paths in unread.items():
-        more = len(paths[_MOST_LISTED:])
         lines.append(f"These public files cannot be searched for hidden labels ({reason}):")
-        lines += [f"  {_shown(path)}" for path in paths[:_MOST_LISTED]]
-        lines += [f"  and {more:,} more"] * bool(more)
+        lines += [f"  {line}" for line in _first_few(list(map(_shown, paths)))]
     # What holds deciding labels is never offered for pasting.
     barred = {on_disk(path) for o in leaks if o.is_deciding for path in o.paths}
     if offered := {on_disk(path) for o in objections for path in o.paths} - barred:
@@ -135,14 +117,15 @@ def _refusal(objections: list[Objection], stated: list[str], files: Collection[s
     return lines
 
 
+def _first_few(lines: list[str]) -> list[str]:
+    more = len(lines) - _MOST_LISTED
+    return [*lines[:_MOST_LISTED], f"and {more:,} more"] if more > 0 else lines
+
+
 def _leak(leak: Objection) -> str:
     first, *others = leak.paths
-    if not others:
-        return f"{_shown(first)} is public and holds {leak.reason}."
-    return (
-        f"{_shown(first)} and {len(others):,} files like it are public, and their paths or "
-        f"contents hold {leak.reason}."
-    )
+    along = f", with the paths or contents of {len(others):,} files like it," if others else ""
+    return f"{_shown(first)} is public and{along} holds {leak.reason}."
 
 
 def _shown(path: str) -> str:

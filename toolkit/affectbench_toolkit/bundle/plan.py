@@ -60,7 +60,7 @@ class PlannedPhase:
     """Participants see no logs and no downloads on the site."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Plan:
     """The public side of one bundle."""
 
@@ -82,10 +82,9 @@ class Plan:
         return {phase.folder: phase for phase in self.phases}
 
     @property
-    def primary_column(self) -> dict[str, Any]:
-        """The leaderboard's column that ranks."""
-        board = self.competition["leaderboards"][0]
-        return board["columns"][board["primary_index"]]
+    def board(self) -> dict[str, Any]:
+        """The one leaderboard."""
+        return self.competition["leaderboards"][0]
 
     @property
     def tracks(self) -> dict[str, Manifest]:

@@ -101,7 +101,7 @@ def rounded_bits(values: np.ndarray, truth: np.ndarray, everything: np.ndarray) 
     return equal_bits(values, told, np.maximum(near, 1) / len(everything))
 
 
-def correlates(values: np.ndarray, truth: np.ndarray, least: float = _SHARE) -> bool:
+def correlates(values: np.ndarray, truth: np.ndarray, least: float) -> bool:
     """Whether numbers follow the labels on any scale.
 
     Two smooth curves often run alike by chance, so their ups and downs must agree too.

@@ -19,9 +19,11 @@ from affectbench_toolkit.bundle.leaks.orders import (
     is_scripted,
     orders,
 )
+from affectbench_toolkit.bundle.leaks.quotes import HiddenTexts
 from affectbench_toolkit.bundle.leaks.tables import LONG
 
 _SAMPLE = 2_000
+_NUMBERS = ("number", "frame")
 # Small numbers meet by chance far more often than names do.
 _BITS_BY_WORDS, _BITS_BY_NUMBERS = 12, 24
 
@@ -42,8 +44,7 @@ class HiddenLabels:
         self.name = "/".join((reference.labels.folder / LABELS).parts[-3:])
         self._items = reference.manifest.items.iloc[self.truth.index]
         self._groups = groups.loc[self.truth.index].to_numpy()
-        self._sorted: dict[str, np.ndarray] = {}
-        self._shares: dict[str, np.ndarray] = {}
+        self.texts = HiddenTexts(reference)
 
     @cached_property
     def keys(self) -> list[Key]:
@@ -94,6 +95,16 @@ class HiddenLabels:
             columns[name] = "frame", self.truth[name].to_numpy(float)
         return columns
 
+    @cached_property
+    def _spread(self) -> dict[str, np.ndarray]:
+        """What chance is measured by: all numbers in order, or how common each item's label is."""
+        return {
+            name: np.sort(values[np.isfinite(values)])
+            if kind in _NUMBERS
+            else evidence.counts(values) / max(np.count_nonzero(values), 1)
+            for name, (kind, values) in self._columns.items()
+        }
+
     def told_by(self, table: Sequence[Cells]) -> str | None:
         """The name of a hidden column that the table gives away."""
         if self.truth.empty:
@@ -120,7 +131,7 @@ class HiddenLabels:
         for key in self.keys if len(table) > 1 else ():
             bits = _BITS_BY_NUMBERS if key.is_numeric else _BITS_BY_WORDS
             yield from ((table, pairs, bits) for pairs in key.pairings(table))
-        if len(table[0]) < LONG:
+        if len(table[0]) < LONG or self.track.kind == "intervals":
             return
         lists = [cells for cells in table if cells.may_be_labels]
         is_bare = not any(cells.may_be_names for cells in table) or len(table) == 1
@@ -137,8 +148,6 @@ class HiddenLabels:
     @cached_property
     def _orders(self) -> list[tuple[np.ndarray, bool]]:
         """Each order of the truth's rows, and whether some labels follow a script in it."""
-        if self.track.kind == "intervals":
-            return []
         labels = [values for _, values in self._columns.values()]
         return [
             (order, any(is_scripted(values[order[order >= 0]]) for values in labels))
@@ -151,7 +160,7 @@ class HiddenLabels:
             return None
         needed = _BITS_BY_NUMBERS if np.isfinite(cells.numbers).any() else bits
         for name, (kind, everything) in self._columns.items():
-            is_number = kind in ("number", "frame")
+            is_number = kind in _NUMBERS
             values, truth = cells.numbers if is_number else cells.labels, everything[pairs[1]]
             filled = np.isfinite(values + truth) if is_number else (values != 0) & (truth != 0)
             rows, true_rows = pairs[0][filled], pairs[1][filled]
@@ -160,42 +169,23 @@ class HiddenLabels:
             kept, at = np.flatnonzero(filled)[once], true_rows[once]
             if len(kept) < FEWEST_ROWS:
                 continue
+            values, truth, spread = values[kept], everything[at], self._spread[name]
             if is_number:
-                tells = self._tell_numbers(values[kept], truth[kept], name)
+                tells = evidence.rounded_bits(values, truth, spread) >= _BITS_BY_NUMBERS
+                # Anybody's first event in a video comes before their second.
+                tells |= evidence.correlates(values, truth, 0.999 if kind == "frame" else 0.95)
             else:
-                shares = self._shares_of(name)[true_rows]
+                shares = spread[true_rows]
                 if not once.all():
-                    shares = evidence.shares_by_row(rows, truth[filled], shares)
-                tells = evidence.equal_bits(values[kept], truth[kept], shares[once]) >= needed
-                tells = tells or self._are_codes(values[kept], name, at)
+                    shares = evidence.shares_by_row(rows, everything[true_rows], shares)
+                tells = evidence.equal_bits(values, truth, shares[once]) >= needed
+                # The labels under other names or numbers.
+                tells |= kind != "text" and evidence.determines(values, truth, self._groups[at])
+                # A part of them: one class of a one-hot code, or the polarity.
+                tells |= kind == "class" and evidence.determines(truth, values, self._groups[at])
             if tells and not self._is_public(cells.labels[kept], at):
                 return name
         return None
-
-    def _tell_numbers(self, values: np.ndarray, truth: np.ndarray, name: str) -> bool:
-        kind, everything = self._columns[name]
-        if name not in self._sorted:
-            self._sorted[name] = np.sort(everything[np.isfinite(everything)])
-        if evidence.rounded_bits(values, truth, self._sorted[name]) >= _BITS_BY_NUMBERS:
-            return True
-        # Anybody's first event in a video comes before their second.
-        return evidence.correlates(values, truth, 0.999 if kind == "frame" else 0.95)
-
-    def _shares_of(self, name: str) -> np.ndarray:
-        """How common each item's label is."""
-        if name not in self._shares:
-            labels = self._columns[name][1]
-            self._shares[name] = evidence.counts(labels) / np.count_nonzero(labels)
-        return self._shares[name]
-
-    def _are_codes(self, values: np.ndarray, name: str, at: np.ndarray) -> bool:
-        """Whether the values are the labels under other names or numbers."""
-        kind, everything = self._columns[name]
-        truth, groups = everything[at], self._groups[at]
-        # The other way round, a column tells a part: one class of a one-hot code, or the polarity.
-        return (kind != "text" and evidence.determines(values, truth, groups)) or (
-            kind == "class" and evidence.determines(truth, values, groups)
-        )
 
     def _is_public(self, values: np.ndarray, at: np.ndarray) -> bool:
         """Whether the values repeat the manifest. What that gives away is for `audit` to find."""

@@ -71,27 +71,19 @@ class Key:
     ) -> None:
         self.is_sequence, self.times = is_sequence, times
         self.names = list(map(Names, columns))
-        combined = np.zeros(len(columns[0]), np.int64)
-        self._steps: list[pd.Index] = []
-        for names in self.names:
-            combined, seen = pd.factorize(combined * len(combined) + names.codes)
-            self._steps.append(pd.Index(seen))
-        self.groups = combined
+        combined = pd.MultiIndex.from_arrays([names.codes for names in self.names])
+        self._known = combined.unique()
+        self.groups = self._known.get_indexer(combined)
+        self._order, self._sizes = np.argsort(self.groups, kind="stable"), np.bincount(self.groups)
+        self._starts = np.cumsum(self._sizes) - self._sizes
         self.is_numeric = all(name.isdigit() for names in self.names for name in names.numbers)
 
     def pairings(self, table: Sequence[Cells]) -> Iterator[Pairs]:
         """Each way in which the table's rows could stand for rows of the labels."""
-        candidates = []
-        for names in self.names:
-            if not (found := self._naming(table, names)):
-                return
-            candidates.append(found)
+        candidates = (self._naming(table, names) for names in self.names)
         choices = (c for c in product(*candidates) if len({at for at, _ in c}) == len(c))
         for choice in islice(choices, _COMBINATIONS):
-            groups = np.zeros(len(table[0]), np.int64)
-            for (_, codes), step in zip(choice, self._steps, strict=True):
-                asked = np.where((groups < 0) | (codes < 0), -1, groups * len(self.groups) + codes)
-                groups = step.get_indexer(asked)
+            groups = self._known.get_indexer(pd.MultiIndex.from_arrays([c for _, c in choice]))
             rows = np.flatnonzero(groups >= 0)
             if len(rows) >= FEWEST_ROWS:
                 pair = self._in_sequence if self.is_sequence else self._by_item
@@ -112,27 +104,25 @@ class Key:
         number, count = _numbered(groups)
         picks = [number == at for at in range(min(count.max(), _REPEATS))]
         for pick in [*picks, *([number == count - 1] if count.max() > 1 else ())]:
-            row_of = np.full(self.groups.max() + 1, -1)
+            row_of = np.full(len(self._known), -1)
             row_of[groups[pick]] = np.flatnonzero(pick)
             named = np.flatnonzero(row_of[self.groups] >= 0)
             yield row_of[self.groups[named]], named
         # Or several items share the name, such as a clip's questions, and each has its row.
-        if count.max() > 1 and self.groups.max() + 1 < len(self.groups):
+        if count.max() > 1 and len(self._known) < len(self.groups):
             yield self._in_order(groups)
 
     def _in_order(self, groups: np.ndarray) -> Pairs:
         """Each name's first row with its first label, its second with the second, and so on."""
-        order, sizes = np.argsort(self.groups, kind="stable"), np.bincount(self.groups)
         number = _numbered(groups)[0]
-        within = np.flatnonzero(number < sizes[groups])
-        return within, order[((np.cumsum(sizes) - sizes)[groups] + number)[within]]
+        within = np.flatnonzero(number < self._sizes[groups])
+        return within, self._order[(self._starts[groups] + number)[within]]
 
     def _in_sequence(
         self, groups: np.ndarray, rows: np.ndarray, table: Sequence[Cells]
     ) -> Iterator[Pairs]:
         """A recording's rows in their order, stretched to its length, or by a column of times."""
-        order, sizes = np.argsort(self.groups, kind="stable"), np.bincount(self.groups)
-        start, size = (np.cumsum(sizes) - sizes)[groups], sizes[groups]
+        order, start, size = self._order, self._starts[groups], self._sizes[groups]
         number, count = _numbered(groups)
         yield self._in_order(groups)
         if (count != size).any():

@@ -3,14 +3,13 @@
 import html
 import re
 import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections import Counter
 
 import ahocorasick
 
 from affectbench.reading.sources import Source
+from affectbench.reference import Reference
 from affectbench_toolkit.bundle.leaks.cells import WORD
-from affectbench_toolkit.bundle.leaks.hidden import HiddenLabels
 from affectbench_toolkit.bundle.leaks.opening import documents
 
 # Shorter texts, such as "brow lowerer", turn up anywhere by chance.
@@ -23,53 +22,37 @@ def _letters(text: str) -> str:
     return "".join(WORD.findall(unicodedata.normalize("NFKC", text).casefold()))
 
 
-class HiddenTexts:
-    """The reference texts that are long enough to be a secret by themselves."""
+def _unescaped(text: str) -> str:
+    return html.unescape(_ESCAPE.sub(lambda m: chr(int(m[1], 16)) if m[1] else "\n", text))
 
-    def __init__(self, hidden: Iterable[HiddenLabels]) -> None:
-        owners = defaultdict(list)
-        self._counts: Counter[HiddenLabels] = Counter()
-        for labels in hidden:
-            for text in _long_texts(labels):
-                owners[text].append(labels)
-                self._counts[labels] += 1
+
+class HiddenTexts:
+    """A reference's texts that are long enough to be a secret by themselves."""
+
+    def __init__(self, reference: Reference) -> None:
+        counts: Counter[str] = Counter()
+        examples, truth = set(), reference.truth
+        for target in reference.track.answered:
+            if target.is_text and target.name in truth:
+                counts.update(text for texts in truth[target.name].dropna() for text in texts)
+                examples |= {_letters(str(text)) for text in target.columns[0].examples}
         self._search = ahocorasick.Automaton()
-        for text, names in owners.items():
-            self._search.add_word(text, (text, names))
+        for text, count in counts.items():
+            letters = _letters(text)
+            size = len(letters) + (_LETTERS_A_HAN - 1) * len(_HAN.findall(letters))
+            least = _LONG_IF_UNIQUE if count == 1 and letters.isascii() else _LONG
+            if size >= least and letters not in examples:
+                self._search.add_word(letters, letters)
         self._search.make_automaton()
 
-    def __bool__(self) -> bool:
-        return bool(self._counts)
-
-    def quoted_in(self, text: str, *, is_data: bool) -> Iterator[HiddenLabels]:
-        """The labels that a text quotes.
-
-        Training data shares some stock sentences with the test set, so data must have most of them.
-        """
-        text = html.unescape(_ESCAPE.sub(lambda m: chr(int(m[1], 16)) if m[1] else " ", text))
-        letters = _letters(text)
-        found = dict(value for _, value in self._search.iter(letters))
-        for labels, count in self._counts.items():
-            own = [text for text, owners in found.items() if labels in owners]
-            is_copy = len(own) > 0.9 * count or sum(map(len, own)) > len(letters) / 2
-            if own and (is_copy or not is_data):
-                yield labels
-
-
-def _long_texts(labels: HiddenLabels) -> set[str]:
-    counts: Counter[str] = Counter()
-    examples = set()
-    for target in labels.track.answered:
-        if target.is_text and target.name in labels.truth:
-            counts.update(text for texts in labels.truth[target.name].dropna() for text in texts)
-            examples |= {_letters(str(text)) for text in target.columns[0].examples}
-    texts = set()
-    for text, count in counts.items():
-        letters = _letters(text)
-        size = len(letters) + (_LETTERS_A_HAN - 1) * len(_HAN.findall(letters))
-        if size >= _LONG or (count == 1 and size >= _LONG_IF_UNIQUE and letters.isascii()):
-            texts.add(letters)
-    return texts - examples
+    def are_quoted_in(self, text: str, *, is_data: bool) -> bool:
+        """Training data shares stock sentences with the test set, so data must have most texts."""
+        if not len(self._search):
+            return False
+        letters = _letters(_unescaped(text))
+        found = {quote for _, quote in self._search.iter(letters)}
+        is_copy = len(found) > 0.9 * len(self._search) or sum(map(len, found)) > len(letters) / 2
+        return bool(found) and (is_copy or not is_data)
 
 
 class HiddenFile:
@@ -92,4 +75,5 @@ class HiddenFile:
 
 
 def _lines(text: str) -> set[tuple[str, ...]]:
-    return {tuple(sorted(WORD.findall(line))) for line in text.casefold().split("\n")} - {()}
+    lines = _unescaped(text).casefold().split("\n")
+    return {tuple(sorted(WORD.findall(line))) for line in lines} - {()}

@@ -29,7 +29,7 @@ _WIDEST = 64
 """A longer list is a column, not the cells of one row."""
 _BEFORE, _AFTER = 6, 14
 _SHORT, _HEAD = 20_000, 300_000
-_MOST_CUTS, _FOLDERS = 20, 3
+_MOST_CUTS, _FOLDERS, _MOST_TEXTS = 20, 3, 1_000
 _TOKEN = re.compile(r"""[^\s,;|"'`*()\[\]{}<>:=&，；：]+""")
 _TABLE_ROW = re.compile(r"<tr\b(?:(?!<tr\b).)*?</tr>", re.S)
 _TAG = re.compile(r"</?(?:t[dhr]|p|span|li)\b[^<>]*>")
@@ -51,6 +51,25 @@ def in_path(path: PurePosixPath, is_id: IsId) -> Columns:
     name = max(filter(is_id, spans), key=len, default=None) or next(filter(is_id, folders), None)
     cells = (name, path.stem.replace(name, "", 1), *folders) if name else ()
     return {f"path {at}": [cell] for at, cell in enumerate(cells)}
+
+
+def lay_out(text: str, is_id: IsId) -> tuple[list[Columns], Columns, bool]:
+    """A document's tables, one row that stands for it, and whether it is data and not prose."""
+    if not text:
+        return [], {}, False
+    inner: list[str] = []
+    if (data := parse_json(text)) is None:
+        grid = delimited(text)
+        found = list(in_text(text, grid, is_id))
+        own, is_data = [grid] if grid else found[:2], length(grid) >= LONG
+    else:
+        found = in_json(data, is_id, inner)
+        own, is_data = found, any(length(table) >= LONG for table in found)
+    shortest = min(filter(None, own), key=length, default={})
+    # Such as a notebook's cells and outputs.
+    for part in inner if len(inner) < _MOST_TEXTS else ["\n".join(inner)]:
+        found += lay_out(part, is_id)[0]
+    return found, {name: [cells[-1]] for name, cells in shortest.items() if len(cells)}, is_data
 
 
 def parse_json(text: str) -> Any:

@@ -7,21 +7,15 @@ import re
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 
-from jinja2 import (
-    Environment,
-    FunctionLoader,
-    StrictUndefined,
-    TemplateNotFound,
-    TemplateSyntaxError,
-)
-from jinja2.bccache import Bucket, BytecodeCache
+from jinja2 import FunctionLoader, StrictUndefined, TemplateNotFound, TemplateSyntaxError
+from jinja2.bccache import FileSystemBytecodeCache
 from jinja2.environment import TemplateModule
-from jinja2.ext import Extension
 from jinja2.loaders import split_template_path
 
+from affectbench import __version__
 from affectbench.errors import OrganizerError
 from affectbench_toolkit.bundle.pages import facts, markdown
 from affectbench_toolkit.bundle.pages.fields import PageEnvironment
@@ -44,11 +38,8 @@ _COMMENT_START = re.compile(
 
 def render_pages(plan: Plan) -> dict[str, str]:
     """The texts of the pages that the bundle's `competition.yaml` lists, by file."""
-    environment, style = _environment(plan), _style(plan)
-    return {
-        file: markdown.plain_dollars(_render(environment, plan, file)) + style
-        for file in (page["file"] for page in plan.competition["pages"])
-    }
+    files, style = [page["file"] for page in plan.competition["pages"]], _style(plan)
+    return {file: markdown.plain_dollars(render(plan, file)) + style for file in files}
 
 
 def render_terms(plan: Plan) -> str:
@@ -58,16 +49,12 @@ def render_terms(plan: Plan) -> str:
 
 def render(plan: Plan, file: str) -> str:
     """One template of the challenge folder. A file named after a track is given that track."""
-    return _render(_environment(plan), plan, file)
-
-
-def _render(environment: Environment, plan: Plan, file: str) -> str:
     name = Path(file).stem
     own = facts.of_track(plan, name) if name in plan.tracks else {}
     if file == f"pages/{name}.md" and own and not _has_page(plan, name):
         file = TRACK_PAGE
     with _blaming(plan.overlay.folder, file):
-        return markdown.tidy(environment.get_template(file).render(own))
+        return markdown.tidy(_environment(plan).get_template(file).render(own))
 
 
 def _has_page(plan: Plan, name: str) -> bool:
@@ -87,10 +74,9 @@ def _source(overlay: Overlay, name: str) -> tuple[str, str, None] | None:
     return (page_source(path.read_text("utf-8-sig")), str(path), None) if path else None
 
 
-class _CommentCheck(Extension):
-    """Jinja takes `{#prizes}` for the start of a comment, and drops all up to the next `#}`."""
-
-    def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
+class _Environment(PageEnvironment):
+    def preprocess(self, source: str, name: str | None = None, filename: str | None = None) -> str:
+        """Jinja takes `{#prizes}` for the start of a comment, and drops all up to the next `#}`."""
         for found in _COMMENT_START.finditer(source):
             if found["stray"]:
                 line = source.count("\n", 0, found.start()) + 1
@@ -99,27 +85,12 @@ class _CommentCheck(Extension):
         return source
 
 
-class _InMemory(BytecodeCache):
-    """Every bundle uses the same templates. Jinja compiles one again if its text has changed."""
-
-    def __init__(self) -> None:
-        self._stored: dict[str, bytes] = {}
-
-    def load_bytecode(self, bucket: Bucket) -> None:
-        bucket.bytecode_from_string(self._stored.get(bucket.key, b""))
-
-    def dump_bytecode(self, bucket: Bucket) -> None:
-        self._stored[bucket.key] = bucket.bytecode_to_string()
-
-
-_COMPILED = _InMemory()
-
-
-def _environment(plan: Plan) -> Environment:
-    environment = PageEnvironment(
+@lru_cache(maxsize=1)
+def _environment(plan: Plan) -> PageEnvironment:
+    environment = _Environment(
         loader=FunctionLoader(partial(_source, plan.overlay)),
-        bytecode_cache=_COMPILED,
-        extensions=[_CommentCheck],
+        # Every bundle uses the same templates. Jinja compiles one again if its text has changed.
+        bytecode_cache=FileSystemBytecodeCache(pattern=f"affectbench-{__version__}-%s"),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

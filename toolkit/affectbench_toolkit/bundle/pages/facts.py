@@ -26,15 +26,16 @@ _SAMPLE_ROWS = 3
 def of_bundle(plan: Plan) -> dict[str, Any]:
     """What every template is given."""
     tracks = [manifest.track for manifest in plan.tracks.values()]
+    primary = plan.board["columns"][plan.board["primary_index"]]
     return {
         "competition": plan.competition,
-        "board": plan.competition["leaderboards"][0],
+        "board": plan.board,
         "phases": plan.phases,
         "tracks": tracks,
         "manifests": plan.tracks,
         "alike": _alike,
         "count": _count,
-        "placeholder": blind.placeholder(ascending=plan.primary_column["sorting"] == "asc"),
+        "placeholder": blind.placeholder(ascending=primary["sorting"] == "asc"),
         "fewest_items": disclosure.FEWEST_ITEMS,
         "replica": any(track.is_built_in for track in tracks),
         "practice": [track.name for track in tracks if practice_track(track, {})],
