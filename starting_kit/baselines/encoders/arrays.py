@@ -24,9 +24,6 @@ class Arrays(Encoder):
         """Without a `rate`, in rows a second, a track that counts frames takes a row a frame."""
         self.folder, self.rate, self.width = Path(str(folder)), float(rate), int(width)
 
-    def __str__(self) -> str:
-        return str(self.folder)
-
     def parameters(self) -> Parameters:
         return {"folder": str(self.folder.resolve()), "rate": self.rate, "width": self.width}
 
@@ -75,7 +72,7 @@ class Arrays(Encoder):
 
     def summaries(self, inputs: Sequence[tuple[Path, float]]) -> np.ndarray:
         """The mean over time."""
-        return np.array([self._load(path).mean(axis=0) for path, _ in progress(inputs, str(self))])
+        return np.array([self._load(path).mean(axis=0) for path, _ in progress(inputs, "Reading")])
 
     def series(self, inputs: Sequence[tuple[Path, float]]) -> Iterator[Series]:
-        return (Series(self._load(path), rate) for path, rate in progress(inputs, str(self)))
+        return (Series(self._load(path), rate) for path, rate in progress(inputs, "Reading"))

@@ -51,9 +51,6 @@ class Encoder:
     """Names the class in a model file."""
     modality: str
 
-    def __str__(self) -> str:
-        return self.modality
-
     def inputs(self, data: Data) -> Inputs:
         """The sounds, videos or texts that it reads."""
         if self.modality == "text":

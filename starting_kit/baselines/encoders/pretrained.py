@@ -58,9 +58,6 @@ class Pretrained(Encoder):
     def __init__(self, name: str, model: Model) -> None:
         self.name, self.model = name, model
 
-    def __str__(self) -> str:
-        return self.name
-
     def parameters(self) -> Parameters:
         if self.model.revision:
             return {"name": f"{self.model.source}@{self.model.revision}"}
