@@ -91,7 +91,7 @@ def test_nothing_in_a_bundle_names_a_withheld_phases_items(challenge, final, tmp
     assert "public_data" not in challenge.built(TRACK)["phases"][1]
     assert b"not public yet" in challenge.files(TRACK)["pages/overview.md"]
     with opened(challenge.folder / f"dist/{TRACK}.zip") as bundle:
-        assert f"{TRACK}/track.yaml" in bundle.part("Final", "reference_data").members
+        assert f"{TRACK}/track.yaml" in bundle.files("Final")
 
     shutil.unpack_archive(f"dist/{TRACK}.zip", tmp_path / "site")
     reference, entry = tmp_path / "site/reference_data/final", Path("starting_kit/examples")

@@ -6,8 +6,7 @@ import shutil
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
@@ -49,50 +48,25 @@ class _Content(BaseModel, extra="allow"):
     affectbench: _Own
 
 
-@dataclass(frozen=True)
-class Part:
-    """A folder or a zip in the bundle, which the site stores as one dataset."""
-
-    archive: zipfile.ZipFile
-    path: str
-
-    @property
-    def members(self) -> dict[str, zipfile.ZipInfo]:
-        """Its files by name. A zip's one member has no name."""
-        root = self.path.rstrip("/")
-        return {
-            member.filename.removeprefix(root).lstrip("/"): member
-            for member in self.archive.infolist()
-            if f"{member.filename}/".startswith(f"{root}/") and not member.is_dir()
-        }
-
-    @property
-    def fingerprint(self) -> str:
-        """Equal for equal content. It is made of the zip's own checksums, so no file is read."""
-        listing = sorted((name, m.file_size, m.CRC) for name, m in self.members.items())
-        return f"affectbench {hashlib.sha256(json.dumps(listing).encode()).hexdigest()[:32]}"
-
-    def write(self, target: Path) -> None:
-        """Write the zip that the site would make of it."""
-        members = {name: zips.Member(self.archive, info) for name, info in self.members.items()}
-        if "" in members:
-            with self.archive.open(members[""].info) as source, target.open("wb") as copy:
-                shutil.copyfileobj(source, copy)
-        else:
-            zips.write(target, members)
-
-
 class BuiltBundle:
     """What a zip from `affectbench bundle` states."""
 
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self.archive = archive
-        self._read = bundles.Bundle(archive)
-        self.content = _Content.model_validate(self._read.competition)
+        read = bundles.Bundle(archive)
+        self.content = _Content.model_validate(read.competition)
+        self.tasks = {name: phase.task for name, phase in read.phases.items()}
         self.phases = {phase.name.strip(): phase for phase in self.content.phases}
         self.tracks = self.content.affectbench.tracks
         self.private = self.content.affectbench.private
         self.board = self.content.leaderboards[0]
+        self.paths = {
+            (name, kind): path.rstrip("/")
+            for name, phase in self.phases.items()
+            for kind, path in (self.tasks[name] | phase.model_dump()).items()
+            if path and kind in TASK_DATASETS + PHASE_DATASETS
+        }
+        """By phase and kind, the folder or zip that the site stores as one dataset."""
 
     def text(self, name: str) -> str:
         """A page as the site stores it."""
@@ -109,8 +83,13 @@ class BuiltBundle:
         return phase in self.content.affectbench.blind
 
     def files(self, phase: str, kind: str = "reference_data") -> dict[str, zipfile.ZipInfo]:
-        """The files in the phase's dataset of that kind."""
-        return part.members if (part := self.part(phase, kind)) else {}
+        """The files in the phase's dataset of that kind. A zip's one member has no name."""
+        root = self.paths.get((phase, kind))
+        return {
+            member.filename.removeprefix(root).lstrip("/"): member
+            for member in self.archive.infolist()
+            if root and f"{member.filename}/".startswith(f"{root}/") and not member.is_dir()
+        }
 
     def declarations(self, phase: str) -> dict[str, dict[str, str]]:
         """Each track of the phase, with the texts of its declaration and settings."""
@@ -129,33 +108,25 @@ class BuiltBundle:
         """The tracks whose labels the phase's task holds."""
         return [name for name in self.tracks if f"{name}/{LABELS}" in self.files(phase)]
 
-    def data_files(self, phase: str, tracks: list[str]) -> list[str]:
-        """What lies beside these tracks' labels, other than declarations and code."""
-        paths = map(PurePosixPath, self.files(phase))
-        known = {f"{track}/{name}" for track in tracks for name in (LABELS, TRACK, SETTINGS)}
-        own = (path for path in paths if path.parts[0] in tracks and path.suffix != ".py")
-        return [] if self.is_blind(phase) else sorted(set(map(str, own)) - known)
-
     def has_media(self, phase: str, kind: str) -> bool:
         """Whether the phase's dataset of that kind holds recordings."""
         folders = tuple(f"{name}/{MEDIA}/" for name in self.tracks)
         return any(name.startswith(folders) for name in self.files(phase, kind))
 
-    def fingerprints(self, phase: str) -> dict[str, str]:
-        """Those of the phase's datasets, by kind."""
-        parts = {kind: self.part(phase, kind) for kind in TASK_DATASETS + PHASE_DATASETS}
-        return {kind: part.fingerprint for kind, part in parts.items() if part}
+    def fingerprint(self, phase: str, kind: str) -> str | None:
+        """Equal for equal datasets. It is made of the zip's own checksums, so no file is read."""
+        listing = sorted((name, m.file_size, m.CRC) for name, m in self.files(phase, kind).items())
+        digest = hashlib.sha256(json.dumps(listing).encode()).hexdigest()
+        return f"affectbench {digest[:32]}" if listing else None
 
-    def task(self, phase: str) -> dict[str, Any]:
-        """The entry of `tasks` that scores a phase."""
-        return self._read.phases[phase].task
-
-    def part(self, phase: str, kind: str) -> Part | None:
-        """A phase's dataset of that kind, if it has one."""
-        if phase not in self.phases:
-            return None
-        path = (self.task(phase) | self.phases[phase].model_dump()).get(kind)
-        return Part(self.archive, path) if path else None
+    def write(self, phase: str, kind: str, target: Path) -> None:
+        """Write the zip that the site would make of a dataset."""
+        files = self.files(phase, kind)
+        if "" in files:
+            with self.archive.open(files[""]) as source, target.open("wb") as copy:
+                shutil.copyfileobj(source, copy)
+        else:
+            zips.write(target, {name: zips.Member(self.archive, m) for name, m in files.items()})
 
 
 @contextmanager
@@ -178,7 +149,6 @@ def _check(bundle: BuiltBundle) -> None:
     for name in (bundle.content.terms, *(page.file for page in bundle.content.pages)):
         bundle.text(name)
     bundle.archive.getinfo(bundle.content.image)
-    parts = [bundle.part(p, kind) for p in bundle.phases for kind in TASK_DATASETS + PHASE_DATASETS]
     is_odd = any(len(phase.tasks) > 1 for phase in bundle.phases.values())
-    if is_odd or bundle.archive.testzip() or any(part and not part.members for part in parts):
+    if is_odd or bundle.archive.testzip() or not all(bundle.files(*key) for key in bundle.paths):
         raise zipfile.BadZipFile

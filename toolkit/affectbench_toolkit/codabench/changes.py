@@ -8,6 +8,7 @@ import base64
 import json
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -58,7 +59,11 @@ class BundleDiff:
         self._history = history
         self._uploaded: dict[tuple[str, str], str] = {}
         self._check_same_challenge()
-        self._held = differences.of_site(competition, self._live_logo())
+        self._live_board = competition.leaderboards[0]
+        url, logo = competition.logo, None
+        with suppress(SiteError):
+            logo = self.client.peek(url, 0, _LARGEST_LOGO).part if url else None
+        self._held = differences.of_site(competition, logo or None)
         self._wanted = differences.of_bundle(bundle)
 
     def changes(self) -> list[Change]:
@@ -132,11 +137,11 @@ class BundleDiff:
 
     def _replacing(self, phase: site.LivePhase, kinds: Sequence[str]) -> dict[Field, bool]:
         """The datasets to replace, each with whether it was set or removed on the site."""
-        found, wanted = {}, self.bundle.fingerprints(phase.name)
+        found = {}
         for kind in kinds:
             held = phase.datasets.get(kind)
             mark = held and (self._history.fingerprint(phase.name, kind, held) or "unknown")
-            if mark == wanted.get(kind):
+            if mark == self.bundle.fingerprint(phase.name, kind):
                 continue
             if held:
                 is_ours = held.was_created_by_competition or str(mark).startswith("affectbench ")
@@ -150,8 +155,8 @@ class BundleDiff:
         held, replacing = phase.datasets, self._replacing(phase, TASK_DATASETS)
         kinds = [field.key for field in replacing]
         lines = list(map(str, replacing))
-        if self._new_columns:
-            lines.append(f"{printable(phase.name)}: scores for {', '.join(self._new_columns)}")
+        if new := [f.name for f in self._wanted if f.key == "column" and f not in self._held]:
+            lines.append(f"{printable(phase.name)}: scores for {', '.join(new)}")
 
         def make() -> None:
             # A key that is left out of the call becomes null.
@@ -162,7 +167,7 @@ class BundleDiff:
             if phase.tasks:
                 self.client.call("PATCH", f"/tasks/{phase.tasks[0].id}/", body)
                 return
-            stated = self.bundle.task(phase.name)
+            stated = self.bundle.tasks[phase.name]
             body |= {"name": stated["name"], "description": stated.get("description")}
             key = self.client.call("POST", "/tasks/", body)["key"]
             self.client.call("PATCH", f"/phases/{phase.id}/", {"tasks": [key]})
@@ -199,15 +204,6 @@ class BundleDiff:
         phase = site.competition(self.client, site.LiveCompetition).phases[-1]
         for change in (*self._task(phase), *self._phase(phase)):
             change.make()
-
-    @property
-    def _live_board(self) -> site.Leaderboard:
-        return self.competition.leaderboards[0]
-
-    @property
-    def _new_columns(self) -> list[str]:
-        known = {column.key for column in self._live_board.columns}
-        return [c["key"] for c in self.bundle.board["columns"] if c["key"] not in known]
 
     def _board(self) -> Iterator[Change]:
         def make() -> None:
@@ -249,24 +245,18 @@ class BundleDiff:
         make = partial(site.change_competition, self.client, body)
         return self._setting(values, make)
 
-    def _live_logo(self) -> bytes | None:
-        try:
-            url = self.competition.logo
-            return (self.client.peek(url, 0, _LARGEST_LOGO).part or None) if url else None
-        except SiteError:
-            return None
-
     def _upload(self, phase: site.LivePhase, kind: str) -> str | None:
         """The key of a new dataset with the bundle's content. Phases share equal ones."""
-        if (part := self.bundle.part(phase.name, kind)) is None:
+        if (fingerprint := self.bundle.fingerprint(phase.name, kind)) is None:
             return None
-        identity = kind, part.fingerprint
+        identity = kind, fingerprint
         if identity not in self._uploaded:
             with tempfile.TemporaryDirectory() as folder:
                 is_blind = kind == "reference_data" and self.bundle.is_blind(phase.name)
-                part.write(path := Path(folder, BLIND_FILE if is_blind else f"{kind}.zip"))
+                path = Path(folder, BLIND_FILE if is_blind else f"{kind}.zip")
+                self.bundle.write(phase.name, kind, path)
                 name = self._history.prefix + kind
-                key = datasets.upload(self.client, path, kind, name, part.fingerprint)
+                key = datasets.upload(self.client, path, kind, name, fingerprint)
             datasets.complete(self.client, key)
             self._uploaded[identity] = key
         return self._uploaded[identity]

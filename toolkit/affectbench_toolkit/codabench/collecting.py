@@ -5,32 +5,33 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
+from typing import TypeVar
 
 from affectbench.errors import OrganizerError
 from affectbench.files import atomic
 from affectbench.problems import printable
 from affectbench.reading.table import fold
 from affectbench_toolkit.codabench import site
-from affectbench_toolkit.codabench.client import SiteError
 from affectbench_toolkit.codabench.counting import ScoredEntry
 from affectbench_toolkit.codabench.entered import Tracks
 from affectbench_toolkit.results.ranking.index import IndexRow, write_index
 from affectbench_toolkit.terminal import warn
 
+AnyPhase = TypeVar("AnyPhase", bound=site.Phase)
 _LONGEST_STEM_BYTES = 200
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)
 
 
 def pick_phase(
-    competition: site.Competition, name: str | None, now: datetime, likely: str = ""
-) -> site.Phase:
+    phases: Sequence[AnyPhase], name: str | None, now: datetime, likely: str = ""
+) -> AnyPhase:
     """The phase of that name. Without one, that called `likely`, or else the latest begun."""
-    found = [phase for phase in competition.phases if fold(phase.name) == fold(name or likely)]
+    found = [phase for phase in phases if fold(phase.name) == fold(name or likely)]
     if name is None and not found:
-        found = [phase for phase in competition.phases if phase.start <= now]
+        found = [phase for phase in phases if phase.start <= now]
     if not found:
         lacking = "has begun" if name is None else f"is named '{printable(name)}'"
-        known = ", ".join(f"'{printable(phase.name)}'" for phase in competition.phases)
+        known = ", ".join(f"'{printable(phase.name)}'" for phase in phases)
         raise OrganizerError(f"no phase {lacking}. The phases are {known}.")
     return max(found, key=lambda phase: phase.start)
 
@@ -89,22 +90,13 @@ def file_names(names: Sequence[str]) -> list[str]:
     return list(chosen.values())
 
 
-def check_output(output: Path) -> None:
-    """Refuse a folder with files in it: an old zip among the new would be ranked."""
-    if any(not path.name.startswith(".") for path in output.glob("*")):
-        raise OrganizerError(f"{output} is not empty. Name a new or empty folder.")
-
-
 def fetch_all(chosen: Mapping[str, ScoredEntry], output: Path) -> list[IndexRow]:
     """Fill `output` with a zip for each team and their index, or leave it alone."""
     rows = []
     with atomic.replacing_files(output, "affectbench collect") as draft:
         for file, scored in zip(file_names(list(chosen)), chosen.values(), strict=True):
-            try:
-                scored.save(draft / file, warn)
-            except SiteError as error:
-                raise SiteError(f"{error}\nNothing was written.") from None
+            scored.save(draft / file)
             entry = scored.entry
-            rows.append(IndexRow(file, scored.team, entry.owner, entry.id, scored.sent_at))
+            rows.append(IndexRow(file, scored.team, entry.owner, entry.id, scored.upload.sent_at))
         write_index(draft, rows)
     return rows

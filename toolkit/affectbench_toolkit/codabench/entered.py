@@ -16,8 +16,8 @@ from affectbench.reading.sources import list_sources
 from affectbench.track import Track
 from affectbench_toolkit.codabench import site
 from affectbench_toolkit.codabench.client import TOO_LARGE, Client, SiteError
+from affectbench_toolkit.codabench.counting import Upload
 from affectbench_toolkit.codabench.history import History
-from affectbench_toolkit.codabench.uploads import Upload
 
 ANY: frozenset[str] = frozenset()
 # The worker runs the command in one of these, which may then write any track's files.
@@ -57,38 +57,29 @@ class Tracks:
         """The tracks that the zip at `url` can score on, or `ANY` if its files do not tell."""
         if len(self.names) <= 1:
             return self.names
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "entry.zip")
+        findings = Findings()
+        with ExitStack() as stack:
+            path = Path(stack.enter_context(tempfile.TemporaryDirectory()), "entry.zip")
             try:
                 self._client.download(url, path, limits.UNZIPPED_BYTES)
             except SiteError as error:
                 if error.status != TOO_LARGE:
                     raise
                 return ANY
-            return _in_zip(path, self._declared, has_run)
+            sources = list_sources([path], stack, findings)
+            if findings.problems:
+                return ANY
+            members = stack.enter_context(zipfile.ZipFile(path)).namelist()
+            if not has_run and any(Path(name).name in _COMMAND_FILES for name in members):
+                return ANY
+            owners = {file: track.name for track in self._declared for file in track.files_for()}
+            names = {source.base_name for source in sources}
+            # A model may be run although its training table looks like predictions.
+            if MODEL in names and not any(file.name in names for file in owners):
+                return ANY
+            claims = claim(sources, {file: expected(file) for file in owners}, findings)
+        return frozenset(owners[file] for file in claims)
 
 
 def _has_score(track: Track, keys: Collection[str]) -> bool:
     return track.settings["headline"] in keys or any(s.key in keys for s in track.all_scores())
-
-
-def _in_zip(path: Path, tracks: list[Track], has_run: bool) -> frozenset[str]:
-    findings = Findings()
-    with ExitStack() as stack:
-        sources = list_sources([path], stack, findings)
-        if findings.problems:
-            return ANY
-        with zipfile.ZipFile(path) as archive:
-            if not has_run and any(
-                Path(name).name in _COMMAND_FILES for name in archive.namelist()
-            ):
-                return ANY
-        files = [file for track in tracks for file in track.files_for()]
-        names = {source.base_name for source in sources}
-        # A model may be run although its training table looks like predictions.
-        if MODEL in names and not any(file.name in names for file in files):
-            return ANY
-        claims = claim(sources, {file: expected(file) for file in files}, findings)
-    return frozenset(
-        track.name for track in tracks if any(file in claims for file in track.files_for())
-    )

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from affectbench.declarations.resolver import SETTINGS, TRACK
 from affectbench.problems import printable
+from affectbench.reference import LABELS
 from affectbench_toolkit.codabench.built_bundle import HIDDEN_DATASETS, BuiltBundle
 
 QUEUE = (
@@ -34,7 +36,11 @@ def of_phase(
             f"The labels of {name} ({', '.join(whole)}) would be {_OPEN_TO_ALL}. To keep them at "
             f"home, add {name} to `affectbench.blind` in competition.yaml and build again."
         )
-    if "reference_data" in kinds and (files := bundle.data_files(phase, split)):
+    # What lies beside the public rows' labels, other than declarations and code.
+    known = {f"{track}/{file}" for track in split for file in (LABELS, TRACK, SETTINGS)}
+    beside = bundle.files(phase).keys() - known
+    files = sorted(f for f in beside if f.partition("/")[0] in split and not f.endswith(".py"))
+    if "reference_data" in kinds and files and not bundle.is_blind(phase):
         yield (
             f"The files that {name} is scored with, such as {printable(files[0])}, would be "
             f"{_OPEN_TO_ALL}. If they tell of the private rows, make the phase blind."

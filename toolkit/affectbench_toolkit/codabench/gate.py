@@ -27,10 +27,10 @@ class GatePoll:
     client: Client
     ledger: Ledger
     tracks: entered.Tracks
-    interval: timedelta
     warn: Warn
-    dry_run: bool = False
-    email: bool = True
+    days: int
+    dry_run: bool
+    no_email: bool
 
     def run(self) -> list[str]:
         """Apply the rules. Trouble with one entry stops no other, and is returned."""
@@ -106,7 +106,7 @@ class GatePoll:
         scored = self.tracks.in_scores(entry.score_keys)
         if record.tracks and not scored <= record.tracks:
             record.tracks |= scored
-            near = rules.rivals(record, self.ledger.records.values(), self.interval)
+            near = rules.rivals(record, self.ledger.records.values(), timedelta(self.days))
             if any(map(rules.counts, near)):
                 reason = "It scored on a used-up track that its zip did not hold when released."
                 self._decide(record, Decision.BREACH, reason)
@@ -155,8 +155,8 @@ class GatePoll:
         if phase is None:
             return Decision.HOLD, "Its phase was added just now."
         self._inspect(record, entry)
-        allowed = self._competition.registered
-        return rules.verdict(record, self.ledger.records.values(), phase, allowed, self.interval)
+        records, allowed = self.ledger.records.values(), self._competition.registered
+        return rules.verdict(record, records, phase, allowed, timedelta(self.days))
 
     def _decide(self, record: Record, decision: Decision, reason: str) -> None:
         if (decision, reason) != (record.decision, record.reason):
@@ -190,7 +190,7 @@ class GatePoll:
         if entry.is_held:
             self.client.call("GET", f"/submissions/{record.entry}/cancel_submission/")
         # The site has no place for a reason, so the sender would see only "Cancelled".
-        if self.email and record.participant is not None:
+        if not self.no_email and record.participant is not None:
             text = html.escape(f"Your entry {record.entry} was cancelled. {record.reason}")
             path = f"/participants/{record.participant}/send_email/"
             try:

@@ -56,7 +56,7 @@ class Given(BaseModel):
             name: {
                 "blind": bundle.is_blind(name),
                 "private": bundle.private.get(name, []),
-                "fingerprints": bundle.fingerprints(name),
+                "fingerprints": {k: bundle.fingerprint(p, k) for p, k in bundle.paths if p == name},
                 "declarations": bundle.declarations(name),
             }
             for name in bundle.phases
@@ -85,7 +85,7 @@ class _Record(BaseModel):
     """False if nothing told what the site held then, so that `given` may not describe it."""
 
 
-class Published(BaseModel):
+class _Published(BaseModel):
     """The bundle that a competition was made from, as the site keeps it."""
 
     name: str = ""
@@ -113,22 +113,30 @@ class History:
         return [record for _, record in self._records()]
 
     @cached_property
-    def published(self) -> Published | None:
+    def _published(self) -> _Published | None:
         """The first bundle, if the site still has it."""
         files = self.client.call("GET", f"/competitions/{self.client.competition}/get_files/")
-        return site.parse(Published, files["bundle"]) if files.get("bundle") else None
+        return site.parse(_Published, files["bundle"]) if files.get("bundle") else None
 
     @cached_property
     def first(self) -> BuiltBundle | None:
         """What that states, if it is one of ours."""
-        if self.published is None:
+        if self._published is None:
             return None
         try:
-            return BuiltBundle(datasets.open_zip(self.client, self.published.url))
+            return BuiltBundle(datasets.open_zip(self.client, self._published.url))
         except (SiteError, OSError):
             raise
         except bundles.DAMAGED:
             return None
+
+    def own_copy(self) -> datasets.Owned | None:
+        """That bundle among the account's. Uploads through the web page share one name."""
+        published, owned = self._published, datasets.owned(self.client, _type="bundle")
+        named = [found for found in owned if published and found.name == published.name]
+        if published and len(named) > 1 and (began := site.upload_began(published.url)):
+            named = [found for found in named if abs(found.created_when - began) <= site.CLOCK_STEP]
+        return named[0] if len(named) == 1 else None
 
     @cached_property
     def given(self) -> list[Given]:

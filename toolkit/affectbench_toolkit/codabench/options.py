@@ -18,18 +18,14 @@ bundle = click.argument("bundle", type=click.Path(exists=True, dir_okay=False, p
 competition = click.argument("competition", type=click.IntRange(1, 2**63 - 1), is_eager=True)
 watch = click.option("--watch", is_flag=True, help="Keep looking for new entries, until Ctrl-C.")
 yes = click.option("--yes", is_flag=True, help="Answer yes where the command would stop and ask.")
-
-
-def wait(about: str) -> Callable[[Any], Any]:
-    """The option that bounds a command's wait for the site."""
-    return click.option(
-        "--wait",
-        metavar="SECONDS",
-        type=click.IntRange(0),
-        default=900,
-        show_default=True,
-        help=about,
-    )
+wait = click.option(
+    "--wait",
+    metavar="SECONDS",
+    type=click.IntRange(0),
+    default=900,
+    show_default=True,
+    help="How long to wait for the site to unpack the bundle, or to run entries.",
+)
 
 
 def ledger(*, exists: bool) -> Callable[[Any], Any]:

@@ -1,21 +1,32 @@
-"""Score entries on this machine, and write the scores over those that the site has stored.
+"""Score a phase at home, and write the scores over those that the site has stored.
 
 Only what differs is written, so a run that was killed is finished by the next.
 """
 
-import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import click
+
+from affectbench.api.loading import is_demo
 from affectbench.api.scoring import score_checked
-from affectbench.entries.checking import check_entry
-from affectbench.errors import Rejected
+from affectbench.errors import OrganizerError, Rejected
+from affectbench.files.yaml_file import near
+from affectbench.problems import printable
+from affectbench.reading.table import fold
 from affectbench.reference import Reference
+from affectbench.track import OVERALL, Track
 from affectbench.worker import blind, disclosure
-from affectbench_toolkit.codabench import site
-from affectbench_toolkit.codabench.client import Client
-from affectbench_toolkit.codabench.counting import ScoredEntry
+from affectbench_toolkit.codabench import ledger, site
+from affectbench_toolkit.codabench.built_bundle import DEMO
+from affectbench_toolkit.codabench.client import Client, SiteError
+from affectbench_toolkit.codabench.collecting import pick_phase
+from affectbench_toolkit.codabench.counting import Counting, ScoredEntry
+from affectbench_toolkit.codabench.history import History
+from affectbench_toolkit.results.ranking.references import load_tracks
 from affectbench_toolkit.terminal import Warn
 
 _LARGEST, _PLACES = 9_999_999_999, 10
@@ -34,21 +45,17 @@ class Poster:
             for column in board["columns"]
         }
         self._scored: dict[str, dict[str, float]] = {}
-        self.rejected: dict[int, str] = {}
-        """The first problem of each entry that does not fit the labels."""
 
-    def scores(self, found: ScoredEntry, warn: Warn) -> dict[str, float]:
+    def scores(self, found: ScoredEntry) -> dict[str, float]:
         """What the board may show for an entry: nothing, if it does not fit the labels."""
         identity = found.upload.runs[0].identity
         if identity not in self._scored:
-            manifests = {name: loaded.manifest for name, loaded in self._references.items()}
-            with tempfile.TemporaryDirectory() as folder:
-                found.save(path := Path(folder, "entry.zip"), warn)
-                try:
-                    checked = check_entry([path], manifests)
-                except Rejected as rejection:
-                    self.rejected[found.entry.id] = rejection.problems[0].kind
-                    return {}
+            try:
+                checked = found.checked({name: r.manifest for name, r in self._references.items()})
+            except Rejected as rejection:
+                cause = rejection.problems[0].kind
+                found.warn(f"{found} does not fit these labels, and gets no score. {cause}.")
+                return self._scored.setdefault(identity, {})
             result = disclosure.shown(score_checked(checked, self._references, intervals=False))
             self._scored[identity] = {
                 key: value for key, value in result.scores.items() if key in self._placeholders
@@ -73,3 +80,161 @@ class Poster:
         for number, value in writes.items():
             self._client.call("PATCH", f"/submission_scores/{number}/", {"score": value})
         return bool(writes)
+
+
+@dataclass
+class HomeBoard:
+    """Brings each account's row to the scores of its counting entry, as `collect` picks it."""
+
+    client: Client
+    reference: Path
+    phase_name: str | None
+    live: bool
+    exclusions: Sequence[str]
+    ledger_path: Path
+
+    def __post_init__(self) -> None:
+        competition = site.competition(self.client, site.LiveCompetition)
+        likely = self.reference.resolve().name
+        self.phase = pick_phase(competition.phases, self.phase_name, self.client.clock, likely)
+        self._check_is_time(self.phase)
+        self.references = self._labels(competition)
+        board = competition.leaderboards[0].model_dump()
+        self._poster = Poster(self.client, board, self.references)
+        self._seen: dict[str, object] = {}
+        self.teams: set[str] = set()
+        """The accounts that have their scores."""
+
+    def _check_is_time(self, phase: site.Phase) -> None:
+        """Refuse to show scores of an open phase, unless the organizer asked for just that."""
+        if not self.live and not phase.is_over(self.client.clock):
+            until = f"is open until {site.utc(phase.end)}" if phase.end else "has no end"
+            raise click.UsageError(
+                f"{printable(phase.name)} {until}, and teams can tune their systems on the scores "
+                "that they see. Post after the deadline, or add --live."
+            )
+
+    def _labels(self, competition: site.LiveCompetition) -> dict[str, Reference]:
+        """The labels to post from, once it is sure that they are this phase's, and may be shown."""
+        name, folder = printable(self.phase.name), self.reference
+        history = History(self.client)
+        given = history.phase(self.phase.name)
+        references = load_tracks(folder, None, list(given.declarations) if given else ())
+        if is_demo(references) and not competition.title.startswith(DEMO):
+            raise OrganizerError(f"{folder} has demo labels. Give your own, such as data/final.")
+        for track, loaded in references.items():
+            if given:
+                _check_settings(given.track(track), loaded.track, folder)
+            if given and track in given.private and loaded.public is None:
+                raise OrganizerError(f"{name} has private rows of {track}, and {folder} has none.")
+        is_split = any(loaded.public for loaded in references.values())
+        if history.is_blind(self.phase) is False and not is_split:
+            raise OrganizerError(
+                f"the site scores {name} itself. --phase chooses another phase, and "
+                "`affectbench update --rescore` scores this one again."
+            )
+        if self.live:
+            references = {track: loaded.public or loaded for track, loaded in references.items()}
+            for track, loaded in references.items():
+                if loaded.track.headline.key in disclosure.telling_keys(loaded):
+                    raise OrganizerError(
+                        f"{track} has so few items that live scores would give its labels away."
+                    )
+        keys = {OVERALL, *(score.key for loaded in references.values() for score in loaded.scores)}
+        if keys.isdisjoint(column.key for column in competition.leaderboards[0].columns):
+            raise OrganizerError(f"the labels in {folder} give none of the leaderboard's scores.")
+        return references
+
+    def refresh(self, warn: Warn) -> list[str]:
+        """One pass. Trouble with one account stops no other, and is returned."""
+        client = self.client
+        # The deadline may move while we watch.
+        phases = site.competition(client, site.Competition).phases
+        phase = next((one for one in phases if one.id == self.phase.id), self.phase)
+        self._check_is_time(phase)
+        records = ledger.read(self.ledger_path, client)
+        counting = Counting(client, phase, records, warn)
+        failures, due = [], []
+        for account, own in counting.by_account(site.entries(client).values()).items():
+            state = phase, own, [records.get(entry.id) for entry in own]
+            if self._seen.get(account) != state:
+                try:
+                    due.append((state, own, counting.scored(own)))
+                except SiteError as error:
+                    failures.append(str(error))
+        if not self._seen:
+            self._check([valid[-1] for *_, valid in due if valid], not failures)
+        for state, own, valid in due:
+            try:
+                self._post(own, valid, warn)
+                self._seen[own[0].owner] = state
+            except SiteError as error:
+                failures.append(str(error))
+        return failures
+
+    def _check(self, last: Sequence[ScoredEntry], is_whole: bool) -> None:
+        """Stop before anything is written if a name or the folder of labels seems mistaken."""
+        unknown = [name for name in self.exclusions if not any(_is_named(f, name) for f in last)]
+        if unknown and is_whole:
+            teams = [found.team for found in last]
+            message = f"no team is called '{printable(unknown[0])}'.{near(unknown[0], teams)}"
+            raise click.BadParameter(message, param_hint="--exclude")
+        is_misfit = False
+        for found in last:
+            # `_post` reports an entry that cannot be fetched.
+            with suppress(SiteError):
+                if self._poster.scores(found):
+                    return
+                is_misfit = True
+        if is_misfit:
+            raise OrganizerError(
+                "no entry fits these labels, though the site accepted them. "
+                "Check --reference and --phase. Nothing was changed."
+            )
+
+    def _post(self, own: Sequence[site.Entry], valid: Sequence[ScoredEntry], warn: Warn) -> None:
+        account = own[0].owner
+        is_excluded = bool(valid) and any(_is_named(valid[-1], name) for name in self.exclusions)
+        scores = self._poster.scores(valid[-1]) if valid and not is_excluded else {}
+        # The site shows the run that ended last, which may be a late entry or an old one's re-run.
+        shown = [entry for entry in own if entry.on_leaderboard]
+        rows = {entry.id: entry for entry in (*shown, *(found.entry for found in valid[-1:]))}
+        has_changed = self._poster.post(scores, rows.values())
+        if not scores:
+            self.teams.discard(account)
+            if shown and not valid:
+                warn(f"{account} has no entry that counts, and stays last on the leaderboard.")
+            return
+        self.teams.add(account)
+        last = valid[-1]
+        if has_changed:
+            key, value = next(iter(scores.items()))
+            click.echo(f"{last}: {key} {value:.4f}")
+        if not shown:
+            warn(
+                f"{last} is not on the leaderboard. `affectbench update --rescore` puts it there; "
+                "then post again."
+            )
+        elif lacking := sorted(scores.keys() - set(shown[0].score_keys)):
+            warn(f"{last} stays without {', '.join(lacking)}: the site stored no such score.")
+        for found in valid[:-1] if self.live else ():
+            if found.entry.id not in rows:
+                self._poster.post(self._poster.scores(found), [found.entry])
+
+
+def _is_named(found: ScoredEntry, text: str) -> bool:
+    """Whether `text` is the team's name from `collect`, alone or with a reason as for `rank`."""
+    names = fold(found.team), fold(f"{found.team} ({found.entry.owner})")
+    return fold(text) in names or fold(text.partition("=")[0]) in names
+
+
+def _check_settings(announced: Track, own: Track, folder: Path) -> None:
+    """A blind task has the settings that participants know. The scores must keep to them."""
+    theirs, ours = ({**track.public_settings, "demo": None} for track in (announced, own))
+    if announced.settings["headline"]:
+        theirs["headline"], ours["headline"] = announced.headline.key, own.headline.key
+    if differing := [key for key in theirs | ours if theirs.get(key) != ours.get(key)]:
+        raise OrganizerError(
+            f"the site and {folder} differ in {', '.join(differing)} of {own.name}. Run this in "
+            "the challenge folder. If you changed the setting, build and `update` first."
+        )

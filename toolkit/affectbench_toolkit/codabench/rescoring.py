@@ -1,6 +1,5 @@
 """What new labels mean for the entries already made, and how those are scored again."""
 
-import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -10,16 +9,14 @@ from pathlib import Path
 import click
 
 from affectbench.api.loading import load_manifests, load_references
-from affectbench.entries.checking import check_entry
 from affectbench.errors import Rejected
 from affectbench.problems import printable
 from affectbench_toolkit.codabench import site
-from affectbench_toolkit.codabench.built_bundle import BuiltBundle
+from affectbench_toolkit.codabench.built_bundle import PHASE_SETTINGS, BuiltBundle
 from affectbench_toolkit.codabench.client import Client, SiteError, turns
 from affectbench_toolkit.codabench.counting import Counting, ScoredEntry
 from affectbench_toolkit.codabench.ledger import Record
 from affectbench_toolkit.codabench.posting import Poster
-from affectbench_toolkit.codabench.uploads import CLOCK_STEP
 from affectbench_toolkit.terminal import warn
 
 
@@ -56,7 +53,7 @@ class PhaseEntries:
         phases = site.competition(self.client, site.LiveCompetition).phases
         self.phase = next(phase for phase in phases if phase.id == self.phase.id)
         self._read()
-        until = self.phase.tasks[0].changed_at + CLOCK_STEP
+        until = self.phase.tasks[0].changed_at + site.CLOCK_STEP
         earlier = [entry.id for entry in self._entries if entry.created_when <= until]
         self._last_outdated = max([self._last_outdated, *earlier])
 
@@ -91,7 +88,7 @@ class PhaseEntries:
         return (
             entry.id > self._last_outdated
             and all(task.changed_at <= entry.created_when for task in self.phase.tasks)
-            and entry.created_when <= self.client.clock + CLOCK_STEP
+            and entry.created_when <= self.client.clock + site.CLOCK_STEP
         )
 
     def _under_way(self) -> dict[str, int]:
@@ -107,7 +104,7 @@ class PhaseEntries:
             else:
                 yield f"{self.name}: run entry {found.entry.id} of '{found.team}' again"
         for found in self._overwritten():
-            if self._poster.writes(self._poster.scores(found, _ignore), self._shown(found)):
+            if self._poster.writes(self._poster.scores(found), self._shown(found)):
                 yield f"{self.name}: score entry {found.entry.id} of '{found.team}' as it was sent"
 
     def invalid_entries(self) -> Iterator[str]:
@@ -115,15 +112,12 @@ class PhaseEntries:
         manifests = load_manifests(self._path, phase=self.phase.name) if self._counting else {}
         rejected = defaultdict(list)
         for found in self._counting:
-            with tempfile.TemporaryDirectory() as folder:
-                path = Path(folder, "entry.zip")
-                try:
-                    found.upload.save(path)
-                    check_entry([path], manifests)
-                except SiteError as error:
-                    yield f"{found} could not be checked against the bundle. {error}"
-                except Rejected as rejection:
-                    rejected[rejection.problems[0].kind].append(found)
+            try:
+                found.checked(manifests)
+            except SiteError as error:
+                yield f"An entry could not be checked against the bundle. {error}"
+            except Rejected as rejection:
+                rejected[rejection.problems[0].kind].append(found)
         for cause, group in rejected.items():
             listed = ", ".join(f"{found.entry.id} of '{found.team}'" for found in group)
             yield (
@@ -135,24 +129,20 @@ class PhaseEntries:
         """Whom one more run would lock out, and how to make room."""
         used = [entry for entry in self._entries if entry.status != site.FAILED]
         today = [entry for entry in used if entry.created_when.date() == self.client.clock.date()]
-        quotas, under_way = self.phase.model_dump(), self._under_way()
+        under_way = self._under_way()
         due = [found for found in self.due() if found.entry.owner not in under_way]
-        for key, limit, entries, span in (
-            ("max_submissions", quotas["max_submissions_per_person"], used, "for good"),
-            (
-                "max_submissions_per_day",
-                quotas["max_submissions_per_day"],
-                today,
-                "until 00:00 UTC",
-            ),
+        for key, entries, span in (
+            ("max_submissions_per_person", used, "for good"),
+            ("max_submissions_per_day", today, "until 00:00 UTC"),
         ):
+            limit = self.phase.model_dump()[key]
             owners = [entry.owner for entry in entries]
             locked = [f"'{f.team}'" for f in due if owners.count(f.entry.owner) + 1 == limit]
             if limit and locked and not self.phase.is_over(self.client.clock):
                 yield (
                     "The site counts a re-run against the team's quota. That would lock "
-                    f"{', '.join(locked)} out of {self.name} {span}. To make room, set {key} to "
-                    f"{limit + 1} in competition.yaml and build again."
+                    f"{', '.join(locked)} out of {self.name} {span}. To make room, set "
+                    f"{PHASE_SETTINGS[key]} to {limit + 1} in competition.yaml and build again."
                 )
 
     def rescore(self, patience: float) -> None:
@@ -171,7 +161,9 @@ class PhaseEntries:
             was_busy, busy = busy, owners & {e.owner for e in self._entries if e.is_running}
             if ready := waiting - busy - was_busy:
                 self._read()
-                runs |= {self._run_again(f): f for f in self.due() if f.entry.owner in ready}
+                for found in (found for found in self.due() if found.entry.owner in ready):
+                    path = f"/submissions/{found.entry.id}/re_run_submission/"
+                    runs[self.client.call("POST", path, once=True)["id"]] = found
                 waiting, busy = waiting - ready, busy | ready
             elif not busy and not was_busy:
                 break
@@ -194,7 +186,7 @@ class PhaseEntries:
             # An upload may have changed while its run was waiting.
             self._read()
         for found in self._overwritten():
-            self._poster.post(self._poster.scores(found, _ignore), self._shown(found))
+            self._poster.post(self._poster.scores(found), self._shown(found))
             warn(
                 f"{found} had its upload changed after it was sent. What was sent counts: it was "
                 "scored on this machine."
@@ -206,10 +198,6 @@ class PhaseEntries:
                     f"Entry {entry.id} of {entry.owner} is on the leaderboard of {self.name} but "
                     "does not count (`collect` says why). Delete it on the site."
                 )
-
-    def _run_again(self, found: ScoredEntry) -> int:
-        path = f"/submissions/{found.entry.id}/re_run_submission/"
-        return int(self.client.call("POST", path, once=True)["id"])
 
 
 def _ignore(_: str) -> None:

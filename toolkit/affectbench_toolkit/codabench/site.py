@@ -16,6 +16,8 @@ LONGEST_NAME = 100
 HELD, FINISHED, FAILED, CANCELLED = "Submitting", "Finished", "Failed", "Cancelled"
 DELETED = "Deleted"  # Ours, for an entry that the site no longer lists.
 ENDED = (FINISHED, FAILED, CANCELLED, DELETED)
+CLOCK_STEP = timedelta(seconds=2)
+"""The site gives its times in whole seconds, and a little late."""
 
 Reply = TypeVar("Reply", bound=BaseModel)
 

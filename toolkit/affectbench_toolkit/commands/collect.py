@@ -40,7 +40,9 @@ def command(
     if atomic.finish(output):
         click.echo(f"An interrupted `collect` is now complete: see {output / INDEX}.")
         return
-    collecting.check_output(output)
+    # An old zip among the new would be ranked.
+    if any(not path.name.startswith(".") for path in output.glob("*")):
+        raise OrganizerError(f"{output} is not empty. Name a new or empty folder.")
     with client.connect(server, competition) as api:
         found = site.competition(api, site.Competition)
         tracks = entered.Tracks(api, found)
@@ -49,7 +51,7 @@ def command(
             raise click.BadParameter(
                 f"this competition's tracks are: {listed}.", param_hint="--track"
             )
-        phase = collecting.pick_phase(found, phase_name, api.clock)
+        phase = collecting.pick_phase(found.phases, phase_name, api.clock)
         records = ledger.read(ledger_path, api)
         if not ledger_path.exists() and not found.auto_run_submissions:
             warn(f"There is no ledger at {ledger_path}, so team names are as the site shows them.")

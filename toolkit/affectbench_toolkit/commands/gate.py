@@ -1,8 +1,9 @@
 """`affectbench gate`: enforce the entry rules that Codabench cannot declare."""
 
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -31,18 +32,11 @@ def command() -> None:
     help="Days from one entry of an address to its next on the same track.",
 )
 @click.option("--no-email", is_flag=True, help="Do not tell senders why an entry was cancelled.")
-def run(
-    competition: int,
-    server: str,
-    ledger_path: Path,
-    watch: bool,
-    dry_run: bool,
-    days: int,
-    no_email: bool,
-) -> None:
+def run(competition: int, server: str, ledger_path: Path, watch: bool, **choices: Any) -> None:
     """Decide the held entries, and record each reason."""
     from affectbench_toolkit.codabench import client, entered, gate, ledger
 
+    dry_run = choices["dry_run"]
     if watch and dry_run:
         raise click.UsageError("--dry-run remembers nothing, so it cannot go with --watch.")
     with client.connect(server, competition) as api:
@@ -54,8 +48,7 @@ def run(
         def look(warn: Warn) -> list[str]:
             # Opened anew for each poll, so that `log`, `waive` and `collect` get their turn.
             with ledger.opened(ledger_path, competition, api.address, keep=not dry_run) as book:
-                every, email = timedelta(days), not no_email
-                failures = gate.GatePoll(api, book, tracks, every, warn, dry_run, email).run()
+                failures = gate.GatePoll(api, book, tracks, warn, **choices).run()
             if not watch:
                 click.echo(book.totals() + (" Nothing was changed." if dry_run else ""))
             return failures

@@ -1,6 +1,6 @@
 """`affectbench post`: score a phase's entries at home, and write the scores onto the site."""
 
-from pathlib import Path
+from typing import Any
 
 import click
 
@@ -32,37 +32,27 @@ from affectbench_toolkit.terminal import warn
     help="Leave a team without scores, last on the leaderboard. Repeatable.",
 )
 @options.ledger(exists=True)
-def command(
-    competition: int,
-    server: str,
-    reference: Path,
-    phase_name: str | None,
-    live: bool,
-    watch: bool,
-    exclusions: tuple[str, ...],
-    ledger_path: Path,
-) -> None:
+def command(competition: int, server: str, watch: bool, **choices: Any) -> None:
     """Score a blind phase or private rows here, and show the scores on the site.
 
     No label is uploaded, no entry is run again and no quota is used. If it is interrupted, run it
     again.
     """
-    from affectbench_toolkit.codabench import client, collecting, home_board, site
+    from affectbench_toolkit.codabench import client, posting
 
     with client.connect(server, competition) as api:
-        found = site.competition(api, site.LiveCompetition)
-        phase = collecting.pick_phase(found, phase_name, api.clock, reference.resolve().name)
-        references = home_board.labels_for(api, found, phase, reference, live)
-        board = home_board.HomeBoard(api, found, phase, references, ledger_path, exclusions, live)
+        board = posting.HomeBoard(api, **choices)
         if watch:
-            click.echo(f"Posting the scores of {printable(phase.name)} until you press Ctrl-C.")
+            click.echo(
+                f"Posting the scores of {printable(board.phase.name)} until you press Ctrl-C."
+            )
             client.watch(board.refresh)
             return
         failures = board.refresh(warn)
 
-    rows = {loaded.side for loaded in references.values()} - {None}
+    rows = {loaded.side for loaded in board.references.values()} - {None}
     click.echo(
-        f"Teams with scores in {printable(phase.name)}: {len(board.teams)}"
+        f"Teams with scores in {printable(board.phase.name)}: {len(board.teams)}"
         + "".join(f", on the {side} rows" for side in rows)
         + f". {api.address}/competitions/{competition}/#/results-tab"
     )

@@ -13,7 +13,7 @@ from affectbench_toolkit.terminal import confirm
 @options.bundle
 @options.server
 @click.option("--public", is_flag=True, help="Make the competition public at once.")
-@options.wait("How long the site may take to unpack the bundle.")
+@options.wait
 @options.yes
 def command(bundle: Path, server: str, public: bool, wait: int, yes: bool) -> None:
     """Upload a bundle to Codabench as a new competition.
