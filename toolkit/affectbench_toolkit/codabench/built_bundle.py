@@ -21,6 +21,7 @@ from affectbench_toolkit.bundle.schema import Page, PhaseConfig
 TASK_DATASETS = ("reference_data", "scoring_program", "ingestion_program", "input_data")
 HIDDEN_DATASETS = ("reference_data", "input_data")
 PHASE_DATASETS = ("starting_kit", "public_data")
+DATASETS = TASK_DATASETS + PHASE_DATASETS
 DEMO = "DEMO: "
 
 PHASE_SETTINGS = {
@@ -58,13 +59,14 @@ class BuiltBundle:
         self.tasks = {name: phase.task for name, phase in read.phases.items()}
         self.phases = {phase.name.strip(): phase for phase in self.content.phases}
         self.tracks = self.content.affectbench.tracks
+        self.blind = self.content.affectbench.blind
         self.private = self.content.affectbench.private
         self.board = self.content.leaderboards[0]
         self.paths = {
             (name, kind): path.rstrip("/")
             for name, phase in self.phases.items()
             for kind, path in (self.tasks[name] | phase.model_dump()).items()
-            if path and kind in TASK_DATASETS + PHASE_DATASETS
+            if path and kind in DATASETS
         }
         """By phase and kind, the folder or zip that the site stores as one dataset."""
 
@@ -77,10 +79,6 @@ class BuiltBundle:
         stated = self.phases[phase]
         values = {name: getattr(stated, key) for name, key in PHASE_SETTINGS.items()}
         return values | {"description": stated.description or None}
-
-    def is_blind(self, phase: str) -> bool:
-        """Whether the phase's task has no labels."""
-        return phase in self.content.affectbench.blind
 
     def files(self, phase: str, kind: str = "reference_data") -> dict[str, zipfile.ZipInfo]:
         """The files in the phase's dataset of that kind. A zip's one member has no name."""

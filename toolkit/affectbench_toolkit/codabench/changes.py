@@ -252,12 +252,12 @@ class BundleDiff:
         identity = kind, fingerprint
         if identity not in self._uploaded:
             with tempfile.TemporaryDirectory() as folder:
-                is_blind = kind == "reference_data" and self.bundle.is_blind(phase.name)
+                is_blind = kind == "reference_data" and phase.name in self.bundle.blind
                 path = Path(folder, BLIND_FILE if is_blind else f"{kind}.zip")
                 self.bundle.write(phase.name, kind, path)
                 name = self._history.prefix + kind
                 key = datasets.upload(self.client, path, kind, name, fingerprint)
-            datasets.complete(self.client, key)
+            self.client.call("PUT", f"/datasets/completed/{key}/")
             self._uploaded[identity] = key
         return self._uploaded[identity]
 

@@ -17,9 +17,9 @@ from affectbench import limits
 from affectbench.entries.checking import CheckedEntry, check_entry
 from affectbench.reading.sources import READ_ERRORS
 from affectbench.reference import Manifest
-from affectbench_toolkit.codabench import datasets, rules, site
+from affectbench_toolkit.codabench import datasets, site
 from affectbench_toolkit.codabench.client import Client, SiteError, Stored
-from affectbench_toolkit.codabench.ledger import Decision, Record
+from affectbench_toolkit.codabench.ledger import Decision, Ledger, Record
 from affectbench_toolkit.terminal import Warn
 
 _CLOCKS_APART = timedelta(seconds=30)
@@ -126,7 +126,7 @@ class Counting:
 
     client: Client
     phase: site.Phase
-    ledger: Mapping[int, Record]
+    ledger: Ledger
     warn: Warn
 
     def by_account(self, entries: Iterable[site.Entry]) -> dict[str, list[site.Entry]]:
@@ -169,9 +169,9 @@ class Counting:
                 self.warn(f"{about} is left out: {reason}")
                 continue
             record = upload.record
-            if self.ledger and (record is None or record.decision is Decision.OUTSIDE):
+            if self.ledger.records and (record is None or record.decision is Decision.OUTSIDE):
                 self.warn(f"{about} counts, but the gate did not release it.")
-            bound = rules.bound_team(record, self.ledger.values()) if record else ""
+            bound = self.ledger.bound_team(record) if record else ""
             yield ScoredEntry(bound or entry.team or entry.owner, entry, upload, self.warn)
 
     def _original(
@@ -182,21 +182,22 @@ class Counting:
         That is `first` itself, unless it re-runs an entry which has been deleted since. The site
         does not link the two, so without the gate's ledger the time of the upload has to tell.
         """
-        for number, record in sorted(self.ledger.items()):
+        records = self.ledger.records
+        for number, record in records.items():
             if number < first.id and (record.upload, record.phase) == (files.identity, first.phase):
                 return number, record.dated, record
         if uploaded_at := site.upload_began(files.upload):
             since = [e for e in own if e.id < first.id and e.created_when >= uploaded_at]
             if since and since[0].is_soft_deleted:
-                return since[0].id, since[0].created_when, self.ledger.get(since[0].id)
+                return since[0].id, since[0].created_when, records.get(since[0].id)
             later = [e for e in since if e.created_when > uploaded_at + site.CLOCK_STEP]
             if later or first.created_when > uploaded_at + LONGEST_UPLOAD:
                 self.warn(
                     f"Entry {first.id} of {first.owner} seems to re-run a deleted entry. "
                     f"It counts as sent when its zip was uploaded, at {site.utc(uploaded_at)}."
                 )
-                return [*later, first][0].id - 0.5, uploaded_at, self.ledger.get(first.id)
-        return first.id, first.created_when, self.ledger.get(first.id)
+                return [*later, first][0].id - 0.5, uploaded_at, records.get(first.id)
+        return first.id, first.created_when, records.get(first.id)
 
 
 def _reason_against(entry: site.Entry, upload: Upload, phase: site.Phase) -> str | None:

@@ -49,15 +49,10 @@ def create(
 
 
 def upload(client: Client, path: Path, kind: str, name: str, description: str | None = None) -> str:
-    """Store a zip as a dataset of that kind, and return its key. Then call `complete`."""
+    """Store a zip as a dataset of that kind, and return its key. The caller marks it completed."""
     slot = create(client, kind, path.name, path.stat().st_size, name, description)
     client.upload(slot.sassy_url, path)
     return slot.key
-
-
-def complete(client: Client, key: str, *, once: bool = False) -> Any:
-    """Tell the site that an upload has ended, and return its reply."""
-    return client.call("PUT", f"/datasets/completed/{key}/", once=once)
 
 
 def owned(client: Client, **filters: str) -> list[Owned]:

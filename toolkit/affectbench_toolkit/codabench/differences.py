@@ -10,19 +10,8 @@ from typing import Any, Literal, NamedTuple
 from affectbench.problems import printable
 from affectbench_toolkit.bundle.schema import Competition
 from affectbench_toolkit.codabench import site
-from affectbench_toolkit.codabench.built_bundle import PHASE_SETTINGS, BuiltBundle
+from affectbench_toolkit.codabench.built_bundle import DATASETS, PHASE_SETTINGS, BuiltBundle
 from affectbench_toolkit.codabench.site import LiveCompetition
-
-TITLES = {
-    "reference_data": "reference data",
-    "scoring_program": "scoring program",
-    "ingestion_program": "ingestion program",
-    "input_data": "input data",
-    "starting_kit": "starting kit",
-    "public_data": "public data",
-    "max_submissions_per_person": "max_submissions",
-}
-"""What the organizer knows a field of the API as."""
 
 PAGE, PAGE_ORDER, LOGO, COLUMN = "page", "order of the pages", "logo", "column"
 COLUMN_DEFAULTS = {"title": None, "index": 0, "sorting": "desc", "hidden": False, "precision": 2}
@@ -44,7 +33,9 @@ class Field(NamedTuple):
     name: str = ""
 
     def __str__(self) -> str:
-        key, name = TITLES.get(self.key, self.key), printable(self.name)
+        key, name = PHASE_SETTINGS.get(self.key, self.key), printable(self.name)
+        if key in DATASETS:
+            key = key.replace("_", " ")
         if self.part == "Phase":
             return f"{name}: {key}"
         return f"{self.part}: {key} '{name}'" if name else f"{self.part}: {key}"

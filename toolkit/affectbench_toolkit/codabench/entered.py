@@ -72,13 +72,13 @@ class Tracks:
             members = stack.enter_context(zipfile.ZipFile(path)).namelist()
             if not has_run and any(Path(name).name in _COMMAND_FILES for name in members):
                 return ANY
-            owners = {file: track.name for track in self._declared for file in track.files_for()}
+            files = [file for track in self._declared for file in track.files_for()]
             names = {source.base_name for source in sources}
             # A model may be run although its training table looks like predictions.
-            if MODEL in names and not any(file.name in names for file in owners):
+            if MODEL in names and not any(file.name in names for file in files):
                 return ANY
-            claims = claim(sources, {file: expected(file) for file in owners}, findings)
-        return frozenset(owners[file] for file in claims)
+            claims = claim(sources, {file: expected(file) for file in files}, findings)
+        return frozenset(t.name for t in self._declared if claims.keys() & t.files_for())
 
 
 def _has_score(track: Track, keys: Collection[str]) -> bool:

@@ -40,7 +40,7 @@ def of_phase(
     known = {f"{track}/{file}" for track in split for file in (LABELS, TRACK, SETTINGS)}
     beside = bundle.files(phase).keys() - known
     files = sorted(f for f in beside if f.partition("/")[0] in split and not f.endswith(".py"))
-    if "reference_data" in kinds and files and not bundle.is_blind(phase):
+    if "reference_data" in kinds and files and phase not in bundle.blind:
         yield (
             f"The files that {name} is scored with, such as {printable(files[0])}, would be "
             f"{_OPEN_TO_ALL}. If they tell of the private rows, make the phase blind."

@@ -9,14 +9,17 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from affectbench.errors import OrganizerError
-from affectbench_toolkit.codabench import entered, rules, site
+from affectbench.reading.table import fold
+from affectbench_toolkit.codabench import entered, site
 from affectbench_toolkit.codabench.client import Client, SiteError
-from affectbench_toolkit.codabench.ledger import Decision, Ledger, Record
+from affectbench_toolkit.codabench.ledger import RAN, Decision, Ledger, Record
 from affectbench_toolkit.terminal import Warn
 
 # The site shows a released entry as held until a worker takes it. Released again meanwhile, it is
 # scored twice, and the board ranks it by the sum. So a release in doubt is resent only this late.
 RESEND_AFTER = timedelta(minutes=10)
+# An entry that arrived between two polls around the deadline is believed for this long.
+GRACE = timedelta(minutes=5)
 _RERUN_OF_DELETED = "It is a deleted entry, run again. It has no file and will never end."
 
 
@@ -92,7 +95,7 @@ class GatePoll:
                 self._decide(record, Decision.HOLD, "The site lists it again.")
         if entry and record.decision is Decision.OUTSIDE and _reruns_deleted(entry):
             self._decide(record, Decision.RERUN, _RERUN_OF_DELETED)
-        if entry and rules.counts(record):
+        if entry and record.counts:
             self._check_scores(record, entry)
 
     def _check_scores(self, record: Record, entry: site.Entry) -> None:
@@ -106,8 +109,7 @@ class GatePoll:
         scored = self.tracks.in_scores(entry.score_keys)
         if record.tracks and not scored <= record.tracks:
             record.tracks |= scored
-            near = rules.rivals(record, self.ledger.records.values(), timedelta(self.days))
-            if any(map(rules.counts, near)):
+            if any(other.counts for other in self.ledger.rivals(record, timedelta(self.days))):
                 reason = "It scored on a used-up track that its zip did not hold when released."
                 self._decide(record, Decision.BREACH, reason)
             self.ledger.save(record)
@@ -118,7 +120,7 @@ class GatePoll:
             return
         self._inspect(record, entry)
         for other in self.ledger.records.values():
-            was_scored = other.decision in rules.RAN and other.status != site.FAILED
+            was_scored = other.decision in RAN and other.status != site.FAILED
             if was_scored and record.upload and other.upload == record.upload:
                 self._decide(record, Decision.RERUN, f"It is entry {other.entry}, run again.")
                 return
@@ -145,18 +147,49 @@ class GatePoll:
             self._release(record)
         # While an entry runs, the site's worker writes its old fact sheet back.
         is_scored = entry.status == site.FINISHED and entry.has_file
-        if is_scored and rules.counts(record) and self._competition.asks_for_team:
+        if is_scored and record.counts and self._competition.asks_for_team:
             self._restore_team(record, entry)
 
-    def _verdict(self, record: Record, entry: site.Entry) -> rules.Verdict:
+    def _verdict(self, record: Record, entry: site.Entry) -> tuple[Decision, str]:
+        """Whether to release, cancel or go on holding an entry, and why."""
         if not entry.has_file:
             return Decision.CANCEL, "The entry has no file."
         phase = next((phase for phase in self._competition.phases if phase.id == entry.phase), None)
         if phase is None:
             return Decision.HOLD, "Its phase was added just now."
         self._inspect(record, entry)
-        records, allowed = self.ledger.records.values(), self._competition.registered
-        return rules.verdict(record, records, phase, allowed, timedelta(self.days))
+        if record.address not in self._competition.registered:
+            return Decision.CANCEL, f"The address {record.address or '(none)'} is not registered."
+        if record.seen_at < phase.start:
+            return Decision.CANCEL, f"The phase opens at {site.utc(phase.start)}."
+        if phase.end and max(record.dated, record.absent_at or record.dated) > phase.end:
+            return Decision.CANCEL, f"The phase closed at {site.utc(phase.end)}."
+
+        team = self.ledger.bound_team(record)
+        if not team and not record.team:
+            return Decision.CANCEL, "The entry names no team."
+        if team and record.team and fold(team) != fold(record.team):
+            return Decision.CANCEL, f"The team name must stay '{team}', as in the first entry."
+
+        near = self.ledger.rivals(record, interval := timedelta(self.days))
+        if used := [other for other in near if other.counts and other.status in site.ENDED]:
+            last = max(used, key=lambda other: other.seen_at)
+            shared = record.tracks & last.tracks or record.tracks or last.tracks
+            return Decision.CANCEL, (
+                f"One entry in {self.days} days is allowed, and entry "
+                f"{last.entry} used it for {', '.join(sorted(shared)) or 'every track'}. "
+                f"The next may be sent from {site.utc(last.seen_at + interval)}."
+            )
+        for other in near:
+            if other.counts or (other.decision is Decision.HOLD and other.entry < record.entry):
+                return Decision.HOLD, f"It can run only if entry {other.entry} fails."
+
+        if phase.end and record.seen_at > phase.end + GRACE:
+            return Decision.HOLD, (
+                "Its date is before the deadline, but participants can set that date, and the gate "
+                f"first saw it at {site.utc(record.seen_at)}. Run or cancel it on the site."
+            )
+        return Decision.RELEASE, "It meets the rules."
 
     def _decide(self, record: Record, decision: Decision, reason: str) -> None:
         if (decision, reason) != (record.decision, record.reason):
@@ -202,7 +235,7 @@ class GatePoll:
         self.ledger.save(record)
 
     def _restore_team(self, record: Record, entry: site.Entry) -> None:
-        team = rules.bound_team(record, self.ledger.records.values())
+        team = self.ledger.bound_team(record)
         if team and team != entry.team:
             questions = self._competition.fact_sheet or {}
             answers = {key: entry.answers.get(key, "") for key in questions}

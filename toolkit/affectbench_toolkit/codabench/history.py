@@ -54,7 +54,7 @@ class Given(BaseModel):
         """A bundle's."""
         phases = {
             name: {
-                "blind": bundle.is_blind(name),
+                "blind": name in bundle.blind,
                 "private": bundle.private.get(name, []),
                 "fingerprints": {k: bundle.fingerprint(p, k) for p, k in bundle.paths if p == name},
                 "declarations": bundle.declarations(name),

@@ -4,19 +4,19 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
 import click
-from pydantic import BaseModel, field_serializer, field_validator
+from pydantic import BaseModel
 
 from affectbench.errors import OrganizerError
 from affectbench.files import atomic
 from affectbench.problems import printable
 from affectbench_toolkit.codabench.client import Client
-from affectbench_toolkit.codabench.site import utc
+from affectbench_toolkit.codabench.site import FAILED, utc
 
 FORMAT = 1
 APPLICATION_ID = int.from_bytes(b"AfGt")
@@ -53,6 +53,9 @@ class Decision(StrEnum):
     BREACH = "breach"
 
 
+RAN = (Decision.RELEASE, Decision.OUTSIDE, Decision.BREACH)
+
+
 class Record(BaseModel):
     """A row of `entries`. No `tracks` means that the entry may score on any."""
 
@@ -74,14 +77,13 @@ class Record(BaseModel):
     status: str
     waived: bool = False
 
-    @field_validator("tracks", mode="before")
-    @classmethod
-    def _split(cls, tracks: object) -> object:
-        return tracks.split() if isinstance(tracks, str) else tracks
+    @property
+    def counts(self) -> bool:
+        """Whether it uses up its interval.
 
-    @field_serializer("tracks")
-    def _join(self, tracks: frozenset[str]) -> str:
-        return " ".join(sorted(tracks))
+        One that is cancelled or deleted while it runs does, as its owner may have seen the scores.
+        """
+        return self.decision in RAN and self.status != FAILED and not self.waived
 
     def line(self, at: datetime) -> str:
         """Its decision, as the gate prints it."""
@@ -102,8 +104,9 @@ class Ledger:
         database.row_factory = sqlite3.Row
         self.server, self.competition, looked_at = database.execute("SELECT * FROM gate").fetchone()
         self.looked_at = datetime.fromisoformat(looked_at) if looked_at else None
-        rows = database.execute("SELECT * FROM entries ORDER BY entry")
-        self.records = {row["entry"]: Record(**row) for row in rows}
+        self.records: dict[int, Record] = {}
+        for row in database.execute("SELECT * FROM entries ORDER BY entry"):
+            self.records[row["entry"]] = Record(**dict(row, tracks=str.split(row["tracks"])))
 
     def arrive(self, records: Iterable[Record], looked_at: datetime) -> None:
         """Add the new entries and the time of this poll together, since each dates the other."""
@@ -121,6 +124,29 @@ class Ledger:
         self._put([record], ("INSERT INTO events VALUES (NULL, ?, ?, ?, ?)", event))
         click.echo(record.line(at))
 
+    def rivals(self, record: Record, interval: timedelta) -> list[Record]:
+        """The sender's other entries in the same phase and interval that share a track with it."""
+        return [
+            other
+            for other in self._of_sender(record)
+            if other.entry != record.entry
+            and other.phase == record.phase
+            and abs(record.seen_at - other.seen_at) < interval
+            and (not record.tracks or not other.tracks or record.tracks & other.tracks)
+        ]
+
+    def bound_team(self, record: Record) -> str:
+        """The name in the sender's first entry that ran, or nothing."""
+        ran = (one for one in self._of_sender(record) if one.decision in RAN and not one.waived)
+        return next((one.team for one in ran if one.team), "")
+
+    def _of_sender(self, record: Record) -> Iterator[Record]:
+        # An account can change its address, and an address can move to a new account.
+        for _, other in sorted(self.records.items()):
+            same_account = other.participant is not None and other.participant == record.participant
+            if same_account or (other.address and other.address == record.address):
+                yield other
+
     def totals(self) -> str:
         """How many entries have each decision."""
         counts = sorted(Counter(record.decision for record in self.records.values()).items())
@@ -136,16 +162,17 @@ class Ledger:
     def _put(self, records: Iterable[Record], *statements: tuple[str, Any]) -> None:
         for record in records:
             self.records[record.entry] = record
-            statements += ((_REPLACE, record.model_dump(mode="json")),)
+            row = record.model_dump(mode="json") | {"tracks": " ".join(sorted(record.tracks))}
+            statements += ((_REPLACE, row),)
         with self._database:
             for statement in statements if self._keep else ():
                 self._database.execute(*statement)
 
 
-def read(path: Path, client: Client) -> dict[int, Record]:
-    """The records in the ledger at `path`, if there is one."""
+def read(path: Path, client: Client) -> Ledger:
+    """The ledger at `path` as it is now, only to look up. If there is none, it is empty."""
     with opened(path, client.competition, client.address, keep=False) as ledger:
-        return ledger.records
+        return ledger
 
 
 @contextmanager

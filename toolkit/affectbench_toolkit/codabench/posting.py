@@ -152,11 +152,10 @@ class HomeBoard:
         phases = site.competition(client, site.Competition).phases
         phase = next((one for one in phases if one.id == self.phase.id), self.phase)
         self._check_is_time(phase)
-        records = ledger.read(self.ledger_path, client)
-        counting = Counting(client, phase, records, warn)
+        counting = Counting(client, phase, ledger.read(self.ledger_path, client), warn)
         failures, due = [], []
         for account, own in counting.by_account(site.entries(client).values()).items():
-            state = phase, own, [records.get(entry.id) for entry in own]
+            state = phase, own, [counting.ledger.records.get(entry.id) for entry in own]
             if self._seen.get(account) != state:
                 try:
                     due.append((state, own, counting.scored(own)))

@@ -45,7 +45,7 @@ def publish(client: Client, bundle: Path, patience: float) -> site.Competition:
     key = datasets.upload(client, bundle, "competition_bundle", "affectbench bundle")
     try:
         # Sent twice, this call would make two competitions.
-        reply = datasets.complete(client, key, once=True)
+        reply = client.call("PUT", f"/datasets/completed/{key}/", once=True)
         with Console(stderr=True).status("Unpacking"):
             client.competition = _wait(client, site.parse(_Ticket, reply).status_id, patience)
         return site.competition(client, site.Competition)

@@ -1,7 +1,7 @@
 """What new labels mean for the entries already made, and how those are scored again."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +15,7 @@ from affectbench_toolkit.codabench import site
 from affectbench_toolkit.codabench.built_bundle import PHASE_SETTINGS, BuiltBundle
 from affectbench_toolkit.codabench.client import Client, SiteError, turns
 from affectbench_toolkit.codabench.counting import Counting, ScoredEntry
-from affectbench_toolkit.codabench.ledger import Record
+from affectbench_toolkit.codabench.ledger import Ledger
 from affectbench_toolkit.codabench.posting import Poster
 from affectbench_toolkit.terminal import warn
 
@@ -27,14 +27,14 @@ class PhaseEntries:
     client: Client
     phase: site.LivePhase
     bundle: BuiltBundle
-    ledger: Mapping[int, Record]
+    ledger: Ledger
     changes: bool
 
     def __post_init__(self) -> None:
         name = self.phase.name
         self.name, self._path = printable(name), Path(str(self.bundle.archive.filename))
         is_decided = bool(self.bundle.private.get(name)) and self.phase.is_over(self.client.clock)
-        self._is_posted = self.bundle.is_blind(name) or is_decided
+        self._is_posted = name in self.bundle.blind or is_decided
         """Whether its scores come from `post`, so that the site's own would undo them."""
         self._read()
         self._last_outdated = max((e.id for e in self._entries), default=0) if self.changes else 0

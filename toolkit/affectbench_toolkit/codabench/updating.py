@@ -1,6 +1,6 @@
 """One `update`: say what will change, stop for what needs a yes, change it, and clear up."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -11,7 +11,7 @@ from affectbench_toolkit.codabench.built_bundle import HIDDEN_DATASETS, BuiltBun
 from affectbench_toolkit.codabench.changes import BundleDiff, Change
 from affectbench_toolkit.codabench.client import Client, SiteError, turns
 from affectbench_toolkit.codabench.history import Given, History
-from affectbench_toolkit.codabench.ledger import Record
+from affectbench_toolkit.codabench.ledger import Ledger
 from affectbench_toolkit.codabench.rescoring import PhaseEntries
 from affectbench_toolkit.terminal import confirm, warn
 
@@ -27,7 +27,7 @@ class Update:
 
     client: Client
     bundle: BuiltBundle
-    ledger: Mapping[int, Record]
+    ledger: Ledger
     rescore: bool
     public: bool
     wait: float

@@ -113,11 +113,11 @@ def log(competition: int, ledger_path: Path) -> None:
 @click.option("--reason", required=True, help="Why, for the ledger.")
 def waive(competition: int, entry: int, ledger_path: Path, reason: str) -> None:
     """Let an entry count neither for the limit in days nor for the team's name."""
-    from affectbench_toolkit.codabench import ledger, rules
+    from affectbench_toolkit.codabench import ledger
 
     with ledger.opened(ledger_path, competition) as book:
         record = book.records.get(entry)
-        if record is None or record.decision not in rules.RAN:
+        if record is None or record.decision not in ledger.RAN:
             raise OrganizerError(f"the ledger has no entry {entry} that ran: see `gate log`.")
         record.waived = True
         words = " ".join(map(printable, reason.split()))

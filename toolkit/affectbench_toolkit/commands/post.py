@@ -42,6 +42,7 @@ def command(competition: int, server: str, watch: bool, **choices: Any) -> None:
 
     with client.connect(server, competition) as api:
         board = posting.HomeBoard(api, **choices)
+        name = printable(board.phase.name)
         if watch:
             click.echo(
                 f"Posting the scores of {printable(board.phase.name)} until you press Ctrl-C."
@@ -52,7 +53,7 @@ def command(competition: int, server: str, watch: bool, **choices: Any) -> None:
 
     rows = {loaded.side for loaded in board.references.values()} - {None}
     click.echo(
-        f"Teams with scores in {printable(board.phase.name)}: {len(board.teams)}"
+        f"Teams with scores in {name}: {len(board.teams)}"
         + "".join(f", on the {side} rows" for side in rows)
         + f". {api.address}/competitions/{competition}/#/results-tab"
     )
