@@ -1,8 +1,6 @@
-import functools
 import ssl
 from pathlib import Path
 
-import httpx
 import pytest
 
 from affectbench_toolkit.codabench import client, ledger
@@ -30,7 +28,7 @@ def site(running_site, monkeypatch, tmp_path):
     monkeypatch.setattr(client, "WAIT_SECONDS", 0)
     # Loading the system's certificates would take most of each command's time.
     trusts_none = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    monkeypatch.setattr(httpx, "Client", functools.partial(httpx.Client, verify=trusts_none))
+    monkeypatch.setattr(ssl, "create_default_context", lambda **_: trusts_none)
     return running_site
 
 

@@ -82,7 +82,7 @@ def test_pages_are_followed_and_the_store_never_sees_the_token(site, gate):
 
 
 def test_endless_pages_end(cli, site, monkeypatch):
-    monkeypatch.setattr(client, "MOST_PAGES", 5)
+    monkeypatch.setattr("affectbench_toolkit.codabench.site.MOST_PAGES", 5)
     site.fail("submissions", *[(200, {"results": [], "next": f"{site.url}/?page=2"})] * 9)
     assert "do not end" in cli("gate", "run", 7).output
 

@@ -65,8 +65,8 @@ class BuiltBundle:
         self.paths = {
             (name, kind): path.rstrip("/")
             for name, phase in self.phases.items()
-            for kind, path in (self.tasks[name] | phase.model_dump()).items()
-            if path and kind in DATASETS
+            for kind in DATASETS
+            if (path := (self.tasks[name] | phase.model_dump()).get(kind))
         }
         """By phase and kind, the folder or zip that the site stores as one dataset."""
 

@@ -1,4 +1,4 @@
-"""HTTP for one Codabench site: where the token may go, time-outs, retries, paging and polling."""
+"""HTTP for one Codabench site: where the token may go, time-outs, retries and polling."""
 
 import ipaddress
 import os
@@ -6,7 +6,7 @@ import re
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from functools import partial
@@ -26,7 +26,6 @@ TOKEN_VARIABLE = "CODABENCH_TOKEN"
 TIMEOUT = httpx.Timeout(120, connect=10)
 PAUSES = (1.0, 3.0, 9.0)
 LONGEST_PAUSE = 60
-MOST_PAGES = 2_000
 POLL_SECONDS = 30
 WAIT_SECONDS = 3.0
 TOO_LARGE = 413
@@ -54,53 +53,37 @@ class Stored(NamedTuple):
     part: bytes = b""
 
 
-class Client:
+class Client(httpx.Client):
     """Calls to the site, which carry the token, and to its file storage, which do not."""
 
-    def __init__(self, address: str, token: str, http: httpx.Client, competition: int) -> None:
-        self.address = address
+    def __init__(self, address: str, competition: int = 0) -> None:
+        self._token = os.environ.get(TOKEN_VARIABLE, "").strip().removeprefix("Token ")
+        # A token that is no valid header would be quoted in the HTTP library's error.
+        if not re.fullmatch(r"[\w.~+/=-]+", self._token, re.ASCII):
+            raise OrganizerError(
+                f"set {TOKEN_VARIABLE} to your API token, and nothing else. The site gives it in "
+                "exchange for your username and password at /api/api-token-auth/."
+            )
+        self.address = site_address(address)
         self.competition = competition
-        self._token = token
-        self._http = http
         self.clock = datetime.now(UTC)
         """The site's time at its latest reply. Deadlines are on that clock."""
+        agent = {"User-Agent": f"affectbench/{__version__}"}
+        # A proxy would read the token of an http:// call.
+        direct = {self.address: None} if self.address.startswith("http:") else None
+        super().__init__(timeout=TIMEOUT, headers=agent, mounts=direct)
 
-    def call(
-        self,
-        method: str,
-        path: str,
-        body: object = None,
-        *,
-        query: httpx.QueryParams | None = None,
-        once: bool = False,
-    ) -> Any:
+    def call(self, method: str, path: str, body: object = None, *, once: bool = False) -> Any:
         """The reply to an API call. With `once`, a call that may have arrived is not resent."""
         url = f"{self.address}/api{path}"
         headers = {"Authorization": f"Token {self._token}", "Accept": "application/json"}
-        send = partial(self._http.request, method, url, params=query, json=body, headers=headers)
+        send = partial(self.request, method, url, json=body, headers=headers)
         reply = self._send(f"{method} {url}", send, once)
         try:
             self.clock = _time(reply, "Date")
             return None if reply.status_code == httpx.codes.NO_CONTENT else reply.json()
         except (KeyError, ValueError):
             raise SiteError(f"{url} did not answer as Codabench does. Check the address.") from None
-
-    def listing(self, path: str, **filters: str | int) -> list[Any]:
-        """Every item of a list, whether or not the site pages it."""
-        items: list[Any] = []
-        query = httpx.QueryParams(filters)
-        for _ in range(MOST_PAGES):
-            page = self.call("GET", path, query=query)
-            if isinstance(page, list):
-                return items + page
-            if not isinstance(page, dict) or not isinstance(page.get("results"), list):
-                raise SiteError(f"The reply to {path} is not a list. Check the address.")
-            items += page["results"]
-            if not page.get("next"):
-                return items
-            # Only the link's query is used: behind a proxy, it names another host or scheme.
-            query = query.merge(httpx.URL(page["next"]).params)
-        raise SiteError(f"The pages of {path} do not end.")
 
     def upload(self, url: str, path: Path) -> None:
         """Put a zip at a signed storage address."""
@@ -110,7 +93,7 @@ class Client:
         def put() -> httpx.Response:
             bar = Console(stderr=True, quiet=not sys.stderr.isatty())
             with progress.open(path, "rb", description="Uploading", console=bar) as stream:
-                return self._http.put(url, content=stream, headers=headers)
+                return self.put(url, content=stream, headers=headers)
 
         self._send(f"The upload to {httpx.URL(url).host}", put)
 
@@ -118,7 +101,7 @@ class Client:
         """Save the file at a signed storage address, unless it is over `most` bytes."""
 
         def get() -> httpx.Response:
-            with self._http.stream("GET", url) as reply, target.open("wb") as stream:
+            with self.stream("GET", url) as reply, target.open("wb") as stream:
                 if not reply.is_success:
                     reply.read()
                     return reply
@@ -132,7 +115,7 @@ class Client:
 
     def peek(self, url: str, start: int = 0, length: int = 1) -> Stored:
         """The file at a signed storage address, of which only those bytes are downloaded."""
-        get = partial(self._http.get, url, headers={"Range": f"bytes={start}-{start + length - 1}"})
+        get = partial(self.get, url, headers={"Range": f"bytes={start}-{start + length - 1}"})
         try:
             reply = self._send(f"The download from {httpx.URL(url).host}", get)
         except SiteError as error:
@@ -215,24 +198,6 @@ def _is_loopback(host: str) -> bool:
     with suppress(ValueError):
         return ipaddress.ip_address(host).is_loopback
     return host == "localhost"
-
-
-@contextmanager
-def connect(address: str, competition: int = 0) -> Iterator[Client]:
-    """A client for a competition at `address`, with the token from the environment."""
-    token = os.environ.get(TOKEN_VARIABLE, "").strip().removeprefix("Token ")
-    # A token that is no valid header would be quoted in the HTTP library's error.
-    if not re.fullmatch(r"[\w.~+/=-]+", token, re.ASCII):
-        raise OrganizerError(
-            f"set {TOKEN_VARIABLE} to your API token, and nothing else. The site gives it in "
-            "exchange for your username and password at /api/api-token-auth/."
-        )
-    agent = {"User-Agent": f"affectbench/{__version__}"}
-    address = site_address(address)
-    # A proxy would read the token of an http:// call.
-    direct = {address: None} if address.startswith("http:") else None
-    with httpx.Client(timeout=TIMEOUT, headers=agent, mounts=direct) as http:
-        yield Client(address, token, http, competition)
 
 
 def turns(patience: float) -> Iterator[bool]:

@@ -197,7 +197,10 @@ def opened(
                 database.execute("INSERT INTO gate VALUES (?, ?, NULL)", [server, competition])
             if keep:
                 database.commit()
-            _check_format(database, path)
+            if database.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+                raise OrganizerError(f"{path} is not a gate's ledger. Name another with --ledger.")
+            if (version := database.execute("PRAGMA user_version").fetchone()[0]) > FORMAT:
+                raise OrganizerError(f"{path} has format {version}. Upgrade affectbench.")
             try:
                 ledger = Ledger(database, keep)
             except (TypeError, ValueError):
@@ -212,13 +215,3 @@ def opened(
         busy = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY
         cause = "another gate is using it" if busy else error
         raise OrganizerError(f"cannot use the ledger {path}: {cause}.") from None
-
-
-def _check_format(database: sqlite3.Connection, path: Path) -> None:
-    if database.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
-        raise OrganizerError(f"{path} is not a gate's ledger. Name another file with --ledger.")
-    if (version := database.execute("PRAGMA user_version").fetchone()[0]) > FORMAT:
-        raise OrganizerError(
-            f"the ledger {path} has format {version}, and this affectbench knows format {FORMAT}. "
-            "Upgrade affectbench."
-        )

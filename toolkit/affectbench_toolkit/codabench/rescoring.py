@@ -45,8 +45,9 @@ class PhaseEntries:
 
     def _read(self) -> None:
         self._entries = self._list()
-        scored = Counting(self.client, self.phase, self.ledger, _ignore).scored(self._entries)
-        self._counting = list({found.entry.owner: found for found in scored}.values())
+        # `collect` and `post` tell why an entry does not count.
+        counting = Counting(self.client, self.phase, self.ledger, lambda _: None)
+        self._counting = list({f.entry.owner: f for f in counting.scored(self._entries)}.values())
 
     def note_change(self) -> None:
         """Look again after the task was changed: entries went on arriving until then."""
@@ -198,7 +199,3 @@ class PhaseEntries:
                     f"Entry {entry.id} of {entry.owner} is on the leaderboard of {self.name} but "
                     "does not count (`collect` says why). Delete it on the site."
                 )
-
-
-def _ignore(_: str) -> None:
-    """`collect` and `post` tell why an entry does not count."""

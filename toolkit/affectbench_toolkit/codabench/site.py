@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any, TypeVar
 
+import httpx
 from pydantic import AwareDatetime, BaseModel, Field, ValidationError
 
 from affectbench.worker import blind
@@ -13,6 +14,7 @@ from affectbench_toolkit.codabench.client import Client, SiteError
 
 TEAM_QUESTION = "team"
 LONGEST_NAME = 100
+MOST_PAGES = 2_000
 HELD, FINISHED, FAILED, CANCELLED = "Submitting", "Finished", "Failed", "Cancelled"
 DELETED = "Deleted"  # Ours, for an entry that the site no longer lists.
 ENDED = (FINISHED, FAILED, CANCELLED, DELETED)
@@ -225,6 +227,11 @@ class Files(BaseModel):
         return self.upload.partition("?")[0]
 
 
+class _Listed(BaseModel):
+    results: list[Any]
+    next: str | None = None
+
+
 def upload_began(url: str) -> datetime | None:
     """When a zip's upload began. The site tells that only in the name of the zip's folder."""
     stamp = re.search(r"/dataset/\d{4}-\d\d-\d\d-(\d{10})/", url.partition("?")[0])
@@ -243,8 +250,18 @@ def parse(model: type[Reply], reply: object) -> Reply:
 
 
 def listing(client: Client, model: type[Reply], path: str, query: dict[str, Any]) -> list[Reply]:
-    """Every item of a list, checked."""
-    return [parse(model, item) for item in client.listing(path, **query)]
+    """Every item of a list, whether or not the site pages it."""
+    items: list[Reply] = []
+    asked = httpx.QueryParams(query)
+    for _ in range(MOST_PAGES):
+        reply = client.call("GET", f"{path}?{asked}")
+        page = parse(_Listed, {"results": reply} if isinstance(reply, list) else reply)
+        items += (parse(model, item) for item in page.results)
+        if not page.next:
+            return items
+        # Only the link's query is used: behind a proxy, it names another host or scheme.
+        asked = asked.merge(httpx.URL(page.next).params)
+    raise SiteError(f"The pages of {path} do not end.")
 
 
 def competition(client: Client, model: type[Reply]) -> Reply:

@@ -7,19 +7,14 @@ import click
 from affectbench.errors import OrganizerError
 from affectbench.files import atomic
 from affectbench.problems import printable
-from affectbench_toolkit.codabench import options
+from affectbench_toolkit import options
 from affectbench_toolkit.terminal import warn
 
 
 @click.command("collect")
 @options.competition
 @options.server
-@click.option(
-    "--output",
-    required=True,
-    type=click.Path(file_okay=False, path_type=Path),
-    help="A new or empty folder.",
-)
+@click.option("--output", required=True, type=options.NEW_FOLDER, help="A new or empty folder.")
 @click.option("--phase", "phase_name", metavar="NAME", help="[default: the latest that has begun]")
 @click.option("--track", metavar="NAME", help="Take each team's last entry with this track.")
 @click.option("--merge-accounts", is_flag=True, help="Treat accounts with one name as one team.")
@@ -43,7 +38,7 @@ def command(
     # An old zip among the new would be ranked.
     if any(not path.name.startswith(".") for path in output.glob("*")):
         raise OrganizerError(f"{output} is not empty. Name a new or empty folder.")
-    with client.connect(server, competition) as api:
+    with client.Client(server, competition) as api:
         found = site.competition(api, site.Competition)
         tracks = entered.Tracks(api, found)
         if track and track not in tracks.names:

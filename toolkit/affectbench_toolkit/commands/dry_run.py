@@ -16,7 +16,7 @@ from affectbench_toolkit.bundle.dry_run import WORKERS, Outcome, Stage, ranked, 
 
 
 @click.command()
-@click.argument("bundle", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@options.bundle
 @click.argument("entries", metavar="ENTRY...", nargs=-1, required=True, type=options.EXISTING)
 @click.option("--phase", help="The phase's name. By default, the first.")
 @click.option("--worker", type=click.Choice(WORKERS), help="Imitate only this one, not both.")

@@ -9,7 +9,7 @@ import click
 
 from affectbench.errors import OrganizerError
 from affectbench.problems import printable
-from affectbench_toolkit.codabench import options
+from affectbench_toolkit import options
 from affectbench_toolkit.terminal import Warn, warn
 
 
@@ -39,7 +39,7 @@ def run(competition: int, server: str, ledger_path: Path, watch: bool, **choices
     dry_run = choices["dry_run"]
     if watch and dry_run:
         raise click.UsageError("--dry-run remembers nothing, so it cannot go with --watch.")
-    with client.connect(server, competition) as api:
+    with client.Client(server, competition) as api:
         tracks = entered.Tracks(api, gate.gated(api))
         if not ledger_path.exists() and not dry_run:
             place = ledger_path.resolve()
@@ -73,7 +73,7 @@ def allow(competition: int, addresses: tuple[str, ...], server: str, remove: boo
     if wrong := sorted(word for word in given if not re.fullmatch(r"[^@]+@[^@]+\.[^@.]+", word)):
         listed = ", ".join(f"'{printable(word)}'" for word in wrong[:5])
         raise OrganizerError(f"not an e-mail address: {listed}. Nothing was changed.")
-    with client.connect(server, competition) as api:
+    with client.Client(server, competition) as api:
         before = site.competition(api, site.Competition).registered
         if not given:
             click.echo("\n".join(sorted(before)) or "No address is registered.")

@@ -5,8 +5,7 @@ from typing import Any
 import click
 
 from affectbench.problems import printable
-from affectbench_toolkit.codabench import options
-from affectbench_toolkit.options import FOLDER
+from affectbench_toolkit import options
 from affectbench_toolkit.terminal import warn
 
 
@@ -14,7 +13,10 @@ from affectbench_toolkit.terminal import warn
 @options.competition
 @options.server
 @click.option(
-    "--reference", type=FOLDER, required=True, help="The phase's labels, such as data/final."
+    "--reference",
+    type=options.FOLDER,
+    required=True,
+    help="The phase's labels, such as data/final.",
 )
 @click.option(
     "--phase",
@@ -40,13 +42,11 @@ def command(competition: int, server: str, watch: bool, **choices: Any) -> None:
     """
     from affectbench_toolkit.codabench import client, posting
 
-    with client.connect(server, competition) as api:
+    with client.Client(server, competition) as api:
         board = posting.HomeBoard(api, **choices)
         name = printable(board.phase.name)
         if watch:
-            click.echo(
-                f"Posting the scores of {printable(board.phase.name)} until you press Ctrl-C."
-            )
+            click.echo(f"Posting the scores of {name} until you press Ctrl-C.")
             client.watch(board.refresh)
             return
         failures = board.refresh(warn)

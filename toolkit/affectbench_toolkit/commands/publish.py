@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from affectbench.problems import printable
-from affectbench_toolkit.codabench import options
+from affectbench_toolkit import options
 from affectbench_toolkit.terminal import confirm
 
 
@@ -23,7 +23,7 @@ def command(bundle: Path, server: str, public: bool, wait: int, yes: bool) -> No
     from affectbench_toolkit.codabench import client, publishing, site
 
     risks = publishing.risks(bundle)
-    with client.connect(server) as api:
+    with client.Client(server) as api:
         confirm(risks, yes)
         competition = publishing.publish(api, bundle, wait)
         page = f"{api.address}/competitions/{competition.id}/"

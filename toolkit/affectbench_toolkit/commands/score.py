@@ -53,19 +53,15 @@ def command(
     with reporting_failure(output, demo=is_demo(references)):
         result = score(entry, references)
     git.ignore(output, OUTCOME)
-    record(result, output, _diagnostic_page if diagnostics else result_page)
+    if diagnostics:
+        from affectbench_toolkit.analysis.diagnostics import page
+    record(result, output, page if diagnostics else result_page)
     if result.warnings:
         click.echo(describe(result.warnings), err=True)
     click.echo(_summary(result))
     click.echo(f"All scores: {output / REPORT}")
     if diagnostics:
         click.echo("With diagnostics, that page shows labels. Do not publish it.")
-
-
-def _diagnostic_page(result: Result) -> str:
-    from affectbench_toolkit.analysis.diagnostics import page
-
-    return page(result)
 
 
 def _summary(result: Result) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from affectbench_toolkit.codabench import options
+from affectbench_toolkit import options
 
 
 @click.command("update")
@@ -27,5 +27,5 @@ def command(bundle: Path, competition: int, server: str, ledger_path: Path, **ch
     """
     from affectbench_toolkit.codabench import built_bundle, client, ledger, updating
 
-    with built_bundle.opened(bundle) as built, client.connect(server, competition) as api:
+    with built_bundle.opened(bundle) as built, client.Client(server, competition) as api:
         updating.Update(api, built, ledger.read(ledger_path, api), **choices).run()
