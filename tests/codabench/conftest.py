@@ -3,7 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from affectbench_toolkit.codabench import client, ledger
+from affectbench_toolkit.codabench import client
+from affectbench_toolkit.codabench.entries import ledger
 from codabench.fake_routes import TOKEN
 from codabench.fake_site import FakeSite
 from codabench.small_bundle import Bundle, worker

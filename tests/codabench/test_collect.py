@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from affectbench_toolkit.codabench.collecting import file_names
+from affectbench_toolkit.codabench.entries.collecting import file_names
 from affectbench_toolkit.codabench.site import Entry
 from codabench.builders import START, STR, phase, zipped
 

@@ -10,8 +10,8 @@ from pathlib import Path
 import httpx
 import pytest
 
-from affectbench_toolkit.codabench import ledger
-from affectbench_toolkit.codabench.gate import RESEND_AFTER
+from affectbench_toolkit.codabench.entries import ledger
+from affectbench_toolkit.codabench.entries.gate import RESEND_AFTER
 from codabench.loopback import DROP
 
 LEDGER = Path("gate-7.sqlite")

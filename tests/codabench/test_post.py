@@ -130,6 +130,7 @@ def test_the_board_gets_the_scores_of_what_was_sent_in_time(site, contest):
     assert not writes(site)
 
 
+@pytest.mark.slow
 def test_killed_after_any_write(site, contest):
     contest.enter("a", 30), contest.enter("b", 10)
     site.now, before = CLOSED, json.dumps(list(site.entries.items()))
@@ -215,6 +216,7 @@ def test_trouble_with_one_entry_does_not_let_other_labels_clear_the_board(site, 
     assert "no entry fits" in contest.post("--phase", "final", exit_code=3) and not writes(site)
 
 
+@pytest.mark.slow
 def test_private_rows_are_posted_only_after_the_end(cli, site, tmp_path):
     contest = Contest(cli, site, build(cli, tmp_path, "--private", 50, blind=[]))
     marks = pd.read_csv(contest.labels / "films" / "labels.csv", index_col="clip")["private"]

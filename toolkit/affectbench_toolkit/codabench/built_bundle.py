@@ -1,20 +1,21 @@
-"""A built bundle, read as Codabench unpacks it."""
+"""A built bundle, read as Codabench unpacks it, and what it would give away there."""
 
 import hashlib
 import json
 import shutil
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BaseModel, Field
+from pydantic import AliasPath, BaseModel, Field
 
 from affectbench.declarations.resolver import SETTINGS, TRACK
 from affectbench.errors import OrganizerError
 from affectbench.files import atomic, zips
 from affectbench.neural.settings import MEDIA
+from affectbench.problems import printable
 from affectbench.reference import LABELS, bundles
 from affectbench_toolkit.bundle.schema import Page, PhaseConfig
 
@@ -31,11 +32,12 @@ PHASE_SETTINGS = {
 }
 """By the API's name for each setting of a phase, the bundle's."""
 
-
-class _Own(BaseModel):
-    tracks: list[str]
-    blind: list[str] = []
-    private: dict[str, list[str]] = {}
+QUEUE = (
+    "The site may show anyone the login of your queue, and so all that its workers get. To score "
+    "on your own machine instead, remove the queue, make the phases blind, and use "
+    "`affectbench post`."
+)
+_OPEN_TO_ALL = "on the site, where anyone may be able to download them"
 
 
 class _Content(BaseModel, extra="allow"):
@@ -46,7 +48,9 @@ class _Content(BaseModel, extra="allow"):
     pages: list[Page]
     phases: list[PhaseConfig]
     leaderboards: Annotated[list[dict[str, Any]], Field(min_length=1)]
-    affectbench: _Own
+    tracks: list[str] = Field(validation_alias=AliasPath("affectbench", "tracks"))
+    blind: list[str] = Field([], validation_alias=AliasPath("affectbench", "blind"))
+    private: dict[str, list[str]] = Field({}, validation_alias=AliasPath("affectbench", "private"))
 
 
 class BuiltBundle:
@@ -58,9 +62,6 @@ class BuiltBundle:
         self.content = _Content.model_validate(read.competition)
         self.tasks = {name: phase.task for name, phase in read.phases.items()}
         self.phases = {phase.name.strip(): phase for phase in self.content.phases}
-        self.tracks = self.content.affectbench.tracks
-        self.blind = self.content.affectbench.blind
-        self.private = self.content.affectbench.private
         self.board = self.content.leaderboards[0]
         self.paths = {
             (name, kind): path.rstrip("/")
@@ -98,17 +99,17 @@ class BuiltBundle:
                 for file in (TRACK, SETTINGS)
                 if f"{name}/{file}" in files
             }
-            for name in self.tracks
+            for name in self.content.tracks
             if any(path.startswith(f"{name}/") for path in files)
         }
 
     def labelled(self, phase: str) -> list[str]:
         """The tracks whose labels the phase's task holds."""
-        return [name for name in self.tracks if f"{name}/{LABELS}" in self.files(phase)]
+        return [name for name in self.content.tracks if f"{name}/{LABELS}" in self.files(phase)]
 
     def has_media(self, phase: str, kind: str) -> bool:
         """Whether the phase's dataset of that kind holds recordings."""
-        folders = tuple(f"{name}/{MEDIA}/" for name in self.tracks)
+        folders = tuple(f"{name}/{MEDIA}/" for name in self.content.tracks)
         return any(name.startswith(folders) for name in self.files(phase, kind))
 
     def fingerprint(self, phase: str, kind: str) -> str | None:
@@ -125,6 +126,41 @@ class BuiltBundle:
                 shutil.copyfileobj(source, copy)
         else:
             zips.write(target, {name: zips.Member(self.archive, m) for name, m in files.items()})
+
+    def risks(self) -> list[str]:
+        """What uploading it would give away. No version of Codabench is trusted with a secret."""
+        found = [risk for name in self.phases for risk in self.risks_of(name, HIDDEN_DATASETS)]
+        if len(self.phases) < len(self.content.phases):
+            found.append("Two phases have one name, so their files cannot be checked. Rename one.")
+        return found + [QUEUE] * bool(self.content.queue)
+
+    def risks_of(
+        self, phase: str, kinds: Sequence[str], was_kept_home: bool = False
+    ) -> Iterator[str]:
+        """The same for some datasets. `was_kept_home` guards an earlier phase's labels too."""
+        name = printable(phase)
+        split = self.content.private.get(phase, [])
+        whole = [track for track in self.labelled(phase) if track not in split]
+        is_deciding = was_kept_home or phase == list(self.phases)[-1]
+        if "reference_data" in kinds and is_deciding and whole:
+            yield (
+                f"The labels of {name} ({', '.join(whole)}) would be {_OPEN_TO_ALL}. To keep them "
+                f"at home, add {name} to `affectbench.blind` in competition.yaml and build again."
+            )
+        # What lies beside the public rows' labels, other than declarations and code.
+        known = {f"{track}/{file}" for track in split for file in (LABELS, TRACK, SETTINGS)}
+        beside = self.files(phase).keys() - known
+        files = sorted(f for f in beside if f.partition("/")[0] in split and not f.endswith(".py"))
+        if "reference_data" in kinds and files and phase not in self.content.blind:
+            yield (
+                f"The files that {name} is scored with, such as {printable(files[0])}, would be "
+                f"{_OPEN_TO_ALL}. If they tell of the private rows, make the phase blind."
+            )
+        if any(self.has_media(phase, kind) for kind in kinds):
+            yield (
+                f"The hidden media of {name} would be {_OPEN_TO_ALL}. To keep them at home, take "
+                "their media/ folders away from the labels and build again."
+            )
 
 
 @contextmanager

@@ -37,12 +37,11 @@ class SiteError(OrganizerError):
 
     def __init__(self, message: str, *, status: int | None = None, refused: bool = False) -> None:
         super().__init__(message)
-        self.message = message
         self.status = status
         self.refused = refused
 
     def __str__(self) -> str:
-        return self.message
+        return self.args[0]
 
 
 class Stored(NamedTuple):
@@ -133,8 +132,7 @@ class Client(httpx.Client):
     def _send(
         self, what: str, attempt: Callable[[], httpx.Response], once: bool = False
     ) -> httpx.Response:
-        pauses = iter(PAUSES)
-        while True:
+        for pause in (*PAUSES, None):
             asked_pause = 0
             try:
                 reply = attempt()
@@ -153,10 +151,10 @@ class Client(httpx.Client):
                     raise failure
                 if (after := reply.headers.get("Retry-After", "")).isdecimal():
                     asked_pause = min(int(after), LONGEST_PAUSE)
-            pause = next(pauses, None)
             if pause is None or (once and not failure.refused):
-                raise failure
+                break
             time.sleep(max(pause, asked_pause))
+        raise failure
 
     def _cause(self, reply: httpx.Response) -> str:
         if reply.has_redirect_location:

@@ -54,8 +54,8 @@ class Given(BaseModel):
         """A bundle's."""
         phases = {
             name: {
-                "blind": name in bundle.blind,
-                "private": bundle.private.get(name, []),
+                "blind": name in bundle.content.blind,
+                "private": bundle.content.private.get(name, []),
                 "fingerprints": {k: bundle.fingerprint(p, k) for p, k in bundle.paths if p == name},
                 "declarations": bundle.declarations(name),
             }
@@ -85,13 +85,6 @@ class _Record(BaseModel):
     """False if nothing told what the site held then, so that `given` may not describe it."""
 
 
-class _Published(BaseModel):
-    """The bundle that a competition was made from, as the site keeps it."""
-
-    name: str = ""
-    url: str
-
-
 class History:
     """The bundles that one competition was given since the last update that ended."""
 
@@ -113,18 +106,18 @@ class History:
         return [record for _, record in self._records()]
 
     @cached_property
-    def _published(self) -> _Published | None:
-        """The first bundle, if the site still has it."""
+    def _published(self) -> dict[str, str]:
+        """The `name` and `url` of the first bundle, if the site still has it."""
         files = self.client.call("GET", f"/competitions/{self.client.competition}/get_files/")
-        return site.parse(_Published, files["bundle"]) if files.get("bundle") else None
+        return files.get("bundle") or {}
 
     @cached_property
     def first(self) -> BuiltBundle | None:
         """What that states, if it is one of ours."""
-        if self._published is None:
+        if "url" not in self._published:
             return None
         try:
-            return BuiltBundle(datasets.open_zip(self.client, self._published.url))
+            return BuiltBundle(datasets.open_zip(self.client, self._published["url"]))
         except (SiteError, OSError):
             raise
         except bundles.DAMAGED:
@@ -132,9 +125,9 @@ class History:
 
     def own_copy(self) -> datasets.Owned | None:
         """That bundle among the account's. Uploads through the web page share one name."""
-        published, owned = self._published, datasets.owned(self.client, _type="bundle")
-        named = [found for found in owned if published and found.name == published.name]
-        if published and len(named) > 1 and (began := site.upload_began(published.url)):
+        owned = datasets.owned(self.client, _type="bundle")
+        named = [found for found in owned if found.name == self._published.get("name")]
+        if len(named) > 1 and (began := site.upload_began(self._published["url"])):
             named = [found for found in named if abs(found.created_when - began) <= site.CLOCK_STEP]
         return named[0] if len(named) == 1 else None
 

@@ -12,7 +12,7 @@ from affectbench.errors import OrganizerError
 from affectbench.files import atomic
 from affectbench.problems import printable
 from affectbench.reading.sources import READ_ERRORS
-from affectbench_toolkit.codabench import built_bundle, datasets, exposure, site
+from affectbench_toolkit.codabench import built_bundle, datasets, site
 from affectbench_toolkit.codabench.client import Client, SiteError, turns
 
 
@@ -30,7 +30,7 @@ def risks(bundle: Path) -> list[str]:
     """What the upload would give away. Raises for what the site would refuse only after it."""
     atomic.check_finished(bundle)
     with suppress(OrganizerError), built_bundle.opened(bundle) as built:
-        return exposure.of_bundle(built)
+        return built.risks()
     with suppress(*READ_ERRORS), zipfile.ZipFile(bundle) as archive:
         if COMPETITION in archive.namelist():
             return [f"`affectbench bundle` did not make {bundle}, so it may hold the final labels."]
@@ -46,26 +46,22 @@ def publish(client: Client, bundle: Path, patience: float) -> site.Competition:
     try:
         # Sent twice, this call would make two competitions.
         reply = client.call("PUT", f"/datasets/completed/{key}/", once=True)
+        path = f"/competitions/{site.parse(_Ticket, reply).status_id}/creation_status/"
         with Console(stderr=True).status("Unpacking"):
-            client.competition = _wait(client, site.parse(_Ticket, reply).status_id, patience)
+            for is_late in turns(patience):
+                state = site.parse(_Unpacking, client.call("GET", path))
+                if state.status == site.FINISHED and state.resulting_competition is not None:
+                    client.competition = state.resulting_competition
+                    break
+                if state.status == site.FAILED:
+                    lines = (state.details or "It gave no reason.").strip().splitlines()
+                    said = "\n".join(" ".join(map(printable, line.split())) for line in lines)
+                    raise OrganizerError(f"the site could not unpack the bundle.\n{said}")
+                if is_late:
+                    raise SiteError(f"The site is still unpacking after {patience:g} s.")
         return site.competition(client, site.Competition)
     except SiteError as error:
         raise SiteError(
             f"{error}\nThe bundle is uploaded and may yet become a competition. "
             f"Look at {client.address}/competitions/ before you publish it again."
         ) from None
-
-
-def _wait(client: Client, ticket: int, patience: float) -> int:
-    for is_late in turns(patience):
-        reply = client.call("GET", f"/competitions/{ticket}/creation_status/")
-        state = site.parse(_Unpacking, reply)
-        if state.status == site.FINISHED and state.resulting_competition is not None:
-            return state.resulting_competition
-        if state.status == site.FAILED:
-            lines = (state.details or "It gave no reason.").strip().splitlines()
-            said = "\n".join(" ".join(map(printable, line.split())) for line in lines)
-            raise OrganizerError(f"the site could not unpack the bundle.\n{said}")
-        if is_late:
-            break
-    raise SiteError(f"The site is still unpacking after {patience:g} s.")

@@ -42,7 +42,6 @@ class BoardColumn(BaseModel, extra="allow"):
 
     id: int
     key: str
-    sorting: str = "desc"
 
 
 class Leaderboard(BaseModel, extra="allow"):

@@ -29,7 +29,8 @@ def command(
     ledger_path: Path,
 ) -> None:
     """Download each team's final entry, ready for `rank`."""
-    from affectbench_toolkit.codabench import client, collecting, counting, entered, ledger, site
+    from affectbench_toolkit.codabench import client, site
+    from affectbench_toolkit.codabench.entries import collecting, counting, entered, ledger
     from affectbench_toolkit.results.ranking.index import INDEX
 
     if atomic.finish(output):

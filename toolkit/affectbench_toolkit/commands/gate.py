@@ -34,7 +34,8 @@ def command() -> None:
 @click.option("--no-email", is_flag=True, help="Do not tell senders why an entry was cancelled.")
 def run(competition: int, server: str, ledger_path: Path, watch: bool, **choices: Any) -> None:
     """Decide the held entries, and record each reason."""
-    from affectbench_toolkit.codabench import client, entered, gate, ledger
+    from affectbench_toolkit.codabench import client
+    from affectbench_toolkit.codabench.entries import entered, gate, ledger
 
     dry_run = choices["dry_run"]
     if watch and dry_run:
@@ -98,7 +99,7 @@ def allow(competition: int, addresses: tuple[str, ...], server: str, remove: boo
 @options.ledger(exists=False)
 def log(competition: int, ledger_path: Path) -> None:
     """Print every decision in the ledger, with its reason."""
-    from affectbench_toolkit.codabench import ledger
+    from affectbench_toolkit.codabench.entries import ledger
 
     with ledger.opened(ledger_path, competition, keep=False) as book:
         history = list(book.history())
@@ -113,7 +114,7 @@ def log(competition: int, ledger_path: Path) -> None:
 @click.option("--reason", required=True, help="Why, for the ledger.")
 def waive(competition: int, entry: int, ledger_path: Path, reason: str) -> None:
     """Let an entry count neither for the limit in days nor for the team's name."""
-    from affectbench_toolkit.codabench import ledger
+    from affectbench_toolkit.codabench.entries import ledger
 
     with ledger.opened(ledger_path, competition) as book:
         record = book.records.get(entry)

@@ -13,10 +13,7 @@ from affectbench_toolkit.terminal import warn
 @options.competition
 @options.server
 @click.option(
-    "--reference",
-    type=options.FOLDER,
-    required=True,
-    help="The phase's labels, such as data/final.",
+    "--reference", type=options.FOLDER, required=True, help="The phase's labels, as in data/final."
 )
 @click.option(
     "--phase",
@@ -40,7 +37,8 @@ def command(competition: int, server: str, watch: bool, **choices: Any) -> None:
     No label is uploaded, no entry is run again and no quota is used. If it is interrupted, run it
     again.
     """
-    from affectbench_toolkit.codabench import client, posting
+    from affectbench_toolkit.codabench import client
+    from affectbench_toolkit.codabench.entries import posting
 
     with client.Client(server, competition) as api:
         board = posting.HomeBoard(api, **choices)
@@ -53,7 +51,7 @@ def command(competition: int, server: str, watch: bool, **choices: Any) -> None:
 
     rows = {loaded.side for loaded in board.references.values()} - {None}
     click.echo(
-        f"Teams with scores in {name}: {len(board.teams)}"
+        f"Teams with scores in {name}: {sum(board.has_scores.values())}"
         + "".join(f", on the {side} rows" for side in rows)
         + f". {api.address}/competitions/{competition}/#/results-tab"
     )

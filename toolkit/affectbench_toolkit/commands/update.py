@@ -25,7 +25,9 @@ def command(bundle: Path, competition: int, server: str, ledger_path: Path, **ch
     It stops for a yes before it gives hidden data away or undoes an edit made on the site.
     If it is interrupted, run it again.
     """
-    from affectbench_toolkit.codabench import built_bundle, client, ledger, updating
+    from affectbench_toolkit.codabench import built_bundle, client
+    from affectbench_toolkit.codabench.entries import ledger
+    from affectbench_toolkit.codabench.update import updating
 
     with built_bundle.opened(bundle) as built, client.Client(server, competition) as api:
         updating.Update(api, built, ledger.read(ledger_path, api), **choices).run()

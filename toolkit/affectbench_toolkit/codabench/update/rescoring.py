@@ -1,6 +1,5 @@
 """What new labels mean for the entries already made, and how those are scored again."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,9 +13,9 @@ from affectbench.problems import printable
 from affectbench_toolkit.codabench import site
 from affectbench_toolkit.codabench.built_bundle import PHASE_SETTINGS, BuiltBundle
 from affectbench_toolkit.codabench.client import Client, SiteError, turns
-from affectbench_toolkit.codabench.counting import Counting, ScoredEntry
-from affectbench_toolkit.codabench.ledger import Ledger
-from affectbench_toolkit.codabench.posting import Poster
+from affectbench_toolkit.codabench.entries.counting import Counting, ScoredEntry
+from affectbench_toolkit.codabench.entries.ledger import Ledger
+from affectbench_toolkit.codabench.entries.posting import Poster
 from affectbench_toolkit.terminal import warn
 
 
@@ -31,20 +30,19 @@ class PhaseEntries:
     changes: bool
 
     def __post_init__(self) -> None:
-        name = self.phase.name
+        name, stated = self.phase.name, self.bundle.content
         self.name, self._path = printable(name), Path(str(self.bundle.archive.filename))
-        is_decided = bool(self.bundle.private.get(name)) and self.phase.is_over(self.client.clock)
-        self._is_posted = name in self.bundle.blind or is_decided
+        is_decided = bool(stated.private.get(name)) and self.phase.is_over(self.client.clock)
+        self._is_posted = name in stated.blind or is_decided
         """Whether its scores come from `post`, so that the site's own would undo them."""
         self._read()
         self._last_outdated = max((e.id for e in self._entries), default=0) if self.changes else 0
 
-    def _list(self) -> list[site.Entry]:
-        entries = site.entries(self.client).values()
-        return [entry for entry in entries if entry.phase == self.phase.id]
+    def _list(self) -> None:
+        self._entries = [e for e in site.entries(self.client).values() if e.phase == self.phase.id]
 
     def _read(self) -> None:
-        self._entries = self._list()
+        self._list()
         # `collect` and `post` tell why an entry does not count.
         counting = Counting(self.client, self.phase, self.ledger, lambda _: None)
         self._counting = list({f.entry.owner: f for f in counting.scored(self._entries)}.values())
@@ -60,7 +58,9 @@ class PhaseEntries:
 
     def outdated(self) -> list[ScoredEntry]:
         """Each account's counting entry, unless the board shows it as it is scored now."""
-        return [found for found in self._counting if not self._is_current(found)]
+        # `post` can use any row of the team.
+        is_current = self._shown if self._is_posted else self._is_current
+        return [found for found in self._counting if not is_current(found)]
 
     def due(self) -> list[ScoredEntry]:
         """Those to run again. A re-run reads the upload, so that must be what was sent."""
@@ -78,9 +78,6 @@ class PhaseEntries:
         return [e for e in self._entries if e.on_leaderboard and e.owner == found.entry.owner]
 
     def _is_current(self, found: ScoredEntry) -> bool:
-        # `post` can use any row of the team.
-        if self._is_posted:
-            return bool(self._shown(found))
         entry = found.entry
         return entry.on_leaderboard and not entry.is_unscored and self._is_since_change(entry)
 
@@ -105,24 +102,24 @@ class PhaseEntries:
             else:
                 yield f"{self.name}: run entry {found.entry.id} of '{found.team}' again"
         for found in self._overwritten():
-            if self._poster.writes(self._poster.scores(found), self._shown(found)):
+            if self._poster.post(self._poster.scores(found), self._shown(found), dry_run=True):
                 yield f"{self.name}: score entry {found.entry.id} of '{found.team}' as it was sent"
 
     def invalid_entries(self) -> Iterator[str]:
         """Messages that name the counting entries which the bundle rejects, by cause."""
         manifests = load_manifests(self._path, phase=self.phase.name) if self._counting else {}
-        rejected = defaultdict(list)
+        rejected = {}
         for found in self._counting:
             try:
                 found.checked(manifests)
             except SiteError as error:
                 yield f"An entry could not be checked against the bundle. {error}"
             except Rejected as rejection:
-                rejected[rejection.problems[0].kind].append(found)
-        for cause, group in rejected.items():
-            listed = ", ".join(f"{found.entry.id} of '{found.team}'" for found in group)
+                rejected[f"{found.entry.id} of '{found.team}'"] = rejection.problems[0].kind
+        if rejected:
+            causes = ". ".join(sorted(set(rejected.values())))
             yield (
-                f"These entries in {self.name} would become invalid: {listed}. {cause}. To "
+                f"Entries in {self.name} would become invalid: {', '.join(rejected)}. {causes}. To "
                 "withdraw an item, keep its row in labels.csv and set its column `scored` to no."
             )
 
@@ -158,7 +155,7 @@ class PhaseEntries:
         for is_late in turns(patience) if owners else ():
             # The run that ends last takes the board, so an account's other runs must end first.
             # They are "Finished" a moment before their scores are stored: hence two idle polls.
-            self._entries = self._list()
+            self._list()
             was_busy, busy = busy, owners & {e.owner for e in self._entries if e.is_running}
             if ready := waiting - busy - was_busy:
                 self._read()

@@ -16,7 +16,7 @@ from affectbench.reading.sources import list_sources
 from affectbench.track import Track
 from affectbench_toolkit.codabench import site
 from affectbench_toolkit.codabench.client import TOO_LARGE, Client, SiteError
-from affectbench_toolkit.codabench.counting import Upload
+from affectbench_toolkit.codabench.entries.counting import Upload
 from affectbench_toolkit.codabench.history import History
 
 ANY: frozenset[str] = frozenset()

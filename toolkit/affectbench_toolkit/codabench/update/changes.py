@@ -18,7 +18,7 @@ from pydantic_core import to_jsonable_python
 
 from affectbench.errors import OrganizerError
 from affectbench.problems import printable
-from affectbench_toolkit.codabench import datasets, differences, exposure, site
+from affectbench_toolkit.codabench import datasets, differences, site
 from affectbench_toolkit.codabench.built_bundle import (
     DEMO,
     PHASE_DATASETS,
@@ -75,7 +75,7 @@ class BundleDiff:
                 changes += [*self._task(on_site[name]), *self._phase(on_site[name])]
             else:
                 field = Field("Phase", "new phase", name)
-                risks = list(exposure.of_phase(self.bundle, name, TASK_DATASETS))
+                risks = list(self.bundle.risks_of(name, TASK_DATASETS))
                 undoes = [field] if self._history.phase(name, 0) else []
                 changes.append(Change([str(field)], partial(self._add, name), None, risks, undoes))
         return [*changes, *self._board(), *self._pages_and_settings()]
@@ -90,9 +90,9 @@ class BundleDiff:
         title = bundle.content.title.strip()
         names = [phase.name for phase in held.phases]
         tasks = [task.id for phase in held.phases for task in phase.tasks]
-        tracks = list(self._history.given[-1].tracks) if self._history.given else bundle.tracks
-        if set(tracks) != set(bundle.tracks):
-            cause = f"has {', '.join(tracks)}, and the bundle has {', '.join(bundle.tracks)}"
+        given, tracks = self._history.given, bundle.content.tracks
+        if given and set(given[-1].tracks) != set(tracks):
+            cause = f"has {', '.join(given[-1].tracks)}, and the bundle has {', '.join(tracks)}"
             fix = "A bundle with other tracks is another challenge: `publish` it"
         elif (boards := [board.key for board in held.leaderboards]) != [bundle.board["key"]]:
             cause = f"has the leaderboard {_listed(boards)}, and the bundle '{bundle.board['key']}'"
@@ -155,7 +155,8 @@ class BundleDiff:
         held, replacing = phase.datasets, self._replacing(phase, TASK_DATASETS)
         kinds = [field.key for field in replacing]
         lines = list(map(str, replacing))
-        if new := [f.name for f in self._wanted if f.key == "column" and f not in self._held]:
+        added = (field for field in self._wanted if field not in self._held)
+        if new := [field.name for field in added if field.key == differences.COLUMN]:
             lines.append(f"{printable(phase.name)}: scores for {', '.join(new)}")
 
         def make() -> None:
@@ -175,7 +176,7 @@ class BundleDiff:
         if lines:
             oldest = self._history.phase(phase.name, 0)
             was_kept_home = bool(self._history.is_blind(phase) or (oldest and oldest.private))
-            risks = list(exposure.of_phase(self.bundle, phase.name, kinds, was_kept_home))
+            risks = list(self.bundle.risks_of(phase.name, kinds, was_kept_home))
             yield Change(lines, make, phase.name, risks, list(filter(replacing.get, replacing)))
 
     def _phase(self, phase: site.LivePhase) -> Iterator[Change]:
@@ -252,7 +253,7 @@ class BundleDiff:
         identity = kind, fingerprint
         if identity not in self._uploaded:
             with tempfile.TemporaryDirectory() as folder:
-                is_blind = kind == "reference_data" and phase.name in self.bundle.blind
+                is_blind = kind == "reference_data" and phase.name in self.bundle.content.blind
                 path = Path(folder, BLIND_FILE if is_blind else f"{kind}.zip")
                 self.bundle.write(phase.name, kind, path)
                 name = self._history.prefix + kind

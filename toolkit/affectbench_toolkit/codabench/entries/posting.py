@@ -20,15 +20,17 @@ from affectbench.reading.table import fold
 from affectbench.reference import Reference
 from affectbench.track import OVERALL, Track
 from affectbench.worker import blind, disclosure
-from affectbench_toolkit.codabench import ledger, site
+from affectbench_toolkit.codabench import site
 from affectbench_toolkit.codabench.built_bundle import DEMO
 from affectbench_toolkit.codabench.client import Client, SiteError
-from affectbench_toolkit.codabench.collecting import pick_phase
-from affectbench_toolkit.codabench.counting import Counting, ScoredEntry
+from affectbench_toolkit.codabench.entries import ledger
+from affectbench_toolkit.codabench.entries.collecting import pick_phase
+from affectbench_toolkit.codabench.entries.counting import Counting, ScoredEntry
 from affectbench_toolkit.codabench.history import History
 from affectbench_toolkit.results.ranking.references import load_tracks
 from affectbench_toolkit.terminal import Warn
 
+Scores = dict[str, float]
 _LARGEST, _PLACES = 9_999_999_999, 10
 """What the site can store."""
 
@@ -44,9 +46,9 @@ class Poster:
             column["key"]: blind.placeholder(ascending=column.get("sorting") == "asc")
             for column in board["columns"]
         }
-        self._scored: dict[str, dict[str, float]] = {}
+        self._scored: dict[str, Scores] = {}
 
-    def scores(self, found: ScoredEntry) -> dict[str, float]:
+    def scores(self, found: ScoredEntry) -> Scores:
         """What the board may show for an entry: nothing, if it does not fit the labels."""
         identity = found.upload.runs[0].identity
         if identity not in self._scored:
@@ -62,23 +64,18 @@ class Poster:
             }
         return self._scored[identity]
 
-    def writes(self, scores: Mapping[str, float], rows: Iterable[site.Entry]) -> dict[int, str]:
-        """By the number of a stored score, its new value. One without any gets the placeholder."""
-        found = {}
+    def post(self, scores: Scores, rows: Iterable[site.Entry], *, dry_run: bool = False) -> bool:
+        """Make these entries show the scores, or else placeholders. True if any differed."""
+        writes = {}
         for run in (run for row in rows for run in row.runs or [row]):
-            wanted = self._placeholders | dict(scores)
+            wanted = self._placeholders | scores
             for stored in run.scores:
                 # An entry that ran twice has two scores for a column, and is ranked by their sum.
                 value = max(-_LARGEST, min(_LARGEST, wanted.pop(stored.column_key, 0)))
                 if stored.score is None or round(stored.score, _PLACES) != round(value, _PLACES):
-                    found[stored.id] = f"{value:.{_PLACES}f}"
-        return found
-
-    def post(self, scores: Mapping[str, float], rows: Iterable[site.Entry]) -> bool:
-        """Make these entries show the scores. True if that changed any."""
-        writes = self.writes(scores, rows)
-        for number, value in writes.items():
-            self._client.call("PATCH", f"/submission_scores/{number}/", {"score": value})
+                    writes[stored.id] = f"{value:.{_PLACES}f}"
+        for number, text in () if dry_run else writes.items():
+            self._client.call("PATCH", f"/submission_scores/{number}/", {"score": text})
         return bool(writes)
 
 
@@ -102,8 +99,8 @@ class HomeBoard:
         board = competition.leaderboards[0].model_dump()
         self._poster = Poster(self.client, board, self.references)
         self._seen: dict[str, object] = {}
-        self.teams: set[str] = set()
-        """The accounts that have their scores."""
+        self.has_scores: dict[str, bool] = {}
+        """By account."""
 
     def _check_is_time(self, phase: site.Phase) -> None:
         """Refuse to show scores of an open phase, unless the organizer asked for just that."""
@@ -199,12 +196,11 @@ class HomeBoard:
         shown = [entry for entry in own if entry.on_leaderboard]
         rows = {entry.id: entry for entry in (*shown, *(found.entry for found in valid[-1:]))}
         has_changed = self._poster.post(scores, rows.values())
+        self.has_scores[account] = bool(scores)
+        if shown and not valid:
+            warn(f"{account} has no entry that counts, and stays last on the leaderboard.")
         if not scores:
-            self.teams.discard(account)
-            if shown and not valid:
-                warn(f"{account} has no entry that counts, and stays last on the leaderboard.")
             return
-        self.teams.add(account)
         last = valid[-1]
         if has_changed:
             key, value = next(iter(scores.items()))
@@ -214,8 +210,6 @@ class HomeBoard:
                 f"{last} is not on the leaderboard. `affectbench update --rescore` puts it there; "
                 "then post again."
             )
-        elif lacking := sorted(scores.keys() - set(shown[0].score_keys)):
-            warn(f"{last} stays without {', '.join(lacking)}: the site stored no such score.")
         for found in valid[:-1] if self.live else ():
             if found.entry.id not in rows:
                 self._poster.post(self._poster.scores(found), [found.entry])

@@ -106,7 +106,8 @@ class Ledger:
         self.looked_at = datetime.fromisoformat(looked_at) if looked_at else None
         self.records: dict[int, Record] = {}
         for row in database.execute("SELECT * FROM entries ORDER BY entry"):
-            self.records[row["entry"]] = Record(**dict(row, tracks=str.split(row["tracks"])))
+            fields = dict(row, tracks=str.split(row["tracks"]))
+            self.records[row["entry"]] = Record.model_validate(fields)
 
     def arrive(self, records: Iterable[Record], looked_at: datetime) -> None:
         """Add the new entries and the time of this poll together, since each dates the other."""

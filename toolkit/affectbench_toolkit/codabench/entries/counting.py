@@ -19,7 +19,7 @@ from affectbench.reading.sources import READ_ERRORS
 from affectbench.reference import Manifest
 from affectbench_toolkit.codabench import datasets, site
 from affectbench_toolkit.codabench.client import Client, SiteError, Stored
-from affectbench_toolkit.codabench.ledger import Decision, Ledger, Record
+from affectbench_toolkit.codabench.entries.ledger import Decision, Ledger, Record
 from affectbench_toolkit.terminal import Warn
 
 _CLOCKS_APART = timedelta(seconds=30)

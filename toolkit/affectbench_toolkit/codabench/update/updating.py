@@ -6,13 +6,13 @@ from functools import partial
 
 import click
 
-from affectbench_toolkit.codabench import datasets, exposure, site
-from affectbench_toolkit.codabench.built_bundle import HIDDEN_DATASETS, BuiltBundle
-from affectbench_toolkit.codabench.changes import BundleDiff, Change
+from affectbench_toolkit.codabench import datasets, site
+from affectbench_toolkit.codabench.built_bundle import HIDDEN_DATASETS, QUEUE, BuiltBundle
 from affectbench_toolkit.codabench.client import Client, SiteError, turns
+from affectbench_toolkit.codabench.entries.ledger import Ledger
 from affectbench_toolkit.codabench.history import Given, History
-from affectbench_toolkit.codabench.ledger import Ledger
-from affectbench_toolkit.codabench.rescoring import PhaseEntries
+from affectbench_toolkit.codabench.update.changes import BundleDiff, Change
+from affectbench_toolkit.codabench.update.rescoring import PhaseEntries
 from affectbench_toolkit.terminal import confirm, warn
 
 _KEPT = (
@@ -88,10 +88,9 @@ class Update:
         """What would be given away or lost, and so needs the organizer's yes."""
         yield from (risk for change in self._changes for risk in change.risks)
         if undone := [f"\n  {field}" for change in self._changes for field in change.undoes]:
-            edits = "edits" if self._history.given else "what may be edits"
             yield (
-                f"This undoes {edits} made on the site. To keep them, copy them into the "
-                f"challenge folder and build again:{''.join(undone)}"
+                "This undoes edits that seem to have been made on the site. To keep them, copy "
+                f"them into the challenge folder and build again:{''.join(undone)}"
             )
         for name, phase in self._phases.items():
             if name in self._outdated:
@@ -104,7 +103,7 @@ class Update:
         first, bundle = self._history.first, self.bundle
         if self._outdated or self._replaced():
             yield Change(["Files: delete any labels and media that were replaced"], self._delete)
-        risks = exposure.of_bundle(bundle) + [exposure.QUEUE] * bool(self._live.queue)
+        risks = bundle.risks() + [QUEUE] * bool(self._live.queue)
         if first and any(
             first.fingerprint(phase, kind) != bundle.fingerprint(phase, kind)
             for phase in first.phases
@@ -114,7 +113,7 @@ class Update:
             if copy := self._history.own_copy():
                 line = "Files: delete the published bundle, which holds them too"
                 yield Change([line], partial(datasets.delete, self.client, copy))
-            elif exposure.of_bundle(first):
+            elif first.risks():
                 risks.append(_KEPT)
         if self.public and not self._live.published:
             make = partial(site.change_competition, self.client, {"published": True})

@@ -10,9 +10,10 @@ from datetime import timedelta
 
 from affectbench.errors import OrganizerError
 from affectbench.reading.table import fold
-from affectbench_toolkit.codabench import entered, site
+from affectbench_toolkit.codabench import site
 from affectbench_toolkit.codabench.client import Client, SiteError
-from affectbench_toolkit.codabench.ledger import RAN, Decision, Ledger, Record
+from affectbench_toolkit.codabench.entries import entered
+from affectbench_toolkit.codabench.entries.ledger import RAN, Decision, Ledger, Record
 from affectbench_toolkit.terminal import Warn
 
 # The site shows a released entry as held until a worker takes it. Released again meanwhile, it is
@@ -20,7 +21,6 @@ from affectbench_toolkit.terminal import Warn
 RESEND_AFTER = timedelta(minutes=10)
 # An entry that arrived between two polls around the deadline is believed for this long.
 GRACE = timedelta(minutes=5)
-_RERUN_OF_DELETED = "It is a deleted entry, run again. It has no file and will never end."
 
 
 @dataclass
@@ -93,8 +93,9 @@ class GatePoll:
             elif entry.is_held and record.decision is Decision.WITHDRAWN:
                 # A paged list skips an entry when another is deleted between two pages.
                 self._decide(record, Decision.HOLD, "The site lists it again.")
-        if entry and record.decision is Decision.OUTSIDE and _reruns_deleted(entry):
-            self._decide(record, Decision.RERUN, _RERUN_OF_DELETED)
+        is_empty = entry and not (entry.has_file or entry.is_soft_deleted or entry.scores)
+        if entry and is_empty and entry.was_started and record.decision is Decision.OUTSIDE:
+            self._decide(record, Decision.RERUN, "It re-runs a deleted entry, and will never end.")
         if entry and record.counts:
             self._check_scores(record, entry)
 
@@ -115,9 +116,6 @@ class GatePoll:
             self.ledger.save(record)
 
     def _adopt(self, record: Record, entry: site.Entry) -> None:
-        if _reruns_deleted(entry):
-            self._decide(record, Decision.RERUN, _RERUN_OF_DELETED)
-            return
         self._inspect(record, entry)
         for other in self.ledger.records.values():
             was_scored = other.decision in RAN and other.status != site.FAILED
@@ -213,8 +211,6 @@ class GatePoll:
             if error.refused and earlier is None:
                 record.sent_at = None
                 self._decide(record, Decision.HOLD, "The site did not take the release.")
-            else:
-                error.message += " If it is still held in ten minutes, it is released again."
             raise
         record.confirmed = True
         self.ledger.save(record)
@@ -247,10 +243,6 @@ class GatePoll:
             else:
                 reason = f"Its team name on the site was set back to '{team}'."
                 self.ledger.decide(record, record.decision, reason, self._now)
-
-
-def _reruns_deleted(entry: site.Entry) -> bool:
-    return entry.was_started and not (entry.has_file or entry.is_soft_deleted or entry.scores)
 
 
 def gated(client: Client) -> site.Competition:

@@ -12,8 +12,8 @@ from affectbench.files import atomic
 from affectbench.problems import printable
 from affectbench.reading.table import fold
 from affectbench_toolkit.codabench import site
-from affectbench_toolkit.codabench.counting import ScoredEntry
-from affectbench_toolkit.codabench.entered import Tracks
+from affectbench_toolkit.codabench.entries.counting import ScoredEntry
+from affectbench_toolkit.codabench.entries.entered import Tracks
 from affectbench_toolkit.results.ranking.index import IndexRow, write_index
 from affectbench_toolkit.terminal import warn
 

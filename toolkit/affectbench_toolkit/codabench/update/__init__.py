@@ -1,0 +1,1 @@
+"""Bring a live competition up to date with a rebuilt bundle."""
