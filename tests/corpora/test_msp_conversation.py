@@ -109,6 +109,14 @@ def test_fused_traces_are_taken_as_they_are(importing):
     assert len(importing.labels("final", MSP)) == 21
 
 
+@pytest.mark.parametrize(("end", "doubted"), [(103.3, False), (100.3, True)])
+def test_a_trace_that_keeps_its_lag_is_doubted(importing, end, doubted):
+    put_traces(importing)
+    importing.put("Time_Labels/conversation_parts.txt", f"{PART}.wav;100;{end}\n")
+    importing.run(MSP, *WHOLE)
+    assert ("3 s before" in reasons(importing)) == doubted
+
+
 def test_frames_and_parts_that_lack_an_attribute_are_dropped(importing):
     put_traces(importing)
     importing.put(f"Traces/Valence/{PART}.csv", "Central_Time;Mean\n0,0;1,5\n0,1;2\n0,2;3\n")

@@ -116,5 +116,9 @@ def _from_traces(part: Part, log: ImportLog) -> pd.DataFrame | None:
         means[attribute] = kept["mean"].to_numpy()
     if not len(common):
         return None
+    # The lag is known only second hand, so the files must bear it out.
+    if part.duration and abs(common[-1] + _FUSION.lag - part.duration) > 1:
+        reason = "The trace does not end 3 s before the part does"
+        log.doubted(reason, part.files[ATTRIBUTES[0]][0][0], item=part.name)
     raters = {attribute: of for attribute, (_, of) in traces.items()}
     return pd.DataFrame({TIME: common, **means}).join(agreement(raters))
