@@ -34,7 +34,7 @@ def put(tmp_path):
 
 
 def alerts(report):
-    return "\n".join(alert for found in report.alerts.values() for alert in found)
+    return "\n".join(str(alert) for found in report.alerts.values() for alert in found)
 
 
 def rows(report, title):
@@ -175,9 +175,7 @@ def test_a_flat_line_for_each_recording(tmp_path):
     track = built_in("msp-conversation")
     write_labels(track, demo_labels(track), tmp_path / "development")
     report = audit(tmp_path)
-    assert re.search(
-        r"flat line .* 0\.86 on msp_ccc.* `per: Conversation_part` shows", alerts(report)
-    )
+    assert re.search(r"flat line .* 0\.86 on msp_ccc.* `per: Conversation_part`", alerts(report))
     assert rows(report, "Constant")[-1][3] == "0.0000"
 
 

@@ -10,7 +10,7 @@ from affectbench.api.scoring import load
 from affectbench.declarations.resolver import named_track
 from affectbench.reference import load_reference
 from affectbench_toolkit.analysis.audit.clues import ridge
-from affectbench_toolkit.analysis.audit.manifest_leaks import manifest_leaks, manifest_warnings
+from affectbench_toolkit.analysis.audit.manifest_leaks import manifest_warnings
 
 ROWS = 200
 MOODS = np.random.default_rng(0).choice(["glad", "sad", "cross"], ROWS)
@@ -110,7 +110,7 @@ def test_answers_that_follow_from_the_order_of_the_questions(warned, shuffled):
 def test_the_curated_questions_give_their_answers_away(cli, shared, tmp_path):
     source = shared / "data" / "me-vqa" / "curated"
     cli("import", "megc-vqa", source, "--keep-ids", "--phase", "final", "--output", tmp_path)
-    (alert,) = manifest_leaks(load(tmp_path / "final")["megc-vqa"]).alerts
+    (alert,) = manifest_warnings(load(tmp_path / "final")["megc-vqa"])
     learned, constant = map(float, re.findall(r"\d\.\d\d", alert)[:2])
     assert learned > 0.7 and constant < 0.35 and "What tells: the column question" in alert
 

@@ -27,7 +27,8 @@ ASKED = """
 
 
 def told(bench, declaration, labels):
-    return shortfalls(affectbench.load(bench.declare(declaration, labels).reference)["own"])
+    reference = affectbench.load(bench.declare(declaration, labels).reference)["own"]
+    return list(map(str, shortfalls(reference)))
 
 
 @pytest.mark.parametrize("track", FIRST_SEVEN)

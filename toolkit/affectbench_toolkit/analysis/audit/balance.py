@@ -13,10 +13,11 @@ from affectbench.targets import ClassTarget, Target
 from affectbench.targets.target import QUESTION
 from affectbench.track import DATASET, ONSET
 from affectbench_toolkit.analysis.audit.report import Section
+from affectbench_toolkit.showing.alerts import Alert, Severity
 from affectbench_toolkit.showing.sentences import listed
 
 _RARE, _MOST_WORDS = 5, 20
-_Counts = tuple[list[tuple[str, ...]], str]
+_Counts = tuple[list[tuple[str, ...]], Alert | None]
 """Rows of the table, and the alert about rare classes, if there is one."""
 
 
@@ -45,7 +46,19 @@ def _shares(title: str, counts: Mapping[str, int], total: int, unscored: int = 0
     """How many of `total` rows have each class, label or word."""
     ordered = sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))
     rare = [f"{name} ({n})" for name, n in ordered if n < _RARE]
-    alert = f"Classes of {title} with under {_RARE} items: {listed(rare)}." if rare else ""
+    alert = (
+        Alert(
+            Severity.WEAKNESS,
+            "Rare classes",
+            f"Classes of {title} with under {_RARE} items: {listed(rare)}.",
+            why="Where a score weighs all classes alike, luck on one or two items can change the "
+            "ranking.",
+            action="Add items of these classes, merge them with `map`, or leave them out with "
+            "`ignore`.",
+        )
+        if rare
+        else None
+    )
     ordered += [("(not scored)", unscored)] * bool(unscored)
     return [(title, name, f"{n:,}", f"{n / max(total, 1):.1%}") for name, n in ordered], alert
 
@@ -77,7 +90,7 @@ def _counts(reference: Reference) -> Iterator[_Counts]:
             note = f" ({len(shown)} of {len(words):,} words)" * (len(shown) < len(words))
             rows, alert = _shares(title + note, shown, truth[each.name].count())
             # In an open vocabulary, most words are rare.
-            yield rows, alert if each.classes else ""
+            yield rows, alert if each.classes else None
         elif each.is_text and QUESTION in truth:
             answers = Counter(" ".join(tokenize(texts[0])) for texts in truth[each.name].dropna())
             if counts := {word: answers[word] for word in ("yes", "no") if answers[word]}:

@@ -10,6 +10,7 @@ from affectbench.track import Score
 from affectbench_toolkit.analysis.audit import entries
 from affectbench_toolkit.analysis.audit.report import Section
 from affectbench_toolkit.analysis.audit.scorer import Entry, audited_scores, share_gained, shown
+from affectbench_toolkit.showing.alerts import Alert, Severity
 from affectbench_toolkit.showing.sentences import listed
 
 _EASY, _FLAT_IS_GOOD = 0.75, 0.5
@@ -40,9 +41,16 @@ def chance_scores(best: Entry, priors: Sequence[Entry]) -> Section:
         key = keys[0]
         if share_gained(found[_FLAT][key], found[_CONSTANT][key], perfect[key]) >= _FLAT_IS_GOOD:
             alerts.append(
-                f"A flat line at each {track.item_name}'s true mean scores "
-                f"{found[_FLAT][key]:z.2f} on {key}, so that mostly rewards telling them apart. "
-                f"A correlation with `per: {track.id[-1]}` shows the changes within one."
+                Alert(
+                    Severity.WEAKNESS,
+                    "A flat line scores high",
+                    f"A flat line at each {track.item_name}'s true mean scores "
+                    f"{found[_FLAT][key]:z.2f} on {key}.",
+                    why="The score mostly rewards telling recordings apart, not following a "
+                    "change.",
+                    action=f"Report a correlation with `per: {track.id[-1]}` beside it, or rank by "
+                    "that.",
+                )
             )
     found[_PERFECT] = perfect
     alerts = [*_easy(scores, found), *_failures(found), *alerts]
@@ -55,7 +63,7 @@ def chance_scores(best: Entry, priors: Sequence[Entry]) -> Section:
     return Section("Constant and prior answers", about, ("Score", *found), rows, alerts)
 
 
-def _easy(scores: Sequence[Score], found: dict[str, dict[str, float]]) -> Iterator[str]:
+def _easy(scores: Sequence[Score], found: dict[str, dict[str, float]]) -> Iterator[Alert]:
     for score in scores:
         values = {kind: found[kind][score.key] for kind in (_CONSTANT, _PRIOR)}
         kind = (max if score.better == "higher" else min)(values, key=values.__getitem__)
@@ -68,13 +76,24 @@ def _easy(scores: Sequence[Score], found: dict[str, dict[str, float]]) -> Iterat
             is_easy = value >= _EASY * top > 0
         if is_easy:
             stated = f"{value:.1%}" if (score.low, score.high) == (0, 1) else f"{value:z.2f}"
-            yield f"A {kind.lower()} answer scores {stated} on {score.key} ({score.title})."
+            yield Alert(
+                Severity.WEAKNESS,
+                "A guess scores high",
+                f"A {kind.lower()} answer scores {stated} on {score.key} ({score.title}).",
+                why="Little is left to compete for, and a weak system looks good.",
+                action="Publish the guess's score beside the results. Rank by a score that weighs "
+                "all classes alike, such as `uar` or `macro_f1`, or balance the items.",
+            )
 
 
-def _failures(found: dict[str, dict[str, float]]) -> Iterator[str]:
+def _failures(found: dict[str, dict[str, float]]) -> Iterator[Alert]:
     for kind, values in found.items():
         if failed := [key for key, value in values.items() if np.isnan(value)]:
-            yield (
-                f"The {kind.lower()} entry gets no value for {listed(failed)}: the formula or "
-                "function fails on it. A participant's entry like it could not be scored."
+            yield Alert(
+                Severity.FAULT,
+                "A score fails on a plain entry",
+                f"The {kind.lower()} entry gets no value for {listed(failed)}.",
+                why="A participant's entry like it could not be scored.",
+                action="Let the formula or function give a number for it: most often it divides by "
+                "0.",
             )

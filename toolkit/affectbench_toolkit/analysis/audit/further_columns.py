@@ -14,6 +14,7 @@ from affectbench.targets import ClassTarget
 from affectbench.track import Track
 from affectbench_toolkit.agreement import krippendorff_alpha
 from affectbench_toolkit.analysis.audit.report import Section
+from affectbench_toolkit.showing.alerts import Alert, Severity
 from affectbench_toolkit.showing.sentences import listed
 
 SUBJECT = Column("subject", optional=True, is_id=True, aliases=("speaker",))
@@ -84,7 +85,15 @@ def _of_traces(track: Track, further: pd.DataFrame) -> list[Section]:
             summary = (f"{x:z.3f}" for x in (alphas.mean(), alphas.median(), alphas.min()))
             rows.append((name, f"{len(alphas):,}", span, *summary))
         if at_odds := list(alphas.index[alphas < 0]):
-            alerts.append(f"The raters of {name} disagree (alpha under 0) in {listed(at_odds)}.")
+            alerts.append(
+                Alert(
+                    Severity.WEAKNESS,
+                    "Raters disagree",
+                    f"The raters of {name} disagree (alpha under 0) in {listed(at_odds)}.",
+                    why="Their mean is mostly noise, which no system can follow.",
+                    action="Have these rated again, or write `no` in their column `scored`.",
+                )
+            )
     about = f"Cronbach's alpha of the raters' traces within each {track.item_name}."
     header = ("Label", "Recordings", "Raters", "Mean", "Median", "Lowest")
     return [Section(_TITLE, about, header, rows, alerts)] if rows else []

@@ -21,6 +21,7 @@ from affectbench_toolkit.analysis.audit.scorer import (
     share_gained,
     shown,
 )
+from affectbench_toolkit.showing.alerts import Alert, Severity
 from affectbench_toolkit.showing.sentences import listed
 
 _TITLE = "What the manifest alone predicts"
@@ -67,28 +68,33 @@ def _leak(learned: Entry, constant: Entry, prior: Entry, best: Entry) -> tuple[s
     return None
 
 
-def _alert(track: Track, key: str, values: dict[str, float], gains: dict[str, float]) -> str:
+def _alert(track: Track, key: str, values: dict[str, float], gains: dict[str, float]) -> Alert:
     """It names the clues that gain at least half as much as the best one."""
     telling = [
         f"{name} ({values[name]:z.2f} alone)"
         for name in sorted(gains, key=lambda name: -gains[name])
         if gains[name] >= max(gains.values()) / 2 > 0
     ]
-    alert = (
-        f"An entry made from the manifest alone scores {values[_ALL]:z.2f} on {key}, and a "
-        f"constant {values[_CONSTANT]:z.2f}. What tells: {listed(telling or [_ALL])}. Rename, "
-        "reorder or reword what participants see. If related items are merely alike, declare a "
-        "group for them."
+    action = (
+        "Rename, reorder or reword what participants see. If related items are merely alike, "
+        "declare a group for them."
     )
     if track.public and not track.modalities:
-        alert += " If systems are meant to read a public column, declare `modalities: [text]`."
-    return alert
+        action += " If systems are meant to read a public column, declare `modalities: [text]`."
+    return Alert(
+        Severity.LEAK,
+        "The manifest gives labels away",
+        f"An entry made from the manifest alone scores {values[_ALL]:z.2f} on {key}, and a "
+        f"constant {values[_CONSTANT]:z.2f}. What tells: {listed(telling or [_ALL])}.",
+        why="A team can climb the ranking without opening a recording.",
+        action=action,
+    )
 
 
 def manifest_warnings(reference: Reference) -> list[str]:
     """The audit's alert, for `bundle` to repeat. It quotes no label. Demo labels get none."""
     is_due = audited_scores(reference) and not reference.track.settings["demo"]
-    return list(manifest_leaks(reference, only_alerts=True).alerts) if is_due else []
+    return list(map(str, manifest_leaks(reference, only_alerts=True).alerts)) if is_due else []
 
 
 def manifest_leaks(whole: Reference, *, only_alerts: bool = False) -> Section:

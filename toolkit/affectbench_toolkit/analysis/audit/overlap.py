@@ -10,9 +10,9 @@ from affectbench.track import DATASET
 from affectbench_toolkit.analysis.audit.further_columns import SUBJECT
 from affectbench_toolkit.analysis.audit.report import Section
 from affectbench_toolkit.importers.corpora import audit_hooks
+from affectbench_toolkit.showing.alerts import Alert, Severity
 from affectbench_toolkit.showing.sentences import listed
 
-_SAME_IDS = "This goes by their ids, so it does no harm if each phase numbers its own."
 Phases = dict[str, tuple[Reference, pd.DataFrame]]
 """A track's labels in each phase, with what `further_columns` gives for them."""
 
@@ -39,10 +39,31 @@ def overlap(by_track: dict[str, Phases]) -> Section:
         for (first, one), (second, other) in combinations(phases.items(), 2):
             both, noun = f"in both {first} and {second}", audit_hooks(one[0].track).subjects_name
             if items := _items(one[0]) & _items(other[0]):
-                alerts.append(f"{name}: items {both}: {len(items):,}. {_SAME_IDS}")
+                alerts.append(
+                    Alert(
+                        Severity.LEAK,
+                        "Items are in two phases",
+                        f"{name}: items {both}: {len(items):,}.",
+                        why="What a team learns of their labels in one phase, it can use in the "
+                        "other.",
+                        action="Keep each item in one phase. If different items merely share an "
+                        "id, rename them.",
+                        example="/".join(min(items)),
+                    )
+                )
             known = _subjects(*one), _subjects(*other)
             if subjects := sorted(known[0] & known[1]):
-                alerts.append(f"{name}: {noun} {both}: {listed(subjects)}.")
+                alerts.append(
+                    Alert(
+                        Severity.WEAKNESS,
+                        "The same people are in two phases",
+                        f"{name}: {noun} {both}: {listed(subjects)}.",
+                        why="A system tuned to them in one phase scores better in the other than "
+                        "it would on new people.",
+                        action="Move each to one phase, or say in your paper that the phases share "
+                        "them.",
+                    )
+                )
             count = f"{len(subjects):,} {noun}" if all(known) else "not known"
             rows.append((name, f"{first}, {second}", f"{len(items):,}", count))
     header, about = ("Track", "Phases", "Items", "Subjects"), "No track has two phases."

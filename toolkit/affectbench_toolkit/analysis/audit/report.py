@@ -11,6 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from affectbench.worker.report import environment
+from affectbench_toolkit.showing.alerts import Alert
 
 PRIVATE = "PRIVATE: this report describes hidden labels. Keep it among the organizers."
 
@@ -23,7 +24,7 @@ class Section:
     about: str = ""
     header: Sequence[str] = ()
     rows: Sequence[Sequence[str]] = ()
-    alerts: Sequence[str] = ()
+    alerts: Sequence[Alert] = ()
     text_columns: int = 1
     """So many columns come before the numbers."""
 
@@ -35,7 +36,7 @@ class Chapter:
     phase: str
     track: str
     size: str
-    alerts: list[str]
+    alerts: list[Alert]
     """All that the organizer should look at, with the sections' own."""
     sections: list[Section]
 
@@ -48,7 +49,7 @@ class Audit:
     overlap: Section
 
     @property
-    def alerts(self) -> dict[str, Sequence[str]]:
+    def alerts(self) -> dict[str, Sequence[Alert]]:
         """What to look at before launch, under the phase and track that it concerns."""
         found = {f"{chapter.phase}/{chapter.track}": chapter.alerts for chapter in self.chapters}
         places = {**found, "Across phases": self.overlap.alerts}

@@ -23,6 +23,7 @@ from affectbench.targets import ClassTarget, SetTarget
 from affectbench.track import Score, Track
 from affectbench_toolkit.analysis.audit import entries
 from affectbench_toolkit.analysis.audit.scorer import Entry, is_better, scores_without_models
+from affectbench_toolkit.showing.alerts import Alert, Severity
 from affectbench_toolkit.showing.sentences import counted, listed
 
 MOST_ROWS = 20_000
@@ -30,7 +31,7 @@ MOST_ROWS = 20_000
 _CLOSE = 1e-6
 
 
-def shortfalls(reference: Reference) -> list[str]:
+def shortfalls(reference: Reference) -> list[Alert]:
     """Why an entry that knows every label would not get the best scores. Mostly there is none."""
     found = list(_unnamed_classes(reference.track))
     for side in filter(None, (reference, reference.public)):
@@ -39,23 +40,32 @@ def shortfalls(reference: Reference) -> list[str]:
             found += _of_scores(side, rows)
         except Rejected as rejection:
             found += (
-                f"An entry made of {rows} themselves is rejected: {problem.kind}. Correct "
-                f"{LABELS}, or let the declaration allow it."
+                Alert(
+                    Severity.FAULT,
+                    "The right answers are rejected",
+                    f"An entry made of {rows} themselves is rejected: {problem.kind}.",
+                    why="A team that gets these items right loses its entry.",
+                    action=f"Correct {LABELS}, or let the declaration allow it.",
+                )
                 for problem in rejection.problems
             )
     return list(dict.fromkeys(found))
 
 
-def _unnamed_classes(track: Track) -> Iterator[str]:
+def _unnamed_classes(track: Track) -> Iterator[Alert]:
     """The labels are read as an entry is, so no score would show these."""
     for target in track.targets.values():
         if isinstance(target, ClassTarget | SetTarget) and (
             lost := [name for name in target.classes if not _can_name(target, name)]
         ):
             names = listed(f"'{printable(name)}'" for name in lost)
-            yield (
+            yield Alert(
+                Severity.FAULT,
+                "A class cannot be named",
                 f"{'An answer' if target.reading else 'A cell'} that names {names} is not read as "
-                f"that class of {target.name}. Rename it, so that it reads like no other."
+                f"that class of {target.name}.",
+                why="No team can get its items right.",
+                action="Rename it, so that it reads like no other.",
             )
 
 
@@ -67,7 +77,7 @@ def _can_name(target: ClassTarget | SetTarget, name: str) -> bool:
     return all(target.read_answer(text)[0] == meant for text in (name, f"The answer is {name}."))
 
 
-def _of_scores(reference: Reference, rows: str) -> Iterator[str]:
+def _of_scores(reference: Reference, rows: str) -> Iterator[Alert]:
     scores = scores_without_models(reference)
     known = entries.perfect(reference)
     sent, misread = _sent(reference, known)
@@ -89,7 +99,15 @@ def _of_scores(reference: Reference, rows: str) -> Iterator[str]:
             continue
         missed[cause].append(f"{value:z.4g} on {score.key}".replace("nan on", "no value on"))
     for cause, values in missed.items():
-        yield f"An entry made of {rows} themselves gets {listed(values)}, not the best: {cause}."
+        reason, _, action = cause.rpartition(". ")
+        yield Alert(
+            Severity.FAULT,
+            "The right answers miss the best score",
+            f"An entry made of {rows} themselves gets {listed(values)}, not the best: "
+            f"{reason or cause}.",
+            why="No team can reach the best score, so results look worse than they are.",
+            action=f"{action}." if reason else "Add items, or change the score.",
+        )
 
 
 def _sent(reference: Reference, known: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, int]]:

@@ -1,6 +1,7 @@
 """Audit every phase of a data folder, and what the phases share."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +25,7 @@ from affectbench_toolkit.analysis.audit.report import Audit, Chapter, Section
 from affectbench_toolkit.analysis.audit.round_trip import shortfalls
 from affectbench_toolkit.analysis.audit.scorer import Entry, audited_scores
 from affectbench_toolkit.importers.corpora import audit_hooks
+from affectbench_toolkit.showing.alerts import Alert, Severity
 from affectbench_toolkit.showing.sentences import counted
 
 MOST_DRAWS, _ROWS_OF_ALL_DRAWS = 20, 3_000
@@ -51,23 +53,45 @@ def audit(data: Path) -> Audit:
 def audit_track(phase: str, reference: Reference, further: pd.DataFrame) -> Chapter:
     """Everything that needs no other phase. `further` is what `further_columns` gives."""
     sides = [reference, reference.public] if reference.public else []
-    warnings = dict.fromkeys(w.kind for of in sides or [reference] for w in of.warnings)
-    missed = shortfalls(reference)
+    alerts = [*_of_loading(sides or [reference]), *shortfalls(reference)]
     track, reference = reference.track, reference.whole
-    alerts = ["DEMO: these labels are synthetic. Import real ones before launch."]
-    alerts = alerts if track.settings["demo"] else []
-    alerts += [f"{LABELS}: {kind.removesuffix('.')}." for kind in warnings]
-    alerts += [*missed, *audit_hooks(track).oddities(reference), *oddities(reference)]
-    for part in sides or [reference]:
-        if part.group_count < FEW_GROUPS:
-            few = counted(part.group_count, f"{part.side} group" if sides else "group")
-            alerts.append(f"With {few}, under {FEW_GROUPS}, intervals, tests and gaps are rough.")
+    alerts += [*audit_hooks(track).oddities(reference), *oddities(reference)]
     sections = [*balance(reference), *agreement(track, further), *_simulated(reference)]
     if sides:
         sizes = f"Private: {_size(sides[0])}. Public: {_size(sides[1])}."
         sections.insert(0, Section("Private rows", f"{sizes} All else here covers both together."))
     alerts += [alert for section in sections for alert in section.alerts]
     return Chapter(phase, track.name, _size(reference), alerts, sections)
+
+
+def _of_loading(sides: list[Reference]) -> Iterator[Alert]:
+    if sides[0].track.settings["demo"]:
+        yield Alert(
+            Severity.FAULT,
+            "Demo labels",
+            "DEMO: these labels are synthetic.",
+            why="Anyone can draw the same ones, and scores on them mean nothing.",
+            action="Bring your own with `affectbench import`.",
+        )
+    for kind, warning in {w.kind: w for side in sides for w in side.warnings}.items():
+        yield Alert(
+            Severity.WEAKNESS,
+            "A warning about the labels",
+            f"{LABELS}: {kind.removesuffix('.')}.",
+            why="The scores may not cover what you meant them to.",
+            action=warning.examples[0].fix,
+            example=warning.examples[0].place,
+        )
+    for side in (side for side in sides if side.group_count < FEW_GROUPS):
+        few = counted(side.group_count, f"{side.side} group" if len(sides) > 1 else "group")
+        yield Alert(
+            Severity.WEAKNESS,
+            "Few groups",
+            f"With {few}, under {FEW_GROUPS}, intervals, tests and gaps are rough.",
+            why="The ranking will seldom be able to call a winner clear.",
+            action="Add items from more people or recordings. More items of the same ones help "
+            "little.",
+        )
 
 
 def _size(reference: Reference) -> str:
