@@ -14,12 +14,13 @@ from affectbench.files import atomic
 from affectbench.stats.comparison import CannotRank, ranked_scores
 from affectbench_toolkit import options
 from affectbench_toolkit.results.judging.returned import read_returned
-from affectbench_toolkit.results.ranking import files, scoring, summary
+from affectbench_toolkit.results.ranking import scoring
 from affectbench_toolkit.results.ranking.boards import make_boards
 from affectbench_toolkit.results.ranking.entries import list_entries
 from affectbench_toolkit.results.ranking.previous import find_moves, read_ranking
-from affectbench_toolkit.results.ranking.record import command_line, input_files
 from affectbench_toolkit.results.ranking.references import challenge_title, load_tracks
+from affectbench_toolkit.results.ranking.written import files, summary
+from affectbench_toolkit.results.ranking.written.record import command_line, input_files
 from affectbench_toolkit.showing.sentences import tidy
 from affectbench_toolkit.terminal import with_progress
 

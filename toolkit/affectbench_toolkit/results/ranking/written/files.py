@@ -7,9 +7,9 @@ from affectbench import __version__
 from affectbench.files import atomic, ownership
 from affectbench.stats.comparison import LEVEL, Standing
 from affectbench.worker.report import environment
-from affectbench_toolkit.results.ranking import latex
 from affectbench_toolkit.results.ranking.boards import Board
 from affectbench_toolkit.results.ranking.previous import RANKING
+from affectbench_toolkit.results.ranking.written import latex
 from affectbench_toolkit.showing.axis import Axis
 from affectbench_toolkit.showing.cells import csv_text
 
