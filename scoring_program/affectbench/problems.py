@@ -34,6 +34,8 @@ class Problem:
     value: str | None = None
     row: int | None = None
     """In place of `line` for a DataFrame: the row's position, from 0."""
+    path: str | None = None
+    """In nested JSON: the keys, and the positions from 0, that lead to the value."""
 
     @property
     def place(self) -> str:
@@ -41,6 +43,7 @@ class Problem:
         parts = [
             self.file,
             self.line and f"line {self.line}",
+            self.path and f"at {self.path}",
             self.row is not None and f"row {self.row}",
             self.column and f"column {self.column}",
             self.value is not None and f"value '{self.value}'",
@@ -101,6 +104,7 @@ class Findings:
         *,
         file: str | None = None,
         line: int | None = None,
+        path: str | None = None,
         column: str | None = None,
         value: object = None,
         warning: bool = False,
@@ -110,7 +114,9 @@ class Findings:
         """Record a problem, standing for `count` of its kind."""
         shown = None if value is None or self.secret else printable(value)
         line, row = (None, line) if file in self.dataframes else (line, None)
-        problem = Problem(fix, file and printable(file), line, column, shown, row)
+        # A key in a path may be a label.
+        path = printable(path) if path and not self.secret else None
+        problem = Problem(fix, file and printable(file), line, column, shown, row, path)
         self._add((kind, warning, column), Finding(kind, warning, count, (problem,), private))
 
     def include(self, other: "Findings") -> None:

@@ -17,6 +17,8 @@ from affectbench.metrics.metric import OWN_RULE, Metric, ModelMetric
 from affectbench.metrics.registry import METRICS
 from affectbench.reading.code_pages import Known
 from affectbench.reading.columns import Column, plain
+from affectbench.reading.formats import format_of
+from affectbench.reading.layout import Layout, Unions
 from affectbench.settings import Setting, Settings
 from affectbench.targets import Target
 from affectbench.targets.target import QUESTION
@@ -101,7 +103,20 @@ class EntryFile:
     @property
     def is_jsonl(self) -> bool:
         """Whether the file is JSON Lines."""
-        return self.name.endswith(".jsonl")
+        return self.name.endswith((".jsonl", ".ndjson"))
+
+    @property
+    def form(self) -> str:
+        """What the pages call its format."""
+        names = {".jsonl": "a JSON list", ".xlsx": "a workbook", ".csv": "a table with a header"}
+        usual = "CSV with a header" if self.name.endswith(".csv") else names[format_of(self.name)]
+        return "JSON Lines" if self.is_jsonl else usual
+
+    @property
+    def written_name(self) -> str:
+        """The name of templates and examples, which are never workbooks."""
+        is_workbook = format_of(self.name) == ".xlsx"
+        return f"{self.name.rpartition('.')[0]}.csv" if is_workbook else self.name
 
 
 @dataclass(frozen=True)
@@ -138,6 +153,8 @@ class Track:
     description: str
     citation: str
     second_hand: str
+    import_command: str
+    """The key `import`."""
     extends: str | None
     kind: str
     item_name: str
@@ -147,6 +164,7 @@ class Track:
     entries_per_day: int | None
     file: str
     any_name: bool
+    layout: Layout
     datasets: Mapping[str, Dataset]
     id: tuple[str, ...]
     numbered: tuple[str, ...]
@@ -186,6 +204,11 @@ class Track:
     def answered(self) -> list[Target]:
         """The targets that an entry fills in. The others are read out of its answers."""
         return [target for target in self.targets.values() if not target.reading]
+
+    @property
+    def unions(self) -> Unions:
+        """For each target that a layout may give in several rows, what unites them."""
+        return {t.name: union for t in self.answered if (union := getattr(t, "union", None))}
 
     @property
     def has_one_row_an_item(self) -> bool:
@@ -328,6 +351,7 @@ class Track:
         """A short hash of the organizer's files, and of what each part names as `signed`."""
         scores = {score.key: score for score in self.scores}
         rules = [self.kind, self.id, self.time, self.breakdown, self.targets, scores]
+        rules += [self.layout] if self.layout else []
         digest = hashlib.sha256(json.dumps(rules, default=_signed, sort_keys=True).encode())
         for path in (self.folder / name for name in self.own_files):
             for file in sorted(path.rglob("[!.]*")) if path.is_dir() else [path]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from string import Formatter
 
 from affectbench.declarations.columns import Columns
+from affectbench.declarations.layout import check_layout, declared_layout
 from affectbench.declarations.scores import declared_scores, own_file
 from affectbench.declarations.settings import SettingValues
 from affectbench.declarations.targets import declared_targets
@@ -15,7 +16,7 @@ from affectbench.files.yaml_file import Field, near, parse_yaml
 from affectbench.kinds import CHECKS
 from affectbench.neural import settings as models
 from affectbench.problems import printable
-from affectbench.reading import is_junk
+from affectbench.reading import TABLE_SUFFIXES, is_junk
 from affectbench.settings import COMMON, OF_INTERVALS, parse_format
 from affectbench.targets import Target
 from affectbench.targets.target import QUESTION
@@ -23,12 +24,12 @@ from affectbench.track import DATASET, OFFSET, ONSET, Dataset, Score, Timing, Tr
 
 BUILT_IN = {path.stem: path for path in sorted(Path(__file__).parents[1].glob("tracks/*.yaml"))}
 """The catalogue's files, by track."""
-_NOT_INHERITED = ("description", "citation", "second_hand")
+_NOT_INHERITED = ("description", "citation", "second_hand", "import")
 _KEYS = (
     *("format", "extends", "title", *_NOT_INHERITED, "kind", "item_name", "language"),
     *("modalities", "recording", "entries_per_day", "file", "any_name", "datasets", "id"),
     *("numbered", "public", "columns", "unit", "group", "breakdown", "time", "targets", "scores"),
-    *("files", "settings"),
+    *("layout", "files", "settings"),
 )
 _MODALITIES = ("text", "audio", "video", "image")
 _SHORTEST_STEP, _LONGEST_STEP = 0.001, 3_600
@@ -118,6 +119,7 @@ def declare(name: str, declaration: Declaration, stated: Mapping[str, list[Field
         description=keys["description"].text(""),
         citation=keys["citation"].text(""),
         second_hand=keys["second_hand"].text(""),
+        import_command=keys["import"].text(""),
         extends=keys["extends"].text("") or None,
         kind=kind,
         item_name=keys["item_name"].text("item" if kind == "items" else "recording"),
@@ -127,6 +129,7 @@ def declare(name: str, declaration: Declaration, stated: Mapping[str, list[Field
         entries_per_day=int(per_day) or None,
         file=file,
         any_name=keys["any_name"].flag(),
+        layout=declared_layout(keys["layout"]),
         datasets=datasets,
         id=tuple(ids),
         numbered=tuple(field.choice(ids) for field in keys["numbered"].items()),
@@ -146,6 +149,7 @@ def declare(name: str, declaration: Declaration, stated: Mapping[str, list[Field
         folder=declaration.folder,
         warnings=tuple(warnings),
     )
+    check_layout(keys["layout"], track)
     return _with_headline(track, settings, keys["scores"])
 
 
@@ -158,9 +162,9 @@ def redeclare(track: Track, settings: Field, content: bytes | None = None) -> Tr
 
 def _file_name(place: Field, default: str) -> str:
     name = place.text(default)
-    is_plain = re.fullmatch(r"[\w .+{}()-]+\.(csv|jsonl)", name, re.IGNORECASE)
+    is_plain = re.fullmatch(r"[\w .+{}()-]+\.\w+", name) and name.lower().endswith(TABLE_SUFFIXES)
     if not is_plain or is_junk(name) or re.search("[{}]", name.replace("{dataset}", "")):
-        place.fail("write a file's name that ends in .csv or .jsonl, without folders.")
+        place.fail(f"write a file's name without folders. It ends in {', '.join(TABLE_SUFFIXES)}.")
     # Entries' names count in any letter case.
     return name.lower()
 

@@ -17,10 +17,12 @@ from affectbench.kinds import CHECKS
 from affectbench.problems import Finding, Findings
 from affectbench.reading.columns import plain
 from affectbench.reading.formats import read_table
+from affectbench.reading.layout import read_entry_file
 from affectbench.reading.prediction_files import MODEL, Expected, find
 from affectbench.reading.sources import READ_ERRORS, Source, list_sources
+from affectbench.reading.table import Table
 from affectbench.reference import Manifest
-from affectbench.track import EntryFile
+from affectbench.track import EntryFile, Track
 
 _STRAY_ADVICE = {
     (".zip", ".rar", ".7z", ".tar", ".gz", ".tgz"): "Put the files themselves into one plain zip.",
@@ -133,7 +135,7 @@ def _check_track(
             continue
         rows = 0
         for source in sources:
-            if (table := read_table(source, file.columns, findings, file.max_rows)) is not None:
+            if (table := _read(source, file, manifest.track, findings)) is not None:
                 tables.append((file, table))
                 rows += len(table)
             if rows > file.max_rows:
@@ -142,6 +144,13 @@ def _check_track(
                 return pd.DataFrame()
     track = manifest.track
     return CHECKS[track.kind](track, manifest.items, tables) if tables else pd.DataFrame()
+
+
+def _read(source: Source, file: EntryFile, track: Track, findings: Findings) -> Table | None:
+    asked = source, file.columns, findings, file.max_rows
+    if not track.layout:
+        return read_table(*asked)
+    return read_entry_file(*asked, track.layout, track.unions, file.name)
 
 
 def _without_copies(sources: list[Source]) -> list[Source]:

@@ -7,10 +7,11 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
+from affectbench.reading.formats import format_of
 from affectbench.reference import Manifest
 from affectbench.track import DATASET, EntryFile, Track
 
-_NEEDS_QUOTES = re.compile(r'[",\r\n]')
+_NEEDS_QUOTES = re.compile(r'[",\t\r\n]')
 
 
 def render(track: Track, rows: pd.DataFrame, items: pd.DataFrame | None = None) -> dict[str, bytes]:
@@ -24,7 +25,7 @@ def render(track: Track, rows: pd.DataFrame, items: pd.DataFrame | None = None) 
         if column.separator and column.name in rows
     }
     files = track.files_for(rows if items is None else items)
-    return {file.name: _content(file, rows.assign(**joined)) for file in files}
+    return {file.written_name: _content(file, rows.assign(**joined)) for file in files}
 
 
 def _joined(words: str | Iterable[str], separator: str) -> str:
@@ -34,13 +35,15 @@ def _joined(words: str | Iterable[str], separator: str) -> str:
 def _content(file: EntryFile, rows: pd.DataFrame) -> bytes:
     if file.dataset:
         rows = rows[rows[DATASET] == file.dataset].drop(columns=DATASET)
-    if not file.is_jsonl:
-        return to_csv(rows)
-    records = rows.to_dict("records")
-    return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records).encode()
+    if format_of(file.name) != ".jsonl":
+        return to_csv(rows, "\t" if file.name.endswith((".tsv", ".tab")) else ",")
+    lines = [json.dumps(record, ensure_ascii=False) for record in rows.to_dict("records")]
+    if file.is_jsonl:
+        return "\n".join([*lines, ""]).encode()
+    return "[\n{}\n]\n".format(",\n".join(lines)).encode()
 
 
-def to_csv(rows: pd.DataFrame) -> bytes:
+def to_csv(rows: pd.DataFrame, separator: str = ",") -> bytes:
     """As pandas writes it without the index, but faster: each distinct value is formatted once."""
     columns = []
     for name, column in rows.items():
@@ -51,30 +54,31 @@ def to_csv(rows: pd.DataFrame) -> bytes:
             [*(texts if column.dtype.kind in "fiub" else map(_quoted, texts)), ""], object
         )
         columns.append([_quoted(str(name)), *cells[codes].tolist()])
-    return "\n".join([*map(",".join, zip(*columns, strict=True)), ""]).encode()
+    return "\n".join([*map(separator.join, zip(*columns, strict=True)), ""]).encode()
 
 
 def _quoted(text: str) -> str:
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
-def _filled(manifest: Manifest, *, examples: bool) -> dict[str, bytes]:
+def filled(manifest: Manifest, *, examples: bool) -> pd.DataFrame:
+    """The manifest with an entry's other columns, blank or with placeholders."""
     items = manifest.items
     columns = {
         column.name: np.resize(column.examples, len(items)) if examples else ""
         for column in manifest.track.entry_columns
         if not column.optional and column.name not in items
     }
-    return render(manifest.track, items.assign(**columns))
+    return items.assign(**columns)
 
 
 def template(manifest: Manifest) -> dict[str, bytes]:
     """A row for each item with the predictions left blank, also under the challenge's own names."""
-    files = _filled(manifest, examples=False)
+    files = render(manifest.track, filled(manifest, examples=False))
     handed_out = manifest.track.files_for(manifest.items)
-    return files | {f.template_name: files[f.name] for f in handed_out if f.template_name}
+    return files | {f.template_name: files[f.written_name] for f in handed_out if f.template_name}
 
 
 def example(manifest: Manifest) -> dict[str, bytes]:
     """A valid entry of placeholder predictions, made without the labels."""
-    return _filled(manifest, examples=True)
+    return render(manifest.track, filled(manifest, examples=True))

@@ -27,6 +27,8 @@ def _check_file(track: Track, items: pd.DataFrame, table: Table) -> pd.DataFrame
 
         def fix(row: int) -> str:
             first = int(table.lines[np.argmax(positions == positions[row])])
+            if first == table.lines[row]:
+                return "Keep either this row or the earlier one in its line."
             return f"Keep either this row or {table.findings.position(table.file, first)}."
 
         table.flag(repeated, "An item appears twice", fix, own_ids(track)[-1])

@@ -36,6 +36,11 @@ class Column:
     """JSON may hold all columns that name this field in it, as one list: a value for each
     column, or the names of the columns that are 1."""
 
+    @property
+    def may_be_empty(self) -> bool:
+        """Whether it holds a set or a free text."""
+        return self.separator is not None or bool not in self.json_types
+
 
 def plain(name: str) -> str:
     """A column name without case, spaces or punctuation."""

@@ -24,6 +24,7 @@ from affectbench.reading.header import (
 from affectbench.reading.lines import (
     below,
     measure,
+    skipped,
     with_narrow_separators,
     without_repeated_headers,
 )
@@ -67,10 +68,12 @@ def parse_delimited(
     columns: Sequence[Column],
     findings: Findings,
     max_rows: int = limits.ROWS,
-    stated: str = "",
+    stated: Sequence[str] = (),
+    skip: int = 0,
 ) -> Table | None:
     """Like `read_delimited`, for what `read_text` returned. `stated` is as for `find_header`."""
     content = content.encode() if isinstance(content, str) else content
+    content = content and skipped(content, skip)
     if content is None or (measures := measure(content, file, max_rows, findings)) is None:
         return None
     line_count, longest_line = measures
@@ -80,7 +83,8 @@ def parse_delimited(
         header = _header_of(content, columns, stated)
     if header is None:
         names = ",".join(column.name for column in columns if not column.optional)
-        findings.add("The file is empty", f"Start it with the header {names}", file=file)
+        fix = "Write one row a line." if stated else f"Start it with the header {names}"
+        findings.add("The file is empty", fix, file=file)
         return None
     width = max(map(len, [header.names, *header.below])) + 1
     for size, what, limit in (
@@ -125,10 +129,18 @@ def parse_delimited(
     cells = {name: _joined([chunk.pop(0) for chunk in chunks]) for name in places}
     table = Table(file, cells, lines, findings, decimal="," if header.separator == ";" else "")
     table.flag(too_wide, *_TOO_WIDE)
-    return without_guesses(table.take(_data_rows(table, header, places)))
+    kept = _data_rows(table, header, places)
+    if len(stated) == 1 and any(c.may_be_empty for c in columns if c.name in places):
+        # With one answer a line, a blank line is an empty answer.
+        blank = (table.text(next(iter(places))) == "") & (table.lines > skip)
+        kind, kept = "A blank last line counts as an empty answer", kept | blank
+        table.flag(
+            blank & (table.lines == line_count), kind, "If it is none, remove it.", warning=True
+        )
+    return without_guesses(table.take(kept))
 
 
-def _header_of(content: bytes, columns: Sequence[Column], stated: str) -> Header | None:
+def _header_of(content: bytes, columns: Sequence[Column], stated: Sequence[str]) -> Header | None:
     return find_header(content[:HEAD_LENGTH].decode(errors="ignore"), columns, stated)
 
 

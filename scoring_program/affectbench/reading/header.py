@@ -33,6 +33,8 @@ class Header:
     """The first rows, split into cells."""
     known: int
     """How many declared columns it names."""
+    misfits: bool = False
+    """It was stated, and most rows have another number of cells."""
 
 
 def _narrow(line: str, separator: str) -> str:
@@ -47,17 +49,25 @@ def _split(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in cells]
 
 
-def find_header(text: str, columns: Sequence[Column], stated: str = "") -> Header | None:
+def find_header(text: str, columns: Sequence[Column], stated: Sequence[str] = ()) -> Header | None:
     """The first line that names the most columns. None if the text is blank.
 
-    `stated` is the header of a file that has none. It counts as line 0.
+    `stated` are the names in a file that has no header. They count as line 0.
     """
-    numbered = enumerate([stated, *text[:HEAD_LENGTH].split("\n")])
+    numbered = enumerate(text[:HEAD_LENGTH].split("\n"), 1)
     filled = ((number, line) for number, line in numbered if line.strip(' \t,;|"'))
     lines = list(islice(filled, _SEARCHED_LINES))
     if not lines:
         return None
     declared = spellings(columns)
+    if stated:
+        rows = [line[: limits.LINE_LENGTH] for _, line in lines]
+        # In a tie, a mark that the rows have comes first, but never a space.
+        mark = max("\t;,| ", key=lambda m: (_fitting(rows, m, len(stated)), m != " " and m in text))
+        named = len({declared[name].name for name in map(plain, stated) if name in declared})
+        below = [_split(row, mark) for row in rows]
+        misfits = 2 * _fitting(rows, mark, len(stated)) < len(rows)
+        return Header(0, mark.join(stated), mark, list(stated), [], below, named, misfits)
 
     def known(line: str, separator: str) -> int:
         cells = _split(_narrow(line, separator), separator)[: limits.COLUMNS]
@@ -79,6 +89,15 @@ def find_header(text: str, columns: Sequence[Column], stated: str = "") -> Heade
     if _has_row_names(line, names, below):
         names = ["", *names]
     return Header(number, line, separator, names, lines[:at], below, found)
+
+
+def _fitting(rows: list[str], mark: str, count: int) -> int:
+    """How many rows have so many cells, whether or not their quotes enclose any."""
+
+    def fits(cells: list[str]) -> bool:
+        return len(cells) >= count and not any(cells[count:])
+
+    return sum(fits(_split(row, mark)) or fits(row.split(mark)) for row in rows)
 
 
 def _has_row_names(line: str, names: list[str], rows: list[list[str]]) -> bool:
@@ -127,6 +146,10 @@ def place_columns(
     plain_names = [plain(name) for name in header.names]
     places = [(declared[name].name, at) for at, name in enumerate(plain_names) if name in declared]
     found = [name for name, _ in places]
+    if header.misfits:
+        fix = f"Give every line these cells, in this order: {', '.join(header.names)}."
+        findings.add("The rows have another number of cells than expected", fix, file=file)
+        return None
     faults = header_faults(columns, found)
     fix = f"Start the file with a header that names each of these once: {','.join(required)}"
     for kind, name in faults:

@@ -5,9 +5,10 @@ import json
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from typing import Any
+from itertools import islice
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,7 +25,7 @@ _ONE_A_LINE = (
     'In pandas, use to_json(orient="records").'
 )
 _ONE_A_ROW = f"Give each row an object of its own, with no object around them all. {_ONE_A_LINE}"
-_NOT_JSON = (
+NOT_JSON = (
     "A line is not valid JSON",
     "Write each object with json.dumps. JSON has double quotes, not single quotes as Python "
     f"prints them, and null, true and false in lower case. {_ONE_A_LINE}",
@@ -34,8 +35,18 @@ _MOST_BROKEN_LINES, _INDENT = 1_000, 40
 _ABSENT, _TWICE = object(), object()
 
 
-class _Record(list[tuple[str, Any]]):
+class Record(list[tuple[str, Any]]):
     """A JSON object as its pairs, which keeps a repeated key visible."""
+
+
+class Row(NamedTuple):
+    """A row's values by column, and where it is."""
+
+    line: int
+    values: dict[str | None, Any]
+    path: str = ""
+    is_blank: bool = False
+    """It stands for an empty list of rows."""
 
 
 def read_jsonl(
@@ -47,31 +58,40 @@ def read_jsonl(
     """The declared fields of each record; null is empty. None if the file is no such table."""
     if (content := read_utf8(source, findings, limits.JSON_BYTES)) is None:
         return None
-    too_many = limits.exceeded("rows", max_rows), "Remove surplus rows."
-    if content.count(b"\n{") > max_rows:
-        findings.add(*too_many, file=source.name)
+    return parse_jsonl(content, Fields(columns, source.name, findings, max_rows))
+
+
+def parse_jsonl(content: bytes, fields: "Fields") -> Table | None:
+    """Like `read_jsonl`, for what `read_utf8` returned."""
+    if content.count(b"\n{") > fields.max_rows:
+        fields.refuse(limits.exceeded("rows", fields.max_rows), "Remove surplus rows.")
         return None
-    fields = _Fields(columns, source.name, findings)
-    for line, record in _records(content, source.name, findings):
-        if len(fields.lines) == max_rows:
-            findings.add(*too_many, file=source.name)
-            return None
-        if len(content) + fields.text_bytes > limits.TABLE_MEMORY_BYTES:
-            kind = limits.exceeded("bytes in memory", limits.TABLE_MEMORY_BYTES)
-            findings.add(kind, "Shorten the values.", file=source.name)
-            return None
-        fields.add(record, line)
-    if not fields.lines and not findings.unread[source.name]:
-        findings.add("The file is empty", _ONE_A_LINE, file=source.name)
-    return fields.table() if fields.lines else None
+    records = _records(content, fields.file, fields.findings)
+    return fields.table((Row(line, fields.named(record)) for line, record in records), len(content))
 
 
-class _Fields:
+def has_fields(content: bytes, fields: "Fields") -> bool:
+    """Whether the first record is a row with these fields. Empty lists leave it to the next."""
+    is_row = False
+    for _, record in islice(_records(content, fields.file, fields.findings, 1), fields.max_rows):
+        values = fields.named(record)
+        fields.add(Row(1, values))
+        if not (is_row := not fields.findings.problems) or [] not in values.values():
+            break
+    return is_row
+
+
+class Fields:
     """Collects the records' values by column."""
 
-    def __init__(self, columns: Sequence[Column], file: str, findings: Findings) -> None:
-        self.columns, self.file, self.findings = columns, file, findings
+    def __init__(
+        self, columns: Sequence[Column], file: str, findings: Findings, max_rows: int
+    ) -> None:
+        self.columns, self.file, self.findings, self.max_rows = columns, file, findings, max_rows
+        self.required = [column.name for column in columns if not column.optional]
+        self.may_be_empty = self._is_refused = False
         self.lines: list[int] = []
+        self._paths: list[str] = []
         self.text_bytes = 0
         self._cells: dict[str, list[str | float]] = {column.name: [] for column in columns}
         self._usable: set[str] = set()
@@ -82,37 +102,70 @@ class _Fields:
         names = {plain(name): name for name in self._lists}
         names |= {spelling: column.name for spelling, column in spellings(columns).items()}
         # A database's export has `_id` beside `id`.
-        self._name_of = lru_cache(2**12)(
+        self.name_of = lru_cache(2**12)(
             lambda key: None if key.startswith("_") else names.get(plain(key))
         )
 
-    def add(self, record: _Record, line: int) -> None:
-        """Append one row."""
-        self.lines.append(line)
+    def lists(self, key: str) -> bool:
+        """Whether this field may hold a list."""
+        name = self.name_of(key)
+        return name in self._lists or any(c.separator for c in self.columns if c.name == name)
+
+    def named(self, record: Record) -> dict[str | None, Any]:
+        """The record's values by the names of their columns."""
         values: dict[str | None, Any] = {}
         for key, value in record:
-            name = self._name_of(key)
-            values[name] = _TWICE if name in values else value
+            if name := self.name_of(key):
+                values[name] = _TWICE if name in values else value
+        return values
+
+    def refuse(self, kind: str, fix: str, **place: Any) -> None:
+        """Report what ends the reading."""
+        self._is_refused = True
+        self.findings.add(kind, fix, file=self.file, **place)
+
+    def add(self, row: Row) -> None:
+        """Append one row."""
+        values = row.values
+        self.lines.append(row.line)
+        self._paths.append(row.path)
+        self.text_bytes += len(row.path)
         for name, columns in self._lists.items():
             if type(values.get(name)) is list and not any(c.name in values for c in columns):
                 values.update(self._spread(values[name], name, columns).items())
         for column in self.columns:
             self._cells[column.name].append(self._cell(values.get(column.name, _ABSENT), column))
 
-    def table(self) -> Table | None:
-        """None if no record had a required field, since all else would follow from that."""
-        if any(not c.optional and c.name not in self._usable for c in self.columns):
+    def table(self, rows: Iterable[Row], file_bytes: int) -> Table | None:
+        """None if no row had a required field, since all else would follow from that."""
+        for row in rows:
+            if len(self.lines) == self.max_rows:
+                self.refuse(limits.exceeded("rows", self.max_rows), "Remove surplus rows.")
+                break
+            if file_bytes + self.text_bytes > limits.TABLE_MEMORY_BYTES:
+                kind = limits.exceeded("bytes in memory", limits.TABLE_MEMORY_BYTES)
+                self.refuse(kind, "Shorten the values.")
+                break
+            self.add(row)
+        if self.may_be_empty and not self.lines:
+            self._usable.update(self.required)
+        elif not (self.lines or self._is_refused or self.findings.unread[self.file]):
+            self.refuse("The file is empty", _ONE_A_LINE)
+        is_read = self.lines or self.may_be_empty
+        if self._is_refused or not is_read or not self._usable.issuperset(self.required):
             return None
         cells = {}
         for column in (column for column in self.columns if column.name in self._usable):
             values = self._cells.pop(column.name)
             are_numbers = column.numeric and all(type(value) is float for value in values)
             cells[column.name] = np.array(values, float if are_numbers else object)
-        return without_guesses(Table(self.file, cells, np.array(self.lines), self.findings))
+        paths = np.array(self._paths, object) if any(self._paths) else None
+        lines = np.array(self.lines, int)
+        return without_guesses(Table(self.file, cells, lines, self.findings, paths=paths))
 
     def _spread(self, items: list[Any], field: str, columns: list[Column]) -> dict[str, Any]:
         names = [column.name for column in columns]
-        given = [self._name_of(item) if isinstance(item, str) else None for item in items]
+        given = [self.name_of(item) if isinstance(item, str) else None for item in items]
         if set(given) <= set(names):
             return {name: name in given for name in names}
         if len(items) == len(names) and not any(isinstance(item, str) for item in items):
@@ -143,8 +196,8 @@ class _Fields:
         return "" if cell is None else cell
 
     def _report(self, kind: str, fix: str, column: str, value: object = None) -> None:
-        line = self.lines[-1]
-        self.findings.add(kind, fix, file=self.file, line=line, column=column, value=value)
+        place: dict[str, Any] = {"file": self.file, "line": self.lines[-1], "path": self._paths[-1]}
+        self.findings.add(kind, fix, column=column, value=value, **place)
 
 
 def _as_cell(value: Any, column: Column) -> str | float | None:
@@ -169,21 +222,24 @@ def _as_cell(value: Any, column: Column) -> str | float | None:
     return str(int(value) if kind is float and value.is_integer() else value)
 
 
-def _too_deep(value: Any, levels: int = limits.JSON_DEPTH) -> bool:
+def is_too_deep(value: Any, levels: int = limits.JSON_DEPTH) -> bool:
+    """Whether it has more levels of lists and objects."""
     if not isinstance(value, list):
         return False
-    inner = (item for _, item in value) if isinstance(value, _Record) else value
-    return levels == 0 or any(_too_deep(item, levels - 1) for item in inner)
+    inner = (item for _, item in value) if isinstance(value, Record) else value
+    return levels == 0 or any(is_too_deep(item, levels - 1) for item in inner)
 
 
-def _records(content: bytes, file: str, findings: Findings) -> Iterator[tuple[int, _Record]]:
+def _records(
+    content: bytes, file: str, findings: Findings, most_broken: int = _MOST_BROKEN_LINES
+) -> Iterator[tuple[int, Record]]:
     """Each sound record with its first line. The others are reported."""
-    decoder = json.JSONDecoder(object_pairs_hook=_Record)
+    decoder = json.JSONDecoder(object_pairs_hook=Record)
     too_deep = limits.exceeded("levels of nesting", limits.JSON_DEPTH), _ONE_A_LINE
     # The decoder sees only a window, so that no record can fill the memory.
     stream = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8", newline="\n")
     window, start, line, broken, is_whole = "", 0, 1, 0, False
-    while broken < _MOST_BROKEN_LINES:
+    while broken < most_broken:
         gap = _BETWEEN_RECORDS.match(window, start)
         assert gap is not None
         line, start = line + window.count("\n", start, gap.end()), gap.end()
@@ -198,17 +254,17 @@ def _records(content: bytes, file: str, findings: Findings) -> Iterator[tuple[in
         try:
             record, end = decoder.raw_decode(window, start)
             brackets = window.count("[", start, end) + window.count("{", start, end)
-            if brackets > limits.JSON_DEPTH and _too_deep(record):
+            if brackets > limits.JSON_DEPTH and is_too_deep(record):
                 fault = too_deep
-            elif not isinstance(record, _Record):
+            elif not isinstance(record, Record):
                 fault = "A line is not a JSON object", _ONE_A_LINE
         except RecursionError:
             fault, end = too_deep, start
         except ValueError as error:
-            fault, end = _NOT_JSON, getattr(error, "pos", start)
+            fault, end = NOT_JSON, getattr(error, "pos", start)
         is_indented = bool(_OPENING_ALONE.match(window, start))
         if fault and is_indented:
-            at = max(start, window.rfind("\n", 0, end) + 1) if fault is _NOT_JSON else start
+            at = max(start, window.rfind("\n", 0, end) + 1) if fault is NOT_JSON else start
             # The next record opens at this one's depth.
             indent = window[window.rfind("\n", 0, start) + 1 : start].rpartition("[")[2][:_INDENT]
             end = stop if (stop := window.find(f"\n{indent}{{", start)) >= 0 else len(window)

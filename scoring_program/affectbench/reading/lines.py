@@ -1,6 +1,7 @@
 """Measure and tidy the lines of a delimited file, before they are parsed."""
 
 import io
+import re
 
 import numpy as np
 
@@ -46,6 +47,11 @@ def with_narrow_separators(content: bytes, header: Header) -> bytes:
         is_clear = mark not in line or narrow.isascii() or number == header.line
         mended.write(narrow if is_clear and narrow.count(mark) == needed else line)
     return mended.getvalue()
+
+
+def skipped(content: bytes, count: int) -> bytes:
+    """Blank lines take the place of the first ones, so that line numbers hold."""
+    return re.sub(rb"(?m)^.*$", b"", content, count=count) if count else content
 
 
 def without_repeated_headers(content: bytes, header: Header) -> bytes:

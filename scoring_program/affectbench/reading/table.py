@@ -112,6 +112,8 @@ class Table:
     """What `distinct` has worked out so far."""
     decimal: str = ""
     """The decimal mark, if the file's form implies one, as semicolons imply a comma."""
+    paths: np.ndarray | None = None
+    """Where each row is in nested JSON, which may be one long line."""
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -124,7 +126,8 @@ class Table:
         if rows.dtype == bool and rows.all():
             return self
         cells = {name: values[rows] for name, values in self.cells.items()}
-        return replace(self, cells=cells, lines=self.lines[rows], factorized={})
+        paths = None if self.paths is None else self.paths[rows]
+        return replace(self, cells=cells, lines=self.lines[rows], paths=paths, factorized={})
 
     def only(self, column: str) -> "Table":
         """One column of it."""
@@ -150,6 +153,7 @@ class Table:
                 fix if isinstance(fix, str) else fix(row),
                 file=self.file,
                 line=int(self.lines[row]),
+                path=None if self.paths is None else self.paths[row],
                 column=column,
                 value="" if cell != cell else cell,
                 warning=warning,

@@ -6,7 +6,7 @@ import re
 import warnings
 import zipfile
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing
 from typing import Any
 
@@ -36,9 +36,21 @@ def read_workbook(
     source: Source, columns: Sequence[Column], findings: Findings, max_rows: int = limits.ROWS
 ) -> Table | None:
     """The declared columns of the one sheet that has them. None after a problem."""
-    if not (sheets := sheet_texts(source, findings, columns)):
+    return parse_sheets(sheet_texts(source, findings, columns), columns, findings, max_rows)
+
+
+def parse_sheets(
+    sheets: Mapping[str, str],
+    columns: Sequence[Column],
+    findings: Findings,
+    max_rows: int,
+    stated: Sequence[str] = (),
+    skip: int = 0,
+) -> Table | None:
+    """Like `parse_delimited`, for what `sheet_texts` returned."""
+    if not sheets:
         return None
-    headers = {name: find_header(text, columns) for name, text in sheets.items()}
+    headers = {name: find_header(text, columns, stated) for name, text in sheets.items()}
     known = {name: header.known if header else -1 for name, header in headers.items()}
     best = max(known, key=known.__getitem__)
     enough = max(1, min(known[best], sum(not column.optional for column in columns)))
@@ -46,7 +58,7 @@ def read_workbook(
         for name in (best, *rivals):
             findings.add("Several sheets have the columns", "Keep one.", file=name)
         return None
-    return parse_delimited(sheets[best], best, columns, findings, max_rows)
+    return parse_delimited(sheets[best], best, columns, findings, max_rows, stated, skip)
 
 
 def sheet_texts(

@@ -195,6 +195,10 @@ class SetTarget(Target):
             w for word in words for w in (listed(word) if vocabulary.code(word) < 0 else [word])
         ]
 
+    def union(self, cells: Iterable[str]) -> str:
+        """One cell with the words of several."""
+        return self.separator.join(word for cell in cells for word in self.words_in(cell))
+
     def _read(self, table: Table, column: str) -> np.ndarray:
         codes, texts = table.distinct(column)
         sets = [frozenset(map(fold, self.words_in(text))) for text in texts]

@@ -4,6 +4,10 @@ description: >-
   which of twelve action units are active.
 second_hand: >-
   It is shaped like the multi-task track of the ABAW competitions, and was not tried on their files.
+import: >-
+  affectbench import table validation_set_annotations.txt --track abaw-frames --output data
+  --header image,valence,arousal,expression,AU1,AU2,AU4,AU6,AU7,AU10,AU12,AU15,AU23,AU24,AU25,AU26
+  --skip 1 --extract 'image={video}/{frame}.jpg'
 item_name: frame
 modalities: [image]
 id: [video, frame]

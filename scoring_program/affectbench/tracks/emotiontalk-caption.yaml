@@ -1,5 +1,6 @@
 title: EmotionTalk speaking-style captioning
 description: Describe, in Chinese, how an utterance is spoken.
+import: affectbench import emotiontalk EmotionTalk --output data
 item_name: utterance
 language: zh
 modalities: [audio, text]

@@ -1,5 +1,6 @@
 title: EmotionTalk recognition
 description: Name the emotion and the sentiment of Chinese utterances.
+import: affectbench import emotiontalk EmotionTalk --output data
 item_name: utterance
 language: zh
 modalities: [text, audio, video]

@@ -1,6 +1,9 @@
 title: GoEmotions
 description: Say which of 27 emotions, or none, each English comment expresses.
 citation: 'Demszky et al., "GoEmotions: A Dataset of Fine-Grained Emotions", ACL 2020.'
+import: >-
+  affectbench import table goemotions --track goemotions --output data --text text
+  --header text,emotions,id --class-numbers 0
 item_name: comment
 language: en
 modalities: [text]

@@ -1,5 +1,7 @@
 title: MEGC2025 spot-then-recognize
 description: Find the micro-expressions in long videos, then name their emotion.
+import: >-
+  affectbench import megc-str cas.xlsx samm.csv --videos videos.csv --phase final --output data
 kind: intervals
 item_name: video
 modalities: [video]

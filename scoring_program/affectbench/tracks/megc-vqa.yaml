@@ -1,5 +1,6 @@
 title: MEGC2025 visual question answering
 description: Answer questions about short clips of micro-expressions.
+import: affectbench import megc-vqa answers --phase final --output data
 item_name: question
 language: en
 modalities: [video]

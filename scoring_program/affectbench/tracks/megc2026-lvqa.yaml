@@ -5,6 +5,7 @@ description: >-
 second_hand: >-
   The files are as an entrant keeps them, and the metrics are as others report them. The official
   ranking rule is not known, so the headline is our choice.
+import: affectbench import megc2026-lvqa answers --phase final --output data
 item_name: question
 language: en
 modalities: [video]

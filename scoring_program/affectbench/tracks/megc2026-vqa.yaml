@@ -4,6 +4,7 @@ description: Answer questions about short clips of micro-expressions.
 second_hand: >-
   The files are as an entrant keeps them, and the metrics are 2025's. The official ranking rule is
   not known, so the headline is our choice. One source lists only six fine classes.
+import: affectbench import megc2026-vqa answers --phase final --output data
 file: me_vqa_{dataset}_v2_test_pred.jsonl
 datasets:
   cas:

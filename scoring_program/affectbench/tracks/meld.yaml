@@ -3,6 +3,9 @@ description: Name the emotion and the sentiment of each utterance in dialogues f
 citation: >-
   Poria et al., "MELD: A Multimodal Multi-Party Dataset for Emotion Recognition in Conversations",
   ACL 2019.
+import: >-
+  affectbench import table MELD --track meld --output data --text Utterance
+  --set 'id=dia{Dialogue_ID}_utt{Utterance_ID}' --rename Dialogue_ID=dialogue
 item_name: utterance
 language: en
 modalities: [text, audio, video]

@@ -3,6 +3,9 @@ description: Name the emotion of each Chinese video clip, and rate its valence.
 citation: >-
   Lian et al., "MER 2023: Multi-label Learning, Modality Robustness, and Semi-Supervised Learning",
   ACM Multimedia 2023.
+import: >-
+  affectbench import table test-labels --track mer2023 --output data --phase test1=development
+  --phase test2=final
 item_name: clip
 language: zh
 modalities: [audio, video, text]

@@ -1,5 +1,6 @@
 title: MSP-Conversation continuous attributes
 description: Follow arousal, valence and dominance through a conversation.
+import: affectbench import msp-conversation MSP-Conversation --output data
 kind: traces
 item_name: conversation part
 modalities: [audio]

@@ -1,5 +1,6 @@
 title: MSP-Podcast emotional attributes
 description: Rate the arousal, valence and dominance of each speaking turn (Interspeech 2025, task 2).
+import: affectbench import msp-podcast labels_consensus.csv --output data
 item_name: recording
 modalities: [audio]
 entries_per_day: 1

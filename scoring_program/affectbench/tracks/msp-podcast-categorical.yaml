@@ -1,5 +1,6 @@
 title: MSP-Podcast categorical emotion
 description: Name one of eight emotions for each speaking turn (Interspeech 2025, task 1).
+import: affectbench import msp-podcast labels_consensus.csv --output data
 item_name: recording
 modalities: [audio]
 entries_per_day: 1

@@ -5,6 +5,7 @@ description: >-
 citation: >-
   S. R. Livingstone and F. A. Russo (2018). The Ryerson Audio-Visual Database of Emotional Speech and
   Song (RAVDESS). *PLoS ONE* 13(5), e0196391. The corpus is under CC BY-NC-SA 4.0.
+import: affectbench import ravdess AUDIO --phase all --output data
 item_name: clip
 language: en
 modalities: [audio]

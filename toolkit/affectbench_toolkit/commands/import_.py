@@ -2,6 +2,7 @@
 
 import click
 
+from affectbench.declarations.catalogue import catalogue
 from affectbench_toolkit.importers import raters, table
 from affectbench_toolkit.importers.corpora import IMPORTERS
 
@@ -12,6 +13,12 @@ class _Corpora(click.Group):
         if cmd_name not in known and not ctx.resilient_parsing:
             ctx.fail(f"There is no corpus {cmd_name!r}. Choose from: {', '.join(known)}.")
         return super().get_command(ctx, cmd_name)
+
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("The built-in tracks, from their corpora's own files"):
+            for name, track in catalogue().items():
+                # Not wrapped, so that it can be copied.
+                formatter.write(f"  {name}\n    {track.import_command}\n")
 
 
 @click.group(

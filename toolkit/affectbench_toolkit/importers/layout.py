@@ -1,7 +1,6 @@
 """The options with which an organizer says how their table's columns become a track's."""
 
-import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -11,36 +10,30 @@ import click
 import numpy as np
 
 from affectbench import limits
-from affectbench.problems import suggestion
 from affectbench.reading import JSON_SUFFIXES, TABLE_SUFFIXES
 from affectbench.reading.code_pages import Known
 from affectbench.reading.columns import Column, plain, spellings
+from affectbench.reading.fields import fields_in
 from affectbench.reading.header import find_header
-from affectbench.reading.jsonl import read_jsonl
+from affectbench.reading.jsonl import Fields
+from affectbench.reading.layout import MOST_SKIPPED, ROW, Layout, Pairs
+from affectbench.reading.lines import skipped
 from affectbench.reading.sources import Source
 from affectbench.reading.table import Table, fold, to_number
+from affectbench.reading.text import read_utf8
 from affectbench.track import Track
 from affectbench_toolkit.importers import sheets
-from affectbench_toolkit.importers.fields import (
-    BUILT_IN_FIELDS,
-    extracted,
-    field_values,
-    fields_in,
-    filled_in,
-    is_template,
-)
 from affectbench_toolkit.importers.log import ImportLog
 
 SUFFIXES = (*sheets.SUFFIXES, *TABLE_SUFFIXES)
 _MISSING_FIX = (
     "If it has another name, add --rename OLD=NEW. To make it from other columns or the file's "
-    "name, add --set or --extract. If the file has no header, add --header."
+    "name, add --set or --extract. If the file has no header, add --header. "
+    "For nested JSON, add --rows."
 )
 
-Pairs = Sequence[tuple[str, str]]
 
-
-def _pair_option(flag: str, name: str, metavar: str, about: str) -> Callable[..., Any]:
+def _pair_option(flag: str, metavar: str, about: str) -> Callable[..., Any]:
     def pair(text: str) -> tuple[str, str]:
         left, sign, right = text.partition("=")
         if not (left.strip() and sign):
@@ -48,33 +41,42 @@ def _pair_option(flag: str, name: str, metavar: str, about: str) -> Callable[...
         return left.strip(), right.strip()
 
     return click.option(
-        flag, name, metavar=metavar, multiple=True, type=pair, help=f"{about} Repeatable."
+        flag, metavar=metavar, multiple=True, type=pair, help=f"{about} Repeatable."
     )
 
 
 _OPTIONS = (
-    _pair_option("--rename", "renames", "OLD=NEW", "Read the source's column OLD as NEW."),
+    _pair_option("--rename", "OLD=NEW", "Read the source's column OLD as NEW."),
     _pair_option(
         "--set",
-        "templates",
         "COLUMN=TEMPLATE",
         "Make a column from text and {fields}: other columns, {file}, {folder} or {row}.",
     ),
     _pair_option(
         "--extract",
-        "patterns",
         "COLUMN=PATTERN",
         "Take columns out of another, or out of `file`, such as 'image={video}/{frame}.jpg'. "
         "A * stands for any text.",
     ),
-    _pair_option("--drop", "drops", "COLUMN=VALUE", "Leave out the rows that have this value."),
+    _pair_option("--drop", "COLUMN=VALUE", "Leave out the rows that have this value."),
     click.option(
-        "--header", metavar="NAME,...", default="", help="The columns of files without a header."
+        "--rows",
+        metavar="PATH",
+        default="",
+        help="Where the rows are in nested JSON, such as 'aspects/*' or 'labels/{clip}'. A name "
+        "enters a field, * a list, and {column} an object, whose keys go into that column.",
+    ),
+    click.option(
+        "--header",
+        metavar="NAME,...",
+        default="",
+        callback=lambda _, __, text: [name.strip() for name in text.split(",") if text],
+        help="The columns of files without a header, or of JSON rows that are lists or values.",
     ),
     click.option(
         "--skip",
         metavar="N",
-        type=click.IntRange(0, 1000),
+        type=click.IntRange(0, MOST_SKIPPED),
         default=0,
         help="Ignore the first N lines of each file, such as a header that --header replaces.",
     ),
@@ -82,76 +84,39 @@ _OPTIONS = (
 
 
 def options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Give a command the options that make a `Layout`."""
+    """Give a command the options that make a `Reader`."""
     for option in reversed(_OPTIONS):
         command = option(command)
     return command
 
 
 @dataclass(frozen=True)
-class Layout:
-    """The values of `options`."""
+class Reader(Layout):
+    """The values of `options`: a layout, and what only an import does around it."""
 
-    renames: Pairs = ()
-    templates: Pairs = ()
-    patterns: Pairs = ()
-    drops: Pairs = ()
-    header: str = ""
-    skip: int = 0
-
-    @property
-    def names(self) -> list[str]:
-        """The columns of a file without a header."""
-        return [name.strip() for name in self.header.split(",") if self.header]
-
-    @property
-    def fields(self) -> list[str]:
-        """The source's columns that `--set` and `--extract` read."""
-        return [*fields_in(self.templates), *(name for name, _ in self.patterns)]
-
-    @property
-    def _made(self) -> list[str]:
-        """The columns that `--set` and `--extract` make."""
-        return [*(name for name, _ in self.templates), *fields_in(self.patterns)]
+    drop: Pairs = ()
+    needs_renamed = True
 
     def check(self, columns: Sequence[Column]) -> None:
-        """Refuse an option that would make a column that nothing reads, or make one twice."""
-        made = [new for _, new in self.renames] + self._made
-        known, names = spellings(columns), [column.name for column in columns]
-        for name in made:
-            if plain(name) not in known:
-                hint = suggestion(name, names) or f" It reads: {', '.join(names)}."
-                raise click.UsageError(
-                    f"The import reads no column {name!r}.{hint} In --rename OLD=NEW, the "
-                    "source's name comes first."
-                )
-        if len({known[plain(name)].name for name in made}) < len(made):
-            raise click.UsageError("--rename, --set and --extract may make each column only once.")
-        for _, template in (*self.templates, *self.patterns):
-            if not is_template(template):
-                raise click.UsageError(
-                    f"{template!r} is no template. Write fields as {{name}}, or as {{name:05}} "
-                    "to pad a number with zeros."
-                )
+        """Refuse options that make no sense."""
+        try:
+            super().check(columns)
+        except ValueError as error:
+            raise click.UsageError(str(error)) from None
 
     def read(
         self, file: str, path: Path, columns: Sequence[Column], track: Track, log: ImportLog
     ) -> list[Table]:
         """A file's tables, with `columns` under their own names, and those that `--drop` names."""
-        known = spellings(columns)
-        made = {known[plain(name)].name for name in self._made}
-        origins = self._origins([column for column in columns if column.name not in made])
-        asked = self._with_fields(list(origins.values()), known)
-        found = spellings(asked)
-        tables = []
-        typed = [*(column.name for column in asked), *(value for _, value in self.drops)]
+        further = [name for name, _ in self.drop if plain(name) not in spellings(columns)]
+        asked, tables = self.asked(columns, _names_of(path), further), []
+        typed = [*(column.name for column in asked), *(value for _, value in self.drop)]
         expected = Known(track.language, lambda: (*typed, *track.known().words()))
-        for source in self._parse(Source.at(path, file, expected), asked, log):
-            cells = {name: source.cells[o.name] for name, o in origins.items() if o.name in source}
-            table = replace(source, cells=cells | self._make(source, path, found, known))
+        for source in self._parse(Source.at(path, file, expected), asked, track, log):
+            table = self.applied(source, columns, _names_of(path))
             if not has_columns(table.cells, columns, table.file, log):
                 continue
-            others = (found[plain(name)].name for name, _ in self.drops if plain(name) not in known)
+            others = (spellings(asked)[plain(name)].name for name in further)
             table.cells.update({name: source.cells[name] for name in others if name in source})
             tables.append(sheets.without_totals(table, columns, log))
         return tables
@@ -160,7 +125,7 @@ class Layout:
         """The table without the rows that `--drop` names. A `#N/A` in the rest is doubted."""
         dropped = np.zeros(len(table), bool)
         names = spellings([*map(Column, table.cells), *columns])
-        for name, value in self.drops:
+        for name, value in self.drop:
             if (column := names.get(plain(name))) and column.name in table:
                 dropped |= table.map(column.name, partial(_is_same, value), bool)
             else:
@@ -172,63 +137,41 @@ class Layout:
 
     def origins_of(self, columns: Sequence[Column]) -> set[str]:
         """The source's columns that these are read or made from, as `plain` spells them."""
-        own = spellings(columns)
-        made_from = (
-            *((new, old) for old, new in self.renames),
-            *((pair[0], field) for pair in self.templates for field in fields_in([pair])),
-            *((field, pair[0]) for pair in self.patterns for field in fields_in([pair])),
-        )
-        return {*own, *(plain(old) for new, old in made_from if plain(new) in own)}
+        found = set(spellings(columns))
+        # From the last step to the first, since one may read what another made.
+        for new, old in (
+            *((pair[0], field) for pair in self.set for field in fields_in([pair])),
+            *((field, pair[0]) for pair in self.extract for field in fields_in([pair])),
+            *((new, old) for old, new in self.rename),
+        ):
+            found |= {plain(old)} if plain(new) in found else set()
+        return found
 
     def made_from_name(
         self, table: Table, path: Path, columns: Sequence[Column], log: ImportLog
     ) -> dict[str, np.ndarray]:
         """The templates' columns, for a file whose own columns they cannot name."""
-        for name in set(self.fields) - set(BUILT_IN_FIELDS):
+        for name in {*self.fields} - {ROW, *_names_of(path)}:
             report_missing(name, table.file, log)
-        return self._make(table, path, spellings(map(Column, self.fields)), spellings(columns))
+        return self.made(table, columns, _names_of(path))
 
-    def _make(
-        self, source: Table, path: Path, found: Mapping[str, Column], known: Mapping[str, Column]
-    ) -> dict[str, np.ndarray]:
-        values = {name: field_values(found[plain(name)].name, source, path) for name in self.fields}
-        cells = {
-            name: filled_in(text, values, len(source)) for name, text in self.templates if text
-        }
-        for name, pattern in self.patterns:
-            cells |= extracted(pattern, replace(source, cells=values), name)
-        return {known[plain(name)].name: column for name, column in cells.items()}
-
-    def _origins(self, columns: Sequence[Column]) -> dict[str, Column]:
-        """For each column, the source's column that it is read from."""
-        old_names = {plain(new): old for old, new in self.renames}
-        taken = {plain(old) for old, _ in self.renames}
-        origins = {}
-        for column in columns:
-            if old := next((old_names[s] for s in spellings([column]) if s in old_names), None):
-                origins[column.name] = replace(column, name=old, aliases=(), optional=False)
-            elif plain(column.name) not in taken:
-                origins[column.name] = column
-        return origins
-
-    def _with_fields(self, origins: list[Column], known: Mapping[str, Column]) -> list[Column]:
-        """`origins`, and the columns that the templates and `--drop` name."""
-        names = self.fields + [name for name, _ in self.drops if plain(name) not in known]
-        asked = {plain(column.name): column for column in origins}
-        for name in names:
-            column = spellings(asked.values()).get(plain(name), Column(name, optional=True))
-            optional = column.optional and name in BUILT_IN_FIELDS
-            asked[plain(column.name)] = replace(column, numeric=False, optional=optional)
-        return list(asked.values())
-
-    def _parse(self, source: Source, columns: Sequence[Column], log: ImportLog) -> list[Table]:
+    def _parse(
+        self, source: Source, columns: Sequence[Column], track: Track, log: ImportLog
+    ) -> list[Table]:
         if source.base_name.endswith(JSON_SUFFIXES):
-            loose = [replace(c, optional=True, is_id=True, list_field=None) for c in columns]
-            table = read_jsonl(source, loose, log.findings, limits.ROWS)
+            # In nested rows, a field that one row lacks must not pass as an empty list.
+            loose = [
+                replace(c, optional=c.optional or not self.rows, is_id=True, list_field=None)
+                for c in columns
+            ]
+            fields = Fields(loose, source.name, log.findings, limits.ROWS)
+            content = read_utf8(source, log.findings, limits.JSON_BYTES)
+            keep_empty = bool(track.unions) or track.kind == "intervals"
+            table = None if content is None else self.json_table(content, fields, keep_empty)
             is_whole = table and has_columns(table.cells, columns, table.file, log)
             return [table] if table and is_whole else []
         texts = {
-            name: re.sub(r"(?m)^.*$", "", text, count=self.skip) if self.skip else text
+            name: skipped(text.encode(), self.skip).decode() if self.skip else text
             for name, text in sheets.sheet_texts(source, log.findings, columns).items()
         }
         names = self.names
@@ -237,8 +180,12 @@ class Layout:
             header = find_header(texts[name], columns)
             if header and not has_columns(names or header.names, columns, name, log):
                 continue
-            tables.append(sheets.parse_table(texts[name], name, columns, log, names))
+            tables.append(sheets.parse_table(texts[name], name, columns, log, names, self.skip))
         return [table for table in tables if table is not None]
+
+
+def _names_of(path: Path) -> dict[str, str]:
+    return {"file": path.stem, "folder": path.parent.name}
 
 
 def report_missing(column: str, file: str, log: ImportLog) -> None:

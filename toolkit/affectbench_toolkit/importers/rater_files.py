@@ -38,7 +38,7 @@ class RaterTable:
 class RaterFiles:
     """Brings each layout of ratings into a `RaterTable`."""
 
-    def __init__(self, track: Track, options: layout.Layout, log: ImportLog) -> None:
+    def __init__(self, track: Track, options: layout.Reader, log: ImportLog) -> None:
         assert track.time
         self.track, self.time, self.layout, self.log = track, track.time.column, options, log
         # The file's name may tell the recording, and its folder the attribute.
@@ -104,7 +104,7 @@ class RaterFiles:
 
     def _attribute(self, name: str) -> str:
         """The attribute that a column, an axis or a folder is named after, or nothing."""
-        renamed = {plain(old): plain(new) for old, new in self.layout.renames}
+        renamed = {plain(old): plain(new) for old, new in self.layout.rename}
         attributes = {plain(attribute): attribute for attribute in self.track.targets}
         return attributes.get(renamed.get(plain(name), plain(name)), "")
 
@@ -117,7 +117,7 @@ class RaterFiles:
 
     def _rater_columns(self, text: str) -> list[str]:
         """In a table without a column for an attribute, each unknown column holds ratings."""
-        olds = [Column(old) for old, _ in self.layout.renames]
+        olds = [Column(old) for old, _ in self.layout.rename]
         header = find_header(text, [*self.columns, *olds])
         names = self.layout.names or (header.names if header and header.known else [])
         if any(map(self._attribute, names)):

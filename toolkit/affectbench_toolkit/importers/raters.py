@@ -168,7 +168,7 @@ def command(
             f"Only a track of kind `traces` whose targets are numbers takes raters' ratings, and "
             f"{declared.name} is none. Use `affectbench import table`."
         )
-    reader = RaterFiles(declared, layout.Layout(**options), log)
+    reader = RaterFiles(declared, layout.Reader(**options), log)
     chosen = any_corpus.Partitions(job, label_header(declared))
     recordings: Recordings = {}
     raters: set[str] = set()

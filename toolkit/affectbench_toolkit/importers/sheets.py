@@ -19,8 +19,6 @@ from affectbench_toolkit.importers.log import ImportLog
 
 _UNREAD = (".xls", ".ods", ".numbers")
 SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES, *_UNREAD)
-_SEPARATORS = "\t;,| "
-_SAMPLED_CHARACTERS = 20_000
 _FAILED_FORMULA = r"#(N/A|NV|NULL!|DIV/0!|VALUE!|WERT!|REF!|BEZUG!|NAME\?|NUM!|SPILL!|ERROR!)"
 _NO_NAME = re.compile(rf"{_FAILED_FORMULA}|n/a|<na>|nan|null", re.IGNORECASE)
 _NO_VALUE = re.compile(_FAILED_FORMULA, re.IGNORECASE)
@@ -82,18 +80,22 @@ def read_list(source: Source, columns: Sequence[Column], log: ImportLog) -> Tabl
 
 
 def parse_table(
-    text: str, file: str, columns: Sequence[Column], log: ImportLog, names: Sequence[str] = ()
+    text: str,
+    file: str,
+    columns: Sequence[Column],
+    log: ImportLog,
+    names: Sequence[str] = (),
+    skip: int = 0,
 ) -> Table | None:
     """The text's table. `names` are the columns of one without a header. None after a problem."""
-    if (stated := _stated_header(text, file, names, log) if names else "") is None:
-        return None
-    header = find_header(text, columns, stated)
-    if header is None or not header.known or header.separator == " ":
-        return parse_delimited(text, file, columns, log.findings, stated=stated)
-    lines = [stated, *text.split("\n", header.line)]
-    lines[header.line], nameless = _with_all_names(header)
-    text = "\n".join(lines[1:])
-    table = parse_delimited(text, file, (*columns, *nameless), log.findings, stated=lines[0])
+    header, nameless = find_header(text, columns, names), list[Column]()
+    if header and header.known and header.separator != " " and not names:
+        lines = text.split("\n", header.line)
+        lines[header.line - 1], nameless = _with_all_names(header)
+        text = "\n".join(lines)
+    table = parse_delimited(
+        text, file, (*columns, *nameless), log.findings, stated=names, skip=skip
+    )
     if table is None:
         return None
     for column in nameless:
@@ -102,30 +104,10 @@ def parse_table(
             table, table.text(column.name) != "", "A cell in a column without a name is ignored"
         )
         del table.cells[column.name]
-    if '"' in lines[-1]:
+    if '"' in text:
         for name in [name for name, cells in table.cells.items() if cells.dtype == object]:
             table.cells[name] = table.map(name, lambda text: text.replace("\n", " "))
     return table
-
-
-def _stated_header(text: str, file: str, names: Sequence[str], log: ImportLog) -> str | None:
-    """The names as a header, with the separator that gives most rows as many cells."""
-    rows = [row for row in text[:_SAMPLED_CHARACTERS].split("\n") if row.strip()]
-
-    def fits(cells: list[str]) -> bool:
-        return len(cells) >= len(names) and not any(cells[len(names) :])
-
-    def rows_that_fit(mark: str) -> int:
-        quoted = (next(csv.reader([row], delimiter=mark, skipinitialspace=True)) for row in rows)
-        bare = (row.split(mark) for row in rows)
-        return sum(map(max, map(fits, quoted), map(fits, bare)))
-
-    separator = max(_SEPARATORS, key=rows_that_fit)
-    if 2 * rows_that_fit(separator) < len(rows):
-        fix = f"Give every line these cells, in this order: {', '.join(names)}."
-        log.findings.add("The rows have another number of cells than expected", fix, file=file)
-        return None
-    return separator.join(names)
 
 
 def _with_all_names(header: Header) -> tuple[str, list[Column]]:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from affectbench.declarations.resolver import named_track
 from affectbench.reading.columns import Column, plain, spellings
+from affectbench.reading.layout import united
 from affectbench.reading.table import Table
 from affectbench.reference import label_header
 from affectbench.targets import Target
@@ -42,6 +43,20 @@ def _as_labels(table: Table, track: Track, first_number: int | None, log: Import
     for target in track.answered:
         table = _rewritten(table, target, first_number)
     return table
+
+
+def _united(
+    table: Table, reader: layout.Reader, columns: Sequence[Column], track: Track, log: ImportLog
+) -> Table:
+    """As in an entry, a layout may give a set in several rows."""
+    unions = {track.targets[name].truth: union for name, union in track.unions.items()}
+    if not (reader and unions):
+        return table
+    table = replace(table, cells={c.name: table.cells[c.name] for c in columns if c.name in table})
+    items = united(table, unions, track.id)
+    if len(items) < len(table):
+        log.notes.append(f"{table.file}: the sets of {len(table):,} rows make {len(items):,}.")
+    return items
 
 
 def _with_blanks(tables: Sequence[Table], track: Track, log: ImportLog) -> Iterator[Table]:
@@ -148,14 +163,16 @@ def command(
         for column in ({column.name: column for column in asked} | of_targets).values()
     ]
     columns = any_corpus.with_usual_columns(declared, columns)
-    reader, chosen = layout.Layout(**options), any_corpus.Partitions(job, written)
+    reader, chosen = layout.Reader(**options), any_corpus.Partitions(job, written)
     reader.check(columns)
     if text and plain(text) in reader.origins_of(list(of_targets.values())):
         raise click.UsageError(f"--text would show {text} to participants, and it holds a label.")
     tables = []
     for file, path in chosen.files():
         for whole in reader.read(file, path, columns, declared, log):
-            table = reader.without_drops(whole, columns, log)
+            table = _united(
+                reader.without_drops(whole, columns, log), reader, columns, declared, log
+            )
             texts = {_TEXT: table.text(spoken.name)} if spoken and spoken.name in table else {}
             table = chosen.rows(replace(table, cells=table.cells | texts), file)
             tables.append(_as_labels(table, declared, class_numbers, log))

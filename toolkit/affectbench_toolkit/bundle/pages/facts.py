@@ -10,13 +10,16 @@ import pandas as pd
 
 from affectbench import limits, metrics
 from affectbench.api.scoring import score_rows
-from affectbench.entries.entry_files import example
+from affectbench.entries.entry_files import example, filled
 from affectbench.kinds.ids import rows_for
+from affectbench.reading.columns import plain
+from affectbench.reading.layout import ROW
 from affectbench.reference import Manifest, load_reference
 from affectbench.stats import statistics
 from affectbench.track import EntryFile, Track
 from affectbench.worker import blind, disclosure
 from affectbench_toolkit.bundle.own_wheel import WHEEL
+from affectbench_toolkit.bundle.pages.own_form import own_form
 from affectbench_toolkit.bundle.plan import Plan
 from affectbench_toolkit.synthetic.practice import practice_track
 
@@ -65,6 +68,8 @@ def of_track(plan: Plan, name: str) -> dict[str, Any]:
         "scores": list(dict.fromkeys([track.headline, *track.scores])),
         "files": files,
         "datasets": {f.dataset: track.dataset(f.dataset).title for f in files if f.dataset},
+        "has_layout": bool(track.layout),
+        "by_line": ROW in map(plain, track.layout.fields),
         "sample": partial(_sample, [p.manifests[name] for p in phases if not p.withheld]),
         "worked": partial(_worked, track),
     }
@@ -83,12 +88,15 @@ def _count(manifest: Manifest) -> int:
     return len(items.drop_duplicates(list(track.id)) if track.time else items)
 
 
-def _sample(manifests: Sequence[Manifest], file: EntryFile) -> str:
-    """The first rows of the file in the kit's example entry."""
+def _sample(manifests: Sequence[Manifest], file: EntryFile, in_layout: bool = False) -> str:
+    """The first rows of the file in the kit's example entry, or those in the track's layout."""
     for manifest in manifests:
         items = rows_for(file, manifest.items)
         if len(items):
-            return example(replace(manifest, items=items.head(_SAMPLE_ROWS)))[file.name].decode()
+            first = replace(manifest, items=items.head(_SAMPLE_ROWS))
+            if in_layout:
+                return own_form(first.track, file, filled(first, examples=True).to_dict("records"))
+            return example(first)[file.written_name].decode()
     return "(The kit has no example yet.)"
 
 
