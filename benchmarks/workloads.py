@@ -3,6 +3,7 @@
 Usage: workloads.py FOLDER.
 """
 
+import json
 import sys
 import zipfile
 from pathlib import Path
@@ -107,6 +108,19 @@ def write_declared(folder: Path, items: int, scores: str) -> None:
     )
 
 
+def write_nested(folder: Path, items: int) -> None:
+    """The entry is one JSON object, with a list of two rows for each item."""
+    ids, layout = [f"clip{at}" for at in range(items)], '{rows: "predictions/{id}/*"}'
+    own = folder / "reference" / "own"
+    rules = "targets: {mood: {type: set}}\nscores: {f1: {metric: micro_f1}}\n"
+    atomic.write(own / "track.yaml", f"id: [id]\nfile: own.json\nlayout: {layout}\n{rules}")
+    labels = pd.DataFrame({"id": ids, "mood": words(items, 1, "abcdef")})
+    atomic.write(own / "labels.csv", labels.to_csv(index=False))
+    lists = ([{"mood": mood, "salience": 50} for mood in two] for two in words(items, 2, "abcdef"))
+    entry = {"predictions": dict(zip(ids, lists, strict=True))}
+    atomic.write(folder / "entry/own.json", json.dumps(entry, indent=4))
+
+
 def write_worst(folder: Path) -> None:
     """The slowest and largest entries that the limits allow."""
     labels, rows = sized(CAPTIONS, 1)
@@ -160,6 +174,7 @@ def main(root: Path) -> None:
         for track in map(built_in, FIRST_SEVEN):
             write(folder / track.name, track, *sized(track, times))
         write_frames(folder / "abaw-frames", 100_000 * times)
+        write_nested(folder / "nested JSON", 10_000 * times)
         for name, (items, scores) in DECLARED.items():
             write_declared(folder / name, items * times, scores)
     write_workload(CAPTIONS, root / "ranking")

@@ -1,5 +1,8 @@
 """The built-in tracks that have no test file of their own, on values worked by hand."""
 
+import json
+import shlex
+
 import pandas as pd
 import pytest
 
@@ -81,3 +84,22 @@ def test_ravdess(bench):
     assert scores(bench, "ravdess", labels, entry) == pytest.approx(
         {"ravdess_uar": (2 / 3 + 1) / 2, "ravdess_accuracy": 3 / 4, "ravdess_macro_f1": 9 / 10}
     )
+
+
+def test_dimabsa(bench, importing):
+    def text(*pairs):
+        aspects = [{"Aspect": name, "VA": pair} for name, pair in zip("abc", pairs, strict=False)]
+        return json.dumps({"ID": "r1", "Text": "Made up.", "Aspect_VA": aspects})
+
+    importing.put("eng/eng_laptop_test_task1.jsonl", text("1#2", "2#4", "3#6"))
+    importing.put("zho/zho_laptop_test_task1.jsonl", text("5#5"))
+    options = built_in("dimabsa").import_command.partition("--output data")[2]
+    importing.run("table", "--track", "dimabsa", *shlex.split(options))
+    bench.reference = importing.output / "final"
+    bench.put("pred_eng_laptop.jsonl", text("2#6", "3#4", "4#2"))
+    found = bench.put("pred_zho_laptop.jsonl", text("8#1")).scores()
+    assert found["dimabsa_rmse_eng_laptop"] == pytest.approx(((17 + 1 + 17) / 3) ** 0.5)
+    assert found["dimabsa_rmse_zho_laptop"] == pytest.approx(5)
+    assert found["dimabsa_rmse"] == pytest.approx(15**0.5)
+    assert found["dimabsa_pcc_valence_eng_laptop"] == pytest.approx(1)
+    assert found["dimabsa_pcc_arousal_eng_laptop"] == pytest.approx(-1)

@@ -1,0 +1,259 @@
+"""Entries and labels in a benchmark's own form."""
+
+import io
+import json
+import re
+import shlex
+
+import openpyxl
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import affectbench
+from affectbench import limits
+from affectbench.api.loading import load_manifests
+from affectbench.declarations.catalogue import catalogue
+from affectbench.entries.entry_files import filled
+from affectbench.reading.fields import matched
+from affectbench_toolkit.bundle.pages.own_form import own_form
+from workbench import jsonl
+
+NUMBER = "targets: {level: {type: number, range: [0, 9]}}\nscores: {mae: {metric: mae}}\n"
+SET = "targets: {words: {type: set}}\nscores: {f1: {metric: micro_f1}}\n"
+LEVELS, WORDS = "id,level\n1,1\n2,2\n3,4\n", "id,words\n1,a_1;b_2\n2,\n3,c_3\n"
+KEYED = "{rows: 'all/{id}', header: [level]}"
+LINES = "{header: [level], set: {id: '{row}'}}"
+PAIRS = "{rows: found/*, header: [x, y], rename: {talk: id}, set: {words: '{x}_{y}'}}"
+
+
+def declare(bench, layout, file="p.json", targets=NUMBER):
+    labels = WORDS if targets == SET else LEVELS
+    return bench.declare(f"id: [id]\nfile: {file}\nlayout: {layout}\n{targets}", labels)
+
+
+FORMS = [
+    (
+        KEYED,
+        "p.json",
+        '{"team": [1], "all": {"3": 1, "1": 1, "2": 2}}',
+        "--rows all/{id} --header level",
+    ),
+    (
+        "{rows: '{id}'}",
+        "p.json",
+        '{"1": {"level": 1}, "2": {"level": 2}, "3": {"Level": 1}}',
+        "--rows {id}",
+    ),
+    ("{header: [id, level]}", "p.jsonl", '[1, 1]\n["2", 2.0]\n\n[3, "1"]\n', "--header id,level"),
+    (
+        "{rows: '*', header: [level], set: {id: '{row}'}}",
+        "p.json",
+        "[1,\n2, 1]",
+        "--rows * --header level --set id={row}",
+    ),
+    (
+        "{rows: got/*, rename: {cell: raw}, extract: {raw: '{n}#{level}'}, set: {id: '{n}'}}",
+        "p.json",
+        '[{"got": [{"cell": "1#1"}, {"cell": "2 # 2"}]}, {"got": []}, {"got": [{"cell": "3#1"}]}]',
+        "--rows got/* --rename cell=raw --extract raw={n}#{level} --set id={n}",
+    ),
+    (LINES, "p.txt", "1\r\n2,0\r\n1\r\n\r\n", "--header level --set id={row}"),
+    (
+        "{skip: 2, header: [id, text, level]}",
+        "p.tsv",
+        'a\tb\tc\n9\t9\t9\n1\t"so, so\t1\n2\tmy id has a level\t2\n3\t\t1\n',
+        "--skip 2 --header id,text,level",
+    ),
+    ("{rename: {name: id}}", "p.dat", "Run 4\nlevel;name\n1;1\n2;2\n1;3\n", "--rename name=id"),
+]
+
+
+@pytest.mark.parametrize(("layout", "file", "content", "options"), FORMS, ids=range(len(FORMS)))
+def test_one_reader_serves_entries_and_labels(bench, importing, layout, file, content, options):
+    declare(bench, layout, file).put(file, content)
+    assert bench.scores()["mae"] == 1
+    importing.put(file, content)
+    track = importing.source.with_name("own.yaml")
+    track.write_text(f"id: [id]\n{NUMBER}")
+    importing.run("table", "--track", track, "--phase", "final", *options.split())
+    rows = importing.labels("final", "own").sort_values("id")
+    assert [float(level.replace(",", ".")) for level in rows["level"]] == [1, 2, 1]
+
+
+@pytest.mark.parametrize(
+    ("layout", "file", "targets"),
+    [
+        *((layout, file, NUMBER) for layout, file, *_ in FORMS[:3] + FORMS[5:]),
+        ("{rows: got/*, extract: {both: '{id}#{level}'}}", "p.jsonl", NUMBER),
+        ("{rows: '{id}/*', header: [words]}", "p.json", SET),
+        (PAIRS, "p.json", SET),
+    ],
+    ids=range(9),
+)
+def test_the_page_shows_a_valid_entry(bench, layout, file, targets):
+    manifest = load_manifests(declare(bench, layout, file, targets).reference)["own"]
+    rows = filled(manifest, examples=True).to_dict("records")
+    shown = own_form(manifest.track, manifest.track.files_for()[0], rows)
+    assert bench.put(file, shown).scores()
+    assert not shown.startswith(("id,", '{"id"'))
+
+
+@pytest.mark.parametrize("file", ["p.json", "p.ndjson", "p.txt", "p.tsv", "p.xlsx"])
+def test_a_plain_table_is_read_as_always(bench, tmp_path, file):
+    declare(bench, KEYED if "json" in file else LINES, file)
+    rows = pd.DataFrame({"id": [3, 2, 1], "level": [1, 2, 1]})
+    written = affectbench.write_entry(rows, bench.reference, tmp_path / "e.zip", quiet=True)
+    assert affectbench.score(written.path, bench.reference).scores["mae"] == 1
+
+
+def test_a_workbook_may_lack_its_header(bench):
+    book, stream = openpyxl.Workbook(), io.BytesIO()
+    for level in (1, 2, 1):
+        book.active.append([level])
+    book.save(stream)
+    assert declare(bench, LINES, "p.txt").put("p.xlsx", stream.getvalue()).scores()["mae"] == 1
+
+
+def test_rows_of_a_set_are_united(bench, importing):
+    records = [
+        {"talk": 2, "found": []},
+        {"found": [["a", 1], ["b", 2.0], ["a", "1"]], "talk": 1},
+        {"talk": 3, "found": [["c", 4]]},
+    ]
+    assert declare(bench, PAIRS, targets=SET).put("p.json", jsonl(records)).scores()["f1"] == 2 / 3
+    importing.put("gold.json", json.dumps(records))
+    options = "--rows found/* --header x,y --rename talk=id --set words={x}_{y} --phase final"
+    importing.run("table", "--track", bench.reference / "own/track.yaml", *options.split())
+    rows = importing.labels("final", "own").set_index("id")["words"]
+    assert {at: {*words.split(";")} for at, words in rows.items()} == {
+        "1": {"a_1", "b_2"},
+        "2": {""},
+        "3": {"c_4"},
+    }
+
+
+def test_an_empty_list_does_not_pass_for_a_plain_table(bench):
+    declare(bench, "{rows: words/*, header: [x, y], set: {words: '{x}_{y}'}}", targets=SET)
+    lists = {2: [], 1: [["a", 1], ["b", 2]], 3: [["c", 3]]}
+    records = [{"id": at, "words": words} for at, words in lists.items()]
+    assert bench.put("p.json", jsonl(records)).scores()["f1"] == 1
+
+
+def test_a_blank_line_is_the_empty_set(bench):
+    declare(bench, "{header: [words], set: {id: '{row}'}}", "p.txt", SET)
+    assert bench.put("p.txt", "a_1;b_2\n\nc_3\n").scores()["f1"] == 1
+
+
+def test_a_blank_line_among_numbers_is_named(bench):
+    said = declare(bench, LINES, "p.txt").put("p.txt", "1\n\n1\n").rejection()
+    assert "An item is missing" in said and "not counted\n  p.txt, line 3" in said
+
+
+def test_a_recording_may_have_no_events(bench):
+    declaration = """
+        kind: intervals
+        id: [video]
+        file: p.json
+        layout: {rows: "{video}/*", header: [onset, offset]}
+        scores: {f1: {metric: spotting_f1}}
+    """
+    bench.declare(declaration, "video,onset,offset\na,1,9\na,21,29\nb,,\n")
+    assert bench.put("p.json", '{"a": [[1, 9]], "b": []}').scores()["f1"] == 2 / 3
+    assert bench.put("p.json", '{"a": [], "b": null}').scores()["f1"] == 0
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        (
+            '{"all": {"1": 1,\n"2": 2,\n\n"3": 77}}',
+            "range\n  p.json, line 4, at /all/3, column level",
+        ),
+        ('{"all": {"1": 1, "2": 2, "1": 3}}', "appears twice\n  p.json, line 1, at /all/1"),
+        ('{"all": {"1": 1}, "all": {"2": 1}}', "appears twice"),
+        ('{"all": {"1": 1, "2": 2}}', "An item is missing"),
+        ('{"all": {"1": [1, 2]}}', "another number of values"),
+        ('{"all": [1, 2, 3]}', "not a JSON object\n  p.json, line 1, at /all"),
+        ('{"al": {"1": 1}}', "Put the rows at all/{id}"),
+        ('{"all": {"1": 1,\n"2": 2', "not valid JSON\n  p.json, line 2"),
+        ('{"all": {"1": 1 "2": 2}}', "not valid JSON"),
+        ('{"all": {1: 1}}', "not valid JSON"),
+        ("", "The file is empty"),
+        ('{"all": {"1": %s}}' % ("[" * 19 + "]" * 19), "20 levels"),
+        ('{"all": {"1": %s}}' % ("[" * 500_000), "20 levels"),
+        ('{"note": "%s"}' % ("x" * 500_000), "100,000 characters"),
+        ('{"all": {"1": 1, "2": 2, "3": 1, "4": 1, "5": 1, "6": 1, "7": 1}}', "limit of 6 rows"),
+    ],
+    ids=range(15),
+)
+def test_a_problem_points_into_the_file(bench, monkeypatch, content, said):
+    monkeypatch.setattr(limits, "USUAL_ROWS", 1)
+    assert said in declare(bench, KEYED).put("p.json", content).rejection()
+
+
+def test_one_object_may_be_longer_than_a_record(bench):
+    ids = [f"{'clip' * 50}{at}" for at in range(3_000)]
+    labels = pd.DataFrame({"id": ids, "level": 1})
+    bench.declare(f"id: [id]\nfile: p.json\nlayout: {KEYED}\n{NUMBER}", labels)
+    levels = dict.fromkeys(ids, 3)
+    assert bench.put("p.json", json.dumps({"all": levels})).scores()["mae"] == 2
+    broken = json.dumps({"all": levels | {ids[-1]: "x"}}, indent=1)
+    assert "line 3002" in bench.put("p.json", broken).rejection()
+
+
+def test_no_path_shows_a_label(bench, importing):
+    importing.put("gold.json", '{"secret": [[1, 2]]}')
+    track = declare(bench, PAIRS, targets=SET).reference / "own/track.yaml"
+    options = "--rows", "{words}/*", "--header", "id", "--phase", "final"
+    said = importing.run("table", "--track", track, *options, code=3)
+    assert "gold.json, line 1" in said and "secret" not in said
+
+
+@pytest.mark.parametrize(
+    ("layout", "file", "said"),
+    [
+        ("{row: a}", "p.json", "Did you mean 'rows'"),
+        ("{rows: 'a/{b'}", "p.json", "is no path"),
+        ("{rows: a/*}", "p.csv", "must end in .json"),
+        ("{skip: -1}", "p.csv", "whole number"),
+        ("{header: [level]}", "p.csv", "this lacks id"),
+        ("{header: [id, ID, level]}", "p.csv", "a name of its own"),
+        ("{rename: {a: levle}}", "p.csv", "Did you mean 'level'"),
+        ("{rename: {a: id}, set: {id: x}}", "p.csv", "only once"),
+        ("{rename: {level: id}}", "p.csv", "no step makes it again"),
+        ("{set: {id: 'x{id}'}}", "p.csv", "would be read as is"),
+        ("{set: {id: '{a'}}", "p.csv", "is no template"),
+        ("{}", "p.npy", "It ends in .csv"),
+    ],
+)
+def test_a_layout_that_cannot_work_is_refused(bench, layout, file, said):
+    assert said in declare(bench, layout, file).put("p.csv", LEVELS).fault()
+
+
+def test_the_signature_covers_the_layout(bench):
+    layouts = "{}", "{header: [id, level]}", "{header: [level, id]}"
+    signed = {
+        declare(bench, each, "p.csv").put("p.csv", LEVELS).result().signature for each in layouts
+    }
+    assert len(signed) == 3
+
+
+@given(
+    st.lists(st.sampled_from(["_", "_x", "x", "*", "{}"]), max_size=5), st.text("x_", max_size=8)
+)
+def test_a_pattern_reads_as_a_greedy_expression_would(pieces, text):
+    pattern = "".join(f"{{f{at}}}" if p == "{}" else p for at, p in enumerate(pieces))
+    expression = re.sub(r"\{(\w+)\}", r"(?P<\1>.+)", pattern.replace("*", ".*"))
+    expected, found = re.fullmatch(expression, text), matched(pattern, text)
+    assert (expected is None) == (found is None)
+    assert not expected or expected.groupdict().items() <= found.items()
+
+
+def test_the_help_has_a_sound_command_for_every_built_in_track(cli):
+    shown = cli("import", "--help").output
+    for track in catalogue().values():
+        assert f"{track.name}\n    {track.import_command}\n" in shown
+        # Only the corpus is missing here.
+        assert "does not exist" in cli(*shlex.split(track.import_command)[1:]).output
