@@ -317,6 +317,20 @@ def declared(folder, rows):
     return affectbench.load(folder.parent)["own"]
 
 
+def test_labels_are_found_in_the_layout_of_their_track(bench):
+    layout = {"rows": "rated/*", "extract": {"both": "{valence}#{arousal}"}}
+    targets = {name: {"type": "number"} for name in ("valence", "arousal")}
+    scores = {"mae": {"metric": "mae", "target": "valence"}}
+    declaration = {"id": ["clip"], "file": "p.json", "targets": targets, "scores": scores}
+    rows = clips("a")[["clip", "valence"]].assign(arousal=RNG.normal(size=120).round(2))
+    bench.declare(yaml.safe_dump(declaration | {"layout": layout}), rows)
+    reference = affectbench.load(bench.reference)["own"]
+    for values, is_leak in ((rows, True), (rows[::-1], False)):
+        pairs = zip(rows["clip"], values["valence"], values["arousal"], strict=True)
+        records = [{"clip": clip, "rated": [{"both": f"{v}#{a}"}]} for clip, v, a in pairs]
+        assert bool(search(reference, {"x.json": json.dumps(records)})[0]) == is_leak
+
+
 def lines(values):
     return "".join(f"{value}\n" for value in values)
 

@@ -4,6 +4,8 @@ import io
 import json
 import re
 import shlex
+import zipfile
+from unittest import mock
 
 import openpyxl
 import pandas as pd
@@ -16,7 +18,11 @@ from affectbench import limits
 from affectbench.api.loading import load_manifests
 from affectbench.declarations.catalogue import catalogue
 from affectbench.entries.entry_files import filled
+from affectbench.problems import Findings
+from affectbench.reading.columns import Column
 from affectbench.reading.fields import matched
+from affectbench.reading.jsonl import Fields
+from affectbench.reading.layout import Layout
 from affectbench_toolkit.bundle.pages.own_form import own_form
 from workbench import jsonl
 
@@ -201,6 +207,25 @@ def test_one_object_may_be_longer_than_a_record(bench):
     assert bench.put("p.json", json.dumps({"all": levels})).scores()["mae"] == 2
     broken = json.dumps({"all": levels | {ids[-1]: "x"}}, indent=1)
     assert "line 3002" in bench.put("p.json", broken).rejection()
+
+
+@given(
+    st.dictionaries(st.text(max_size=3), st.lists(st.text('a"{,]é', max_size=3), max_size=3)),
+    st.sampled_from([None, 0, 3]),
+)
+def test_rows_are_those_of_the_json_module_wherever_the_window_ends(lists, indent):
+    content = json.dumps({"all": lists, "note": "last"}, indent=indent).encode()
+    fields = Fields([Column("id"), Column("word"), Column("note")], "p.json", Findings(), 1_000)
+    with mock.patch.object(limits, "LINE_LENGTH", 40):
+        table = Layout(rows="all/{id}/*", header=["word"]).json_table(content, fields, False)
+    expected = [(key, word, "last") for key, words in lists.items() for word in words]
+    assert list(zip(*table.cells.values(), strict=True)) == expected
+
+
+def test_pack_keeps_the_file_as_it_is(bench, cli, tmp_path):
+    declare(bench, LINES, "p.txt").put("out/P.CSV", "1\n2\n1\n")
+    cli("pack", bench.entry, "--reference", bench.reference, "--output", tmp_path / "e.zip")
+    assert zipfile.ZipFile(tmp_path / "e.zip").read("p.txt") == b"1\n2\n1\n"
 
 
 def test_no_path_shows_a_label(bench, importing):

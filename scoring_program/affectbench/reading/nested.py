@@ -45,9 +45,6 @@ class Nested:
         fields = self._fields
         try:
             while mark := self._next():
-                if mark == ",":
-                    self._move(self._at + 1)
-                    continue
                 steps = list(self._steps)
                 # A list of records is as good as a record a line, with a first `*` or without.
                 if steps[:1] == [EACH]:
@@ -60,6 +57,8 @@ class Nested:
                         yield row
                     elif keep_empty:
                         yield row._replace(values=dict.fromkeys(fields.required) | row.values)
+                if self._next() == ",":
+                    self._move(self._at + 1)
         except _Unreadable as fault:
             kind, fix, path = fault.args
             fields.refuse(kind, fix, line=self._line, path=path)

@@ -9,7 +9,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from affectbench.problems import printable
+from affectbench import limits
+from affectbench.problems import Findings, printable
+from affectbench.reading.layout import read_entry_file
 from affectbench.reading.sources import Source
 from affectbench.reference import Reference
 from affectbench_toolkit.bundle.leaks import tables
@@ -76,7 +78,8 @@ class Secrets:
         try:
             found, own_row, is_data = tables.lay_out(text, self._holds_id)
             found = [
-                t | {n: cell * tables.length(t) for n, cell in path_row.items()} for t in found
+                t | {n: cell * tables.length(t) for n, cell in path_row.items()}
+                for t in (*found, *self._in_layouts(text))
             ]
             leak = next(self._told_by(found, text, is_data and path.suffix != ".ipynb"), None)
         except (ValueError, TypeError, LookupError, ArithmeticError, RecursionError):
@@ -89,6 +92,15 @@ class Secrets:
         elif path_row:
             row = {"path": [name]} | path_row | own_row
             named_rows[path.parent.parts[:1], path.suffix].append(row)
+
+    def _in_layouts(self, text: str) -> Iterator[Columns]:
+        """The text as an entry in each track's layout, where a cell may hold a part of a label."""
+        tracks = {each.track.name: each.track for each in self._labels if each.track.layout}
+        for track in tracks.values() if text else ():
+            name = "any.json" if text.lstrip().startswith(("{", "[")) else "any.csv"
+            asked = in_memory(name, text.encode()), track.entry_columns, Findings(), limits.ROWS
+            if table := read_entry_file(*asked, track.layout, track.unions, track.file):
+                yield table.cells
 
     def _is_id(self, value: object) -> bool:
         return isinstance(value, str | int) and id_form(value) in self._ids

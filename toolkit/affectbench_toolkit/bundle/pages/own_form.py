@@ -22,6 +22,9 @@ def own_form(track: Track, file: EntryFile, rows: list[dict[str, Any]]) -> str:
     layout, is_json = track.layout, format_of(file.name) == ".jsonl"
     asked = layout.asked(file.columns, ["file"])
     names = {plain(column.name): column.name for column in asked if not column.optional}
+    # In nested JSON, a row has one word of a set.
+    marks = {c.name: c.separator for c in file.columns if c.separator and layout.rows}
+    rows = [row | {n: row[n].split(marks[n])[0] for n in marks if n in row} for row in rows]
     sources = [_source(layout, row) for row in rows]
     sources = [{name: cells.get(name, f"<{names[name]}>") for name in names} for cells in sources]
     lines = [_ANY] * layout.skip
@@ -33,11 +36,14 @@ def own_form(track: Track, file: EntryFile, rows: list[dict[str, Any]]) -> str:
         return "\n".join([*lines, *(mark.join(map(str, row)) for row in shown)])
     steps = layout.steps
     inside = {*map(plain, (*layout.header, *map(key_column, steps)))}
-    # An id that several rows share stands beside them.
-    is_shared = len(track.id) > 1 + bool(track.datasets) or track.unions or track.kind != "items"
-    beside = [n for n in names if n not in inside][
-        : None if layout.header else int(bool(is_shared))
-    ]
+    beside = [name for name in names if name not in inside]
+    if not layout.header:
+        # An id that several rows share stands beside them.
+        ids = layout.origins([c for c in file.columns if c.name in track.id]).values()
+        shared = [plain(c.name) for c in ids][
+            : None if track.unions or track.kind != "items" else -1
+        ]
+        beside = [name for name in beside if name in shared]
     beside = beside if any(step != EACH and not key_column(step) for step in steps) else []
 
     def nest(steps: list[str], rows: list[Cells], beside: list[str], used: set[str]) -> list[Any]:
