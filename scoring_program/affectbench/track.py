@@ -350,7 +350,7 @@ class Track:
     def rules_hash(self) -> str:
         """A short hash of the organizer's files, and of what each part names as `signed`."""
         scores = {score.key: score for score in self.scores}
-        rules = [self.kind, self.id, self.time, self.breakdown, self.targets, scores]
+        rules: list[Any] = [self.kind, self.id, self.time, self.breakdown, self.targets, scores]
         rules += [self.layout] if self.layout else []
         digest = hashlib.sha256(json.dumps(rules, default=_signed, sort_keys=True).encode())
         for path in (self.folder / name for name in self.own_files):

@@ -7,6 +7,7 @@ import openpyxl
 import pytest
 
 import affectbench
+from affectbench.declarations.catalogue import built_in
 from affectbench.files import atomic
 
 WHOLE = ("--phase", "final")
@@ -311,7 +312,7 @@ def test_the_dataset_may_be_in_the_files_name(importing, table):
     assert [row[0] for row in rows(importing, track="megc-str")] == ["cas", "cas", "samm", "samm"]
 
 
-def test_the_manuals_commands_for_the_catalogue_run(cli, checkout, tmp_path, monkeypatch):
+def test_the_commands_of_the_catalogue_run(cli, tmp_path, monkeypatch):
     meld = "Utterance,Speaker,Emotion,Sentiment,Dialogue_ID,Utterance_ID\nHi,A,joy,positive,0,0\n"
     abaw = f"image,valence,arousal,expression,aus\nv1/00001.jpg,0.5,-5,4{',1' * 12}\n"
     files = {
@@ -323,13 +324,12 @@ def test_the_manuals_commands_for_the_catalogue_run(cli, checkout, tmp_path, mon
     for name, text in files.items():
         atomic.write(tmp_path / name, text)
     monkeypatch.chdir(tmp_path)
-    page = (checkout / "docs/importing.md").read_text("utf-8")
-    block = page.split("as they are published")[1].split("```")[1].replace("\\\n", "")
-    for line in block.splitlines()[1:]:
-        result = cli(*shlex.split(line)[1:])
+    names = {"meld", "goemotions", "mer2023", "abaw-frames"}
+    for name in names:
+        result = cli(*shlex.split(built_in(name).import_command)[1:])
         assert result.exit_code == 0, result.output
     written = {path.parent.name: path.read_text() for path in tmp_path.glob("data/*/*/labels.csv")}
-    assert written.keys() == {"meld", "goemotions", "mer2023", "abaw-frames"}
+    assert written.keys() == names
     assert "\nab1,0,0,0,1,0,0,0,0,0,0,1,0," in written["goemotions"]
     assert "\nv1,00001,0.5,-5,4,1," in written["abaw-frames"]
 

@@ -161,7 +161,8 @@ class Layout:
                 return np.arange(1, len(source) + 1).astype(str).astype(object)
             return np.full(len(source), built_in.get(plain(name), ""), object)
 
-        fields, cells = {plain(name): values(name) for name in self.fields}, {}
+        fields = {plain(name): values(name) for name in self.fields}
+        cells: dict[str, np.ndarray] = {}
         for name, pattern in self.extract:
             cells |= extracted(pattern, replace(source, cells={name: fields[plain(name)]}), name)
         fields |= cells
