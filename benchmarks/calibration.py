@@ -58,7 +58,7 @@ def population(track: Track, test_sets: int, rng: np.random.Generator) -> Popula
 
 def true_score(system: Statistics) -> float:
     """The headline over the whole population."""
-    return system.scores()[system.manifest.track.headline.key]
+    return system.scores()[system.declared[0].key]
 
 
 def equal_systems(
@@ -90,13 +90,13 @@ def simulate(
 ) -> np.ndarray:
     """Percent covered and percent called different: by our method, then by plain percentiles."""
     steady = systems[0]
-    headline, truth = steady.manifest.track.headline, true_score(steady)
-    sizes = [round(groups * len(at) / len(steady.table)) for at in steady.datasets.values()]
+    headline, truth = steady.declared[0], true_score(steady)
+    sizes = [round(groups * len(at) / len(steady.table)) for at in steady.groups.datasets.values()]
     rows = np.arange(sum(sizes))
-    datasets = dict(zip(steady.datasets, np.split(rows, np.cumsum(sizes)[:-1]), strict=True))
+    datasets = dict(zip(steady.groups.datasets, np.split(rows, np.cumsum(sizes)[:-1]), strict=True))
     test_set, outcomes = Groups(rows, len(rows), datasets), []
     for trial in range(trials):
-        drawn = np.concatenate(list(map(rng.choice, steady.datasets.values(), sizes)))
+        drawn = np.concatenate(list(map(rng.choice, steady.groups.datasets.values(), sizes)))
         entries = [replace(s, table=s.table[drawn], groups=test_set) for s in systems]
         found = estimates(entries, resamples, trial, [headline.key])
         one, other = (of[headline.key] for of in found)
