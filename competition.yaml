@@ -156,6 +156,7 @@ leaderboards:
       - {index: 2, key: cap_rouge_l, title: ROUGE-L, sorting: desc, precision: 4}
       - {index: 3, key: cap_meteor, title: METEOR, sorting: desc, precision: 4}
       - {index: 4, key: cap_cider_d, title: CIDEr-D, sorting: desc, precision: 4}
+      - {index: 5, key: cap_emotion_overlap, title: Emotion overlap, sorting: desc, precision: 4}
 
 # Codabench ignores this key.
 affectbench:

@@ -106,6 +106,14 @@ def scripts(root: Path) -> Iterator[bool]:
     yield row("A loaded reference, 100,000 classes", *cells, holds=loaded <= library)
 
 
+def emotion(root: Path) -> Iterator[bool]:
+    """The captions beside the same track without `emotion_overlap`."""
+    mine, plain = side_by_side(
+        ours(root / "x1/emotiontalk-caption"), ours(root / "no emotion"), most=CLOSE_ROUNDS
+    )
+    yield compared("Captions with `emotion_overlap`", mine, "without it", plain, 1.2)
+
+
 def tools(root: Path) -> Iterator[bool]:
     """The organizer's commands beside `score`."""
     traces, challenge = root / "x1/msp-conversation", root / "challenge"
@@ -147,7 +155,7 @@ def extremes(root: Path) -> Iterator[bool]:
             yield row(f"{kind.title()}: {folder.name}", took, "", "", f"{seconds} s", holds=holds)
 
 
-PARTS = {part.__name__: part for part in (scripts, tools, growth, extremes)}
+PARTS = {part.__name__: part for part in (scripts, emotion, tools, growth, extremes)}
 
 
 def main(root: Path, parts: list[str]) -> bool:

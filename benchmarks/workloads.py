@@ -4,12 +4,14 @@ Usage: workloads.py FOLDER.
 """
 
 import json
+import shutil
 import sys
 import zipfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import yaml
 
 from affectbench import limits
 from affectbench.declarations.catalogue import FIRST_SEVEN, built_in
@@ -121,11 +123,21 @@ def write_nested(folder: Path, items: int) -> None:
     atomic.write(folder / "entry/own.json", json.dumps(entry, indent=4))
 
 
+def write_without_emotion(captions: Path, folder: Path) -> None:
+    """The same labels and entry, under a declaration that lacks the score."""
+    shutil.copytree(captions, folder)
+    declaration = yaml.safe_load(CAPTIONS.declaration)
+    del declaration["scores"]["cap_emotion_overlap"]
+    text = yaml.safe_dump(declaration, sort_keys=False)
+    (folder / "reference" / CAPTIONS.name / "track.yaml").write_text(text)
+
+
 def write_worst(folder: Path) -> None:
     """The slowest and largest entries that the limits allow."""
     labels, rows = sized(CAPTIONS, 1)
     # Han makes the most tokens; Latin words that never repeat make the most stemming.
     alphabets = {"Han": "".join(labels["caption"][:50]), "Latin": "abcdeilnorst    "}
+    alphabets["emotions and denials"] = "不高兴生气没有或，"
     for name, alphabet in alphabets.items():
         full = {t.name: words(len(rows), t.max_length, alphabet) for t in CAPTIONS.answered}
         write(
@@ -177,6 +189,7 @@ def main(root: Path) -> None:
         write_nested(folder / "nested JSON", 10_000 * times)
         for name, (items, scores) in DECLARED.items():
             write_declared(folder / name, items * times, scores)
+    write_without_emotion(root / "x1" / CAPTIONS.name, root / "no emotion")
     write_workload(CAPTIONS, root / "ranking")
     write_worst(root / "worst")
     write_refused(root / "refused")

@@ -13,10 +13,12 @@ import pandas as pd
 
 from affectbench import limits
 from affectbench.expressions import Condition, Expression
+from affectbench.metrics.emotions import Emotions, built_in_words
 from affectbench.metrics.metric import OWN_RULE, Metric, ModelMetric
 from affectbench.metrics.registry import METRICS
 from affectbench.reading.code_pages import Known
 from affectbench.reading.columns import Column, plain
+from affectbench.reading.emotion_words import read_emotion_words
 from affectbench.reading.formats import format_of
 from affectbench.reading.layout import Layout, Unions
 from affectbench.settings import Setting, Settings
@@ -44,7 +46,7 @@ class Score:
 
     signed = (
         *("key", "low", "high", "better", "metric", "formula", "function"),
-        *("targets", "where", "map", "per", "iou", "classes"),
+        *("targets", "where", "map", "per", "iou", "classes", "words"),
     )
     key: str
     title: str
@@ -71,6 +73,13 @@ class Score:
     iou: float = 0.5
     classes: tuple[str, ...] = ()
     """The classes that an analysis F1 averages over."""
+    words: str | None = None
+    """For a metric that needs words of emotion: the organizer's table, or empty for our lists."""
+
+    @property
+    def own_file(self) -> str | None:
+        """The organizer's file without which it cannot be computed."""
+        return self.function[0] if self.function else self.words or None
 
     @property
     def definition(self) -> Metric:
@@ -342,9 +351,19 @@ class Track:
 
     @property
     def own_files(self) -> list[str]:
-        """The organizer's functions and what they need, relative to `folder`. They stay hidden."""
-        functions = (score.function[0] for score in self.scores if score.function)
-        return list(dict.fromkeys([*functions, *self.files]))
+        """The organizer's functions and tables, relative to `folder`. They stay hidden."""
+        named = (score.own_file for score in self.scores if score.own_file)
+        return list(dict.fromkeys([*named, *self.files]))
+
+    @cached_property
+    def emotions(self) -> dict[str, Emotions]:
+        """The lists that its scores use, by their `words`."""
+        return {
+            name: Emotions(
+                read_emotion_words(self.folder / name, self.language) if name else built_in_words()
+            )
+            for name in dict.fromkeys(s.words for s in self.scores if s.words is not None)
+        }
 
     @cached_property
     def rules_hash(self) -> str:
@@ -372,7 +391,7 @@ class Track:
     @property
     def libraries(self) -> list[str]:
         """What scoring imports and the stock image lacks, by the names that bundles pin."""
-        if self.own_files and any(target.is_text for target in self.answered):
+        if any(s.function for s in self.scores) and any(t.is_text for t in self.answered):
             # The organizer's function may call any of `affectbench.metrics`.
             return ["nltk", "rapidfuzz", "rouge-score"]
         return sorted({name for metric in self.metrics for name in metric.libraries})

@@ -231,3 +231,14 @@ def test_folders_that_cannot_be_audited(cli, put, tmp_path):
     result = cli("audit", "--data", tmp_path, "--output", tmp_path / "report")
     assert result.exit_code == 3 and "line 2" in result.output and "elated" not in result.output
     assert not (tmp_path / "report").exists()
+
+
+def test_the_references_and_items_that_the_word_list_covers_are_counted(put, tmp_path):
+    declaration = "id: [id]\ntargets: {says: {type: text}}\nscores: {s: {metric: emotion_overlap}}"
+    put("own", "id,says\na,A door\na,Glad\nb,难过\nc,Not sad\n", declaration=declaration)
+    report = audit(tmp_path)
+    assert rows(report, "Words of emotion") == [
+        ("says", "built-in", "2 of 4 (50%)", "2 of 3 (67%)")
+    ]
+    assert "covers only 2 of 3" in alerts(report)
+    assert "not the best" not in alerts(report)

@@ -128,6 +128,25 @@ def test_an_error_ranks_ascending_and_a_function_stays_with_the_labels(
     assert score(kit / "demo/weak", kit / "demo/reference").scores.keys() == {"error", "agreement"}
 
 
+def test_a_table_of_words_stays_with_the_labels(challenge_for, declared, tmp_path):
+    (declared / "moods.csv").write_text("word,family\nhappy,up\nsad,down\nSECRETWORD,up\n")
+    (declared / "says.yaml").write_text(
+        "id: [id]\ntargets: {says: {type: text}}\n"
+        "scores: {felt: {metric: emotion_overlap, words: moods.csv}, same: {metric: rouge_1}}"
+    )
+    challenge = challenge_for(declared / "says.yaml")
+    challenge.build("--track", "says")
+    files = challenge.files("says")
+    holders = [name for name, text in files.items() if b"SECRETWORD" in text]
+    assert holders == ["reference_data/development/says/moods.csv"]
+    assert b"organizers' own list of words" in files["pages/says.md"]
+    shutil.unpack_archive("dist/says.zip", tmp_path / "zip")
+    kit, reference = tmp_path / "zip/starting_kit", tmp_path / "zip/reference_data/development"
+    assert program.main(Path("starting_kit/examples/says"), reference, tmp_path / "output") == 0
+    assert json.loads((tmp_path / "output/scores.json").read_text())["felt"] > 0
+    assert score(kit / "demo/weak", kit / "demo/reference").scores.keys() == {"same"}
+
+
 def test_a_function_that_would_fail_on_the_site_is_found_first(challenge_for, declared):
     challenge = challenge_for(declared / "stress.yaml")
     rules = challenge.folder / "tracks/rules.py"

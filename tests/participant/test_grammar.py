@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 import affectbench
-from affectbench.targets.mentions import Lexicon
+from affectbench.metrics.mentions import Lexicon
 
 pytestmark = pytest.mark.filterwarnings("ignore:The labels lack")
 EMOTIONS = "type: class, classes: [anger, fear, sadness]"

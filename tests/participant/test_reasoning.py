@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import affectbench
-from affectbench.targets.mentions import Lexicon
+from affectbench.metrics.mentions import Lexicon
 from affectbench.targets.reasoning import without_reasoning
 from affectbench.targets.words import OTHER_FORM, Vocabulary
 

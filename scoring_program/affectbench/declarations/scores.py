@@ -22,7 +22,7 @@ from affectbench.track import OVERALL, Score
 
 _COMMON = ("title", "about", "better")
 _KEYS = {
-    "metric": ("target", "where", "map", "per", "each", "on_request", "iou", "classes"),
+    "metric": ("target", "where", "map", "per", "each", "on_request", "iou", "classes", "words"),
     "formula": ("range",),
     "function": ("target", "where", "per", "range"),
 }
@@ -200,9 +200,12 @@ def _of_intervals(
 def _of_targets(field: Field, targets: Sequence[Target], *, several: bool) -> dict[str, Any]:
     name = field.at("metric").choice(METRICS)
     metric, mapped = METRICS[name], field.at("map")
-    own = ("on_request",) if metric.model else ()
+    own = ("on_request",) if metric.model else metric.keys
     field.entries((*_COMMON, "metric", "target", "where", "map", "per", "each", *own))
     rule = _described(metric)
+    if "words" in metric.keys:
+        words = field.at("words")
+        rule["words"] = own_file(words.text(), words) if words else ""
     for target in targets:
         if mapped:
             rule["map"] = map_of(mapped, target)

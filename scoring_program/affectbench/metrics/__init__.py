@@ -4,6 +4,7 @@
 """
 
 from affectbench.metrics.classes import accuracy, uar, uf1
+from affectbench.metrics.emotions import emotion_overlap
 from affectbench.metrics.numbers import ccc
 from affectbench.metrics.overlap import bleu, meteor, rouge_1, rouge_l
 from affectbench.metrics.spotting import match_intervals, spotting_f1
@@ -15,6 +16,7 @@ __all__ = [
     "bleu",
     "ccc",
     "cider_d",
+    "emotion_overlap",
     "match_intervals",
     "meteor",
     "rouge_1",

@@ -22,6 +22,7 @@ class Texts:
     given: Iterable[str]
     thesaurus: Callable[[], Thesaurus | None]
     by_model: Callable[[ModelMetric], np.ndarray]
+    by_emotion: Callable[[], Sequence[float]]
 
     @cached_property
     def tokens(self) -> list[list[str]]:
@@ -112,6 +113,21 @@ METRICS = (
         "references, so phrases that fit everything earn little.",
         best_varies=True,
         zero_because="it weighs words by how rare they are, and all items have the same. Add items",
+    ),
+    _mean(
+        "emotion_overlap",
+        "Emotion overlap",
+        "Mean overlap of the emotions that a text and its best reference name",
+        each=lambda texts: texts.by_emotion(),
+        keys=("words",),
+        explained="**Emotion overlap** looks up words of emotion in a list, which sorts them into "
+        'families such as joy and anger. The longest word wins, and what you deny, as in "not '
+        'angry" or "并不生气", is dropped. The rest give each family a share. Your score is the '
+        "sum, over the families, of the smaller of your share and the best reference's, so naming "
+        "every emotion earns little. A text with no listed word gets 0, and an item whose "
+        "references have none does not count. It cannot see how strong a feeling is, whose it is, "
+        "irony, or whether the text reads well.",
+        best_varies=True,
     ),
     _of_model(
         "bertscore",

@@ -84,6 +84,10 @@ def covered(track: Track, truth: pd.DataFrame, score: Score) -> list[np.ndarray]
         rows &= parts.notna().to_numpy()
     names = score.targets if track.kind != "intervals" else ()
     masks = [rows & track.targets[name].is_scored(truth) for name in names] or [rows]
+    if score.words is not None:
+        covers = track.emotions[score.words].covers
+        for name, mask in zip(names, masks, strict=True):
+            mask[mask] = list(map(covers, truth[name].to_numpy()[mask]))
     if score.per and any((parts == "").to_numpy()[mask].any() for mask in masks):
         raise OrganizerError(f"{track.name}, {score.key}: a scored row has no {score.per}.")
     return masks

@@ -12,9 +12,7 @@ from itertools import groupby, product
 
 import numpy as np
 
-from affectbench.metrics.tokens import tokenize
-from affectbench.reading.table import to_number
-from affectbench.targets.mentions import (
+from affectbench.metrics.mentions import (
     NAME,
     NUMBER,
     Lexicon,
@@ -23,6 +21,8 @@ from affectbench.targets.mentions import (
     normal,
     phrases,
 )
+from affectbench.metrics.tokens import tokenize
+from affectbench.reading.table import to_number
 from affectbench.targets.numerals import ITEM, in_digits
 from affectbench.targets.reasoning import BOX, final_text
 

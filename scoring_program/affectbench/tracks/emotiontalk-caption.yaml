@@ -43,6 +43,11 @@ scores:
   cap_rouge_l: {<<: *all, metric: rouge_l, title: ROUGE-L}
   cap_meteor: {<<: *all, metric: meteor, title: METEOR}
   cap_cider_d: {<<: *all, metric: cider_d, title: CIDEr-D}
+  cap_emotion_overlap:
+    metric: emotion_overlap
+    target: [emotion, overall]
+    each: true
+    title: Emotion overlap
   cap_bertscore: {<<: *all, metric: bertscore, title: BERTScore, on_request: true}
   cap_spider: {<<: *all, metric: spider, title: SPIDEr (adapted), on_request: true}
   cap_spice: {<<: *all, metric: spice, title: SPICE (adapted), on_request: true}

@@ -10,6 +10,7 @@ from affectbench.declarations.resolver import SETTINGS, TRACK, Challenge
 from affectbench.entries import entry_files
 from affectbench.files.yaml_file import dump_yaml
 from affectbench.files.zips import Files, under
+from affectbench.metrics.emotions import LISTS
 from affectbench.reference import MANIFEST, Manifest
 from affectbench.track import Track
 from affectbench_toolkit.bundle.own_wheel import WHEEL, wheel
@@ -31,6 +32,10 @@ def kit_files(plan: Plan, made: dict[str, Files]) -> Files:
             files |= made[path]
     for manifest in plan.tracks.values():
         files |= under("demo", practice_files(manifest.track, _kit_settings(manifest.track)))
+        if any(score.words == "" for score in manifest.track.scores):
+            files |= under(
+                LISTS.name, {path.name: path.read_bytes() for path in sorted(LISTS.iterdir())}
+            )
     return files
 
 

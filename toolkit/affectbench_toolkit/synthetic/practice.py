@@ -16,7 +16,7 @@ _SKILLS = {"weak": 0.35, "strong": 0.7}
 
 
 def practice_files(track: Track, settings: Settings) -> Files:
-    """By name in the kit's demo/. There are none if only the organizer's functions can score."""
+    """By name in the kit's demo/. There are none if only the organizer's files can score."""
     if not (public := practice_track(track, settings)):
         return {}
     labels = demo.demo_labels(public, "practice")
@@ -33,9 +33,9 @@ def practice_files(track: Track, settings: Settings) -> Files:
 
 
 def practice_track(track: Track, settings: Settings) -> Track | None:
-    """The track with these settings, less the scores that need the organizer's functions."""
+    """The track with these settings, less the scores that need the organizer's files."""
     content = track.declaration
-    hidden = {score.key for score in track.scores if score.function}
+    hidden = {score.key for score in track.scores if score.own_file}
     while more := {score.key for score in track.scores if hidden & {*score.parts}} - hidden:
         hidden |= more
     if hidden:

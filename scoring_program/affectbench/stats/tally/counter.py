@@ -137,7 +137,7 @@ class _Counter:
         if target and target.type in score.definition.skips_unscored_of and not score.per:
             targets = ()
         scope = {"where": score.where, "per": score.per, "breakdown": score.breakdown}
-        return _rows_of(self.reference, self.resampled, targets=targets, **scope)
+        return _rows_of(self.reference, self.resampled, targets=targets, words=score.words, **scope)
 
     def _term(self, score: Score, parts: Parts) -> Term:
         groups = self.groups.count

@@ -43,34 +43,35 @@ class TextScores:
 
     def __init__(self, reference: Reference, predictions: pd.DataFrame, findings: Findings) -> None:
         self._reference, self._predictions = reference, predictions
-        self._found: dict[tuple[str | None, str, _Where], np.ndarray] = {}
-        self._texts: dict[tuple[str, _Where], Texts] = {}
+        self._found: dict[tuple[str | None, str | None, str, _Where], np.ndarray] = {}
+        self._texts: dict[tuple[str, _Where, str | None], Texts] = {}
         self.provenance: dict[str, str] = {}
         """What else the scores depend on, for the signature."""
         self._aids = _Aids(reference, predictions, findings, self.provenance)
 
     def of(self, score: Score, target: str) -> np.ndarray:
         """A value for each row of the truth; 0 where the score's `where` leaves it out."""
-        if (key := (score.metric, target, score.where)) not in self._found:
+        if (key := (score.metric, score.words, target, score.where)) not in self._found:
             self.provenance["tokenizer"] = TOKENIZER
             rows, each = _rows(self._reference, target, score.where), score.definition.each
             values = np.zeros(len(rows))
             if rows.any():
                 assert each
-                values[rows] = each(self._texts_of(target, score.where))
+                values[rows] = each(self._texts_of(target, score.where, score.words))
             self._found[key] = values
         return self._found[key]
 
-    def _texts_of(self, target: str, where: _Where) -> Texts:
-        if (target, where) not in self._texts:
+    def _texts_of(self, target: str, where: _Where, words: str | None) -> Texts:
+        if (target, where, words) not in self._texts:
             rows = _rows(self._reference, target, where)
-            self._texts[target, where] = Texts(
+            self._texts[target, where, words] = Texts(
                 _corpus(self._reference, target, where),
                 self._predictions[target][rows],
                 self._aids.thesaurus,
                 partial(self._aids.by_model, target, rows),
+                partial(self._aids.by_emotion, target, rows, words or ""),
             )
-        return self._texts[target, where]
+        return self._texts[target, where, words]
 
 
 @dataclass
@@ -89,6 +90,12 @@ class _Aids:
         thesaurus = _thesaurus(self.reference, name)
         self.provenance["synonyms"] = thesaurus.fingerprint
         return thesaurus
+
+    def by_emotion(self, target: str, rows: np.ndarray, words: str) -> list[float]:
+        lists = self.reference.track.emotions
+        self.provenance["words"] = "+".join(each.words.fingerprint for each in lists.values())
+        sides = (side[target][rows] for side in (self.reference.truth, self.predictions))
+        return list(map(lists[words].overlap, *sides))
 
     def by_model(self, target: str, rows: np.ndarray, model: ModelMetric) -> np.ndarray:
         """Models load slowly, so one call serves all metrics and targets with these rows."""

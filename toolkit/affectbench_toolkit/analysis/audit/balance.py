@@ -16,7 +16,7 @@ from affectbench_toolkit.analysis.audit.report import Section
 from affectbench_toolkit.showing.alerts import Alert, Severity
 from affectbench_toolkit.showing.sentences import listed
 
-_RARE, _MOST_WORDS = 5, 20
+_RARE, _MOST_WORDS, _WELL_COVERED = 5, 20, 0.8
 _Counts = tuple[list[tuple[str, ...]], Alert | None]
 """Rows of the table, and the alert about rare classes, if there is one."""
 
@@ -26,7 +26,7 @@ def balance(reference: Reference) -> list[Section]:
     counts = list(_counts(reference))
     rows, alerts = [row for of, _ in counts for row in of], [a for _, a in counts if a]
     classes = Section("Class balance", "", ("Label", "Class", "Items", "Share"), rows, alerts, 2)
-    sections = (classes, _numbers(reference), _texts(reference))
+    sections = (classes, _numbers(reference), _texts(reference), _emotions(reference))
     return [section for section in sections if section.rows]
 
 
@@ -125,3 +125,29 @@ def _texts(reference: Reference) -> Section:
             counts = (len(items), texts.total(), len(texts))
             rows.append((title, *(f"{count:,}" for count in counts), f"{length:.1f}"))
     return Section("Texts", "", ("Label", "Items", "References", "Distinct", "Mean tokens"), rows)
+
+
+def _emotions(reference: Reference) -> Section:
+    rows, alerts = [], []
+    scores = (score for score in reference.scores if score.words is not None)
+    for words, name in dict.fromkeys((s.words or "", name) for s in scores for name in s.targets):
+        emotions, items = reference.track.emotions[words], reference.truth[name].dropna()
+        cells, title = [], words or "built-in"
+        for units in ([[text] for texts in items for text in texts], items):
+            found = sum(map(emotions.covers, units))
+            cells.append(f"{found:,} of {len(units):,} ({found / max(len(units), 1):.0%})")
+        rows.append((name, title, *cells))
+        if found < _WELL_COVERED * len(items):
+            alerts.append(
+                Alert(
+                    Severity.WEAKNESS,
+                    "Few listed words of emotion",
+                    f"The {title} word list covers only {cells[1]} items of {name}.",
+                    why="Emotion overlap leaves out the other items.",
+                    action="Name a fuller table as the score's `words`, or rely on other scores.",
+                )
+            )
+    about = "Those with a listed word that is not denied. Emotion overlap counts only these items."
+    return Section(
+        "Words of emotion", about, ("Label", "List", "References", "Items"), rows, alerts, 2
+    )

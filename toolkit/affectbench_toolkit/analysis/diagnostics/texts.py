@@ -20,8 +20,10 @@ _WORST_TEXTS, _WORST_ANSWERS, _PER_QUESTION = 5, 15, 3
 
 
 def _metrics(track: Track, target: str) -> list[Metric]:
-    """The target's metrics that need no model and share a scale. ROUGE-1, if it has none."""
-    declared = {score.metric for score in track.scores if target in score.targets}
+    """The target's metrics that share a scale and need no model or list, or else ROUGE-1."""
+    declared = {
+        score.metric for score in track.scores if target in score.targets and score.words is None
+    }
     plain = (metric for metric in track.metrics if metric.high == 1 and not metric.model)
     return [metric for metric in plain if metric.name in declared] or [ROUGE_1]
 

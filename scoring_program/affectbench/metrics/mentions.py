@@ -6,10 +6,11 @@ of roles, and none looks more than a few words ahead, so the time is linear.
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache, cached_property
-from itertools import product
+from functools import cache, cached_property, reduce
+from itertools import compress, count, pairwise, product
+from typing import Any
 
 from affectbench.metrics.tokens import tokenize
 
@@ -25,15 +26,18 @@ _PHRASES = {
         not present :, unable/fail/fails/failed to, barely, scarcely, less than,
         不是, 没有, 并非, 而非, 绝非, 毫无, 不像, 不算, 不会, 不觉得, 不认为, 不属于,
         不可能, 不太可能, 不能算, 不应该, 看不出, 看不到, 谈不上, 算不上, 未见, 并未, 排除,
-        不能说, 无法看出, 没什么, 没看到, 未发现, 沒有, 並非, 与其""",
+        不能说, 无法看出, 没什么, 没看到, 未发现, 沒有, 並非, 与其,
+        并不, 毫不, 从不, 绝不, 不带, 不含, 不再是, 听不出, 感觉不到, 感受不到, 並不, 毫無, 不帶""",
     "r": "nor",
     # No verb ends these.
     "Z": "nothing, doubt, false that",
     # Denies a name right after it or after a filler, so that 非常 and 不安 deny nothing.
-    "d": "non, 不, 没, 沒, 无, 無, 非, 未, 缺乏, 难以说是",
+    "d": """non, 不, 没, 沒, 无, 無, 非, 未, 缺乏, 难以说是,
+        无法, 难以, 不要, 不用, 不必, 無法, 難以""",
     "f": """be, even, ever,
         太, 很, 大, 够, 再, 像, 怎么, 那么, 特别, 任何, 明显, 明显的, 感到, 表现出,
-        显得, 见得, 在, 能, 应是, 认为是, 看出, 听出, 检测到, 观察到, 包含, 符合""",
+        显得, 见得, 在, 能, 应是, 认为是, 看出, 听出, 检测到, 观察到, 包含, 符合,
+        十分, 怎麼, 那麼""",
     # Denies the name before it, or else the next.
     "X": """is/are/was/seems not/absent/unlikely/incorrect/wrong/excluded, is/are/was ruled out,
         can be excluded, can be ruled out, does/do not fit/apply, : not present/shown/detected,
@@ -51,7 +55,7 @@ _PHRASES = {
         not help/hide/stop/conceal/deny, is/are not only/just/hidden,
         not to mention, not unlike/impossible, is not unlike/impossible,
         而, 而是, 但, 却, 所以, 因此, 只是, 只有, 就是, 说明, 表明, 不过, 是不是, 有没有,
-        毫无疑问, 而非常, 并非常, 掩饰, 不如说""",
+        毫无疑问, 而非常, 并非常, 掩饰, 不如说, 不无, 无不, 不得不, 不能不""",
     "R": "because, since, 因为, 由于",
     # A new verb ends it too, unless a bridge came first: "I do not think she is sad".
     "V": """is, are, was, looks, seems, appears, feels, shows, means, suggests, indicates, implies,
@@ -66,6 +70,7 @@ _MARKS = {
     **dict.fromkeys("()[]{}", "("),
     **{"/": "o", "、": "o", ",": ",", "?": "?", "\n": "\n"},
 }
+_STOPS = {mark for mark, role in _MARKS.items() if role == "."}
 # A comma goes on only in a list: "not sad, tired or angry", but "not sad, angry".
 _COMMA = r",(?=(?:[Nwf]{1,2},){0,9}[Nwf]{0,2}[or])"
 _BRIDGED = r"[wf0oVTL]{0,12}+"
@@ -98,10 +103,15 @@ _PIECE = re.compile(
 )
 
 
+_MINUS = re.compile(r"[−‐‑‒–—](?:(?<=−) ?|(?<![^\s:=(]—)(?=\.?\d))")
+_ONLY_HAN = re.compile("[\u4e00-\u9fff,.!?;:()、。 ]*")
+
+
 def normal(text: str) -> str:
     """The text with narrow letters and digits, and one minus sign."""
-    text = unicodedata.normalize("NFKC", text.replace("，", ", "))
-    return re.sub(r"− ?|(?:[‐‑‒–]|(?<![^\s:=(])—)(?=\.?\d)", "-", text)
+    # A text without these is mostly normal already, which is quick to see.
+    text = unicodedata.normalize("NFKC", text.replace("，", ", ").replace("；", ";"))
+    return _MINUS.sub("-", text)
 
 
 def words_of(text: str) -> Phrase:
@@ -111,6 +121,9 @@ def words_of(text: str) -> Phrase:
     ('it', 'is', 'not', '-0.5', ',', 'ok', '?')
     """
     text = normal(text)
+    if _ONLY_HAN.fullmatch(text):
+        # What follows gives the same, ten times as slowly.
+        return tuple(text.replace("。", ".").replace(" ", ""))
     for pattern, plain in _REWRITES:
         text = pattern.sub(plain, text)
     words, start, text = [], 0, text.lower()
@@ -160,20 +173,27 @@ class Lexicon:
     """The names to look for, each with what it stands for. The longest phrase wins."""
 
     def __init__(self, names: Mapping[str, str], roles: Mapping[str, str] | None = None) -> None:
-        """`roles` lists more phrases by their role."""
+        """`roles` lists more phrases by their role. One that is a `WORD` hides the names in it."""
         spelled = {words_of(name): meant for name, meant in names.items()}
         bare = {tuple(w for w in words if w not in _MARKS): to for words, to in spelled.items()}
         self.names = {words: meant for words, meant in (bare | spelled).items() if words}
         self._roles: dict[Phrase, str] = {(mark,): role for mark, role in _MARKS.items()}
         for role, listing in (*_PHRASES.items(), *(roles or {}).items()):
             self._roles |= dict.fromkeys(phrases(listing), role)
-        self._longest: dict[str, int] = {}
-        for words in sorted([*self._roles, *self.names], key=len):
-            self._longest[words[0]] = len(words)
+        self._deniers = {words for words, role in self._roles.items() if role in "DrXZd"}
+        self._pairs = {words[:2] for words in (*self._roles, *self.names)}
+        self._openings = {words[:2] for words in self.names}
+        self._singles = {words[0] for words in self.names if len(words) == 1}
+        self._tree: dict[str | None, Any] = {}
+        """A level for each word. Under None is the phrase that ends there."""
+        for words in (*self._roles, *self.names):
+            reduce(lambda node, word: node.setdefault(word, {}), words, self._tree)[None] = words
 
     def parse(self, text: str) -> Parsed:
         """The text's units, with their roles."""
-        units = list(self._units(words_of(text)))
+        return self._parsed(self._units(words_of(text)))
+
+    def _parsed(self, units: list[Phrase]) -> Parsed:
         roles = [self._roles.get(unit) or _role_of(unit[0]) for unit in units]
         names = {at: self.names[unit] for at, unit in enumerate(units) if unit in self.names}
         # A class may be called "no". In "yes, there is no smile" that word only denies.
@@ -195,23 +215,48 @@ class Lexicon:
         >>> Lexicon({"sad": "low", "难过": "low", "calm": "calm"}).affirmed("Not calm. 非常难过")
         ['low']
         """
-        parsed = self.parse(text)
-        return [name for at, name in parsed.names.items() if at not in parsed.denied]
+        words, found = words_of(text), list[str]()
+        # No denial passes a full stop, and most sentences need no parsing.
+        stops = compress(count(), map(_STOPS.__contains__, words))
+        for start, end in pairwise((0, *stops, len(words))):
+            sentence = words[start:end]
+            if self._singles.isdisjoint(sentence) and self._openings.isdisjoint(pairwise(sentence)):
+                continue
+            units = self._units(sentence)
+            if self._deniers.isdisjoint(units):
+                found += filter(None, map(self.names.get, units))
+                continue
+            parsed = self._parsed(units)
+            for at, name in parsed.names.items():
+                # Chinese doubles its words: 不伤心难过 denies both.
+                if at - 1 in parsed.denied and parsed.names[at - 1] == name:
+                    parsed.denied.add(at)
+                found += [name] * (at not in parsed.denied)
+        return found
 
-    def _units(self, words: Phrase) -> Iterator[Phrase]:
-        at = 0
-        while at < len(words):
-            unit = next((u for u in self._at(words, at) if u in self.names or u in self._roles), ())
+    def _units(self, words: Phrase) -> list[Phrase]:
+        units: list[Phrase] = []
+        end = 0
+        for at in compress(count(), map(self._pairs.__contains__, pairwise(words))):
+            if at < end or not (known := self._known(words, at)):
+                continue
+            unit = known[-1]
             # A phrase such as "is not" may not swallow the start of a name. 不是 is one word.
-            inner = (u for n in range(at + 1, at + len(unit)) for u in self._at(words, n))
-            if unit not in self.names and words[at].isascii() and any(map(self.names.get, inner)):
-                unit = ()
-            yield unit or (words[at],)
-            at += len(unit) or 1
+            if words[at].isascii() and unit not in self.names and self._roles[unit] != WORD:
+                inner = (u for n in range(at + 1, at + len(unit)) for u in self._known(words, n))
+                unit = unit[:1] if any(map(self.names.get, inner)) else unit
+            units += [*zip(words[end:at]), unit]
+            end = at + len(unit)
+        return [*units, *zip(words[end:])]
 
-    def _at(self, words: Phrase, at: int) -> Iterator[Phrase]:
-        """What may be a known phrase at this place, longest first."""
-        return (words[at : at + n] for n in range(self._longest.get(words[at], 0), 0, -1))
+    def _known(self, words: Phrase, at: int) -> list[Phrase]:
+        """The known phrases that start at this place, longest last."""
+        found, node = [], self._tree
+        while at < len(words) and (node := node.get(words[at], ())):
+            if None in node:
+                found.append(node[None])
+            at += 1
+        return found
 
 
 def _role_of(word: str) -> str:
