@@ -27,7 +27,7 @@ FIELDS: dict[type, str] = {
     Reading: "question after",
     Vocabulary: "aliases",
     Score: "key title about low high better optional partial metric formula function targets per "
-    "iou classes",
+    "iou classes words",
     Metric: "name explained topic",
     EntryFile: "name template_name written_name is_jsonl form dataset max_rows columns",
     Column: "name about optional examples",
