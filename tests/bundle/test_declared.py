@@ -141,7 +141,8 @@ def test_a_table_of_words_stays_with_the_labels(challenge_for, declared, tmp_pat
     assert holders == ["reference_data/development/says/moods.csv"]
     assert b"organizers' own list of words" in files["pages/says.md"]
     shutil.unpack_archive("dist/says.zip", tmp_path / "zip")
-    kit, reference = tmp_path / "zip/starting_kit", tmp_path / "zip/reference_data/development"
+    kit = shutil.copytree(tmp_path / "zip/starting_kit", tmp_path / "kit")
+    reference = shutil.copytree(tmp_path / "zip/reference_data/development", tmp_path / "ref")
     assert program.main(Path("starting_kit/examples/says"), reference, tmp_path / "output") == 0
     assert json.loads((tmp_path / "output/scores.json").read_text())["felt"] > 0
     assert score(kit / "demo/weak", kit / "demo/reference").scores.keys() == {"same"}
