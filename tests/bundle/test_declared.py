@@ -145,7 +145,7 @@ def test_a_table_of_words_stays_with_the_labels(challenge_for, declared, tmp_pat
     reference = shutil.copytree(tmp_path / "zip/reference_data/development", tmp_path / "ref")
     assert program.main(Path("starting_kit/examples/says"), reference, tmp_path / "output") == 0
     assert json.loads((tmp_path / "output/scores.json").read_text())["felt"] > 0
-    assert score(kit / "demo/weak", kit / "demo/reference").scores.keys() == {"same"}
+    assert score(kit / "demo/weak", kit / "demo/reference").scores.keys() == {"same", "overall"}
 
 
 def test_a_function_that_would_fail_on_the_site_is_found_first(challenge_for, declared):
