@@ -87,10 +87,39 @@ def emotiontalk_caption(labels: Path, entry: Path) -> dict[str, float]:
     return {key: fmean(values) for key, values in scores.items()}
 
 
+def micro_actions(labels: Path, entry: Path) -> dict[str, float]:
+    """Plain loops over classes, IoUs and predictions."""
+    import numpy as np
+    import pandas as pd
+
+    truth = pd.read_csv(labels)
+    rows = pd.read_csv(entry / "prediction.csv").sort_values("score", ascending=False)
+    columns, values = ["video_id", "onset", "offset"], []
+    for name, events in truth.groupby("class"):
+        spotted = rows.loc[rows["class"] == name, columns].to_numpy().tolist()
+        for least in np.arange(1, 10) / 10:
+            free: dict[str, list[list[float]]] = {}
+            for video, *span in events[columns].to_numpy().tolist():
+                free.setdefault(video, []).append(span)
+            hits = np.zeros(len(spotted))
+            for at, (video, start, end) in enumerate(spotted):
+                own = free.get(video, [])
+                ious = [
+                    (min(end, b) - max(start, a)) / (max(end, b) - min(start, a)) for a, b in own
+                ]
+                if ious and max(ious) >= least:
+                    hits[at] = 1
+                    own.pop(ious.index(max(ious)))
+            precision = hits.cumsum() / np.arange(1, len(hits) + 1)
+            values.append(hits @ np.maximum.accumulate(precision[::-1])[::-1] / len(events))
+    return {"mad_map": float(np.mean(values))}
+
+
 if __name__ == "__main__":
     track, folder = sys.argv[1], Path(sys.argv[2])
     script = {
         "abaw-frames": abaw_frames,
+        "micro-actions": micro_actions,
         "msp-conversation": msp_conversation,
         "emotiontalk-caption": emotiontalk_caption,
     }

@@ -92,6 +92,23 @@ def write_frames(folder: Path, frames: int) -> None:
     write(folder, track, ids.join(truth), ids.join(guessed))
 
 
+def write_detections(folder: Path, videos: int) -> None:
+    """Each video has about three events. A third of the predictions lie near one."""
+
+    def intervals(count: int) -> pd.DataFrame:
+        onset = RNG.uniform(0, 10, count).round(4)
+        ends = {"onset": onset, "offset": (onset + RNG.uniform(0.3, 5, count)).round(4)}
+        ids = {"video_id": [f"video{n % videos}" for n in range(count)]}
+        return pd.DataFrame(ids | ends | {"class": RNG.integers(52, size=count)})
+
+    labels, rows = intervals(videos * 16 // 5), intervals(videos * 200 // 3)
+    near = labels.sample(len(rows) // 3, replace=True, random_state=0, ignore_index=True)
+    near[["onset", "offset"]] += RNG.uniform(0, 2, (len(near), 1))
+    rows.iloc[: len(near)] = near
+    rows["score"] = RNG.random(len(rows)) + 0.3 * (rows.index < len(near))
+    write(folder, built_in("micro-actions"), labels, rows)
+
+
 def write_declared(folder: Path, items: int, scores: str) -> None:
     """The entry's rows are shuffled."""
     level = RNG.normal(size=items)
@@ -187,6 +204,7 @@ def main(root: Path) -> None:
             write(folder / track.name, track, *sized(track, times))
         write_frames(folder / "abaw-frames", 100_000 * times)
         write_nested(folder / "nested JSON", 10_000 * times)
+        write_detections(folder / "micro-actions", 150 * times)
         for name, (items, scores) in DECLARED.items():
             write_declared(folder / name, items * times, scores)
     write_without_emotion(root / "x1" / CAPTIONS.name, root / "no emotion")

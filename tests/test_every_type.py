@@ -27,6 +27,7 @@ KINDS = {
     "items": {"id": ["clip"]},
     "traces": {"id": ["clip"], "time": {"column": "second", "step": 0.1}},
     "intervals": {"id": ["clip"], "settings": {"frame_rate": 10, "first_frame": 0}},
+    "detections": {"kind": "intervals", "id": ["clip"], "time": "seconds", "confidence": "sure"},
 }
 # A type gets those of these keys that it takes.
 KEYS = {"classes": ["happy", "sad", "calm"], "columns": ["happy", "sad", "calm"], "range": [-3, 3]}
@@ -37,7 +38,7 @@ def is_valid(kind, name):
     return {"items": True, "traces": not TYPES[name].is_text, "intervals": name == "class"}[kind]
 
 
-PAIRS = [pair for pair in product(CHECKS, TYPES) if is_valid(*pair)]
+PAIRS = [pair for pair in product(CHECKS, TYPES) if is_valid(*pair)] + [("detections", "class")]
 
 
 def declare(kind, name):
@@ -46,6 +47,9 @@ def declare(kind, name):
     metrics = [key for key, of in METRICS.items() if name in of.countings and not of.model]
     metrics = ["spotting_f1", "analysis_f1"] if kind == "intervals" else metrics
     scores = {f"own_{key}": {"metric": key} for key in metrics if METRICS[key].truth_is != "binary"}
+    if kind == "detections":
+        scores = {"own_map": {"metric": "average_precision", "iou": [0.3, 0.5]}}
+        scores["own_f1"] = {"metric": "spotting_f1", "same_class": True}
     declaration = {"kind": kind, **KINDS[kind], "targets": {"feeling": target}, "scores": scores}
     Path("own.yaml").write_text(yaml.safe_dump(declaration, sort_keys=False))
 
@@ -64,7 +68,7 @@ def run(cli, tmp_path, monkeypatch):
 
 
 # The quick tests take each type, and each kind, once.
-_QUICK = {*product(["items"], TYPES), ("traces", "number"), ("intervals", "class")}
+_QUICK = {*product(["items"], TYPES), ("traces", "number"), *PAIRS[-2:]}
 
 
 @pytest.fixture(

@@ -4,6 +4,7 @@ import csv
 import json
 import random
 
+import numpy as np
 import pandas as pd
 import pytest
 import yaml
@@ -29,6 +30,7 @@ TYPES = {
     "traces": ["class", "number", "labels", "set"],
     "intervals": ["class"],
     "asked": ["class", "number", "set"],
+    "seconds": ["class"],
 }
 SHAPES = [(kind, type_) for kind, types in TYPES.items() for type_ in types]
 ROWS = 12
@@ -53,6 +55,7 @@ def draw_target(rng, type_, names):
 
 def draw_track(rng, kind, type_, names):
     """A declaration, its labels, and the columns of an entry."""
+    in_seconds, kind = kind == "seconds", kind.replace("seconds", "intervals")
     target, cells = draw_target(rng, type_, names)
     pattern, scored = rng.choice(IDS), "intervals" if kind == "intervals" else type_
     track = {"id": ["id"], "targets": {"y": {"type": type_, **target}}}
@@ -65,6 +68,10 @@ def draw_track(rng, kind, type_, names):
     if kind == "intervals":
         rows["onset"] = [500 * n + rng.randrange(400) for n in range(ROWS)]
         rows["offset"] = rows["onset"] + rng.choices([0, 7, 1200], k=ROWS)
+        track["confidence"], rows["sure"] = "sure", [n / 8 - 1 for n in range(ROWS)]
+    if in_seconds:
+        track["time"] = "seconds"
+        rows[["onset", "offset"]] = (rows[["onset", "offset"]] + np.arange(2)) / 8
     if kind == "asked":
         track["targets"]["y"] |= {"from": "answer", "question": "Which?"}
         track["targets"]["answer"], track["public"] = {"type": "text"}, ["question"]
@@ -78,7 +85,7 @@ def draw_track(rng, kind, type_, names):
     ]
     scope = rng.choice([{}, {"per": "speaker"}, {"where": "speaker != 's0'"}])
     track["scores"] = {
-        name: {"metric": name, **scope}
+        name: {"metric": METRICS[name].declared_as or name, **scope}
         | ({} if kind == "intervals" else {"target": "y"})
         | ({"map": f"x > {rows['y'].astype(float).median():f}"} if name == "auc" else {})
         | ({"map": "x * 1000"} if name == "quadratic_kappa" else {})

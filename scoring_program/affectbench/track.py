@@ -31,6 +31,10 @@ DATASET = "dataset"
 """The column that says which corpus a row is from, in a track with `datasets`."""
 ONSET = Column("onset", "The first frame, a whole number.", (100, 400, 700))
 OFFSET = Column("offset", "The last frame, inclusive; not before the onset.", (112, 460, 715))
+_IN_SECONDS = (
+    Column(ONSET.name, "The start, in seconds.", (0.5, 2.25, 4.0), numeric=True),
+    Column(OFFSET.name, "The end, in seconds; after the onset.", (1.5, 3.0, 6.5), numeric=True),
+)
 GROUP = Column("group", "Rows with one value are resampled together.", optional=True)
 PEOPLE = ("subject", "speaker", "subject_id", "speaker_id")
 """Columns that say who was recorded. Without a `group`, they are the groups."""
@@ -47,6 +51,7 @@ class Score:
     signed = (
         *("key", "low", "high", "better", "metric", "formula", "function"),
         *("targets", "where", "map", "per", "iou", "classes", "words"),
+        *("ious", "same_class"),
     )
     key: str
     title: str
@@ -71,6 +76,10 @@ class Score:
     map: Expression | None = None
     per: str | None = None
     iou: float = 0.5
+    ious: tuple[float, ...] = ()
+    """Those that an average precision is the mean over. `iou` is then the one nearest to 0.5."""
+    same_class: Literal[True] | None = None
+    """Only intervals of one class pair up."""
     classes: tuple[str, ...] = ()
     """The classes that an analysis F1 averages over."""
     words: str | None = None
@@ -183,6 +192,9 @@ class Track:
     group: str | None
     breakdown: str | None
     time: Timing | None
+    in_seconds: bool
+    """Its intervals have `time: seconds`."""
+    confidence: str | None
     targets: Mapping[str, Target]
     scores: tuple[Score, ...]
     """Without the breakdown's copies. The headline is first, unless it is such a copy."""
@@ -208,6 +220,21 @@ class Track:
     def key(self) -> tuple[str, ...]:
         """The columns that identify a row of the manifest."""
         return (*self.id, self.time.column) if self.time else self.id
+
+    @property
+    def interval(self) -> tuple[Column, ...]:
+        """The onset and the offset, in a track of intervals."""
+        return _IN_SECONDS if self.in_seconds else (ONSET, OFFSET) * (self.kind == "intervals")
+
+    @property
+    def counts_in(self) -> str:
+        """The unit of its intervals."""
+        return "seconds" if self.in_seconds else "frames"
+
+    @property
+    def last_frame(self) -> int:
+        """What an interval is longer than offset minus onset: in frames, both ends count."""
+        return 0 if self.in_seconds else 1
 
     @property
     def answered(self) -> list[Target]:
@@ -248,7 +275,7 @@ class Track:
     @cached_property
     def label_columns(self) -> tuple[Column, ...]:
         """The hidden columns that `labels.csv` is read for, besides `group` and `scored`."""
-        columns = [ONSET, OFFSET] if self.kind == "intervals" else []
+        columns = list(self.interval)
         columns += [Column(name, self.columns.get(name, ""), is_id=True) for name in self.hidden]
         # Of targets that share a column, one that needs it decides.
         needed_first = sorted(self.answered, key=lambda target: target.optional)
@@ -260,10 +287,12 @@ class Track:
     def entry_columns(self) -> tuple[Column, ...]:
         """The columns of an entry's file. The file's name tells the dataset."""
         stated = set(self.key) - ({DATASET} if self.datasets else set())
+        sure = "Your confidence: any number, higher when surer."
         return (
             *(column for column in self.manifest_columns if column.name in stated),
-            *((ONSET, OFFSET) if self.kind == "intervals" else ()),
+            *self.interval,
             *(column for target in self.answered for column in target.columns),
+            *([Column(self.confidence, sure, (0.9, 0.6), numeric=True)] if self.confidence else ()),
         )
 
     def known(self, items: pd.DataFrame | None = None) -> Known:
@@ -369,7 +398,8 @@ class Track:
     def rules_hash(self) -> str:
         """A short hash of the organizer's files, and of what each part names as `signed`."""
         scores = {score.key: score for score in self.scores}
-        rules: list[Any] = [self.kind, self.id, self.time, self.breakdown, self.targets, scores]
+        time = "seconds" if self.in_seconds else self.time
+        rules: list[Any] = [self.kind, self.id, time, self.breakdown, self.targets, scores]
         rules += [self.layout] if self.layout else []
         digest = hashlib.sha256(json.dumps(rules, default=_signed, sort_keys=True).encode())
         for path in (self.folder / name for name in self.own_files):

@@ -20,7 +20,8 @@ def blocks(page, language):
 def test_every_key_metric_and_setting_is_explained(checkout):
     page = (checkout / "docs/declarations.md").read_text("utf-8")
     settings = {o.name for track in catalogue().values() for o in track.options if o.public}
-    names = {*tracks._KEYS, *targets._EVERY_KEY, *scores._EVERY_KEY, *METRICS, *settings}
+    metrics = (metric.declared_as or name for name, metric in METRICS.items())
+    names = {*tracks._KEYS, *targets._EVERY_KEY, *scores._EVERY_KEY, *metrics, *settings}
     own = {name for name in settings if name.endswith("_classes")}
     assert [name for name in names - own if not re.search(rf"[`\s]{name}[`:]", page)] == []
 

@@ -316,6 +316,7 @@ def test_the_commands_of_the_catalogue_run(cli, tmp_path, monkeypatch):
     meld = "Utterance,Speaker,Emotion,Sentiment,Dialogue_ID,Utterance_ID\nHi,A,joy,positive,0,0\n"
     abaw = f"image,valence,arousal,expression,aus\nv1/00001.jpg,0.5,-5,4{',1' * 12}\n"
     files = {
+        "mmad.json": '{"v": {"subset": "val", "duration": 5.6, "actions": [[9, 0.5, 2.25]]}}',
         "MELD/test_sent_emo.csv": meld,
         "goemotions/test.tsv": '"""Oh"", no"\t3,10\tab1\nFine\t27\tab2\n',
         **{f"test-labels/test{n}-label.csv": "name,discrete,valence\ns,sad,-1" for n in (1, 2)},
@@ -324,7 +325,7 @@ def test_the_commands_of_the_catalogue_run(cli, tmp_path, monkeypatch):
     for name, text in files.items():
         atomic.write(tmp_path / name, text)
     monkeypatch.chdir(tmp_path)
-    names = {"meld", "goemotions", "mer2023", "abaw-frames"}
+    names = {"meld", "goemotions", "mer2023", "abaw-frames", "micro-actions"}
     for name in names:
         result = cli(*shlex.split(built_in(name).import_command)[1:])
         assert result.exit_code == 0, result.output
@@ -332,6 +333,7 @@ def test_the_commands_of_the_catalogue_run(cli, tmp_path, monkeypatch):
     assert written.keys() == names
     assert "\nab1,0,0,0,1,0,0,0,0,0,0,1,0," in written["goemotions"]
     assert "\nv1,00001,0.5,-5,4,1," in written["abaw-frames"]
+    assert "\nv,0.5,2.25,9" in written["micro-actions"]
 
 
 BY_LANGUAGE = """

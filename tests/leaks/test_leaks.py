@@ -264,6 +264,10 @@ LAYOUTS = {
     "shuffled frames": ("traces", {"a.csv": csv(TRACES.sample(200, random_state=0))}),
     "events under other names": ("events", {"a.csv": csv(EVENTS[5:12].assign(video="x"))}),
     "events in seconds": ("events", {"a.csv": (EVENTS.set_index("video") / 30).to_csv()}),
+    "events in seconds, in any order": (
+        "events",
+        {"a.csv": (EVENTS[::-1].set_index("video") / 30).to_csv()},
+    ),
     "events by video": (
         "events",
         {

@@ -108,7 +108,7 @@ def test_other_classes_are_a_setting(enter):
     assert parts(bench) == (2 / 5, 1 / 3)
 
 
-def test_two_events_with_one_interval_are_the_organizers_error(enter):
-    message = enter(labels=LABELS + "cas,1,a,10,19,surprise\n").fault()
+def test_two_events_with_one_interval_and_class_are_the_organizers_error(enter):
+    message = enter(labels=LABELS + LABELS.splitlines()[1]).fault()
     assert "line 7" in message
     assert "same interval" in message

@@ -64,6 +64,14 @@ def test_mer2023(bench):
     )
 
 
+def test_micro_actions(bench):
+    labels = "video_id,onset,offset,class\na,0,2,7\na,0,2,51\nb,1,2,7"
+    entry = ",video_id,t_start,t_end,class,score\n0,a,0,2,7,0.4\n1,b,5,6,7,0.9\n2,a,0,0.6,51,0.1"
+    found = bench.labels("micro-actions", labels).put("prediction.csv", entry).scores()
+    # Class 7 reaches half the recall at half the precision. Class 51 is found up to an IoU of 0.3.
+    assert (found["mad_map"], found["mad_map_50"]) == pytest.approx(((1 / 4 + 3 / 9) / 2, 1 / 8))
+
+
 def test_abaw_frames(bench):
     def table(**columns):
         rows = pd.DataFrame(0, [1, 2, 3], built_in("abaw-frames").targets["units"].names)

@@ -134,7 +134,7 @@ def _with_fold_warning(reference: Reference, *, in_memory: bool) -> Reference:
         for target in (
             track.targets[name] for name in score.targets if score.classes or is_class_mean
         ):
-            rows = reference.labels.rows if score.classes else reference.truth
+            rows = reference.labels.rows if track.kind == "intervals" else reference.truth
             if isinstance(target, ClassTarget) and (
                 set(score.classes or target.scored_classes) - set(rows[target.name].unique())
             ):

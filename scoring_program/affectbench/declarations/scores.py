@@ -22,7 +22,10 @@ from affectbench.track import OVERALL, Score
 
 _COMMON = ("title", "about", "better")
 _KEYS = {
-    "metric": ("target", "where", "map", "per", "each", "on_request", "iou", "classes", "words"),
+    "metric": (
+        *("target", "where", "map", "per", "each", "on_request", "iou", "classes", "words"),
+        "same_class",
+    ),
     "formula": ("range",),
     "function": ("target", "where", "per", "range"),
 }
@@ -72,11 +75,16 @@ def _qualified_title(score: Score) -> str:
     """A default title says where the score differs from the plain metric."""
     clauses = [
         score.title,
-        score.iou != Score.iou and f"at IoU {score.iou:g}",
+        score.same_class and not score.ious and "by class",
+        (score.iou != Score.iou or score.ious[1:]) and f"at IoU {_span(score.ious or [score.iou])}",
         score.per and f"per {score.per}",
         score.where and "on a subset",
     ]
     return " ".join(clause for clause in clauses if clause)
+
+
+def _span(ious: Sequence[float]) -> str:
+    return " to ".join(dict.fromkeys(f"{iou:g}" for iou in (min(ious), max(ious))))
 
 
 def _score(key: str, field: Field, kind: str, columns: Columns, settings: SettingValues) -> Score:
@@ -176,16 +184,35 @@ def _fitting(type_: str) -> list[str]:
 def _of_intervals(
     field: Field, targets: Mapping[str, Target], settings: SettingValues
 ) -> dict[str, Any]:
-    metric = METRICS[field.at("metric").choice(_fitting("intervals"))]
+    fitting = {METRICS[name].declared_as or name: METRICS[name] for name in _fitting("intervals")}
+    metric, place = fitting[field.at("metric").choice(fitting)], field.at("iou")
     field.entries((*_COMMON, "metric", "where", "per", "iou", *metric.keys))
-    if not 0 < (iou := field.at("iou").number(0.5)) <= 1:
-        field.at("iou").fail("write a number above 0, up to 1.")
-    rule: dict[str, Any] = _described(metric) | {"iou": iou}
-    rule["about"] += f", matched at an IoU of {iou:g} or more"
-    if "classes" not in metric.keys:
+    ious = [each.number(0.5) for each in (place.items() if metric.ranks and place else [place])]
+    if not ious or len(set(ious)) < len(ious) or not all(0 < iou <= 1 for iou in ious):
+        place.fail(
+            "write a number above 0, up to 1" + ", or a list with each once" * metric.ranks + "."
+        )
+    ious.sort()
+    rule: dict[str, Any] = _described(metric) | {"iou": min(ious, key=lambda iou: abs(iou - 0.5))}
+    rule["ious"] = tuple(ious) if metric.ranks else ()
+    listed = ", ".join(f"{iou:g}" for iou in ious)
+    rule["about"] += (
+        f", over the IoUs {listed}" if ious[1:] else f", matched at an IoU of {listed} or more"
+    )
+    is_apart = field.at("same_class").flag() or (metric.ranks and bool(targets))
+    if not is_apart and "classes" not in metric.keys:
         return rule
     if not isinstance(target := next(iter(targets.values()), None), ClassTarget):
-        field.at("metric").fail(f"{metric.name} needs a target of type class.")
+        field.at("same_class" if is_apart else "metric").fail(
+            f"{'this' if is_apart else metric.name} needs a target of type class."
+        )
+    if is_apart:
+        if target.ignore or target.by_sign:
+            field.fail(
+                f"each event needs a class, so {target.name} takes no `ignore` or `by_sign`."
+            )
+        rule["about"] += ", within each class"
+        return rule | {"targets": (target.name,), "same_class": True}
     codes = []
     for named in settings.classes(field.at("classes")) or target.scored_classes:
         if (code := target.vocabulary.code(named)) < 0:

@@ -17,7 +17,7 @@ from affectbench.kinds import CHECKS
 from affectbench.neural import settings as models
 from affectbench.problems import printable
 from affectbench.reading import TABLE_SUFFIXES, is_junk
-from affectbench.settings import COMMON, OF_INTERVALS, parse_format
+from affectbench.settings import COMMON, OF_INTERVALS, PUBLISHED, parse_format
 from affectbench.targets import Target
 from affectbench.targets.target import QUESTION
 from affectbench.track import DATASET, OFFSET, ONSET, Dataset, Score, Timing, Track
@@ -29,9 +29,10 @@ _KEYS = (
     *("format", "extends", "title", *_NOT_INHERITED, "kind", "item_name", "language"),
     *("modalities", "recording", "entries_per_day", "file", "any_name", "datasets", "id"),
     *("numbered", "public", "columns", "unit", "group", "breakdown", "time", "targets", "scores"),
-    *("layout", "files", "settings"),
+    *("confidence", "layout", "files", "settings"),
 )
 _MODALITIES = ("text", "audio", "video", "image")
+_UNITS = ("frames", "seconds")
 _SHORTEST_STEP, _LONGEST_STEP = 0.001, 3_600
 
 
@@ -139,6 +140,8 @@ def declare(name: str, declaration: Declaration, stated: Mapping[str, list[Field
         group=group,
         breakdown=breakdown,
         time=time,
+        in_seconds=kind == "intervals" and keys["time"].choice(_UNITS, "frames") == "seconds",
+        confidence=columns.define(sure.text(), sure) if (sure := keys["confidence"]) else None,
         targets=targets,
         scores=tuple(scores),
         files=tuple(own_file(field.text(), field) for field in keys["files"].items()),
@@ -150,6 +153,7 @@ def declare(name: str, declaration: Declaration, stated: Mapping[str, list[Field
         warnings=tuple(warnings),
     )
     check_layout(keys["layout"], track)
+    _check_intervals(track, keys, settings)
     return _with_headline(track, settings, keys["scores"])
 
 
@@ -189,7 +193,11 @@ def _datasets(keys: Mapping[str, Field], file: str, ids: list[str]) -> dict[str,
 
 def _timing(place: Field, kind: str, columns: Columns) -> Timing | None:
     if kind != "traces":
-        return place.fail("only `kind: traces` has a time.") if place else None
+        return (
+            place.fail("only `kind: traces` and intervals have this.")
+            if place and kind == "items"
+            else None
+        )
     if not place.entries(("column", "step", "tail")):
         place.fail("traces need this, such as {column: time, step: 0.1}.")
     step, tail = place.at("step").number(), place.at("tail").number(0)
@@ -214,6 +222,18 @@ def _check_targets(
             place.at(name, "type").fail("a trace cannot be text. Use `kind: items`.")
         if target.reading and QUESTION not in public:
             place.at(name, "question").fail(f"this needs the column {QUESTION} under `public`.")
+
+
+def _check_intervals(track: Track, keys: Mapping[str, Field], settings: SettingValues) -> None:
+    if track.confidence and track.kind != "intervals":
+        keys["confidence"].fail("only `kind: intervals` has this.")
+    if not track.confidence and any(score.definition.ranks for score in track.scores):
+        keys["confidence"].fail("average precision needs this: the entry's column, such as score.")
+    if track.in_seconds and track.settings["first_frame"] is not None:
+        settings.place_of("first_frame").fail("this is for frames. Seconds count from 0.")
+    is_beyond = any(score.same_class or score.definition.ranks for score in track.scores)
+    if is_beyond and track.settings["protocol"] == PUBLISHED:
+        settings.place_of("protocol").fail("that script has no `same_class` or average precision.")
 
 
 def _check_settings(name: str, root: Field, settings: SettingValues) -> None:

@@ -40,15 +40,22 @@ def warn_of_units(
         stated = items[TOTAL_FRAMES.name].array
         totals = np.array([to_number(text) for text in stated.categories])[stated.codes]
         total = totals[spotted.index]
-    if unit := _unit(onset, offset, total, rate):
+    own = track.counts_in
+    if track.in_seconds:
+        is_whole = len(onset) >= _FEW and not (np.append(onset, offset) % 1).any()
+        unit = "frames" if is_whole and np.median(offset - onset) >= _LOWEST_RATE else None
+        total = np.ceil(total / (rate or np.nan))
+    else:
+        unit = _unit(onset, offset, total, rate)
+    if unit:
         at_rate = f" The frame rate is {rate:g} a second." if rate else ""
-        fix = f'Count in frames, or give write_entry unit="{unit}".{at_rate}'
+        fix = f'Count in {own}, or give write_entry unit="{unit}".{at_rate}'
         table.findings.add(f"The intervals look like {unit}", fix, file=table.file, warning=True)
         return
     table.flag(
         offset > total,
         f"An interval ends after its {track.item_name}, and is scored as given",
-        lambda row: f"It has {total[row]:.0f} frames. Count in frames, from its own start.",
+        lambda row: f"It has {total[row]:.0f} {own}. Count in {own}, from its own start.",
         OFFSET.name,
         warning=True,
     )

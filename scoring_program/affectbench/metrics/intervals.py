@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from affectbench.metrics.arrays import ratio
-from affectbench.metrics.counting import Counting
+from affectbench.metrics.counting import Bins, Counting, unsummed
+from affectbench.metrics.detection import Ranking, precisions
 from affectbench.metrics.metric import Metric
 
 
@@ -64,7 +65,18 @@ def _analysis_f1(found: _Found) -> np.ndarray:
     return ratio(2 * precision * recall, precision + recall)
 
 
-_of_events = partial(Metric, countings={"intervals": _pairs})
+def _mean_average_precision(ranking: Ranking) -> Counting:
+    under = precisions(ranking)
+
+    def scores(bins: Bins) -> tuple[np.ndarray, np.ndarray]:
+        of_classes, events = under(bins.weights)
+        present = np.count_nonzero(events, axis=-1)
+        return ratio(of_classes.sum(-1), present), present > 0
+
+    return unsummed("mean_average_precision", scores)
+
+
+_of_events = partial(Metric, countings={"intervals": _pairs}, keys=("same_class",))
 # Where there is none, a false alarm still gives a precision and an F1.
 _NO_EVENT = "no event to find"
 
@@ -96,6 +108,22 @@ METRICS = (
         value=_analysis_f1,
         keys=("target", "classes"),
         topic="pairs",
+        undefined_by=_NO_EVENT,
+        averages_classes=True,
+    ),
+    _of_events(
+        "mean_average_precision",
+        "mAP",
+        "Mean average precision of the intervals",
+        countings={"intervals": _mean_average_precision},
+        keys=("target",),
+        declared_as="average_precision",
+        ranks=True,
+        explained="**Average precision** takes the intervals of each class by falling confidence, "
+        "then by onset and offset. Each takes the free event of its class that it fits best, or is "
+        "a false alarm. After each distinct confidence there is a precision and a recall. Each "
+        "gain in recall is multiplied by the best precision at that recall or beyond, and these "
+        "are summed. The score is the mean over the classes in the labels, and over the IoUs.",
         undefined_by=_NO_EVENT,
         averages_classes=True,
     ),

@@ -50,6 +50,10 @@ class Metric:
     better: Literal["higher", "lower"] = "higher"
     keys: tuple[str, ...] = ()
     """Further keys that its scores may have."""
+    declared_as: str = ""
+    """Its name in a declaration, if a metric of other targets has that name too."""
+    ranks: bool = False
+    """It takes intervals by their confidence: its counting gets a `Ranking`."""
 
     explained: str = ""
     """What a track's page says of it, in Markdown."""

@@ -2,6 +2,7 @@
 
 import math
 from fractions import Fraction
+from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -26,9 +27,13 @@ def _intervals(values: ArrayLike) -> np.ndarray:
 
 
 def reaches(shared: np.ndarray, union: np.ndarray, iou: float) -> np.ndarray:
-    """Which overlaps have at least this IoU. In whole numbers, 3 frames of 10 reach 0.3."""
-    least = Fraction(iou).limit_denominator(10**6)
-    return (shared * least.denominator >= union * least.numerator) & (shared > 0)
+    """Which overlaps have at least this IoU. Equal fractions round alike: 3 of 10 reach 0.3."""
+    return (shared / union >= _as_fraction(iou)) & (shared > 0)
+
+
+@cache
+def _as_fraction(iou: float) -> float:
+    return float(Fraction(iou).limit_denominator(10**6))
 
 
 def match_intervals(
@@ -56,7 +61,8 @@ def match_intervals(
 
     # One integer a pair ranks matchings by all four rules: each outweighs the sum of the later.
     count, base = len(events), len(spotted) + 1
-    unit = math.lcm(*(union for fits in candidates for _, _, union in fits))
+    # The unions of nanoseconds have no small common multiple, so their IoUs get 64 binary places.
+    unit = math.lcm(*(union for fits in candidates for _, _, union in fits if union < 10**6)) << 64
     scale = base**count
     gains = []
     for event_at, fits in enumerate(candidates):

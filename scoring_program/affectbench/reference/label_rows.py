@@ -121,15 +121,16 @@ def _read_events(track: Track, table: Table, rows: pd.DataFrame) -> Arrays:
     is_event = intervals.is_event(table, list(track.targets))
     events = table.take(is_event)
     cells = {
-        name: spread(v, is_event, np.nan) for name, v in intervals.read_intervals(events).items()
+        name: spread(v, is_event, np.nan)
+        for name, v in intervals.read_intervals(events, track).items()
     }
-    spans = pd.DataFrame({"item": rows.index, **cells})
-    twice = (spans.duplicated() & spans.notna().all(axis=1)).to_numpy()
-    table.flag(twice, f"Two events of one {track.item_name} have the same interval", "Remove one.")
     for name, target in track.targets.items():
         assert isinstance(target, ClassTarget)
         codes = spread(target.read_truth(events)[name].codes, is_event, -1)
         cells[name] = pd.Categorical.from_codes(codes, target.classes)
+    spans = pd.DataFrame(cells, rows.index).reset_index(names="")
+    twice = (spans.duplicated() & spans[intervals.INTERVAL].notna().all(axis=1)).to_numpy()
+    table.flag(twice, f"Two events of one {track.item_name} have the same interval", "Remove one.")
     return cells
 
 

@@ -83,7 +83,8 @@ def perfect(reference: Reference) -> pd.DataFrame:
         events = reference.labels.rows.dropna(subset=INTERVAL)
         rows = events[[*reference.manifest.items, *INTERVAL, *track.targets]]
         classes = {t.name: t.columns[0].examples[0] for t in track.answered}
-        return rows.fillna(classes).astype(dict.fromkeys(INTERVAL, np.int64))
+        rows = rows.fillna(classes).assign(**{track.confidence: 1.0} if track.confidence else {})
+        return rows if track.in_seconds else rows.astype(dict.fromkeys(INTERVAL, np.int64))
     columns = _constants(reference)
     for target in track.answered:
         for name in (column.name for column in target.columns if column.name in truth):

@@ -37,7 +37,7 @@ class Arrays(Encoder):
         """Each recording's file, and the rate of its rows."""
         if self.rate:
             require_frame_rate(data, "--feature-rate")
-        elif data.track.time:
+        elif data.track.time or data.track.in_seconds:
             raise InputError("Give --feature-rate: how many rows of an array make a second.")
         if not self.folder.is_dir():
             raise InputError(f"There is no folder {self.folder}. Give --features.")

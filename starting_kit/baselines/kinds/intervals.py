@@ -13,7 +13,14 @@ from baselines.data import FOLD, Data
 from baselines.encoders.encoder import Encoder, Features, all_series
 from baselines.heads import heads_to_train, trained_heads
 from baselines.heads.linear import MultiLabelHead
-from baselines.kinds.events import entry_rows, first_frame, half_event, is_learned
+from baselines.kinds.events import (
+    entry_rows,
+    first_frame,
+    frames_of,
+    half_event,
+    is_learned,
+    spotted_rows,
+)
 from baselines.kinds.traces import MOST_TRAINING_ROWS, smooth
 from baselines.model_file import Parameters
 
@@ -40,12 +47,12 @@ def _moments(
 def train(data: Data, encoders: Sequence[Encoder]) -> Parameters:
     """Fit a head for being inside an event, and one for its class."""
     half, heads = half_event(data), heads_to_train(data.track, data.rows)
-    spans = data.rows[["onset", "offset"]].to_numpy() - first_frame(data)
     classes = {h.target.name: data.rows[h.target.name].where(is_learned(data, h)) for h in heads}
     labels, pieces, features = pd.DataFrame(classes | {FOLD: data.rows[FOLD]}), [], []
     for recording, frames, sources in _moments(data, encoders, half):
         stride = ceil(len(frames) * len(data.recordings) / MOST_TRAINING_ROWS)
-        onsets, offsets = spans[recording.rows].T[..., None]
+        spans = frames_of(data, recording.rows, recording.frame_rate) - first_frame(data)
+        onsets, offsets = spans.T[..., None]
         within = (frames[::stride] >= onsets) & (frames[::stride] <= offsets)
         inside = within.any(axis=0)
         piece = labels.iloc[recording.rows[within.argmax(axis=0)]].reset_index(drop=True)
@@ -73,5 +80,6 @@ def predict(data: Data, encoders: Sequence[Encoder], parameters: Parameters) -> 
             outputs = head.outputs(model, sources)
             columns |= head.columns(model, np.array([outputs[a:b].mean(axis=0) for a, b in runs]))
         spans = frames[runs - (0, 1)] + first_frame(data)
-        found.append(pd.DataFrame(spans, columns=["onset", "offset"]).assign(**columns))
+        strength = [curve[a:b].mean() for a, b in runs]
+        found.append(spotted_rows(data, spans, recording.frame_rate, strength).assign(**columns))
     return entry_rows(data, found)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,14 @@ from baselines.data import Data
 from baselines.encoders.encoder import Encoder
 from baselines.encoders.face_motion import activity, expression_features, flows, sampling
 from baselines.heads import heads_to_train, trained_heads
-from baselines.kinds.events import entry_rows, first_frame, half_event, is_learned
+from baselines.kinds.events import (
+    entry_rows,
+    first_frame,
+    frames_of,
+    half_event,
+    is_learned,
+    spotted_rows,
+)
 from baselines.model_file import Parameters
 from baselines.reading.inputs import videos
 
@@ -41,10 +49,10 @@ class _Motion:
         near = (self.times >= onset - self.stride / 2) & (self.times <= offset + self.stride / 2)
         return expression_features(self.flow[near].cumsum(axis=0)) if near.any() else None
 
-    def spot(self, half_seconds: float) -> list[tuple[int, int]]:
-        """Peak ± half an event, for each high peak of activity. Those that overlap are joined."""
+    def spot(self, half_seconds: float) -> tuple[list[tuple[int, int]], np.ndarray]:
+        """Peak ± half an event for each high peak of activity, joined, and how high each is."""
         if not len(self.flow):
-            return []
+            return [], np.zeros(0)
         half = max(1, round(half_seconds * self.rate))
         steps = max(1, round(half / self.stride))
         last = self.first + self.stride * (len(self.flow) + self.lag - 1)
@@ -54,7 +62,9 @@ class _Motion:
         for peak in self.times[find_peaks(curve, height, distance=steps)[0]].astype(int):
             onset, offset = max(peak - half, self.first), min(peak + half, last)
             spans.append((spans.pop()[0] if spans and onset <= spans[-1][1] else onset, offset))
-        return spans
+        return spans, np.array(
+            [curve[(self.times >= a) & (self.times <= b + 1)].max() for a, b in spans]
+        )
 
 
 def _motions(data: Data) -> Iterator[_Motion]:
@@ -68,15 +78,17 @@ def train(data: Data, encoders: Sequence[Encoder]) -> Parameters:
     models, half = {}, half_event(data)
     for head in heads_to_train(data.track, data.rows):
         events = Data(data.track, data.rows[is_learned(data, head)], data.media)
-        spans = events.rows[["onset", "offset"]].to_numpy()
         features: dict[int, np.ndarray] = {}
         for recording, motion in zip(events.recordings, _motions(events), strict=True):
-            found = ((row, motion.features(*spans[row])) for row in recording.rows)
+            spans = frames_of(events, recording.rows, motion.rate)
+            found = zip(recording.rows, starmap(motion.features, spans), strict=True)
             features |= {row: shape for row, shape in found if shape is not None}
         if not features:
             raise InputError(f"No event with a scored {head.target.name} lies within its video.")
-        if lost := len(spans) - len(features):
-            note(f"Left out {lost:,} of {len(spans):,} events, which lie outside their videos.")
+        if lost := len(events.rows) - len(features):
+            note(
+                f"Left out {lost:,} of {len(events.rows):,} events, which lie outside their videos."
+            )
         shapes = np.array(list(features.values()))[:, None]
         models[head.target.name], _ = head.fit([shapes], events.rows.iloc[list(features)])
     return {"half_event": half, "heads": models}
@@ -86,10 +98,10 @@ def predict(data: Data, encoders: Sequence[Encoder], parameters: Parameters) -> 
     """A row for each spotted interval."""
     heads, found = trained_heads(data.track, parameters.get("heads", {})), []
     for motion in _motions(data):
-        spans = motion.spot(float(parameters["half_event"]))
+        spans, heights = motion.spot(float(parameters["half_event"]))
         columns: dict[str, Any] = {}
         for head, model in heads if spans else ():
             shapes = np.array([motion.features(*span) for span in spans])[:, None]
             columns |= head.columns(model, head.outputs(model, [shapes]))
-        found.append(pd.DataFrame(spans, columns=["onset", "offset"]).assign(**columns))
+        found.append(spotted_rows(data, spans, motion.rate, heights).assign(**columns))
     return entry_rows(data, found)

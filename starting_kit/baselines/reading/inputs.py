@@ -22,6 +22,7 @@ _NO_RATE = "Give the track the setting frame_rate"
 def require_frame_rate(data: Data, doing: str) -> None:
     """Frame numbers meet seconds only through the true rate, so a guess will not do."""
     counts_frames = data.track.kind == "intervals" or data.first_frame is not None
+    counts_frames &= not data.track.in_seconds
     if counts_frames and not all(recording.stated_rate for recording in data.recordings):
         raise InputError(f"{_NO_RATE}: without it, {doing} cannot be matched to frame numbers.")
 
@@ -41,7 +42,7 @@ def videos(data: Data) -> list[Video]:
 
     def video(recording: Recording, path: Path) -> Video:
         # What a file says is often a playback rate, so the track's setting comes first.
-        if not data.track.time or recording.stated_rate:
+        if not (data.track.time or data.track.in_seconds) or recording.stated_rate:
             return Video(path, recording.frame_rate, data.first_frame)
         if path.is_dir() or not (rate := file_property(path, cv2.CAP_PROP_FPS)):
             raise InputError(f"{_NO_RATE}: {path} does not tell its rate.")

@@ -56,15 +56,16 @@ def write_entry(
     rescale: Range | Mapping[str, Range] | None = None,
     hop: float | None = None,
     offset: float = 0.0,
-    unit: Unit = "frames",
+    unit: Unit | None = None,
     quiet: bool = False,
 ) -> WrittenEntry:
     """Make a zip that the server accepts from a model's output, and print what was changed.
 
     `predictions` is an array or a tensor, a DataFrame, a mapping from id to prediction, or a
     mapping from target to values. For traces, map each recording to its array; for intervals,
-    to its rows of (onset, offset, class). `reference`, `track`, `phase` and `settings` are as
-    for `validate`, so manifests suffice. No order is guessed:
+    to its rows of (onset, offset, class, confidence), as far as the track has them. `reference`,
+    `track`, `phase` and `settings` are as for `validate`, so manifests suffice.
+    No order is guessed:
 
     ids: the item of each row, if the predictions do not say.
     columns: the target in each column of an array that holds several.
@@ -72,7 +73,7 @@ def write_entry(
     logits: the values of a multi-label target need the sigmoid.
     rescale: the two ends of the model's scale, to map to the track's range; or these by target.
     hop, offset: value i of a trace stands at `offset + i * hop` seconds.
-    unit: what onsets and offsets count.
+    unit: what onsets and offsets count, if that is not what the track counts.
 
     Raises `ValueError` for unclear input or if `output` holds anything but predictions, and
     `Rejected` for an invalid entry. Then nothing is written.
@@ -108,7 +109,7 @@ def _check_options(options: Options, tracks: Sequence[Track]) -> None:
     """An option that nothing reads would be dropped in silence."""
     kinds = {track.kind for track in tracks}
     targets = {target.name: target for track in tracks for target in track.answered}
-    if options.unit not in get_args(Unit):
+    if options.unit not in (None, *get_args(Unit)):
         raise ValueError(f"unit= is one of {', '.join(get_args(Unit))}")
     if options.hop is not None and not (options.hop > 0 and np.isfinite(options.hop)):
         raise ValueError("hop= is the seconds from one value to the next, so it is above 0")
@@ -118,7 +119,7 @@ def _check_options(options: Options, tracks: Sequence[Track]) -> None:
         raise ValueError("classes= takes a list, in the model's order")
     for name, is_given, has_use in (
         ("hop", options.hop is not None, "traces" in kinds),
-        ("unit", options.unit != "frames", "intervals" in kinds),
+        ("unit", options.unit not in (None, "frames"), "intervals" in kinds),
         ("rescale", options.rescale is not None, any(t.is_continuous for t in targets.values())),
         ("classes", options.classes is not None, any(t.has_classes for t in targets.values())),
     ):

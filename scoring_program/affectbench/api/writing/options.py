@@ -23,7 +23,7 @@ class Options:
     rescale: Range | Mapping[str, Range] | None
     hop: float | None
     offset: float
-    unit: Unit
+    unit: Unit | None
     changes: Changes = field(default_factory=Changes)
 
     def order(self, target: str) -> list[Any] | None:

@@ -12,7 +12,7 @@ from affectbench.api.writing.layouts import Named
 from affectbench.api.writing.options import Options
 from affectbench.errors import Rejected
 from affectbench.kinds.ids import locate, names_of
-from affectbench.kinds.intervals import INTERVAL
+from affectbench.kinds.intervals import INTERVAL, outcome_columns
 from affectbench.kinds.traces import recording_of
 from affectbench.problems import Findings
 from affectbench.reading.dataframe import read_dataframe
@@ -134,44 +134,53 @@ def _of_recording(key: Any, value: Any, track: Track, options: Options) -> Named
 def _empty(recordings: pd.DataFrame, track: Track) -> pd.DataFrame:
     """Rows that say that nothing was found in these recordings."""
     blank = np.full(len(recordings), "", object)
-    return recordings.assign(**dict.fromkeys([*INTERVAL, *track.targets], blank))
+    return recordings.assign(**dict.fromkeys([*INTERVAL, *outcome_columns(track)], blank))
 
 
 def _intervals(items: pd.DataFrame, columns: Named, track: Track, options: Options) -> pd.DataFrame:
-    if lacking := [name for name in (*INTERVAL, *track.targets) if name not in columns]:
+    if lacking := [name for name in (*INTERVAL, *outcome_columns(track)) if name not in columns]:
         raise ValueError(f"the intervals have no {lacking[0]}")
     ends = np.array([pd.to_numeric(flat(name, columns[name])) for name in INTERVAL], float)
     found = ~np.isnan(ends).all(axis=0)
     ends, rows = ends[:, found], items[found]
-    if options.unit != "frames":
-        ends = _in_frames(ends, rows, track, options)
-    elif (ends[np.isfinite(ends)] % 1).any():
+    if options.unit not in (None, track.counts_in):
+        ends = _converted(ends, rows, track, options)
+    elif not track.in_seconds and (ends[np.isfinite(ends)] % 1).any():
         fix = 'If they are times, pass unit="seconds" or unit="milliseconds".'
         options.changes.findings.add("The intervals are not in whole frames", fix)
         raise Rejected(options.changes.findings.problems)
     # What is no frame number stays as it is, for the check to report.
-    is_whole = (np.abs(ends) < 2**53).all()
+    is_whole = not track.in_seconds and (np.abs(ends) < 2**53).all()
     cells = dict(
         zip(INTERVAL, (ends.astype(int) if is_whole else ends).astype(object), strict=True)
     )
     classes = {name: columns[name][found] for name in track.targets}
+    if sure := track.confidence:
+        cells[sure] = flat(sure, columns[sure])[found].astype(object)
     rows = rows.assign(**cells, **_cells(classes, track, options))
     return pd.concat([rows, _empty(items[~found], track)]).sort_index()
 
 
-def _in_frames(times: np.ndarray, rows: pd.DataFrame, track: Track, options: Options) -> np.ndarray:
+def _converted(times: np.ndarray, rows: pd.DataFrame, track: Track, options: Options) -> np.ndarray:
+    """From the caller's unit to the track's own."""
+    unit, own = str(options.unit), track.counts_in
+    if "frames" not in (unit, own):
+        options.changes.say(f"Turned {unit} into {own}.")
+        return times * _SECONDS[unit]
     datasets = list(rows[DATASET]) if track.datasets else [None] * len(rows)
     rates = [track.frame_rate(dataset) for dataset in datasets]
     if None in rates:
         raise ValueError(
-            "the frame rate is not known: give frames, or settings={'frame_rate': ...}"
+            f"the frame rate is not known: give {own}, or settings={{'frame_rate': ...}}"
         )
     first = track.settings["first_frame"] or 0
     for rate in dict.fromkeys(rates):
         options.changes.say(
-            f"Turned {options.unit} into frames at {rate:g} a second, counting from {first}."
+            f"Turned {unit} into {own} at {rate:g} a second, counting from {first}."
         )
-    return np.rint(times * _SECONDS[options.unit] * np.array(rates, float)) + first
+    if track.in_seconds:
+        return times / np.array(rates, float)
+    return np.rint(times * _SECONDS[unit] * np.array(rates, float)) + first
 
 
 def _resampled(

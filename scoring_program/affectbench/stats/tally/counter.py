@@ -16,7 +16,7 @@ from affectbench.reference import Reference, once_per_reference
 from affectbench.reference.selection import covered, mapped, values_of
 from affectbench.stats.statistics import Groups, Statistics, Term
 from affectbench.stats.tally.functions import function_counting
-from affectbench.stats.tally.intervals import interval_counts, matches_of
+from affectbench.stats.tally.intervals import interval_counts, matches_of, ranking_of
 from affectbench.stats.tally.parts import Parts, Rows
 from affectbench.stats.tally.texts import TextScores
 from affectbench.targets import Target
@@ -117,7 +117,7 @@ class _Counter:
         self._totals: list[np.ndarray] = []
         self._countings: dict[Hashable, Counting] = {}
         self._columns: dict[Hashable, np.ndarray] = {}
-        self._intervals: dict[float, np.ndarray] = {}
+        self._intervals: dict[Hashable, np.ndarray] = {}
 
     def terms(self, score: Score) -> list[Term]:
         """What the score is the mean of. With `per`, its targets are averaged within each part."""
@@ -198,7 +198,8 @@ class _Counter:
         type_ = metric.type_for(target.type if target else "intervals", is_mapped=bool(score.map))
         count = metric.countings[type_] if type_ else None
         # What texts give differs by metric.
-        own = score.function, score.map, score.iou, score.classes, type_ == "text" and metric
+        pairing = score.iou, score.ious, score.same_class
+        own = score.function, score.map, pairing, score.classes, type_ == "text" and metric
         if (key := (id(rows), target and target.name, count, *own)) not in self._countings:
             if count:
                 self._countings[key] = count(self._counted(score, target, type_, rows))
@@ -213,10 +214,12 @@ class _Counter:
     ) -> object:
         """What the metric's counting takes."""
         reference = self.reference
+        if score.definition.ranks:
+            return ranking_of(reference, self.predictions, score, rows.at, rows.parts)
         if target is None:
-            if score.iou not in self._intervals:
-                self._intervals[score.iou] = interval_counts(reference, self.predictions, score.iou)
-            return matches_of(reference, score, self._intervals[score.iou], rows.at)
+            if (key := (score.iou, score.same_class)) not in self._intervals:
+                self._intervals[key] = interval_counts(reference, self.predictions, score)
+            return matches_of(reference, score, self._intervals[key], rows.at)
         if type_ == "text":
             return {score.metric: self.text_scores(score, target.name)[rows.at]}
         sides = reference.truth, self.predictions

@@ -105,9 +105,10 @@ def _numbers(reference: Reference) -> Section:
         if target.is_continuous
     }
     if reference.track.kind == "intervals":
-        rows = reference.labels.rows
-        columns["frames per event"] = (rows["offset"] - rows["onset"] + 1).dropna()
-        columns[f"events per {reference.track.item_name}"] = rows["onset"].groupby(level=0).count()
+        rows, track = reference.labels.rows, reference.track
+        lengths = (rows["offset"] - rows["onset"] + track.last_frame).dropna()
+        columns[f"{track.counts_in} per event"] = lengths
+        columns[f"events per {track.item_name}"] = rows["onset"].groupby(level=0).count()
     summaries = []
     for title, of in ((title, of) for title, of in columns.items() if len(of)):
         form = "z,.2f" if of.abs().max() >= 0.5 else "z.3g"

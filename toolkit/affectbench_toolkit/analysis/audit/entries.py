@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from affectbench.kinds.ids import codes_of
-from affectbench.kinds.intervals import INTERVAL
+from affectbench.kinds.intervals import INTERVAL, outcome_columns
 from affectbench.kinds.traces import recording_of
 from affectbench.reference import Labels, Reference
 from affectbench.reference.manifest_rows import changes
@@ -58,7 +58,7 @@ def perfect(reference: Reference) -> pd.DataFrame:
     """The truth, with a constant answer where it is not scored."""
     rows = guesses.perfect(reference)
     if reference.track.kind == "intervals":
-        return rows[[*INTERVAL, *reference.track.targets]]
+        return rows[[*INTERVAL, *outcome_columns(reference.track)]]
     return of_rows(reference, rows)
 
 
@@ -68,14 +68,16 @@ def constant(reference: Reference, best: pd.DataFrame) -> pd.DataFrame:
         return of_rows(reference, guesses.constant(reference))
     if best.empty:
         return best
-    length = _lengths(best).groupby(_datasets(reference, best)).transform("median").round()
+    length = _lengths(reference, best).groupby(_datasets(reference, best)).transform("median")
+    length = length if reference.track.in_seconds else length.round().astype(int)
     recordings = best.assign(length=length.to_numpy(), end=_ends(best)).groupby(level=0).first()
     counts = (recordings["end"] // recordings["length"] + 1).clip(
         1, _MOST_TILES // len(recordings) + 1
     )
     tiles = recordings.loc[recordings.index.repeat(counts.astype(int))]
-    onset = tiles.groupby(level=0).cumcount().to_numpy() * tiles["length"].to_numpy(int)
-    tiles = tiles.assign(onset=onset, offset=onset + tiles["length"].to_numpy(int) - 1)
+    onset = tiles.groupby(level=0).cumcount().to_numpy() * tiles["length"].to_numpy()
+    offset = onset + tiles["length"].to_numpy() - reference.track.last_frame
+    tiles = tiles.assign(onset=onset, offset=offset)
     averaged = {name for score in reference.scores for name in score.classes}
     for name in reference.track.targets:
         counted = best[name][best[name].isin(averaged)]
@@ -88,8 +90,8 @@ def prior(reference: Reference, best: pd.DataFrame, rng: np.random.Generator) ->
     """For each row, the label of another, drawn at random. It has the rows of `best`."""
     if reference.track.kind == "intervals":
         drawn = best.iloc[_drawn(_datasets(reference, best), np.ones(len(best), bool), rng)]
-        onset = (rng.random(len(best)) * _ends(best)).astype(int)
-        offset = onset + _lengths(drawn).to_numpy() - 1
+        onset = (rng.random(len(best)) * _ends(best)).astype(best[ONSET.name].dtype)
+        offset = onset + (drawn[OFFSET.name] - drawn[ONSET.name]).to_numpy()
         return drawn.assign(onset=onset, offset=offset).set_axis(best.index)
     if reference.track.time:
         stretch = stretches(reference)
@@ -120,8 +122,8 @@ def _drawn(bins: np.ndarray, eligible: np.ndarray, rng: np.random.Generator) -> 
     return drawn
 
 
-def _lengths(events: pd.DataFrame) -> pd.Series:
-    return events[OFFSET.name] - events[ONSET.name] + 1
+def _lengths(reference: Reference, events: pd.DataFrame) -> pd.Series:
+    return events[OFFSET.name] - events[ONSET.name] + reference.track.last_frame
 
 
 def _ends(events: pd.DataFrame) -> np.ndarray:

@@ -39,7 +39,7 @@ def _names(track: Track, rows: pd.DataFrame) -> list[str]:
 
 def _of_events(reference: Reference) -> Iterator[Alert]:
     track, events = reference.track, reference.labels.rows.dropna(subset=INTERVAL)
-    if (first_frame := track.settings["first_frame"]) is None:
+    if (first_frame := track.settings["first_frame"]) is None and not track.in_seconds:
         yield Alert(
             Severity.WEAKNESS,
             "Frame numbers are ambiguous",
@@ -50,11 +50,11 @@ def _of_events(reference: Reference) -> Iterator[Alert]:
         )
     for what, where in {
         "last a single frame": events[ONSET.name] == events[OFFSET.name],
-        "overlap an earlier one": overlapping(events, events.index.to_numpy()),
+        "overlap an earlier one": overlapping(track, events),
         "start before the first frame": events[ONSET.name] < (first_frame or 0),
     }.items():
         if len(odd := events[where]):
-            places = map("{} at {:.0f}".format, _names(track, odd), odd[ONSET.name])
+            places = map("{} at {:.12g}".format, _names(track, odd), odd[ONSET.name])
             yield Alert(
                 Severity.WEAKNESS,
                 "Odd events",

@@ -9,12 +9,14 @@ import pandas as pd
 
 from affectbench.api.scoring import ScoredTrack
 from affectbench.kinds.ids import names_of, own_ids
-from affectbench.kinds.intervals import INTERVAL, matches
+from affectbench.kinds.intervals import INTERVAL, as_frames, matches
+from affectbench.metrics.counting import Bins
+from affectbench.metrics.detection import precisions
 from affectbench.metrics.spotting import overlap
 from affectbench.reading.table import to_number
-from affectbench.stats.tally.intervals import interval_counts
+from affectbench.stats.tally.intervals import interval_counts, ranking_of
 from affectbench.targets import ClassTarget
-from affectbench.track import DATASET, TOTAL_FRAMES, Track
+from affectbench.track import DATASET, TOTAL_FRAMES, Score, Track
 from affectbench_toolkit.analysis.diagnostics.classes import Confusion, confusion
 from affectbench_toolkit.showing.axis import Axis
 
@@ -28,8 +30,8 @@ class Mark:
     """An event (`found` or `miss`), or a prediction (`hit`, `near` or `alarm`)."""
 
     kind: str
-    onset: int
-    offset: int
+    onset: float
+    offset: float
     label: str
     """Its class; empty if the track has none."""
     iou: float = 0.0
@@ -48,8 +50,8 @@ class Timeline:
     predictions: list[Mark]
     pairs: list[tuple[Mark, Mark]]
     scored: bool
-    frames: int
-    """Its length; 0 if the labels do not state it."""
+    length: float
+    """0 if the labels do not state it."""
 
     @property
     def counts(self) -> Counter[str]:
@@ -64,29 +66,30 @@ class Timeline:
 
     @property
     def axis(self) -> Axis:
-        """All its frames, or else those up to the last mark."""
+        """Its whole length, or else those up to the last mark."""
         marks = [*self.events, *self.predictions]
-        last = max([self.frames, *(mark.offset for mark in marks)])
+        last = max([self.length, *(mark.offset for mark in marks)])
         return Axis(min([0, *(mark.onset for mark in marks)]), max(1.02 * last, 10))
 
 
-def _threshold(track: Track) -> float:
-    """The IoU at which the headline, or else the first score that has one, matches."""
+def _matching(track: Track) -> Score:
+    """The headline, or else the first score that matches intervals."""
     keys = [track.headline.key, *track.headline.parts]
     scores = sorted(track.all_scores(), key=lambda score: score.key not in keys)
-    return next((score.iou for score in scores if score.metric), track.headline.iou)
+    return next(score for score in scores if score.metric)
 
 
 def _cells(track: Track, rows: pd.DataFrame) -> np.ndarray:
     """Each row's onset, offset and class."""
     label = next((rows[name].astype(object).fillna("") for name in track.targets), "")
-    return np.asarray(rows[INTERVAL].assign(label=label).to_numpy(object))
+    spans = rows[INTERVAL] if track.in_seconds else rows[INTERVAL].astype("Int64")
+    return np.asarray(spans.assign(label=label).to_numpy(object))
 
 
 def _timelines(scored: ScoredTrack) -> list[Timeline]:
     """A near miss is an unmatched prediction that overlaps a missed event."""
     reference, track = scored.reference, scored.reference.track
-    labels, truth, iou = reference.labels.rows, reference.truth, _threshold(track)
+    labels, truth, score = reference.labels.rows, reference.truth, _matching(track)
     true, given = _cells(track, labels), _cells(track, scored.predictions)
     names = names_of(truth, own_ids(track))
     datasets = (
@@ -94,37 +97,45 @@ def _timelines(scored: ScoredTrack) -> list[Timeline]:
     )
     lengths = reference.manifest.items.reindex(index=truth.index, columns=[TOTAL_FRAMES.name])
     frames = np.nan_to_num([to_number(str(cell)) for cell in lengths[TOTAL_FRAMES.name]])
-    is_counted = interval_counts(reference, scored.predictions, iou).sum(axis=1) > 0
+    frames *= not track.in_seconds
+    is_counted = interval_counts(reference, scored.predictions, score).sum(axis=1) > 0
     found = []
-    for at, (_, rows, spotted, pairs) in enumerate(matches(track, scored.predictions, labels, iou)):
+    for at, (_, rows, spotted, pairs) in enumerate(
+        matches(track, scored.predictions, labels, score)
+    ):
         taken = {event for event, _ in pairs}
         events = [
-            Mark("found" if event in taken else "miss", int(onset), int(offset), label)
-            for event, (onset, offset, label) in enumerate(true[rows])
+            Mark("found" if event in taken else "miss", *cells)
+            for event, cells in enumerate(true[rows])
         ]
-        predictions = _predictions(given[spotted], events, pairs)
+        predictions = _predictions(track, score, given[spotted], events, pairs)
         paired = [(events[event], predictions[prediction]) for event, prediction in pairs]
         counted = is_counted[at] or not (events or predictions)
         found.append(
-            Timeline(datasets[at], names[at], events, predictions, paired, counted, int(frames[at]))
+            Timeline(datasets[at], names[at], events, predictions, paired, counted, frames[at])
         )
     return found
 
 
-def _predictions(rows: np.ndarray, events: list[Mark], pairs: list[tuple[int, int]]) -> list[Mark]:
-    frames = rows[:, :2].astype(np.int64)
+def _predictions(
+    track: Track, score: Score, rows: np.ndarray, events: list[Mark], pairs: list[tuple[int, int]]
+) -> list[Mark]:
+    frames = as_frames(track, rows[:, :2].astype(float))
     best, nearest = np.zeros(len(rows)), np.zeros(len(rows), int)
     hits = {prediction: event for event, prediction in pairs}
     for at, event in enumerate(events):
-        iou = np.divide(*overlap(np.array([event.onset, event.offset]), frames))
+        iou = np.divide(
+            *overlap(as_frames(track, np.array([[event.onset, event.offset]]))[0], frames)
+        )
         closer = (iou > best) & (event.kind == "miss")
+        closer &= rows[:, 2] == event.label if score.same_class else True
         closer[list(hits)] = [matched == at for matched in hits.values()]
         best[closer], nearest[closer] = iou[closer], at
     return [
         Mark(
             "hit" if at in hits else "near" if best[at] else "alarm",
-            int(onset),
-            int(offset),
+            onset,
+            offset,
             label,
             best[at],
             events[nearest[at]] if best[at] else None,
@@ -133,11 +144,11 @@ def _predictions(rows: np.ndarray, events: list[Mark], pairs: list[tuple[int, in
     ]
 
 
-def _outcomes(title: str, of: list[Timeline]) -> dict[str, Any]:
+def _outcomes(title: str, of: list[Timeline], last: int) -> dict[str, Any]:
     """The counts of a dataset, and how far off its hits and near misses typically are."""
     marks = [(m, m.event) for recording in of for m in recording.predictions if m.event]
     late = [(m.onset + m.offset - e.onset - e.offset) / 2 for m, e in marks]
-    long = [(m.offset - m.onset + 1) / (e.offset - e.onset + 1) for m, e in marks]
+    long = [(m.offset - m.onset + last) / (e.offset - e.onset + last) for m, e in marks]
     return {
         "title": title,
         "counts": sum((recording.counts for recording in of), Counter[str]()),
@@ -161,6 +172,22 @@ def _classes_of_hits(track: Track, of: list[Timeline]) -> Confusion | None:
     return confusion(f"The {target.name} of the hits", target, true, given, classes)
 
 
+def _by_class(scored: ScoredTrack, of: list[Timeline]) -> list[tuple[str, Counter[str], Any]]:
+    """Where classes pair apart: the marks of each, and its average precision or None."""
+    reference, score = scored.reference, _matching(scored.reference.track)
+    classes = reference.track.answered[0].classes
+    counts = {name: Counter[str]() for name in classes}
+    for mark in (mark for recording in of for mark in (*recording.events, *recording.predictions)):
+        counts[mark.label][mark.kind] += 1
+    values = [None] * len(classes)
+    if score.ious:
+        whole = Bins.single(len(reference.truth))
+        ranking = ranking_of(reference, scored.predictions, score, slice(None), whole)
+        [average], [events] = precisions(ranking)(None)
+        values = np.where(events, average.astype(object), np.array(None)).tolist()
+    return [row for row in zip(classes, counts.values(), values, strict=True) if row[1]]
+
+
 def diagnose(scored: ScoredTrack) -> dict[str, Any]:
     """Counts by dataset, the closest near misses, the classes of the hits, and timelines."""
     track, every = scored.reference.track, _timelines(scored)
@@ -168,10 +195,11 @@ def diagnose(scored: ScoredTrack) -> dict[str, Any]:
     near = [(r, m, m.event) for r in counted for m in r.predictions if m.kind == "near" and m.event]
     near.sort(key=lambda miss: -miss[1].iou)
     drawn = every[:: -(-len(every) // TIMELINES)]
+    score, last = _matching(track), track.last_frame
     return {
-        "iou": _threshold(track),
+        "score": score,
         "outcomes": [
-            _outcomes(title or "All", [of for of in counted if of.dataset == title])
+            _outcomes(title or "All", [of for of in counted if of.dataset == title], last)
             for title in dict.fromkeys(recording.dataset for recording in every)
         ],
         "near": [
@@ -179,11 +207,12 @@ def diagnose(scored: ScoredTrack) -> dict[str, Any]:
                 of,
                 mark,
                 event,
-                Axis(min(mark.onset, event.onset), 1 + max(mark.offset, event.offset)),
+                Axis(min(mark.onset, event.onset), last + max(mark.offset, event.offset)),
             )
             for of, mark, event in near[:NEAR_MISSES]
         ],
-        "matrix": _classes_of_hits(track, counted),
+        "matrix": None if score.same_class else _classes_of_hits(track, counted),
+        "classes": _by_class(scored, counted) if score.same_class else [],
         "recordings": drawn,
         "count": len(every),
         "most": max(MARKS // len(drawn), 20),

@@ -22,7 +22,7 @@ from affectbench_toolkit.bundle.leaks.orders import (
 from affectbench_toolkit.bundle.leaks.quotes import HiddenTexts
 from affectbench_toolkit.bundle.leaks.tables import LONG
 
-_SAMPLE = 2_000
+_SAMPLE, _ONSET_COLUMNS = 2_000, 12
 _NUMBERS = ("number", "frame")
 # Small numbers meet by chance far more often than names do.
 _BITS_BY_WORDS, _BITS_BY_NUMBERS = 12, 24
@@ -130,7 +130,12 @@ class HiddenLabels:
         """Each with the columns to try, and the evidence that they need."""
         for key in self.keys if len(table) > 1 else ():
             bits = _BITS_BY_NUMBERS if key.is_numeric else _BITS_BY_WORDS
-            yield from ((table, pairs, bits) for pairs in key.pairings(table))
+            for rows, true_rows in key.pairings(table):
+                yield table, (rows, true_rows), bits
+                # A recording's events may be listed in any order, and any column may be the onset.
+                for cells in table[:_ONSET_COLUMNS] if self.track.kind == "intervals" else ():
+                    by_time = np.lexsort((cells.numbers[rows], self.truth.index[true_rows]))
+                    yield table, (rows[by_time], np.sort(true_rows)), bits
         if len(table[0]) < LONG or self.track.kind == "intervals":
             return
         lists = [cells for cells in table if cells.may_be_labels]
@@ -201,7 +206,8 @@ class HiddenLabels:
         """An onset with its offset is so particular that it needs no id."""
         onsets, offsets = (self._columns[column.name][1] for column in (ONSET, OFFSET))
         events = onsets + 1j * offsets
-        chance = len(events) / (np.ptp(onsets) + 1) / len(np.unique(offsets - onsets))
+        places = len(np.unique(onsets)) if self.track.in_seconds else np.ptp(onsets) + 1
+        chance = len(events) / places / len(np.unique((offsets - onsets).round(9)))
         ends = np.concatenate([onsets, offsets])
         numbers = [c.numbers for c in table if np.isin(c.numbers, ends).sum() >= FEWEST_ROWS]
         for first, last in permutations(numbers, 2):

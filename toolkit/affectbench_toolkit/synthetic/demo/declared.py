@@ -200,8 +200,10 @@ def _events(track: Track, recordings: pd.DataFrame, rng: np.random.Generator) ->
         count = rng.poisson(_EVENTS_A_RECORDING)
         onsets = np.cumsum(rng.integers(4 * length, 24 * length, count))
         offsets = onsets + rng.integers(length * 2 // 3, length * 4 // 3, count)
-        spans += [(at, *span) for span in zip(onsets, offsets, strict=True)]
-    events = pd.DataFrame(spans, columns=["at", ONSET.name, OFFSET.name], dtype="Int64")
+        ends = np.column_stack([onsets, offsets]) / (rate if track.in_seconds else 1)
+        spans += [(at, *span) for span in ends.round(6)]
+    events = pd.DataFrame(spans, columns=["at", ONSET.name, OFFSET.name])
+    events = events if track.in_seconds else events.astype("Int64")
     for target in track.answered:
         assert isinstance(target, ClassTarget)
         moods = Moods(rng, np.arange(len(events)), track.language, smooth=False)

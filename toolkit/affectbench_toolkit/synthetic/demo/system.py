@@ -19,7 +19,7 @@ def predict(
     """An entry's rows, from guesswork (skill 0) to the truth (skill 1)."""
     rows = perfect(load_reference(track, labels)).reset_index(drop=True)
     if track.kind == "intervals":
-        rows = _shifted(rows, rng, skill)
+        rows = _shifted(track, rows, rng, skill)
     for target in track.answered:
         names = [column.name for column in target.columns if column.name in rows]
         other, stretch = _other_rows(track, rows, rng), _STRETCH if track.time else 1
@@ -45,9 +45,15 @@ def _other_rows(track: Track, rows: pd.DataFrame, rng: np.random.Generator) -> n
     return np.asarray(positions.groupby(kinds).transform(lambda p: rng.permutation(p.to_numpy())))
 
 
-def _shifted(events: pd.DataFrame, rng: np.random.Generator, skill: float) -> pd.DataFrame:
+def _shifted(
+    track: Track, events: pd.DataFrame, rng: np.random.Generator, skill: float
+) -> pd.DataFrame:
     """Each event a little off if it is found, and far off if it is not."""
-    length, count = events[OFFSET.name] - events[ONSET.name] + 1, len(events)
+    length, count = events[OFFSET.name] - events[ONSET.name] + track.last_frame, len(events)
     near, far = (1 - skill) * rng.normal(0, 0.3, count), rng.uniform(0.4, 2, count)
-    shift = np.rint(length * np.where(rng.random(count) < skill, near, far)).astype(int)
-    return events.assign(**{name: events[name] + shift for name in (ONSET.name, OFFSET.name)})
+    off = np.where(rng.random(count) < skill, near, far)
+    shift = length * off if track.in_seconds else np.rint(length * off).astype(int)
+    columns = {name: (events[name] + shift).round(6) for name in (ONSET.name, OFFSET.name)}
+    if track.confidence:
+        columns[track.confidence] = (rng.uniform(0.5, 1, count) / (1 + np.abs(off))).round(4)
+    return events.assign(**columns)

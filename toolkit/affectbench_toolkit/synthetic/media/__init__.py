@@ -42,6 +42,8 @@ def _with_short_videos(
     onsets = rng.uniform(1.1, 1.6, (len(items), _EVENTS)).cumsum(axis=1).ravel() - 0.5
     offsets = onsets + rng.uniform(0.3, 0.48, len(rows))
     columns = {"onset": (onsets * rates).astype(int), "offset": (offsets * rates).astype(int)}
+    if track.in_seconds:
+        columns = {name: (frames / rates).round(6) for name, frames in columns.items()}
     for target in track.targets.values():
         columns[target.truth] = rng.permutation(np.resize(target.classes, len(rows)))
     return rows.assign(**columns)

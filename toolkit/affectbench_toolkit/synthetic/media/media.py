@@ -59,6 +59,7 @@ def _courses(
         level = every[recording.rows].sum(axis=0) + rng.normal(0, _NOISE, TRAITS)
         if is_events:
             spans = own[["onset", "offset"]].to_numpy() - (track.settings["first_frame"] or 0)
+            spans = np.rint(spans * rate) if track.in_seconds else spans
             course = np.zeros((round(np.nanmax(spans, initial=0) + rate), TRAITS))
             for (onset, offset), apex in zip(spans, traits, strict=True):
                 if not np.isnan(onset):
