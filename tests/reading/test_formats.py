@@ -13,6 +13,7 @@ from affectbench.problems import Findings, describe
 from affectbench.reading import is_junk
 from affectbench.reading.columns import Column
 from affectbench.reading.formats import read_table
+from affectbench.reading.lists import unpacked, with_lists
 from affectbench.reading.sources import Source
 from workbench import jsonl
 
@@ -144,7 +145,7 @@ def test_limits_of_workbooks_and_of_text(monkeypatch):
 
 
 def test_json_holds_numbers_booleans_and_lists_where_a_column_takes_them():
-    labels = [Column(name, numeric=True, list_field="emotions") for name in ("joy", "fear")]
+    labels = [Column(n, numeric=True, list_field="emotions", is_flag=True) for n in ("joy", "fear")]
     columns = Column("class"), Column("set", separator=";"), *labels
     records = [
         {"class": 2.0, "set": ["AU4", 12], "joy": True, "fear": 0},
@@ -152,8 +153,9 @@ def test_json_holds_numbers_booleans_and_lists_where_a_column_takes_them():
         {"class": "sad", "set": "a;b", "emotions": [0.25, False]},
         {"class": 0, "set": 4, "emotions": []},
     ]
-    table, problems = read("a.json", json.dumps(records), *columns)
+    table, problems = read("a.json", json.dumps(records), *with_lists(columns))
     assert not problems
+    table = unpacked(table, columns)
     assert {name: cells.tolist() for name, cells in table.cells.items()} == {
         "class": ["2", "true", "sad", "0"],
         "set": ["AU4;12", "", "a;b", "4"],
@@ -166,7 +168,8 @@ def test_json_holds_numbers_booleans_and_lists_where_a_column_takes_them():
         ({"class": ["a", "b"]}, "wrong JSON type"),
         ({"set": [{"a": 1}]}, "wrong JSON type"),
     ]:
-        assert words in read("a.jsonl", jsonl([records[1] | change]), *columns)[1]
+        table, problems = read("a.jsonl", jsonl([records[1] | change]), *with_lists(columns))
+        assert words in (problems or unpacked(table, columns).findings.problems[0].kind)
 
 
 def test_json_longer_than_the_readers_window_keeps_its_lines():

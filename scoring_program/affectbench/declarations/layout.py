@@ -4,6 +4,7 @@ from affectbench.files.yaml_file import Field
 from affectbench.reading.columns import plain, spellings
 from affectbench.reading.formats import format_of
 from affectbench.reading.layout import MOST_SKIPPED, Layout
+from affectbench.reading.lists import with_lists
 from affectbench.reading.nested import key_column
 from affectbench.track import Track
 
@@ -26,7 +27,7 @@ def declared_layout(place: Field) -> Layout:
 
 def check_layout(place: Field, track: Track) -> None:
     """Stop at a layout that no entry could meet."""
-    layout, columns = track.layout, track.entry_columns
+    layout, columns = track.layout, with_lists(track.entry_columns)
     if not layout:
         return
     place.attempt(layout.check, columns)
@@ -39,8 +40,9 @@ def check_layout(place: Field, track: Track) -> None:
     for column in (column for column in asked if is_complete and not column.optional):
         if given.isdisjoint([*spellings([column]), plain(column.list_field or column.name)]):
             place.at("header").fail(f"this lacks {column.name}, and no other step makes it.")
+    needed = [column for column in columns if column.holds_list or not column.optional]
     is_flat = not (layout.rows or layout.header) and layout != Layout(layout.skip)
-    if is_flat and all(c.optional or plain(c.name) in spellings(asked) for c in columns):
+    if is_flat and all(plain(c.name) in spellings(asked) for c in needed):
         place.fail("a file in this layout has the track's own columns, so it would be read as is.")
     made = {*layout.origins(columns), *(c.name for c in columns if layout.makes(c))}
     for column in (c for c in columns if not c.optional and c.name not in made):

@@ -18,6 +18,7 @@ from affectbench.problems import Finding, Findings
 from affectbench.reading.columns import plain
 from affectbench.reading.formats import read_table
 from affectbench.reading.layout import read_entry_file
+from affectbench.reading.lists import unpacked, with_lists
 from affectbench.reading.prediction_files import MODEL, Expected, find
 from affectbench.reading.sources import READ_ERRORS, Source, list_sources
 from affectbench.reading.table import Table
@@ -147,10 +148,13 @@ def _check_track(
 
 
 def _read(source: Source, file: EntryFile, track: Track, findings: Findings) -> Table | None:
-    asked = source, file.columns, findings, file.max_rows
-    if not track.layout:
-        return read_table(*asked)
-    return read_entry_file(*asked, track.layout, track.unions, file.name)
+    asked = source, with_lists(file.columns), findings, file.max_rows
+    table = (
+        read_entry_file(*asked, track.layout, track.unions, file.name)
+        if track.layout
+        else read_table(*asked)
+    )
+    return None if table is None else unpacked(table, file.columns)
 
 
 def _without_copies(sources: list[Source]) -> list[Source]:

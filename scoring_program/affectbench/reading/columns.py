@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 SEPARATORS = (",", ";", "\t", "|", " ")
+_NEGATIVE = re.compile(r"""[\s"']*[-\u2212]\d[\d.]*[\s"']*""")
 _MEDIA_PATH = re.compile(
     r"^.*[/\\]|\.(wav|mp3|flac|m4a|ogg|mp4|avi|mov|mkv|jpe?g|png|json|txt)$", re.S
 )
@@ -33,8 +34,11 @@ class Column:
     separator: str | None = None
     """JSON may hold it as a list, whose words are joined by this."""
     list_field: str | None = None
-    """JSON may hold all columns that name this field in it, as one list: a value for each
-    column, or the names of the columns that are 1."""
+    """All columns that name this one may stand in it: see `reading/lists.py`."""
+    is_flag: bool = False
+    """It is 0 or 1, so such a list may also name the columns that are 1."""
+    holds_list: bool = False
+    """It is such a column."""
 
     @property
     def may_be_empty(self) -> bool:
@@ -43,8 +47,9 @@ class Column:
 
 
 def plain(name: str) -> str:
-    """A column name without case, spaces or punctuation."""
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
+    """A column name without case, spaces or punctuation. A negative number keeps its sign."""
+    name = unicodedata.normalize("NFKC", name).casefold()
+    return "-" * bool(_NEGATIVE.fullmatch(name)) + re.sub(r"[\W_]", "", name)
 
 
 def words_of(name: str) -> set[str]:
@@ -59,7 +64,9 @@ def spellings(columns: Iterable[Column]) -> dict[str, Column]:
 
 def header_faults(columns: Iterable[Column], found: Sequence[str]) -> list[tuple[str, str]]:
     """Each kind of problem with its column, given the declared names that a header has."""
-    missing = [c.name for c in columns if not c.optional and c.name not in found]
+    missing = [
+        c.name for c in columns if not c.optional and {c.name, c.list_field}.isdisjoint(found)
+    ]
     twice = [name for name, count in Counter(found).items() if count > 1]
     faults = {"A column is missing": missing, "A column appears twice": twice}
     return [(kind, name) for kind, names in faults.items() for name in names]

@@ -8,6 +8,7 @@ import pandas as pd
 from affectbench.metrics.arrays import as_array
 from affectbench.problems import Findings
 from affectbench.reading.columns import Column, header_faults, plain, spellings
+from affectbench.reading.lists import as_text, unpacked, with_lists
 from affectbench.reading.table import Table
 
 
@@ -16,7 +17,8 @@ def read_dataframe(
 ) -> Table | None:
     """The declared columns, of which some may be in the index. None after a problem."""
     findings.dataframes.add(name)
-    declared = spellings(columns)
+    asked = with_lists(columns)
+    declared = spellings(asked)
     titles = {plain(str(title)) for title in frame.columns}
     given = [*frame.items()] + [
         (title, frame.index.get_level_values(at))
@@ -27,7 +29,7 @@ def read_dataframe(
         (declared[key], cells) for title, cells in given if (key := plain(str(title))) in declared
     ]
     required = [column.name for column in columns if not column.optional]
-    faults = header_faults(columns, [column.name for column, _ in found])
+    faults = header_faults(asked, [column.name for column, _ in found])
     for kind, title in faults:
         fix = f"Give the DataFrame each of these once: {', '.join(required)}."
         findings.add(kind, fix, file=name, column=title)
@@ -36,7 +38,7 @@ def read_dataframe(
     table = Table(name, {}, np.arange(len(frame)), findings)
     for column, cells in found:
         table.cells[column.name] = _cells(cells, column, table)
-    return table
+    return unpacked(table, columns)
 
 
 def _cells(cells: pd.Series | pd.Index, column: Column, table: Table) -> np.ndarray:
@@ -69,6 +71,8 @@ def _text(value: object, column: Column) -> str | None:
     if isinstance(value, str):
         return value
     value = as_array(value).tolist() if hasattr(value, "shape") else value
+    if column.holds_list and isinstance(value, list | tuple | dict):
+        return as_text(value)
     if isinstance(value, list | tuple | set | frozenset):
         return column.separator.join(map(str, value)) if column.separator else None
     if isinstance(value, bytes):

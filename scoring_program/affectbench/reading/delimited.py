@@ -100,7 +100,9 @@ def parse_delimited(
     layout = _Layout(header, width, places, numeric, longest_line)
 
     content = without_repeated_headers(content, header)
-    needed = max((places[c.name] + 1 for c in columns if not c.optional), default=0)
+    needed = max(
+        (places.get(c.name, -1) + 1 for c in columns if c.holds_list or not c.optional), default=0
+    )
     if (content := Quotes(header, needed, numeric).settled(content, file, findings)) is None:
         return None
     try:

@@ -4,7 +4,6 @@ import io
 import json
 import re
 import sys
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
@@ -15,6 +14,7 @@ import numpy as np
 from affectbench import limits
 from affectbench.problems import Findings
 from affectbench.reading.columns import Column, plain, spellings
+from affectbench.reading.lists import Record, as_text
 from affectbench.reading.sources import Source
 from affectbench.reading.table import Table
 from affectbench.reading.text import read_utf8, without_guesses
@@ -33,10 +33,6 @@ NOT_JSON = (
 _OPENING_ALONE = re.compile(r"\{ *\n")
 _MOST_BROKEN_LINES, _INDENT = 1_000, 40
 _ABSENT, _TWICE = object(), object()
-
-
-class Record(list[tuple[str, Any]]):
-    """A JSON object as its pairs, which keeps a repeated key visible."""
 
 
 class Row(NamedTuple):
@@ -95,12 +91,7 @@ class Fields:
         self.text_bytes = 0
         self._cells: dict[str, list[str | float]] = {column.name: [] for column in columns}
         self._usable: set[str] = set()
-        self._lists: dict[str, list[Column]] = defaultdict(list)
-        for column in columns:
-            if column.list_field:
-                self._lists[column.list_field].append(column)
-        names = {plain(name): name for name in self._lists}
-        names |= {spelling: column.name for spelling, column in spellings(columns).items()}
+        names = {spelling: column.name for spelling, column in spellings(columns).items()}
         # A database's export has `_id` beside `id`.
         self.name_of = lru_cache(2**12)(
             lambda key: None if key.startswith("_") else names.get(plain(key))
@@ -109,7 +100,7 @@ class Fields:
     def lists(self, key: str) -> bool:
         """Whether this field may hold a list."""
         name = self.name_of(key)
-        return name in self._lists or any(c.separator for c in self.columns if c.name == name)
+        return any(c.separator or c.holds_list for c in self.columns if c.name == name)
 
     def named(self, record: Record) -> dict[str | None, Any]:
         """The record's values by the names of their columns."""
@@ -130,11 +121,10 @@ class Fields:
         self.lines.append(row.line)
         self._paths.append(row.path)
         self.text_bytes += len(row.path)
-        for name, columns in self._lists.items():
-            if type(values.get(name)) is list and not any(c.name in values for c in columns):
-                values.update(self._spread(values[name], name, columns).items())
         for column in self.columns:
-            self._cells[column.name].append(self._cell(values.get(column.name, _ABSENT), column))
+            is_listed = column.list_field and column.list_field in values
+            cell = values.get(column.name, None if is_listed else _ABSENT)
+            self._cells[column.name].append(self._cell(cell, column))
 
     def table(self, rows: Iterable[Row], file_bytes: int) -> Table | None:
         """None if no row had a required field, since all else would follow from that."""
@@ -162,17 +152,6 @@ class Fields:
         paths = np.array(self._paths, object) if any(self._paths) else None
         lines = np.array(self.lines, int)
         return without_guesses(Table(self.file, cells, lines, self.findings, paths=paths))
-
-    def _spread(self, items: list[Any], field: str, columns: list[Column]) -> dict[str, Any]:
-        names = [column.name for column in columns]
-        given = [self.name_of(item) if isinstance(item, str) else None for item in items]
-        if set(given) <= set(names):
-            return {name: name in given for name in names}
-        if len(items) == len(names) and not any(isinstance(item, str) for item in items):
-            return dict(zip(names, items, strict=True))
-        fix = f"List the labels that apply, or a value for each in this order: {', '.join(names)}."
-        self._report("A list does not fit the labels", fix, field, items)
-        return dict.fromkeys(names, 0)
 
     def _cell(self, value: Any, column: Column) -> str | float:
         if value is _ABSENT:
@@ -208,6 +187,8 @@ def _as_cell(value: Any, column: Column) -> str | float | None:
         return value if value.isascii() else value.encode(errors="replace").decode()
     if value is None:
         return ""
+    if column.holds_list and isinstance(value, list):
+        return as_text(value)
     if kind is list:
         words = [_as_cell(item, Column(column.name)) for item in value]
         if column.separator is None or None in words:

@@ -17,6 +17,7 @@ from affectbench.reading.formats import format_of
 from affectbench.reading.header import HEAD_LENGTH, find_header
 from affectbench.reading.jsonl import Fields, has_fields, parse_jsonl
 from affectbench.reading.lines import skipped
+from affectbench.reading.lists import with_lists
 from affectbench.reading.nested import Nested, key_column
 from affectbench.reading.sources import Source
 from affectbench.reading.table import Table
@@ -67,7 +68,7 @@ class Layout:
     def makes(self, column: Column) -> bool:
         """Whether `extract` or `set` makes it."""
         made = (*fields_in(self.extract), *(name for name, _ in self.set))
-        return any(plain(name) in spellings([column]) for name in made)
+        return any(plain(name) in spellings(with_lists([column])) for name in made)
 
     def check(self, columns: Sequence[Column]) -> None:
         """Raise ValueError at a step that is malformed, or makes a column in vain or twice."""
@@ -126,7 +127,11 @@ class Layout:
         taken = {plain(old) for old, _ in self.rename}
         origins = {}
         for column in (column for column in columns if not self.makes(column)):
-            if old := next((old_names[s] for s in spellings([column]) if s in old_names), None):
+            if column.list_field and plain(column.list_field) in old_names:
+                origins[column.name] = replace(
+                    column, list_field=old_names[plain(column.list_field)]
+                )
+            elif old := next((old_names[s] for s in spellings([column]) if s in old_names), None):
                 optional = column.optional and not self.needs_renamed
                 origins[column.name] = replace(column, name=old, aliases=(), optional=optional)
             elif plain(column.name) not in taken:

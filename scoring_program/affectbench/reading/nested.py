@@ -10,7 +10,8 @@ from typing import Any
 
 from affectbench import limits
 from affectbench.reading.columns import plain
-from affectbench.reading.jsonl import NOT_JSON, Fields, Record, Row, is_too_deep
+from affectbench.reading.jsonl import NOT_JSON, Fields, Row, is_too_deep
+from affectbench.reading.lists import Record
 
 EACH = "*"
 _SPACE = re.compile(r"\s*")

@@ -16,6 +16,7 @@ from affectbench.reading.columns import Column, plain, spellings
 from affectbench.reading.dataframe import read_dataframe
 from affectbench.reading.delimited import read_delimited
 from affectbench.reading.header import find_header
+from affectbench.reading.lists import unpacked, with_lists
 from affectbench.reading.sources import Source
 from affectbench.reading.table import Table
 from affectbench.reading.text import read_text
@@ -82,7 +83,7 @@ def _label_table(track: Track, file: Path | pd.DataFrame, header: Sequence[Colum
     columns = [replace(c, optional=True) if c.name in track.hidden else c for c in header]
     if any(score.function for score in track.scores):
         others = {plain(name): name for name in titles_of(track, file, columns)}
-        known = {"", *spellings(columns)}
+        known = {"", *spellings(with_lists(columns))}
         columns += [Column(name, is_id=True) for key, name in others.items() if key not in known]
     people = [n for n in people_columns(track, PEOPLE) if plain(n) not in spellings(columns)]
     table = _read(track, file, [*columns, *(Column(n, optional=True, is_id=True) for n in people)])
@@ -167,7 +168,8 @@ def _read(track: Track, source: Path | pd.DataFrame, columns: Sequence[Column]) 
         table = read_dataframe(source, "the reference DataFrame", columns, findings)
     elif source.is_file():
         file = Source.at(source, "/".join(source.parts[-3:]), track.known())
-        table = read_delimited(file, columns, findings)
+        table = read_delimited(file, with_lists(columns), findings)
+        table = None if table is None else unpacked(table, columns)
     else:
         hint = " A manifest is enough to validate, not to score."
         raise NoReference(f"{source} is missing.{hint * source.with_name(MANIFEST).exists()}")

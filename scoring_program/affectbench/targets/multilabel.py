@@ -59,13 +59,15 @@ class MultiLabelTarget(WideTarget):
                 optional=self.optional,
                 aliases=() if form in taken else (form,),
                 list_field=self.name,
+                is_flag=True,
             )
             for at, (name, form) in enumerate(zip(self.names, forms, strict=True))
         )
 
     @property
     def label_columns(self) -> tuple[Column, ...]:
-        return tuple(replace(column, about="1 if it applies, else 0.") for column in self.columns)
+        about = "1 if it applies, else 0."
+        return tuple(replace(column, about=about, list_field=None) for column in self.columns)
 
     @property
     def source_columns(self) -> list[Column]:

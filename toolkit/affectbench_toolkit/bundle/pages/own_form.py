@@ -9,6 +9,7 @@ from affectbench.reading.columns import plain
 from affectbench.reading.fields import fields_in, matched
 from affectbench.reading.formats import format_of
 from affectbench.reading.layout import ROW, Layout
+from affectbench.reading.lists import with_lists
 from affectbench.reading.nested import EACH, key_column
 from affectbench.track import EntryFile, Track
 
@@ -20,11 +21,20 @@ Cells = dict[str, Any]
 def own_form(track: Track, file: EntryFile, rows: list[dict[str, Any]]) -> str:
     """The start of a file. What an example's value cannot tell is shown as `<name>`."""
     layout, is_json = track.layout, format_of(file.name) == ".jsonl"
-    asked = layout.asked(file.columns, ["file"])
-    names = {plain(column.name): column.name for column in asked if not column.optional}
     # In nested JSON, a row has one word of a set.
     marks = {c.name: c.separator for c in file.columns if c.separator and layout.rows}
     rows = [row | {n: row[n].split(marks[n])[0] for n in marks if n in row} for row in rows]
+    asked = layout.asked(with_lists(file.columns), ["file"])
+    stated = {*map(plain, (*layout.header, *(old for old, _ in layout.rename), *layout.fields))}
+    needed = [
+        c.list_field if plain(c.list_field or "") in stated else c.name
+        for c in asked
+        if not c.optional
+    ]
+    names = {plain(name): name for name in needed if name}
+    for field in {column.list_field for column in file.columns if column.list_field}:
+        own = [column.name for column in file.columns if column.list_field == field]
+        rows = [{field: [row[name] for name in own if name in row], **row} for row in rows]
     sources = [_source(layout, row) for row in rows]
     sources = [{name: cells.get(name, f"<{names[name]}>") for name in names} for cells in sources]
     lines = [_ANY] * layout.skip
