@@ -177,8 +177,8 @@ def _described(metric: Metric) -> dict[str, Any]:
     return {"metric": metric.name, "low": metric.low, "high": metric.high, **fields}
 
 
-def _fitting(type_: str) -> list[str]:
-    return [name for name, metric in METRICS.items() if type_ in metric.countings]
+def _fitting(*types: str) -> list[str]:
+    return [name for name, metric in METRICS.items() if metric.type_for(*types, is_mapped=False)]
 
 
 def _of_intervals(
@@ -236,14 +236,14 @@ def _of_targets(field: Field, targets: Sequence[Target], *, several: bool) -> di
     for target in targets:
         if mapped:
             rule["map"] = map_of(mapped, target)
-        if not metric.type_for(target.type, is_mapped=bool(mapped)):
+        if not metric.type_for(target.type, *target.also_scored_as, is_mapped=bool(mapped)):
             hint = {
                 ("number", "class"): " With `map`, numbers serve as classes.",
                 ("class", "number"): " With `map: x`, ordered classes serve as numbers.",
             }.get((target.type, next(iter(metric.countings))), "")
             field.at("metric").fail(
                 f"{name} does not score {target.name}, a target of type {target.type}. Use one of: "
-                f"{', '.join(_fitting(target.type))}.{hint}"
+                f"{', '.join(_fitting(target.type, *target.also_scored_as))}.{hint}"
             )
     names = [f"`{target.name}`" for target in targets]
     if len(targets) > 1:

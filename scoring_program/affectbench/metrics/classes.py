@@ -40,15 +40,17 @@ class Counts(NamedTuple):
 
 
 def _of_classes(sides: Sides) -> Counting:
-    """A prediction that names no class, or after a `map` none in the truth, is counted in none."""
+    """A missing class is counted in none. After a `map`, the values in no truth share one."""
     [truth], [prediction] = sides.truth, sides.prediction
     if isinstance(truth, pd.Categorical):
-        x, y, classes = truth.codes, prediction.codes, truth.categories
+        x, y, count = truth.codes, prediction.codes, len(truth.categories)
     else:
         x, classes = pd.factorize(truth)
-        y = pd.Index(classes).get_indexer(prediction)
-    right, named = np.flatnonzero(x == y), np.flatnonzero(y >= 0)
-    return _of_occurrences([(right, x[right]), (slice(None), x), (named, y[named])], len(classes))
+        y, count = pd.Index(classes).get_indexer(prediction), len(classes) + 1
+        y[(y < 0) & pd.notna(prediction)] = len(classes)
+    true = np.flatnonzero(x >= 0) if (x < 0).any() else slice(None)
+    right, named = np.flatnonzero((x == y) & (x >= 0)), np.flatnonzero(y >= 0)
+    return _of_occurrences([(right, x[right]), (true, x[true]), (named, y[named])], count)
 
 
 def _of_sets(sides: Sides) -> Counting:
@@ -122,6 +124,8 @@ METRICS = (
         explained="**Accuracy** is the number of right answers divided by the number of answers "
         "scored.",
         topic="answers",
+        undefined_by="no true label",
+        always_defined_for=("class", "number"),
     ),
     _MACRO_F1 := _f1(
         "macro_f1",
@@ -160,6 +164,8 @@ METRICS = (
         explained="**UAR**, the unweighted average recall, is the plain mean of the classes' "
         "recall. The recall of a class is the share\n  of its true cases in which you predict it.",
         topic="classes",
+        undefined_by="no true label",
+        always_defined_for=("class", "number"),
         averages_classes=True,
     ),
 )

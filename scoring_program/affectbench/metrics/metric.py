@@ -76,6 +76,8 @@ class Metric:
     """A rare class counts as much as a common one, so the baselines balance them."""
     rewards_spread: bool = False
     """It punishes predictions that shrink towards the mean, so the baselines stretch theirs."""
+    rewards_honesty: bool = False
+    """No shares score better than those that an entry believes. Else `audit` warns."""
     truth_is: Literal["binary", "whole", None] = None
     """The numbers that it is meant for. Demo labels are such, and a binary truth is checked."""
     libraries: tuple[str, ...] = ()
@@ -92,9 +94,9 @@ class Metric:
         counting = self.countings[type_](Sides([truth], [prediction], rows))
         return float(self.of(counting.read(counting.sums(rows)))[0])
 
-    def type_for(self, type_: str, *, is_mapped: bool) -> str | None:
+    def type_for(self, *types: str, is_mapped: bool) -> str | None:
         """What it takes a target as, if anything. What a `map` gives may serve as classes too."""
-        types = ("number", "class") if is_mapped else (type_,)
+        types = ("number", "class") if is_mapped else types
         return next((each for each in types if each in self.countings), None)
 
     def lack(self, types: Collection[str]) -> str:

@@ -80,6 +80,10 @@ class Target(ABC):
     """It has a column for each class: see `WideTarget`."""
     has_classes: ClassVar[bool] = False
     """A model may give a score for each of its classes or words."""
+    also_scored_as: ClassVar[tuple[str, ...]] = ()
+    """The other types whose metrics take it: see `scored_as`."""
+    explained: ClassVar[str] = ""
+    """What a track's page says of it, in Markdown. That fills in {name}."""
 
     name: str
     truth: str
@@ -161,6 +165,12 @@ class Target(ABC):
     @abstractmethod
     def made_up(self, moods: Moods, needs: Needs) -> Arrays:
         """Its columns in synthetic labels."""
+
+    def scored_as(
+        self, type_: str, truth: list[Any], prediction: list[Any]
+    ) -> tuple[list[Any], list[Any]]:
+        """Both sides' columns, as the metrics of one of `also_scored_as` take them."""
+        raise NotImplementedError
 
     def takes(self, value: str) -> bool:
         """Whether a true cell may be this single value."""

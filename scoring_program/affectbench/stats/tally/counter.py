@@ -195,7 +195,8 @@ class _Counter:
 
     def _counting(self, score: Score, target: Target | None, rows: Rows) -> Counting:
         metric = score.definition
-        type_ = metric.type_for(target.type if target else "intervals", is_mapped=bool(score.map))
+        types = (target.type, *target.also_scored_as) if target else ("intervals",)
+        type_ = metric.type_for(*types, is_mapped=bool(score.map))
         count = metric.countings[type_] if type_ else None
         # What texts give differs by metric.
         pairing = score.iou, score.ious, score.same_class
@@ -226,6 +227,8 @@ class _Counter:
         if not score.map:
             names = _column_names(reference, target.name)
             x, y = ([side[name].values[rows.at] for name in names] for side in sides)
+            if type_ in target.also_scored_as:
+                x, y = target.scored_as(type_, x, y)
             return Sides(x, y, rows.parts)
         true, given = (mapped(score, target, side[target.name])[rows.at] for side in sides)
         if type_ == "number":

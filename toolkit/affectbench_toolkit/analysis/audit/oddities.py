@@ -8,6 +8,7 @@ import pandas as pd
 from affectbench.kinds.ids import names_of, own_ids
 from affectbench.kinds.intervals import INTERVAL, overlapping
 from affectbench.kinds.traces import recording_of
+from affectbench.metrics.registry import METRICS
 from affectbench.metrics.tokens import tokenize
 from affectbench.reference import Reference
 from affectbench.targets import NumberTarget
@@ -25,9 +26,26 @@ def oddities(reference: Reference) -> Iterator[Alert]:
     if track.kind == "intervals":
         yield from _of_events(reference)
         return
+    yield from _of_headline(reference)
     yield from _of_numbers(reference)
     if any(target.is_text for target in track.answered):
         yield from _of_questions(reference) if QUESTION in reference.truth else _of_texts(reference)
+
+
+def _of_headline(reference: Reference) -> Iterator[Alert]:
+    track, honest = reference.track, [m for m in METRICS.values() if m.rewards_honesty]
+    for score in reference.behind([track.headline.key]):
+        types = [track.targets[name].type for name in score.targets]
+        others = [metric.name for metric in honest if metric.type_for(*types, is_mapped=False)]
+        if others and score.metric and not score.definition.rewards_honesty:
+            yield Alert(
+                Severity.WEAKNESS,
+                "The headline invites overconfidence",
+                f"The headline rests on {score.metric}, which does not reward honest "
+                "probabilities.",
+                why="An entry that claims to be surer than it is can do as well, or better.",
+                action=f"Rank by one of: {', '.join(others)}.",
+            )
 
 
 def _names(track: Track, rows: pd.DataFrame) -> list[str]:

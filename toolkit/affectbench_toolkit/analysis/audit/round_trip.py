@@ -172,7 +172,8 @@ def _cap(reference: Reference, score: Score, value: float) -> str:
         return "the function stops short of its `range`. Check both" * bool(is_short)
     track, metric = reference.track, score.definition
     best = metric.high if metric.better == "higher" else metric.low
-    if value > _CLOSE if metric.best_varies else abs(value - best) <= _CLOSE:
+    is_fine = metric.better == "lower" or value > _CLOSE
+    if is_fine if metric.best_varies else abs(value - best) <= _CLOSE:
         return ""
     types = [track.targets[name].type for name in score.targets]
     if not all(rows.any() for rows in covered(track, reference.truth, score)):

@@ -23,7 +23,7 @@ FIELDS: dict[type, str] = {
     Timing: "column step tolerance tail",
     Target: "name type about optional examples ignore columns reading read_answer classes "
     "scored_classes vocabulary low high bounded names threshold separator max_length is_text "
-    "is_single is_continuous is_wide has_classes fault stand_in",
+    "is_single is_continuous is_wide has_classes fault stand_in explained",
     Reading: "question after",
     Vocabulary: "aliases",
     Score: "key title about low high better optional partial metric formula function targets per "
