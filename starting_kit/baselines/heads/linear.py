@@ -22,7 +22,12 @@ _MOST_WORDS = 100
 
 
 def _logistic(
-    features: Matrix, truth: np.ndarray, penalty: float, *, balanced: bool = False
+    features: Matrix,
+    truth: np.ndarray,
+    penalty: float,
+    shares: np.ndarray | None = None,
+    *,
+    balanced: bool = False,
 ) -> LogisticRegression:
     """The fitted solver that all classifiers here use."""
     return LogisticRegression(
@@ -31,7 +36,7 @@ def _logistic(
         solver="newton-cg",
         # The gradients of rare terms are small from the start.
         tol=1e-4 if issparse(features) else 3e-4,
-    ).fit(features, truth)
+    ).fit(features, truth, shares)
 
 
 class ClassHead(Head):
@@ -53,13 +58,15 @@ class ClassHead(Head):
         )
         bias[seen] = 0
         if len(seen) > 1:
-            model = _logistic(
-                features, truth.argmax(axis=1), penalty, balanced=self.metric.averages_classes
-            )
+            model = self._fitted(features, truth, penalty)
             # Of two classes only the second has a row; the first keeps zeros.
             rows = seen[-len(model.coef_) :]
             weights[rows], bias[rows] = model.coef_, model.intercept_
         return weights, bias
+
+    def _fitted(self, features: Matrix, truth: np.ndarray, penalty: float) -> LogisticRegression:
+        balanced = self.metric.averages_classes
+        return _logistic(features, truth.argmax(axis=1), penalty, balanced=balanced)
 
     def link(self, sums: np.ndarray) -> np.ndarray:
         return softmax(sums, axis=1)
@@ -78,6 +85,24 @@ class ClassHead(Head):
         return {
             self.target.name: np.asarray(model["names"])[legal][outputs[:, legal].argmax(axis=1)]
         }
+
+
+class DistributionHead(ClassHead):
+    """Learns the shares: a row counts for each of its classes, by that class's share."""
+
+    names, truth = Head.names, Head.truth
+
+    def _fitted(self, features: Matrix, truth: np.ndarray, penalty: float) -> LogisticRegression:
+        rows, classes = np.nonzero(truth)
+        return _logistic(features[rows], classes, penalty, truth[rows, classes])
+
+    def loss(self, outputs: np.ndarray, truth: np.ndarray) -> float:
+        """The cross-entropy."""
+        return float(-(truth * np.log(outputs.clip(1e-6))).sum(axis=1).mean())
+
+    def columns(self, model: Parameters, outputs: np.ndarray) -> dict[str, Any]:
+        """No class is ruled out, which the cross-entropy would punish."""
+        return dict(zip(map(str, model["names"]), outputs.clip(1e-6).round(6).T, strict=True))
 
 
 class MultiLabelHead(Head):
@@ -177,6 +202,7 @@ HEADS: dict[str, type[Head]] = {
     "class": ClassHead,
     "number": NumberHead,
     "labels": MultiLabelHead,
+    "distribution": DistributionHead,
     "set": SetHead,
 }
 """For every type but text, which is retrieved instead."""

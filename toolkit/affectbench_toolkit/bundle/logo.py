@@ -43,6 +43,10 @@ _SIGNS: dict[str, list[Stroke]] = {
         *((_WHITE, 13, [(124, y), (188, y)]) for y in (84, 128, 172)),
         *((_YELLOW, 11, [(68, y), (78, y + 10), (98, y - 12)]) for y in (84, 172)),
     ],
+    "distribution": [
+        (_WHITE if top > 80 else _YELLOW, 20, [(x, 176), (x, top)])
+        for x, top in ((68, 160), (98, 122), (128, 78), (158, 112), (188, 150))
+    ],
     "set": [
         (_YELLOW, 52, [(128, 88)]),
         *((_WHITE, 52, [point]) for point in ((90, 154), (166, 154))),

@@ -1,4 +1,4 @@
-"""Confusion matrices, or else each class's precision and recall."""
+"""Confusion matrices, or else each class's precision and recall; how reliable shares are."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,6 +10,8 @@ import pandas as pd
 from affectbench.api.scoring import ScoredTrack
 from affectbench.targets import ClassTarget, Target
 from affectbench_toolkit.analysis.diagnostics.compared import compared
+from affectbench_toolkit.analysis.diagnostics.plots import Plot
+from affectbench_toolkit.showing.axis import Axis
 
 _MOST_CLASSES = 30
 """A larger matrix cannot be read. Such a target gets a row for each class instead."""
@@ -77,5 +79,25 @@ def counts(scored: ScoredTrack) -> list[dict[str, Any]]:
             every.append({"name": name, "true": len(x), "said": len(y), "right": hits, "f1": f1})
         every.sort(key=lambda row: -row["true"] - row["said"])
         shown = sorted(every[:_MOST_ROWS], key=lambda row: row["f1"])
-        tables.append({"title": target.name, "rows": shown, "count": len(every)})
+        shares = (side[list(given)].to_numpy() for side in (true, given))
+        plot = _reliability(*shares) if target.is_continuous else None
+        tables.append({"title": target.name, "rows": shown, "count": len(every), "plot": plot})
     return tables
+
+
+def _reliability(true: np.ndarray, given: np.ndarray) -> dict[str, Any]:
+    """The probabilities of all classes in tenths, each with the mean share that came true."""
+    tenth = np.minimum(given.ravel() * 10, 9).astype(int)
+    sizes = np.bincount(tenth, minlength=10)
+    x, y = (
+        np.bincount(tenth, side.ravel(), 10)[sizes > 0] / sizes[sizes > 0] for side in (given, true)
+    )
+    axis, ends = Axis(0, 1), np.arange(2)
+    heights = np.pad(np.repeat(100 * sizes / sizes.sum(), 2), 1)
+    return {
+        "curve": Plot(axis, axis).line("guide", ends, ends).line("hit", x, y).dots("dots", x, y),
+        "sizes": Plot(axis, Axis.around(0, heights.max())).line(
+            "bars", np.repeat(np.linspace(0, 1, 11), 2), heights
+        ),
+        "gap": np.average(np.abs(x - y), weights=sizes[sizes > 0]),
+    }
