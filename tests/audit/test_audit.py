@@ -84,7 +84,7 @@ def test_recognition(put, tmp_path):
     assert '"sad" rows' not in alerts(report)
     assert rows(report, "Class balance")[0] == ("emotion", "sad", "6", "60.0%")
     assert rows(report, "Constant")[1][:2] == ("rec_acc_emotion7", "0.6000")
-    assert rows(report, "Rater agreement") == [("emotion", "10", "2.0", "0.000", "90.0%")]
+    assert rows(report, "Rater agreement") == [("emotion", "10", "2.0", "0.000", "90.0%", "0.900")]
 
 
 def test_krippendorffs_alpha_by_hand():

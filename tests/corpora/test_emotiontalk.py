@@ -48,7 +48,7 @@ def put_records(importing):
             },
             "Audio": {"emotion_result": "anger", "sourceAttr": CAPTIONS, "content": "你好"},
             "Text": {"emotion_result": "sad", "content": "你好"},
-            "Video": {"emotion_result": "happy"},
+            "Video": {"emotion_result": "happy", "data": {"A": {"emotion": "happy"}}},
         }.items():
             record = json.dumps({**fields, "file_path": f"{path_of(name)}.wav"}, indent=1)
             importing.put(f"{folder}/json/{path_of(name)}.json", record)
@@ -97,7 +97,7 @@ def test_the_full_release_gives_both_tracks(importing):
     first = importing.labels("final", RECOGNITION).iloc[0]
     assert list(first) == [
         *(FINAL[0], "fearful", "-1.0", "sad", "angry", "happy"),
-        *("G00003_56", "fearful fearful sad"),
+        *("G00003_56", "fearful fearful sad", "happy"),
     ]
     captions = importing.labels("final", CAPTION).query(f"id == '{FINAL[0]}'")
     assert list(captions["dimension"]) == ["speaker", "style", "emotion", *["overall"] * 5]

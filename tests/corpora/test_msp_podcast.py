@@ -72,15 +72,30 @@ def test_faults_write_nothing_and_quote_no_label(run, tmp_path, text, expected):
 @pytest.mark.parametrize(
     "detailed",
     [
-        "FileName,WorkerID,EmoAct,EmoVal,EmoDom,Split_Set\nd.wav,W1,1,1,1,Test3\n",
-        'FileName,EmoDetail\nd.wav,"W1; Happy; A:6; V:7; D:6;"\n',
-        "FileName,Seconds\nd.wav,4.5\n",
+        "FileName,WorkerID,EmoClass,EmoAct,EmoVal,EmoDom\nd.wav,W1,H,6,7,6\nd.wav,W2,O,6,2,1\n",
+        'FileName,EmoDetail\nd.wav,"W1; Happy; Happy,Amused; A:6.0; V:7.0; D:6.0;"\n'
+        "d.wav,W2; Other-bored; ; A:6.0; V:2.0; D:1.0;\n",
     ],
 )
-def test_other_tables_in_the_labels_folder_change_nothing(importing, detailed):
+def test_single_raters_votes_are_kept_beside_the_consensus(importing, detailed):
+    importing.put("Labels/labels_consensus.csv", CONSENSUS)
+    importing.run("msp-podcast")
+    alone = {path: pd.read_csv(path) for path in importing.output.glob("*/*/labels.csv")}
+    importing.put("Labels/labels_detailed.csv", detailed)
+    importing.run("msp-podcast", "--overwrite")
+    votes = {}
+    for path, before in alone.items():
+        rows = pd.read_csv(path)
+        assert rows[list(before)].equals(before)
+        votes |= {n: cell for n in rows if n not in before for cell in rows[n].dropna()}
+    names = [f"Emo{name}_votes" for name in ("Class", "Act", "Val", "Dom")]
+    assert votes == dict(zip(names, ["H O", "6*2", "2 7", "1 6"], strict=True))
+
+
+def test_other_tables_in_the_labels_folder_change_nothing(importing):
     importing.put("Labels/labels_consensus.csv", CONSENSUS)
     importing.run("msp-podcast")
     alone = {path: path.read_bytes() for path in importing.output.glob("*/*/labels.csv")}
-    importing.put("Labels/labels_detailed.csv", detailed)
-    assert "labels_detailed.csv" in importing.run("msp-podcast", "--overwrite")
+    importing.put("Labels/lengths.csv", "FileName,Seconds\nd.wav,4.5\n")
+    assert "lengths.csv" in importing.run("msp-podcast", "--overwrite")
     assert len(alone) == 4 and alone == {path: path.read_bytes() for path in alone}

@@ -38,4 +38,5 @@ def test_every_declaration_shown_scores_its_demo_data(checkout, tmp_path, page):
         track = named_track(path)
         write_entry(track, labels := demo_labels(track), tmp_path / track.name, skill=1)
         result = affectbench.score(tmp_path / track.name, labels, track=path, intervals=False)
-        assert result.scores[track.headline.key] == pytest.approx(1)
+        best = float(track.headline.better == "higher")
+        assert result.scores[track.headline.key] == pytest.approx(best)

@@ -149,8 +149,8 @@ def test_folders_name_the_partitions(importing, raters):
     assert traces(importing, "development")["joy"] == [1, 1, 2, 2, 3]
 
 
-def test_a_track_without_traces_is_refused(importing):
-    assert "import table" in importing.run("raters", "--track", "meld", *WHOLE, code=2)
+def test_a_track_that_raters_cannot_give_is_refused(importing):
+    assert "import table" in importing.run("raters", "--track", "goemotions", *WHOLE, code=2)
 
 
 @pytest.mark.parametrize("option", ["--lag", "--window"])

@@ -54,7 +54,7 @@ def load_reference(
     """From a track's folder or a DataFrame. `complete` is as for `reference_of`."""
     folder = source if isinstance(source, Path) else Path()
     file = source / LABELS if isinstance(source, Path) else source
-    table = _label_table(track, file, label_header(track))
+    table = label_table(track, file, label_header(track))
     return reference_of(track, table, folder, complete=complete)
 
 
@@ -64,7 +64,7 @@ def public_labels(track: Track, folder: Path) -> pd.DataFrame:
     Columns that scoring does not read are left out, and the rows are in the manifest's order.
     """
     header = [replace(column, numeric=False) for column in label_header(track)]
-    table, items, first = read_items(track, _label_table(track, folder / LABELS, header))
+    table, items, first = read_items(track, label_table(track, folder / LABELS, header))
     items = items.set_axis(np.cumsum(first) - 1)
     scored = scored_rows(track, table, items)
     table, private = private_rows(track, table, scored)
@@ -79,7 +79,8 @@ def public_labels(track: Track, folder: Path) -> pd.DataFrame:
     return rows.reset_index(drop=True)
 
 
-def _label_table(track: Track, file: Path | pd.DataFrame, header: Sequence[Column]) -> Table:
+def label_table(track: Track, file: Path | pd.DataFrame, header: Sequence[Column]) -> Table:
+    """The columns of `header`, and those that a function or the groups may need."""
     columns = [replace(c, optional=True) if c.name in track.hidden else c for c in header]
     if any(score.function for score in track.scores):
         others = {plain(name): name for name in titles_of(track, file, columns)}

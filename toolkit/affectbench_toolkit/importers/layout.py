@@ -58,7 +58,11 @@ _OPTIONS = (
         "Take columns out of another, or out of `file`, such as 'image={video}/{frame}.jpg'. "
         "A * stands for any text.",
     ),
-    _pair_option("--drop", "COLUMN=VALUE", "Leave out the rows that have this value."),
+    _pair_option(
+        "--drop",
+        "COLUMN=VALUE",
+        "Leave out the rows that have this value; with A,B=VALUE, in all of these columns.",
+    ),
     click.option(
         "--rows",
         metavar="PATH",
@@ -108,7 +112,8 @@ class Reader(Layout):
         self, file: str, path: Path, columns: Sequence[Column], track: Track, log: ImportLog
     ) -> list[Table]:
         """A file's tables, with `columns` under their own names, and those that `--drop` names."""
-        further = [name for name, _ in self.drop if plain(name) not in spellings(columns)]
+        named = (name for names, _ in self.drop for name in names.split(","))
+        further = [name for name in named if plain(name) not in spellings(columns)]
         asked, tables = self.asked(columns, _names_of(path), further), []
         typed = [*(column.name for column in asked), *(value for _, value in self.drop)]
         expected = Known(track.language, lambda: (*typed, *track.known().words()))
@@ -126,8 +131,9 @@ class Reader(Layout):
         dropped = np.zeros(len(table), bool)
         names = spellings([*map(Column, table.cells), *columns])
         for name, value in self.drop:
-            if (column := names.get(plain(name))) and column.name in table:
-                dropped |= table.map(column.name, partial(_is_same, value), bool)
+            own = [names.get(plain(part), Column("")).name for part in name.split(",")]
+            if all(column in table for column in own):
+                dropped |= np.all([table.map(c, partial(_is_same, value), bool) for c in own], 0)
             else:
                 reason = "The file lacks a column that --drop names, so its rows are kept"
                 log.doubted(reason, table.file, item=name)

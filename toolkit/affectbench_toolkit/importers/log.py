@@ -84,14 +84,16 @@ class ImportLog:
             place = file if line or not item else f"{file}, {item}"
             self.findings.add(kind, fix, file=place, line=line)
 
-    def once_each(self, rows: pd.DataFrame, key: Sequence[str]) -> pd.DataFrame:
+    def once_each(
+        self, rows: pd.DataFrame, key: Sequence[str], what: str = "Rows for one item"
+    ) -> pd.DataFrame:
         """One row for each key. Exact repeats are dropped; rows that differ are a problem."""
         if not rows.duplicated(list(key)).any():
             return rows
         content = [name for name in rows if name not in _PLACE]
         rows = self.drop(rows, rows.duplicated(content), "The row repeats an earlier one")
         differ = rows.duplicated(list(key), keep=False)
-        self.refuse(rows, differ, "Rows for one item differ", "Keep one of them.")
+        self.refuse(rows, differ, f"{what} differ", "Keep one of them.")
         return rows.drop_duplicates(list(key))
 
     def joined(self, pieces: Sequence[pd.DataFrame], if_empty: str) -> pd.DataFrame:

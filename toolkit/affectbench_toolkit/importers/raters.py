@@ -1,4 +1,4 @@
-"""`import raters`: the traces of any track, fused from single raters' ratings over time."""
+"""`import raters`: labels from single raters' votes on items, or from their ratings over time."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
@@ -10,17 +10,20 @@ import pandas as pd
 
 from affectbench.declarations.resolver import named_track
 from affectbench.problems import printable
+from affectbench.reading.columns import Column
 from affectbench.reading.table import Table, fold, to_number
 from affectbench.reference import PRIVATE, label_header
 from affectbench.targets import NumberTarget
 from affectbench.track import Track
-from affectbench_toolkit.importers import any_corpus, layout
+from affectbench_toolkit.agreement import Votes
+from affectbench_toolkit.importers import any_corpus, layout, votes
 from affectbench_toolkit.importers.fusion import Fusion, Samples, Scale, numbers, samples_of
 from affectbench_toolkit.importers.importer import Importer
 from affectbench_toolkit.importers.job import PARTITION, Job, TrackRows
 from affectbench_toolkit.importers.log import ImportLog
 from affectbench_toolkit.importers.marks import HIDING, says
 from affectbench_toolkit.importers.rater_files import RATER, RaterFiles, RaterTable
+from affectbench_toolkit.importers.table import source_columns, text_rows
 from affectbench_toolkit.showing.sentences import listed
 
 _STEPS_A_WINDOW = 1.2
@@ -99,6 +102,38 @@ def _collect(
                 recording.ratings[attribute].append(ratings._replace(rater=name))
 
 
+def _of_items(job: Job, track: Track, reader: layout.Reader) -> pd.DataFrame:
+    """The labels, from tables with a row for each rater of an item."""
+    log, targets = job.log, votes.voted_targets(track)
+    labels = {column.name for target in track.answered for column in target.label_columns}
+    facts = [column for column in label_header(track) if column.name not in labels]
+    given = [Column(target.truth, optional=target.optional) for target in targets]
+    columns = source_columns(track, {column.name: column for column in (RATER, *facts, *given)})
+    reader.check(columns)
+    chosen, pieces = any_corpus.Partitions(job, facts), []
+    for file, path in chosen.files():
+        for whole in reader.read(file, path, columns, track, log):
+            table = chosen.rows(reader.without_drops(whole, columns, log), file)
+            table = any_corpus.with_dataset(table, track, log)
+            cast = {t.name: votes.single_votes(t, table) for t in targets if t.truth in table}
+            pieces.append(text_rows(table, track, [*facts, RATER]).assign(**cast))
+    rows = any_corpus.joined(pieces, chosen, log)
+    names = [target.name for target in targets if target.name in rows]
+    rows = rows.fillna({name: "" for name in rows if name not in names})
+    key = [*track.id, *[PARTITION] * (PARTITION in rows)]
+    if RATER.name in rows and RATER.name not in track.id:
+        is_named = rows[RATER.name] != ""
+        named = log.once_each(rows[is_named], [*key, RATER.name], "A rater's rows for one item")
+        rows = pd.concat([named, rows[~is_named]]).sort_index().drop(columns=RATER.name)
+    item, items = rows.groupby(key, sort=False).ngroup().to_numpy(), rows.drop(columns=names)
+    items = log.once_each(items.drop_duplicates([n for n in items if n[0] != "_"] + key), key)
+    log.stop_on_problems()
+    sizes = np.bincount(item)
+    log.notes.append(f"Items: {len(sizes):,}. Raters of each: {sizes.min()} to {sizes.max()}.")
+    voted = {name: Votes.of(item, rows[name].to_numpy()) for name in names}
+    return votes.settled(items.reset_index(drop=True), track, voted, log)
+
+
 def _scale(text: str) -> Scale:
     low, _, high = text.partition(",")
     if not -np.inf < to_number(low.strip()) < to_number(high.strip()) < np.inf:
@@ -157,16 +192,23 @@ def command(
     clip: bool,
     **options: Any,
 ) -> list[TrackRows]:
-    """Traces for any track of that kind, fused from single raters' ratings over time.
+    """Labels from single raters: their votes on items, or their ratings over time.
 
-    SOURCE is CARMA or DARMA exports, tables with a rater column, or tables with a column for each
-    rater; or a folder of such files. The track's declaration gives the attributes and the rate.
+    For items, SOURCE is tables with a row for each rater of an item. For traces, it is CARMA or
+    DARMA exports, tables with a rater column, or tables with a column for each rater. It may be a
+    folder of such files. The track's declaration gives the targets, and the rate of traces.
     """
     declared, log = named_track(track, job.challenge), job.log
+    voted = {target.truth for target in votes.voted_targets(declared)}
+    if declared.kind == "items" and all(t.truth in voted or t.optional for t in declared.answered):
+        if lag or window or scale or clip:
+            raise click.UsageError("--lag, --window, --scale and --clip are only for traces.")
+        rows = _of_items(job, declared, layout.Reader(**options))
+        return [any_corpus.track_rows(declared, track, rows)]
     if not declared.time or any(target.type != "number" for target in declared.targets.values()):
         raise click.UsageError(
-            f"Only a track of kind `traces` whose targets are numbers takes raters' ratings, and "
-            f"{declared.name} is none. Use `affectbench import table`."
+            "Raters can give classes, numbers and distributions of items, and traces of numbers, "
+            f"and {declared.name} has something else. Use `affectbench import table`."
         )
     reader = RaterFiles(declared, layout.Reader(**options), log)
     chosen = any_corpus.Partitions(job, label_header(declared))

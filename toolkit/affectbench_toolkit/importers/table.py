@@ -1,6 +1,6 @@
 """`import table`: the labels of any track, from tables that have its columns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -16,7 +16,8 @@ from affectbench.reference import label_header
 from affectbench.targets import Target
 from affectbench.targets.texts import BETWEEN_REFERENCES
 from affectbench.track import Track
-from affectbench_toolkit.importers import any_corpus, layout
+from affectbench_toolkit.agreement import Votes
+from affectbench_toolkit.importers import any_corpus, layout, votes
 from affectbench_toolkit.importers.importer import Importer
 from affectbench_toolkit.importers.job import PARTITION, Job, TrackRows
 from affectbench_toolkit.importers.log import ImportLog, rows_of
@@ -76,15 +77,37 @@ def _with_blanks(tables: Sequence[Table], track: Track, log: ImportLog) -> Itera
         yield table
 
 
-def _rows(table: Table, track: Track, written: Sequence[Column], log: ImportLog) -> pd.DataFrame:
+def _rows(
+    table: Table, track: Track, written: Sequence[Column], counted: Sequence[Target], log: ImportLog
+) -> pd.DataFrame:
     """The columns of `labels.csv`, as text. The scorer's own checks come when they are written."""
-    missing = [c.name for c in written if not c.optional and c.name not in table]
+    counts = {t.name: [column.name for column in votes.count_columns(t)] for t in counted}
+    counts = {name: own for name, own in counts.items() if any(n in table for n in own)}
+    made = {track.targets[name].truth for name in counts}
+    needed = [c.name for c in written if not c.optional and c.name not in made]
+    needed += [name for own in counts.values() for name in own if name not in needed]
+    missing = [name for name in dict.fromkeys(needed) if name not in table]
     for target in track.answered:
         # Of a target with many columns, say once that it is missing.
         if len(own := [c.name for c in target.label_columns]) > 1 and set(own) <= set(missing):
             missing = [name for name in missing if name not in own] + [target.name]
     for name in missing:
         layout.report_missing(name, table.file, log)
+    rows, voted = text_rows(table, track, written), {}
+    for name, own in counts.items() if not missing else ():
+        values = track.targets[name].classes or list(map(float, own))
+        voted[name] = Votes.of_counts(values, votes.counts_in(table, own))
+    return votes.settled(rows, track, voted, log)
+
+
+def source_columns(track: Track, columns: Mapping[str, Column]) -> list[Column]:
+    """What to read of a source. As text, numbers stay as they are written."""
+    own = [replace(c, numeric=False, is_id=c.name in track.id) for c in columns.values()]
+    return any_corpus.with_usual_columns(track, own)
+
+
+def text_rows(table: Table, track: Track, written: Sequence[Column]) -> pd.DataFrame:
+    """Those of these columns that the table has, with the subject and the partition."""
     time = track.time and track.time.column
     columns = {
         column.name: (table.with_decimal_points if column.name == time else table.text)(column.name)
@@ -149,34 +172,62 @@ def command(
     """The labels of any track, from your own tables.
 
     SOURCE is a CSV, TSV, .xlsx, JSON or JSON Lines file with the track's id and label columns, or
-    a folder of such files. A column named split, or the file's name, gives the partition.
+    a folder of such files. A column named split, or the file's name, gives the partition. In
+    place of a label, a table may have a column of vote counts for each class.
     """
     declared, log = named_track(track, job.challenge), job.log
     written = [*label_header(declared), *(Column(name) for name in keep)]
     # A column that is also written keeps its spelling there.
     spoken = spellings(written).get(plain(text), Column(text)) if text else None
     asked = [*written, spoken] if spoken else written
-    of_targets = {c.name: c for target in declared.answered for c in target.source_columns}
-    columns = [
-        # As text, numbers stay as they are written.
-        replace(column, numeric=False, is_id=column.name in declared.id)
-        for column in ({column.name: column for column in asked} | of_targets).values()
-    ]
-    columns = any_corpus.with_usual_columns(declared, columns)
-    reader, chosen = layout.Reader(**options), any_corpus.Partitions(job, written)
-    reader.check(columns)
-    if text and plain(text) in reader.origins_of(list(of_targets.values())):
-        raise click.UsageError(f"--text would show {text} to participants, and it holds a label.")
-    tables = []
-    for file, path in chosen.files():
-        for whole in reader.read(file, path, columns, declared, log):
-            table = _united(
-                reader.without_drops(whole, columns, log), reader, columns, declared, log
+    reader = layout.Reader(**options)
+    countable = {
+        t.truth: t for t in votes.voted_targets(declared) if t.is_single and not t.optional
+    }
+
+    def read(counted: Sequence[Target]) -> tuple[list[Table], any_corpus.Partitions, ImportLog]:
+        """Columns of counts stand for the labels of `counted`. Each attempt has its own log."""
+        of_targets = {c.name: c for target in declared.answered for c in target.source_columns}
+        of_targets |= {t.truth: Column(t.truth, optional=True) for t in counted}
+        of_targets = {c.name: c for t in counted for c in votes.count_columns(t)} | of_targets
+        if text and plain(text) in reader.origins_of(list(of_targets.values())):
+            raise click.UsageError(
+                f"--text would show {text} to participants, and it holds a label."
             )
-            texts = {_TEXT: table.text(spoken.name)} if spoken and spoken.name in table else {}
-            table = chosen.rows(replace(table, cells=table.cells | texts), file)
-            tables.append(_as_labels(table, declared, class_numbers, log))
-    pieces = [_rows(t, declared, written, log) for t in _with_blanks(tables, declared, log)]
+        columns = source_columns(declared, {column.name: column for column in asked} | of_targets)
+        reader.check([*(c for t in countable.values() for c in votes.count_columns(t)), *columns])
+        own = ImportLog()
+        chosen, tables = any_corpus.Partitions(replace(job, log=own), written), []
+        for file, path in chosen.files():
+            for whole in reader.read(file, path, columns, declared, own):
+                table = reader.without_drops(whole, columns, own)
+                table = _united(table, reader, columns, declared, own)
+                texts = {_TEXT: table.text(spoken.name)} if spoken and spoken.name in table else {}
+                table = chosen.rows(replace(table, cells=table.cells | texts), file)
+                tables.append(_as_labels(table, declared, class_numbers, own))
+        return tables, chosen, own
+
+    tables, chosen, own = read([])
+    # Counts are looked for only now: a row of numbers could pass for their header.
+    faulty = {problem.column for found in own.findings.problems for problem in found.examples}
+    counted = [
+        target
+        for name, target in countable.items()
+        if not any(name in table for table in tables) and (name in faulty or not faulty)
+    ]
+    names = [column.name for target in counted for column in votes.count_columns(target)]
+    # One set of counts cannot be that of two classes, or of two numbers.
+    is_clear = declared.kind != "intervals" and len({t.type for t in counted}) == len(counted)
+    again = read(counted) if names and is_clear else None
+    if again and any(name in table for table in again[0] for name in names):
+        tables, chosen, own = again
+    else:
+        counted = []
+    vars(log).update(vars(own))
+    counted += [target for target in votes.voted_targets(declared) if not target.is_single]
+    pieces = [
+        _rows(t, declared, written, counted, log) for t in _with_blanks(tables, declared, log)
+    ]
     rows = any_corpus.joined(pieces, chosen, log)
     rows = rows.fillna({name: "" for name in rows if any(name not in piece for piece in pieces)})
     if declared.has_one_row_an_item:

@@ -9,7 +9,13 @@ from affectbench.stats import guesses
 from affectbench.track import Score
 from affectbench_toolkit.analysis.audit import entries
 from affectbench_toolkit.analysis.audit.report import Section
-from affectbench_toolkit.analysis.audit.scorer import Entry, audited_scores, share_gained, shown
+from affectbench_toolkit.analysis.audit.scorer import (
+    Entry,
+    audited_scores,
+    share_gained,
+    shown,
+    titles_of_scores,
+)
 from affectbench_toolkit.showing.alerts import Alert, Severity
 from affectbench_toolkit.showing.sentences import listed
 
@@ -58,7 +64,7 @@ def chance_scores(best: Entry, priors: Sequence[Entry]) -> Section:
         score.metric and score.key not in keys and not score.parent for score in reference.scores
     ):
         about += " Model-based metrics are not run."
-    titles = {s.key: s.key + " (lower is better)" * (s.better == "lower") for s in scores}
+    titles = titles_of_scores(scores)
     rows = [(titles[key], *(shown(of[key]) for of in found.values())) for key in keys]
     return Section("Constant and prior answers", about, ("Score", *found), rows, alerts)
 

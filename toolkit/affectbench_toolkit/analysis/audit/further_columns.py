@@ -10,15 +10,14 @@ from affectbench.reading.sources import Source
 from affectbench.reading.table import to_number
 from affectbench.reference import LABELS, Reference, label_header
 from affectbench.reference.files import titles_of
-from affectbench.targets import ClassTarget
 from affectbench.track import Track
-from affectbench_toolkit.agreement import krippendorff_alpha
+from affectbench_toolkit.agreement import REFERENCE, Raters
 from affectbench_toolkit.analysis.audit.report import Section
+from affectbench_toolkit.analysis.audit.scorer import audited_scores, titles_of_scores
 from affectbench_toolkit.showing.alerts import Alert, Severity
 from affectbench_toolkit.showing.sentences import listed
 
 SUBJECT = Column("subject", optional=True, is_id=True, aliases=("speaker",))
-VOTES = Column("votes", optional=True, is_id=True)
 RATERS, ALPHA = "{}_raters", "{}_alpha"
 _TITLE = "Rater agreement"
 
@@ -28,7 +27,7 @@ def further_columns(reference: Reference) -> pd.DataFrame:
     track, path = reference.track, reference.labels.folder / LABELS
     source = Source.at(path, known=track.known())
     facts = [fact.format(name) for name in track.targets for fact in (RATERS, ALPHA)]
-    wanted = [SUBJECT, VOTES, *(Column(name, optional=True, is_id=True) for name in facts)]
+    wanted = [SUBJECT, *(Column(name, optional=True, is_id=True) for name in facts)]
     titles = {plain(title): title for title in titles_of(track, path, label_header(track))}
     found = {c.name: titles[key] for key, c in reversed(spellings(wanted).items()) if key in titles}
     if not found:
@@ -41,30 +40,41 @@ def further_columns(reference: Reference) -> pd.DataFrame:
     return pd.DataFrame({name: table.categories(title) for name, title in found.items()})
 
 
-def agreement(track: Track, further: pd.DataFrame) -> list[Section]:
-    """Of votes for classes, and of traces."""
-    found = [*_of_votes(track, further), *_of_traces(track, further)]
+def agreement(reference: Reference, further: pd.DataFrame) -> list[Section]:
+    """Of votes, and of traces."""
+    found = [*_of_votes(Raters.of(reference)), *_of_traces(reference.track, further)]
     return found or [Section(_TITLE, "The labels name no raters.")]
 
 
-def _of_votes(track: Track, further: pd.DataFrame) -> list[Section]:
-    """Each rater's class of the first class target, with spaces between."""
-    target = next((t for t in track.answered if isinstance(t, ClassTarget)), None)
-    if target is None:
+def _of_votes(raters: Raters) -> list[Section]:
+    if not raters.votes:
         return []
-
-    def meaning(word: str) -> str:
-        return target.classes[code] if (code := target.vocabulary.code(word)) >= 0 else word
-
-    cells = (cell.casefold().split() for cell in further.get(VOTES.name, ()))
-    if not (votes := [list(map(meaning, words)) for words in cells if len(words) > 1]):
-        return []
-    unanimous = np.mean([len(set(of_item)) == 1 for of_item in votes])
-    found = krippendorff_alpha(votes, "nominal")
-    alpha = "undefined" if found is None else f"{found:z.3f}"
-    row = (target.truth, f"{len(votes):,}", f"{np.mean(list(map(len, votes))):.1f}", alpha)
-    header = ("Label", "Items", "Raters", "Krippendorff's alpha", "Unanimous")
-    return [Section(_TITLE, "", header, [(*row, f"{unanimous:.1%}")])]
+    titles = titles_of_scores(audited_scores(raters.reference))
+    scores, matches = raters.one_against_the_rest(titles)
+    rows = {}
+    for name, votes in raters.votes.items():
+        target, items = raters.reference.track.targets[name], len(votes.starts)
+        alpha = votes.alpha("nominal" if target.classes else "interval")
+        rows[target.truth] = (
+            *(target.truth, f"{items:,}", f"{votes.count.sum() / items:.1f}"),
+            "undefined" if alpha is None else f"{alpha:z.3f}",
+            f"{np.mean(np.diff(votes.starts, append=len(votes.item)) == 1):.1%}",
+            f"{matches[name]:.3f}" if name in matches else "",
+        )
+    header = (
+        "Label",
+        "Items",
+        "Raters",
+        "Krippendorff's alpha",
+        "Unanimous",
+        "One matches the rest",
+    )
+    scored = [(titles[key], f"{value:z.3f}") for key, value in scores.items()]
+    sections = [
+        Section(_TITLE, "", header, list(rows.values())),
+        Section("One rater against the rest", REFERENCE, ("Score", "One rater"), scored),
+    ]
+    return [section for section in sections if section.rows]
 
 
 def _by_recording(track: Track, further: pd.DataFrame, column: str) -> pd.Series:

@@ -56,7 +56,7 @@ def audit_track(phase: str, reference: Reference, further: pd.DataFrame) -> Chap
     alerts = [*_of_loading(sides or [reference]), *shortfalls(reference)]
     track, reference = reference.track, reference.whole
     alerts += [*audit_hooks(track).oddities(reference), *oddities(reference)]
-    sections = [*balance(reference), *agreement(track, further), *_simulated(reference)]
+    sections = [*balance(reference), *agreement(reference, further), *_simulated(reference)]
     if sides:
         sizes = f"Private: {_size(sides[0])}. Public: {_size(sides[1])}."
         sections.insert(0, Section("Private rows", f"{sizes} All else here covers both together."))

@@ -1,6 +1,6 @@
 """Score the audit's own entries with the scorer's code, quickly and without any model."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -84,6 +84,11 @@ def share_gained(value: float, start: float, best: float) -> float:
 def is_better(score: Score, one: float, other: float) -> bool:
     """In the score's own direction."""
     return one > other if score.better == "higher" else one < other
+
+
+def titles_of_scores(scores: Iterable[Score]) -> dict[str, str]:
+    """What a table calls them, by key."""
+    return {s.key: s.key + " (lower is better)" * (s.better == "lower") for s in scores}
 
 
 def shown(value: float) -> str:

@@ -1,6 +1,7 @@
 """MSP-Podcast: the table of consensus labels, for both Interspeech 2025 tasks."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import click
 import numpy as np
@@ -8,9 +9,10 @@ import pandas as pd
 
 from affectbench.reading.columns import Column, media_stem
 from affectbench.reading.sources import Source
-from affectbench.reading.table import Table, fold
+from affectbench.reading.table import Table, fold, to_number
 from affectbench.targets import ClassTarget
 from affectbench.track import Track
+from affectbench_toolkit.agreement import VOTES, Votes
 from affectbench_toolkit.importers.importer import Importer
 from affectbench_toolkit.importers.job import PARTITION, Job, TrackRows, find_files
 from affectbench_toolkit.importers.log import ImportLog, rows_of
@@ -25,7 +27,8 @@ _COLUMNS = (
     *(Column(name, optional=True) for names in _LABELS.values() for name in names),
     Column("SpkrID", optional=True, is_id=True),
     Column("Split_Set", optional=True),
-    Column("rater", optional=True, aliases=("WorkerID", "worker", "annotator", "EmoDetail")),
+    Column("rater", optional=True, aliases=("WorkerID", "worker", "annotator")),
+    Column("EmoDetail", optional=True),
 )
 _PARTITIONS = {
     "train": None,
@@ -37,14 +40,28 @@ _PARTITIONS = {
 _SPLITS = {name: name for name in _PARTITIONS} | {"validation": "development"}
 # The corpus's marks for another emotion, and for raters who do not agree.
 _UNSCORED = ("o", "x")
+_DETAIL = (
+    r"^[^;]*;\s*(?P<EmoClass>[^;]*);.*?\bA:(?P<EmoAct>[^;]*);\s*V:(?P<EmoVal>[^;]*);\s*"
+    r"D:(?P<EmoDom>[^;]*)"
+)
+"""A rater, their main emotion, further emotions, and their three attributes."""
 
 
-def _tables(job: Job) -> Iterator[Table]:
-    """The tables of consensus labels, less the partitions that become no phase."""
+def _tables(job: Job, single: list[pd.DataFrame]) -> Iterator[Table]:
+    """The tables of consensus labels, less the partitions that become no phase.
+
+    Those with a row for each rater go into `single`.
+    """
     for name, path in find_files(job.sources, *SUFFIXES).items():
         for table in read_sheets(Source.at(path, name), _COLUMNS, job.log):
-            # The corpus keeps other tables, such as `labels_detailed.csv`, beside the consensus.
-            if "rater" in table or not any(c in table for of in _LABELS.values() for c in of):
+            labels = [name for names in _LABELS.values() for name in names if name in table]
+            if "EmoDetail" in table:
+                found = pd.Series(table.text("EmoDetail")).str.extract(_DETAIL)
+                job.log.drop(table, found["EmoClass"].isna(), "A rater's labels cannot be read")
+                single.append(_rows(table, **found))
+            elif "rater" in table and labels:
+                single.append(_rows(table, **{name: table.text(name) for name in labels}))
+            elif not labels:
                 job.log.dropped("The table holds no consensus labels", table.file)
             elif "Split_Set" in table:
                 table.cells[PARTITION] = table.choices("Split_Set", _SPLITS)
@@ -84,6 +101,20 @@ def _labelled(table: Table, track: Track, log: ImportLog) -> pd.DataFrame | None
     return _rows(table, **{name: np.asarray(cells[name]) for cells in labels for name in cells})
 
 
+def _with_votes(rows: pd.DataFrame, track: Track, single: pd.DataFrame) -> pd.DataFrame:
+    """The consensus stays the label. A word that is no class is the corpus's `O`, for other."""
+    item = pd.Index(rows["_stem"]).get_indexer(single["_stem"])
+    for name in (name for name in _LABELS[track.name] if name in single):
+        codes, texts = pd.factorize(single[name][item >= 0].fillna("").str.strip())
+        values: list[Any] = list(map(to_number, texts))
+        if isinstance(target := track.targets[name], ClassTarget):
+            names = (*target.classes, "O")
+            values = [names[target.vocabulary.code(text)] if text else None for text in texts]
+        if len((votes := Votes.of(item[item >= 0], np.array(values)[codes])).item):
+            rows = rows.assign(**{VOTES.format(name): votes.cells(len(rows))})
+    return rows
+
+
 def _grouped(rows: pd.DataFrame, track: Track, log: ImportLog) -> pd.DataFrame:
     """Speakers are the groups. A recording without one is a group of its own."""
     unknown = rows["subject"] == ""
@@ -99,9 +130,10 @@ def command(job: Job) -> list[TrackRows]:
     """Emotion classes and attributes of MSP-Podcast's speaking turns.
 
     SOURCE is labels_consensus.csv, its folder, or any table with FileName and either task's
-    columns.
+    columns. From labels_detailed.csv beside it, each rater's vote is kept.
     """
-    log, tables, found = job.log, list(_tables(job)), []
+    single: list[pd.DataFrame] = []
+    log, tables, found = job.log, list(_tables(job, single)), []
     if len({"Split_Set" in table for table in tables}) > 1:
         raise log.failure("Only some of the tables have Split_Set. Import them apart.")
     for track in map(job.track, _LABELS):
@@ -111,6 +143,7 @@ def command(job: Job) -> list[TrackRows]:
         log.stop_on_problems()
         if parts:
             rows = log.once_each(pd.concat(parts, ignore_index=True), ["_stem"])
+            rows = _with_votes(rows, track, pd.concat(single)) if single else rows
             found.append(TrackRows(track, _grouped(rows, track, log)))
     if not found:
         columns = "FileName, and EmoClass or EmoAct, EmoVal, EmoDom"

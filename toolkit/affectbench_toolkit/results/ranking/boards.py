@@ -9,6 +9,7 @@ from affectbench.reference import Reference
 from affectbench.stats.comparison import Comparison, compare_entries, without_noise
 from affectbench.track import OVERALL, Score
 from affectbench.version import __version__
+from affectbench_toolkit.agreement import Raters
 from affectbench_toolkit.results.judging.ratings import Ratings, team_ratings
 from affectbench_toolkit.results.judging.returned import Returned
 from affectbench_toolkit.results.ranking.scoring import Outcome
@@ -49,6 +50,8 @@ class Board(Comparison):
     """Whether private rows decide the ranks."""
     public: Mapping[str, PublicPlace] = field(default_factory=dict)
     """By team. Empty without private rows, or if the public ones lack the score."""
+    one_rater: float | None = None
+    """What one rater scores against the rest, if the labels keep the votes."""
 
     @property
     def decimals(self) -> int:
@@ -123,11 +126,17 @@ def make_boards(
                 signature=" | ".join([version, *signatures]),
                 demo=is_demo(shown),
                 ratings=ratings,
+                one_rater=_one_rater(references.get(found.track), found.score.key),
                 is_private=is_private,
                 public=_public_places(found, public, shown) if is_private else {},
             )
         )
     return boards
+
+
+def _one_rater(reference: Reference | None, key: str) -> float | None:
+    raters = Raters.of(reference) if reference else None
+    return raters.one_against_the_rest([key])[0].get(key) if raters and raters.votes else None
 
 
 def _public_places(

@@ -14,6 +14,7 @@ from affectbench_toolkit.importers.corpora.emotiontalk.release import (
     SEVEN,
     TABLES,
     UTTERANCE,
+    VOTES_OF,
     Fact,
 )
 from affectbench_toolkit.importers.importer import Importer
@@ -97,7 +98,7 @@ def _utterances(facts: pd.DataFrame, log: ImportLog) -> pd.DataFrame:
     reason = "Another file gives another label, which counts (CSV before JSON before NPZ)"
     log.doubt(facts, later & (facts["field"] != "chinese"), reason)
     facts = facts[~later]
-    fields = [*TABLES.values(), "sentiment", "votes", "chinese", *CAPTIONS]
+    fields = [*TABLES.values(), "sentiment", *VOTES_OF.values(), "chinese", *CAPTIONS]
     wide = facts.pivot(index="id", columns="field", values="value").reindex(columns=fields)
     places = facts.drop_duplicates("id").set_index("id")[["_file", "_line", "_item"]]
     rows = wide.join(places).reset_index()
@@ -115,7 +116,8 @@ def _recognition(rows: pd.DataFrame, log: ImportLog) -> pd.DataFrame:
             columns.append(name)
         elif not lacks.all():
             log.doubt(rows, lacks, f"The utterance has no {name}, so that column is left out")
-    return rows[[*columns, "group", *["votes"] * bool(rows["votes"].notna().any()), PARTITION]]
+    votes = [of for name, of in VOTES_OF.items() if name in columns and rows[of].notna().any()]
+    return rows[[*columns, "group", *votes, PARTITION]]
 
 
 def _captions(rows: pd.DataFrame, log: ImportLog) -> pd.DataFrame:

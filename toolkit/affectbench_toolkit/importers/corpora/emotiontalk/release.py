@@ -13,6 +13,7 @@ from affectbench.reading.columns import Column, media_stem, plain
 from affectbench.reading.delimited import read_delimited
 from affectbench.reading.sources import Source
 from affectbench.reading.text import read_prose
+from affectbench_toolkit.agreement import VOTES
 from affectbench_toolkit.importers.pickles import read_records
 
 SEVEN = ("neutral", "happy", "sad", "angry", "surprised", "disgusted", "fearful")
@@ -25,6 +26,7 @@ TABLES = {
     "transcription": "text_emotion",
 }
 """The label release's tables, each with the column that its `emotion` becomes."""
+VOTES_OF = {name: VOTES.format(name) for name in TABLES.values()} | {"emotion": "votes"}
 CAPTIONS = {
     "spe_cap": "speaker",
     "style_cap": "style",
@@ -104,7 +106,7 @@ def read_record(name: str, path: Path, findings: Findings) -> Iterator[Fact]:
         column: _text(fields["emotionresult"]),
         "sentiment": _text(fields.get("continuouslabelresult")),
         "chinese": _text(fields.get("content")) if column != "emotion" else "",
-        "votes": _votes(fields.get("data")) if column == "emotion" else "",
+        VOTES_OF[column]: _votes(fields.get("data")),
         **_captions(fields.get("sourceattr"), name, None, findings),
     }
     stated = _text(fields.get("filename") or fields.get("filepath"))

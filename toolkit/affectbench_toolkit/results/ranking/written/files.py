@@ -7,6 +7,7 @@ from affectbench import __version__
 from affectbench.files import atomic, ownership
 from affectbench.stats.comparison import LEVEL, Standing
 from affectbench.worker.report import environment
+from affectbench_toolkit.agreement import REFERENCE
 from affectbench_toolkit.results.ranking.boards import Board
 from affectbench_toolkit.results.ranking.previous import RANKING
 from affectbench_toolkit.results.ranking.written import latex
@@ -32,7 +33,13 @@ def write(
 ) -> None:
     """Replace all the files or none. `on_page` is what only the page's template shows."""
     page = environment(Path(__file__).with_name("templates")).get_template(PAGE)
-    page_values = {"version": __version__, "level": LEVEL, "axis_of": _axis, **on_page}
+    page_values = {
+        "version": __version__,
+        "level": LEVEL,
+        "axis_of": _axis,
+        "about_raters": REFERENCE,
+        **on_page,
+    }
     texts = {
         RANKING: _ranking(boards, with_key),
         "comparisons.csv": _comparisons(boards),

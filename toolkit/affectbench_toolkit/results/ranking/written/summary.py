@@ -19,6 +19,8 @@ def lines(
         rows = " on the private rows" * board.is_private
         yield f"\n{board.track}, by {board.score.key}{direction}{rows}"
         yield from _table(board)
+        if board.one_rater is not None:
+            yield f"For reference, one rater against the rest: {board.one_rater:z.3f}."
         if board.ratings:
             yield board.ratings.summary
     yield "\nPlausible ranks are those that the paired tests between the teams do not rule out."
