@@ -6,7 +6,9 @@ import pytest
 from affectbench.declarations.catalogue import FIRST_SEVEN, built_in
 from affectbench_toolkit.agreement import krippendorff_alpha
 from affectbench_toolkit.analysis.audit import gap, run
+from affectbench_toolkit.analysis.audit.report import page
 from affectbench_toolkit.analysis.audit.run import audit
+from affectbench_toolkit.showing.alerts import Alert, Severity
 from affectbench_toolkit.synthetic.demo import demo_labels, write_labels
 from declared_tracks import DECLARATIONS, track_named
 
@@ -242,3 +244,73 @@ def test_the_references_and_items_that_the_word_list_covers_are_counted(put, tmp
     ]
     assert "covers only 2 of 3" in alerts(report)
     assert "not the best" not in alerts(report)
+
+
+ASKED = """
+id: [id]
+public: [question]
+targets:
+  answer: {type: text}
+  said: {type: class, classes: ["yes", "no"], from: answer, question: Is *}
+scores: {rouge: {metric: rouge_1, target: answer}, acc: {metric: accuracy, target: said}}
+"""
+
+
+def test_a_hedge_beats_a_sentence_unless_the_answer_is_read_as_a_class(put, tmp_path):
+    text = "id,question,answer\na,Is it?,Yes.\nb,Is it?,no\nc,Is it?,no\nd,What?,a frown\n"
+    put("asked", text, declaration=ASKED)
+    report = audit(tmp_path)
+    # Of two words one is right, for an F1 of 2/3; of four, for 2/5.
+    assert [row[1:] for row in rows(report, "Hedging")] == [
+        ("1.0000", "1.0000"),
+        ("0.5500", "0.4000"),
+        ("0.7500", "0.6667"),
+        ("0.7500", "0.6667"),
+    ]
+    assert '"yes no" for 3 yes-or-no questions, an entry scores 0.750' in alerts(report)
+    (tmp_path / "final/asked/settings.yaml").write_text("headline: acc")
+    assert '"yes no"' not in alerts(audit(tmp_path))
+
+
+@pytest.mark.parametrize("target", ["{type: set}", "{type: labels, columns: [p, q, r, s]}"])
+def test_an_entry_that_names_every_class(put, tmp_path, target):
+    lines = [
+        f"{n},{'pqrs'[n % 4]},{','.join('01'[n % 4 == at] for at in range(4))}" for n in range(400)
+    ]
+    declaration = f"id: [id]\ntargets: {{t: {target}}}\nscores: {{f1: {{metric: micro_f1}}}}"
+    put("tags", "\n".join(["id,t,p,q,r,s", *lines]), declaration=declaration)
+    report = audit(tmp_path)
+    assert rows(report, "Hedging") == [("f1", "0.4000")]
+    assert "names every class for every item scores 0.40" in alerts(report)
+
+
+def test_findings_come_worst_first_and_alike_ones_together(put, tmp_path):
+    for phase, shift in ("a", 0), ("b", 0), ("c", 1):
+        lines = "".join(f"c{n},{n + shift}\n" for n in range(6))
+        put("ratings", "clip,rating\n" + lines, phase, declaration=RATINGS)
+    found = {finding.first.title: finding for finding in audit(tmp_path).findings}
+    names = [finding.first.severity.name for finding in found.values()]
+    assert list(dict.fromkeys(names)) == ["LEAK", "FAULT", "WEAKNESS", "NOTE"]
+    assert list(found["Items are in two phases"].cases) == [
+        "ratings: items in both a and b: 6. For example: c0."
+    ]
+    assert len(found["Two phases use the same ids"].cases) == 2
+    assert list(found["Few groups"].cases.values()) == [["a/ratings", "b/ratings", "c/ratings"]]
+
+
+def test_an_alert_needs_a_reason_and_an_action_and_keeps_its_example_from_bundle():
+    with pytest.raises(ValueError, match="what to do"):
+        Alert(Severity.NOTE, "Title", "What.", why="Why.", action="")
+    alert = Alert(Severity.NOTE, "Title", "What.", why="Why.", action="Act.", example="secret")
+    assert str(alert) == "What. Act."
+
+
+def test_the_plots_show_the_counts(put, tmp_path):
+    put(RECOGNITION, utterances("G00001", ["01", "02"]))
+    put("ratings", "clip,rating\na,1\nb,1\nc,2\nd,4\n", declaration=RATINGS)
+    report = audit(tmp_path)
+    (plot,) = (plot for section in report.chapters[-1].sections for plot in section.histograms)
+    assert (plot.axis.low, plot.axis.high, plot.counts) == (0.5, 4.5, [2, 1, 0, 1])
+    bars = dict(re.findall(r'<span>([\d.]+%)</span><svg.*? width="([\d.]+)%"', page(report)))
+    longest = max(float(share[:-1]) for share in bars)
+    assert float(bars["60.0%"]) == pytest.approx(100 * 60 / longest, abs=0.1)

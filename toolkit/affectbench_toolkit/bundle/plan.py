@@ -17,7 +17,8 @@ from affectbench_toolkit.bundle import checks
 from affectbench_toolkit.bundle.boards import ALL, Scores, board_for
 from affectbench_toolkit.bundle.competition_file import CompetitionFile
 from affectbench_toolkit.bundle.labels import References
-from affectbench_toolkit.bundle.schema import NAME_LENGTH, Competition, PhaseConfig, Quota
+from affectbench_toolkit.bundle.quotas import quota_of
+from affectbench_toolkit.bundle.schema import NAME_LENGTH, Competition, PhaseConfig
 from affectbench_toolkit.challenge.overlay import Overlay, defaults
 
 # Of a phase's time limit, the worker needs this much around a code entry's run.
@@ -142,10 +143,7 @@ def _planned(
     for flag in ("hide_output", "hide_score_output"):
         if getattr(phase, flag) and not hides:
             config.note(("phases", at, flag), _NOT_BLIND)
-    daily = phase.max_submissions_per_day
-    if name != ALL and (most := found[name].track.entries_per_day):
-        daily = min(daily or most, most)
-    quota = (own.quotas or {}).get(name, Quota()).model_dump(exclude_unset=True)
+    quota = quota_of(stated, phase, name, None if name == ALL else found[name].track)
     # Phases with the same labels share their input data, which states this limit.
     limit = min(other.execution_time_limit for other in stated.sharing_labels(phase))
     return PlannedPhase(
@@ -153,8 +151,8 @@ def _planned(
         folder=stated.folder_of(phase),
         start=f"{phase.start.day} {phase.start:{_IN_WORDS}}",
         end=f"{phase.end.day} {phase.end:{_IN_WORDS}}" if phase.end else None,
-        daily=quota.get("max_submissions_per_day", daily),
-        total=quota.get("max_submissions", phase.max_submissions),
+        daily=quota.max_submissions_per_day,
+        total=quota.max_submissions,
         model_seconds=limit - min(_WORKER_SECONDS, limit // 2),
         manifests={track: loaded.manifest for track, loaded in found.items()},
         blind=stated.is_blind(phase),

@@ -17,10 +17,11 @@ def command(data: Path, output: Path | None) -> None:
     """Report on your labels before launch. The report is private: it describes them."""
     from affectbench_toolkit.analysis.audit.report import page, show
     from affectbench_toolkit.analysis.audit.run import audit
+    from affectbench_toolkit.bundle.quotas import boards_of
 
     if output:
         ownership.check([output / "audit.html"], ownership.is_page, "affectbench audit")
-    report = audit(data)
+    report = audit(data, boards_of)
     if output:
         atomic.write(output / "audit.html", page(report), private=True)
     show(report)

@@ -12,7 +12,7 @@ from affectbench.reference import Reference
 from affectbench.targets import ClassTarget, Target
 from affectbench.targets.target import QUESTION
 from affectbench.track import DATASET, ONSET
-from affectbench_toolkit.analysis.audit.report import Section
+from affectbench_toolkit.analysis.audit.report import Histogram, Section
 from affectbench_toolkit.showing.alerts import Alert, Severity
 from affectbench_toolkit.showing.sentences import listed
 
@@ -25,7 +25,7 @@ def balance(reference: Reference) -> list[Section]:
     """Counts of classes, summaries of numbers, and lengths of texts."""
     counts = list(_counts(reference))
     rows, alerts = [row for of, _ in counts for row in of], [a for _, a in counts if a]
-    classes = Section("Class balance", "", ("Label", "Class", "Items", "Share"), rows, alerts, 2)
+    classes = Section("Class balance", "", ("Label", "Class", "Items", "Share"), rows, alerts, 2, 1)
     sections = (classes, _numbers(reference), _texts(reference), _emotions(reference))
     return [section for section in sections if section.rows]
 
@@ -114,7 +114,9 @@ def _numbers(reference: Reference) -> Section:
         form = "z,.2f" if of.abs().max() >= 0.5 else "z.3g"
         values = (format(x, form) for x in (of.mean(), of.std(ddof=0), of.min(), of.max()))
         summaries.append((title, *values))
-    return Section("Values", "", ("Label", "Mean", "SD", "Lowest", "Highest"), summaries)
+    plots = [Histogram.of(title, of.to_numpy(float)) for title, of in columns.items() if len(of)]
+    header = ("Label", "Mean", "SD", "Lowest", "Highest")
+    return Section("Values", "", header, summaries, histograms=plots)
 
 
 def _texts(reference: Reference) -> Section:

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from affectbench.kinds.ids import codes_of
+from affectbench.kinds.ids import codes_of, names_of, own_ids
 from affectbench.kinds.intervals import INTERVAL, outcome_columns
 from affectbench.kinds.traces import recording_of
 from affectbench.reference import Labels, Reference
@@ -18,11 +18,12 @@ from affectbench.stats import guesses
 from affectbench.stats.guesses import questions_of, rows_by_bin
 from affectbench.targets import Target
 from affectbench.targets.target import QUESTION, Arrays
-from affectbench.track import DATASET, OFFSET, ONSET
+from affectbench.track import DATASET, OFFSET, ONSET, Track
 
 STRETCH_SECONDS = 10
 """In a trace, a guess is right or wrong for this long."""
 _MOST_TILES = 100_000
+_ENOUGH_FRAMES, _FEWEST_FRAMES_A_STRETCH = 10_000, 5
 
 
 def part_of(reference: Reference, rows: np.ndarray) -> Reference:
@@ -31,6 +32,33 @@ def part_of(reference: Reference, rows: np.ndarray) -> Reference:
     kept = Labels(labels.rows[labels.rows.index.isin(truth.index)], labels.folder)
     groups = pd.factorize(reference.groups[rows])[0]
     return replace(reference, labels=kept, truth=truth, groups=groups)
+
+
+def thinned(reference: Reference) -> Reference:
+    """Errors in a trace last a whole stretch, so a few of its frames say as much as all."""
+    if not (time := reference.track.time):
+        return reference
+    most = round(STRETCH_SECONDS / time.step) // _FEWEST_FRAMES_A_STRETCH
+    stride = min(most, len(reference.truth) // _ENOUGH_FRAMES)
+    return (
+        part_of(reference, np.arange(0, len(reference.truth), stride)) if stride > 1 else reference
+    )
+
+
+def item_names(track: Track, rows: pd.DataFrame) -> list[str]:
+    """What the report calls these rows of the truth or the labels."""
+    names = names_of(rows, own_ids(track))
+    return (
+        [f"{d} {n}" for d, n in zip(rows[DATASET], names, strict=True)] if track.datasets else names
+    )
+
+
+def example(reference: Reference, row: int) -> str:
+    """The item at this position in the truth, with its time or question."""
+    track, rows = reference.track, reference.truth.iloc[[row]]
+    time = f" at {rows[track.time.column].iloc[0]:g} s" if track.time else ""
+    question = f' ("{rows[QUESTION].iloc[0]}")' if QUESTION in rows else ""
+    return f"{item_names(track, rows)[0]}{time}{question}"
 
 
 def labelled_targets(reference: Reference) -> list[Target]:

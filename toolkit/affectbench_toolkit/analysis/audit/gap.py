@@ -10,7 +10,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from affectbench.errors import OrganizerError
-from affectbench.reference import Reference
 from affectbench.stats.estimates import Estimate, estimates, t_quantile
 from affectbench_toolkit.analysis.audit import entries
 from affectbench_toolkit.analysis.audit.report import Section
@@ -20,7 +19,6 @@ MOST_PAIRS, RESAMPLES = 10, 200
 _SKILLS = (0.5, 0.7, 0.9)
 _ROWS_OF_ALL_PAIRS = 40_000
 """One pair says little about a small test set, and many cost much on a large one."""
-_ENOUGH_FRAMES, _FEWEST_FRAMES_A_STRETCH = 10_000, 5
 _TITLE = "The smallest gap that can be told apart"
 
 
@@ -45,26 +43,19 @@ def gaps(best: Entry, priors: Sequence[Entry], rng: np.random.Generator) -> Sect
         return Section(_TITLE, "There is none: a single group cannot be resampled.")
     if best.predictions.empty:
         return Section(_TITLE, "There is none: the labels have no events.")
-    if (stride := _stride(reference)) > 1:
-        rows = np.arange(0, len(reference.truth), stride)
-        reference = entries.part_of(reference, rows)
-        best, *priors = (Entry.of(reference, e.predictions.iloc[rows]) for e in (best, *priors))
+    if (thin := entries.thinned(reference)) is not reference:
+        best, *priors = (
+            Entry.of(thin, e.predictions.loc[thin.truth.index]) for e in (best, *priors)
+        )
     about = (
         f"The true gap in {key} that the ranking's paired test finds 4 times in 5, for a pair of "
         "simulated entries that each know a share of the answers and guess the rest."
     )
     try:
-        return Section(_TITLE, about, *_table(best, priors, key, rng))
+        header, table = _table(best, priors, key, rng)
     except OrganizerError:
         return Section(_TITLE, f"It is not known: {key} fails on simulated entries.")
-
-
-def _stride(reference: Reference) -> int:
-    """Errors in a trace last a whole stretch, so a few of its frames say as much as all."""
-    if not (time := reference.track.time):
-        return 1
-    most = round(entries.STRETCH_SECONDS / time.step) // _FEWEST_FRAMES_A_STRETCH
-    return min(most, len(reference.truth) // _ENOUGH_FRAMES)
+    return Section(_TITLE, about, header, table, bar_columns=len(header) - 2)
 
 
 def _table(

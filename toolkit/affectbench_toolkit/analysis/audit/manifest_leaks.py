@@ -1,6 +1,7 @@
 """Try to beat a track from its manifest alone: ids, their order, and the other public columns."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -91,6 +92,16 @@ def _alert(track: Track, key: str, values: dict[str, float], gains: dict[str, fl
     )
 
 
+def _given_away(learned: Entry, constant: Entry, best: Entry) -> str:
+    """An item whose label the manifest gives exactly and the constant does not, if there is one."""
+    if best.reference.track.kind == "intervals":
+        return ""
+    names = [c.name for target in entries.labelled_targets(best.reference) for c in target.columns]
+    x, usual, true = (e.predictions[names].to_numpy() for e in (learned, constant, best))
+    rows = np.flatnonzero(((x == true) & (usual != true)).any(axis=1))
+    return entries.example(best.reference, rows[0]) if len(rows) else ""
+
+
 def manifest_warnings(reference: Reference) -> list[str]:
     """The audit's alert, for `bundle` to repeat. It quotes no label. Demo labels get none."""
     is_due = audited_scores(reference) and not reference.track.settings["demo"]
@@ -124,7 +135,12 @@ def manifest_leaks(whole: Reference, *, only_alerts: bool = False) -> Section:
         key, guessed = leak
         values, top = {name: of[key] for name, of in found.items()}, best.scores([key])[key]
         gains = {name: share_gained(values[name], guessed, top) for name in by_clue}
-        alerts.append(_alert(whole.track, key, values, gains))
+        alerts.append(
+            replace(
+                _alert(whole.track, key, values, gains),
+                example=_given_away(together, constant, best),
+            )
+        )
     about = (
         "A simple model sees only what participants see, learns from the labels of four fifths of "
         "the groups, and predicts the rest, five times over."

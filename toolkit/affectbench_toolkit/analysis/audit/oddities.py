@@ -3,9 +3,6 @@
 from collections.abc import Iterator
 from functools import cache
 
-import pandas as pd
-
-from affectbench.kinds.ids import names_of, own_ids
 from affectbench.kinds.intervals import INTERVAL, overlapping
 from affectbench.kinds.traces import recording_of
 from affectbench.metrics.registry import METRICS
@@ -13,7 +10,8 @@ from affectbench.metrics.tokens import tokenize
 from affectbench.reference import Reference
 from affectbench.targets import NumberTarget
 from affectbench.targets.target import QUESTION
-from affectbench.track import DATASET, OFFSET, ONSET, Track
+from affectbench.track import DATASET, OFFSET, ONSET
+from affectbench_toolkit.analysis.audit.entries import item_names
 from affectbench_toolkit.showing.alerts import Alert, Severity
 from affectbench_toolkit.showing.sentences import listed
 
@@ -48,13 +46,6 @@ def _of_headline(reference: Reference) -> Iterator[Alert]:
             )
 
 
-def _names(track: Track, rows: pd.DataFrame) -> list[str]:
-    names = names_of(rows, own_ids(track))
-    return (
-        [f"{d} {n}" for d, n in zip(rows[DATASET], names, strict=True)] if track.datasets else names
-    )
-
-
 def _of_events(reference: Reference) -> Iterator[Alert]:
     track, events = reference.track, reference.labels.rows.dropna(subset=INTERVAL)
     if (first_frame := track.settings["first_frame"]) is None and not track.in_seconds:
@@ -72,7 +63,7 @@ def _of_events(reference: Reference) -> Iterator[Alert]:
         "start before the first frame": events[ONSET.name] < (first_frame or 0),
     }.items():
         if len(odd := events[where]):
-            places = map("{} at {:.12g}".format, _names(track, odd), odd[ONSET.name])
+            places = map("{} at {:.12g}".format, item_names(track, odd), odd[ONSET.name])
             yield Alert(
                 Severity.WEAKNESS,
                 "Odd events",
@@ -101,7 +92,7 @@ def _of_numbers(reference: Reference) -> Iterator[Alert]:
             recordings = values.groupby(recording_of(track, truth))
             is_flat = (recordings.max() == recordings.min()).to_numpy()
             if is_flat.any():
-                flat = _names(track, truth.loc[recordings.head(1).index[is_flat]])
+                flat = item_names(track, truth.loc[recordings.head(1).index[is_flat]])
                 yield Alert(
                     Severity.WEAKNESS,
                     "Flat traces",
@@ -147,5 +138,5 @@ def _of_texts(reference: Reference) -> Iterator[Alert]:
                 f"References of {name} that repeat another of their item: {repeats.sum():,}.",
                 why="A score that averages over references counts that wording twice.",
                 action="Delete the repeats, unless several people really wrote the same.",
-                example=_names(track, truth.loc[[repeats.idxmax()]])[0],
+                example=item_names(track, truth.loc[[repeats.idxmax()]])[0],
             )

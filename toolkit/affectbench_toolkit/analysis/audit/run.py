@@ -1,7 +1,7 @@
 """Audit every phase of a data folder, and what the phases share."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -13,14 +13,17 @@ from affectbench.errors import OrganizerError
 from affectbench.files import atomic
 from affectbench.reference import LABELS, Reference
 from affectbench.stats.statistics import FEW_GROUPS, SEED
+from affectbench.track import Track
 from affectbench_toolkit.analysis.audit import entries
 from affectbench_toolkit.analysis.audit.balance import balance
 from affectbench_toolkit.analysis.audit.chance import chance_scores
 from affectbench_toolkit.analysis.audit.further_columns import agreement, further_columns
 from affectbench_toolkit.analysis.audit.gap import gaps
+from affectbench_toolkit.analysis.audit.hedging import hedges
 from affectbench_toolkit.analysis.audit.manifest_leaks import manifest_leaks
 from affectbench_toolkit.analysis.audit.oddities import oddities
 from affectbench_toolkit.analysis.audit.overlap import Phases, overlap
+from affectbench_toolkit.analysis.audit.probing import Board, probing
 from affectbench_toolkit.analysis.audit.report import Audit, Chapter, Section
 from affectbench_toolkit.analysis.audit.round_trip import shortfalls
 from affectbench_toolkit.analysis.audit.scorer import Entry, audited_scores
@@ -32,8 +35,8 @@ MOST_DRAWS, _ROWS_OF_ALL_DRAWS = 20, 3_000
 """One draw of the prior says little about a small test set, and many cost much on a large one."""
 
 
-def audit(data: Path) -> Audit:
-    """Audit `data/<phase>/<track>/labels.csv`."""
+def audit(data: Path, boards_of: Callable[[Path, Track], Sequence[Board]] = lambda *_: ()) -> Audit:
+    """Audit `data/<phase>/<track>/labels.csv`. `boards_of` takes a phase's folder."""
     atomic.check_finished(data)
     found = {path.parents[1] for path in data.glob(f"*/*/{LABELS}")}
     phases = sorted(folder for folder in found if not folder.name.startswith("."))
@@ -45,21 +48,27 @@ def audit(data: Path) -> Audit:
     by_track: dict[str, Phases] = defaultdict(dict)
     for phase, reference in sorted(loaded, key=lambda pair: position(pair[1].track.name)):
         further = further_columns(reference.whole)
-        chapters.append(audit_track(phase, reference, further))
+        boards = boards_of(data / phase, reference.track)
+        chapters.append(audit_track(phase, reference, further, boards))
         by_track[reference.track.name][phase] = reference.whole, further
     return Audit(chapters, overlap(by_track))
 
 
-def audit_track(phase: str, reference: Reference, further: pd.DataFrame) -> Chapter:
+def audit_track(
+    phase: str, reference: Reference, further: pd.DataFrame, boards: Sequence[Board]
+) -> Chapter:
     """Everything that needs no other phase. `further` is what `further_columns` gives."""
     sides = [reference, reference.public] if reference.public else []
     alerts = [*_of_loading(sides or [reference]), *shortfalls(reference)]
+    probed = probing(reference, boards)
     track, reference = reference.track, reference.whole
     alerts += [*audit_hooks(track).oddities(reference), *oddities(reference)]
-    sections = [*balance(reference), *agreement(reference, further), *_simulated(reference)]
+    sections = [*balance(reference), *agreement(reference, further), *_simulated(reference), probed]
     if sides:
         sizes = f"Private: {_size(sides[0])}. Public: {_size(sides[1])}."
-        sections.insert(0, Section("Private rows", f"{sizes} All else here covers both together."))
+        sections.insert(
+            0, Section("Private rows", f"{sizes} All but the probing covers both together.")
+        )
     alerts += [alert for section in sections for alert in section.alerts]
     return Chapter(phase, track.name, _size(reference), alerts, sections)
 
@@ -108,4 +117,9 @@ def _simulated(reference: Reference) -> list[Section]:
     draws = np.clip(_ROWS_OF_ALL_DRAWS // len(reference.labels.rows), 2, MOST_DRAWS)
     priors = [Entry.of(reference, entries.prior(reference, best, rng)) for _ in range(draws)]
     perfect = Entry.of(reference, best)
-    return [chance_scores(perfect, priors), manifest_leaks(reference), gaps(perfect, priors, rng)]
+    return [
+        chance_scores(perfect, priors),
+        *hedges(perfect, priors),
+        manifest_leaks(reference),
+        gaps(perfect, priors, rng),
+    ]

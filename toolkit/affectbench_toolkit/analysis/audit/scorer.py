@@ -1,6 +1,6 @@
 """Score the audit's own entries with the scorer's code, quickly and without any model."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -73,6 +73,23 @@ class Entry:
             self.reference,
             both.take(np.arange(len(rows)) + len(rows) * ~rows),
             lambda *asked: np.where(rows, self.text_scores(*asked), other.text_scores(*asked)),
+        )
+
+    def mixed(self, other: "Entry", rows: Mapping[str, np.ndarray]) -> "Entry":
+        """This entry in the rows given for each answered target, and the other in the rest."""
+        columns = {}
+        for target in self.reference.track.targets.values():
+            if (own := rows.get(target.reading.source if target.reading else target.name)) is None:
+                continue
+            for name in (column.name for column in target.columns):
+                columns[name] = other.predictions[name].values.copy()
+                columns[name][own] = self.predictions[name].values[own]
+        return Entry(
+            self.reference,
+            pd.DataFrame(columns, self.predictions.index, copy=False),
+            lambda score, name: np.where(
+                rows[name], self.text_scores(score, name), other.text_scores(score, name)
+            ),
         )
 
 
