@@ -267,7 +267,9 @@ def test_a_hedge_beats_a_sentence_unless_the_answer_is_read_as_a_class(put, tmp_
         ("0.7500", "0.6667"),
         ("0.7500", "0.6667"),
     ]
-    assert '"yes no" for 3 yes-or-no questions, an entry scores 0.750' in alerts(report)
+    assert '"yes no" for 3 yes-or-no questions and all else right, an entry scores 0.750' in alerts(
+        report
+    )
     (tmp_path / "final/asked/settings.yaml").write_text("headline: acc")
     assert '"yes no"' not in alerts(audit(tmp_path))
 

@@ -73,10 +73,9 @@ def _yes_and_no(best: Entry, target: Target, words: pd.Series) -> Section:
             Alert(
                 Severity.WEAKNESS,
                 "Hedging beats a right answer",
-                f"With {_HEDGE} for {counted(len(rows), 'yes-or-no question')}, an entry scores "
-                f"{found[_HEDGE][0]:z.3f} on {first.key}. With the right answers in a sentence, "
-                "such as "
-                f'"The answer is yes.", it scores {found[_SENTENCE][0]:z.3f}.',
+                f"With {_HEDGE} for {counted(len(rows), 'yes-or-no question')} and all else right, "
+                f"an entry scores {found[_HEDGE][0]:z.3f} on {first.key}. With the right answer in "
+                f'a sentence, such as "The answer is yes.", it scores {found[_SENTENCE][0]:z.3f}.',
                 why="Scores of shared words reward a short answer that has both, and punish a "
                 "sentence.",
                 action="Tell participants to answer these in one word, and forbid hedging in the "
@@ -92,7 +91,8 @@ def _yes_and_no(best: Entry, target: Target, words: pd.Series) -> Section:
 
 def _every_class(best: Entry, priors: list[Entry], targets: list[Target]) -> Section:
     reference, count = best.reference, len(best.predictions)
-    constant, columns = Entry.of(reference, entries.constant(reference, best.predictions)), {}
+    constant = Entry.of(reference, entries.constant(reference, best.predictions))
+    columns: Arrays = {}
     for target in targets:
         if target.is_wide:
             columns |= {column.name: np.ones(count) for column in target.columns}
