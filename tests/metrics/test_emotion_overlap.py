@@ -28,7 +28,7 @@ DECLARATION = """
       felt: {metric: emotion_overlap}
 """
 OWN = DECLARATION.replace("overlap}", "overlap, words: moods.csv}")
-TABLE = "word,family\nsunny,up\nover the moon,up\n雀跃,up\ngrey,down\ngrey hair,-\n"
+TABLE = "word,family\nsunny,up\nover the moon,up\n雀跃,up\ngrey,down\ngrey hair,ignore\n"
 LABELS = "id,caption\na,Sunny with grey hair\nb,So grey\nc,He is sad\nd,雀跃\n"
 ENTRY = "id,caption\na,Over the moon\nb,Not grey\nc,He is sad\nd,grey and sunny\n"
 
@@ -138,14 +138,20 @@ def with_table(bench, table, declaration=OWN):
     "table",
     [
         TABLE.encode(),
-        ("My words\n\n" + TABLE.replace(",", ";").replace("跃;up", "跃; UP")).encode("utf-16"),
-        'Emotion,Words\nup,"Sunny, over the moon、雀跃"\n\ndown,grey\n-,grey hair\n'.encode(),
+        ("My words\n\n" + TABLE.replace(",", ";").replace("跃;up", "跃; UP.")).encode("utf-16"),
+        'Emotion,Words\nup,"Sunny, over the moon、雀跃"\n\ndown,grey\nIgnore,grey hair\n'.encode(),
     ],
 )
 def test_an_own_table_replaces_the_lists_however_it_is_saved(bench, table):
     both = OWN + "      ours: {metric: emotion_overlap}"
     scores = with_table(bench, table, both).scores()
     assert (scores["felt"], scores["ours"]) == pytest.approx((1.5 / 3, 1))
+
+
+def test_a_copy_of_a_list_serves_as_an_own_table(bench):
+    both = OWN + "      ours: {metric: emotion_overlap}"
+    with_table(bench, (LISTS / "en.csv").read_bytes() + "joy,雀跃\n".encode(), both)
+    assert bench.scores()["felt"] == bench.scores()["ours"] == 1
 
 
 def test_the_signature_follows_the_table(bench):
@@ -159,7 +165,7 @@ def test_the_signature_follows_the_table(bench):
         (TABLE + "secret,up\nSecret,down\n", "another family"),
         (TABLE + "secret,\n", "A cell is empty"),
         (TABLE + "?,secret\n", "no word"),
-        ("word,family\nsecret,-\n", "lists no word"),
+        ("word,family\nsecret,ignore\n", "lists no word"),
         ("word,kind\nsecret,up\n", "missing"),
     ],
 )

@@ -2,7 +2,6 @@
 
 import csv
 import hashlib
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
@@ -10,10 +9,8 @@ from pathlib import Path
 from affectbench.metrics.mentions import WORD, Lexicon
 
 LISTS = Path(__file__).with_name("emotion_words")
-NO_FAMILY = "-"
+NO_FAMILY = "ignore"
 """Marks a word that only hides a listed one, as 先生 hides 生气 in 先生气色很好."""
-SEPARATOR = re.compile("[,;|/，；、\n]")
-"""Between the words of one cell."""
 
 Shares = dict[str, float]
 

@@ -1,10 +1,11 @@
 """Read an organizer's table of words and their families of emotion."""
 
+import re
 from pathlib import Path
 
 from affectbench import limits
 from affectbench.errors import OrganizerError
-from affectbench.metrics.emotions import NO_FAMILY, SEPARATOR, EmotionWords
+from affectbench.metrics.emotions import NO_FAMILY, EmotionWords
 from affectbench.metrics.mentions import Phrase, words_of
 from affectbench.metrics.tokens import is_empty
 from affectbench.problems import Findings, describe
@@ -14,6 +15,7 @@ from affectbench.reading.formats import read_table
 from affectbench.reading.sources import Source
 from affectbench.reading.table import fold
 
+_SEPARATOR = re.compile("[,;|/，；、\n]")
 _COLUMNS = (
     Column("word", is_id=True, aliases=("words",)),
     Column("family", is_id=True, aliases=("emotion",)),
@@ -30,9 +32,9 @@ def read_emotion_words(path: Path, language: str | None) -> EmotionWords:
     )
     listed: dict[Phrase, tuple[str, str]] = {}
     if table is not None:
-        families = table.names("family", lambda name: " ".join(fold(name).split()))
+        families = table.names("family", lambda name: " ".join(fold(name).rstrip(".。").split()))
         for cell, family, line in zip(table.text("word"), families, table.lines, strict=True):
-            words = {words_of(word): word for word in SEPARATOR.split(cell) if not is_empty(word)}
+            words = {words_of(word): word for word in _SEPARATOR.split(cell) if not is_empty(word)}
             kept = {listed.setdefault(key, (word, family))[1] for key, word in words.items()}
             if not words:
                 findings.add("A row has no word", "Fill it in.", file=table.file, line=int(line))
