@@ -237,6 +237,7 @@ def test_ratings_give_the_mean(run):
         ("table", "id,calm,happy\na,1,2\n", "column very sad"),
         ("table", "id,feeling\na,calm\n", "column mood"),
         ("table", "id,calm,happy,very sad\na,1,-2,0\n", "out of range"),
+        ("table", "id,calm,happy,very sad\na,,,\n", "No row has a vote"),
         ("raters", "id,mood\na,marker\n", "not in the track's list"),
         ("raters", "id,rater,mood\na,x,calm\na,x,happy\n", "A rater's rows for one item differ"),
         ("raters", "id,private,mood\na,yes,calm\na,no,calm\n", "Rows for one item differ"),
@@ -263,6 +264,14 @@ def test_audit_and_rank_show_one_rater_against_the_rest(run):
     assert "the rest: 0.583" in run("rank team --reference data/final --output ranking")
     assert "the rest: 0.583" in Path("ranking/ranking.html").read_text()
     assert list(pd.read_csv("ranking/ranking.csv")["team"]) == ["team"]
+
+
+def test_diagnostics_show_how_far_the_probabilities_are_from_the_votes(run):
+    # Of nine probabilities, the three of 1 meet a mean share of 1/2, and the others one of 1/4.
+    declare(SHARES, "brier")
+    scored("id,calm,happy,very sad\na,0,0,1\nb,0,0,1\nc,0,0,1\n")
+    run("score t_pred.csv --reference ref --output report --diagnostics")
+    assert "Yours are 0.333 from it" in Path("report/detailed_results.html").read_text()
 
 
 def test_one_rater_is_each_vote_left_out_in_turn(run):

@@ -32,7 +32,8 @@ REFERENCE = (
     "One rater's vote on each item is scored against the label that the other raters give it. "
     "This is a reference, not a ceiling: systems can beat it."
 )
-_TIMES = re.compile(r"(.+?)(?:\*([1-9]\d{0,8}))?")
+_TIMES = re.compile(r"(.+?)(?:\*([1-9]\d{0,6}))?")
+_MOST_RATERS = 1_000_000
 _MOST_DRAWS, _ROWS_OF_ALL_DRAWS = 120, 1_000_000
 
 
@@ -63,6 +64,11 @@ class Votes:
     def starts(self) -> np.ndarray:
         """Where the votes of each item that has any begin."""
         return np.flatnonzero(np.diff(self.item, prepend=-1))
+
+    @property
+    def are_counts(self) -> bool:
+        """Shares and weights do not tell how many voted."""
+        return bool(((self.count % 1 == 0) & (self.count <= _MOST_RATERS)).all())
 
     def by_item(self, values: np.ndarray, how: np.ufunc = np.add) -> np.ndarray:
         """One value for each of those items."""
@@ -184,11 +190,10 @@ class Raters:
         for target in (target for target in track.answered if target.columns[0].name in truth):
             if isinstance(target, DistributionTarget):
                 counts = truth[target.stored].fillna(0).to_numpy()
-                # Shares do not tell how many voted.
-                votes[target.name] = Votes.of_counts(target.names, counts * (counts % 1 == 0).all())
+                votes[target.name] = Votes.of_counts(target.names, counts)
             elif columns.get(target.name) in truth:
                 votes[target.name] = _of_cells(target, truth[columns[target.name]])
-        shared = {name: of.shared() for name, of in votes.items()}
+        shared = {name: of.shared() for name, of in votes.items() if of.are_counts}
         return cls(reference, {name: of for name, of in shared.items() if len(of.item)})
 
     def one_against_the_rest(

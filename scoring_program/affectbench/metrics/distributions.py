@@ -18,6 +18,7 @@ _RUNNING = "$T$ and $P$ are the running sums of the true shares and yours, in th
 def _metric(
     name: str,
     title: str,
+    about: str,
     each: Callable[[np.ndarray, np.ndarray], np.ndarray],
     formula: str,
     **traits: Any,
@@ -29,7 +30,6 @@ def _metric(
 
     honest = " Your honest probabilities score best." * traits.get("rewards_honesty", False)
     explained = f"**{title}** is the mean over the items of {formula}.{honest}"
-    about = f"The mean {title} of the predicted shares"
     countings = {"distribution": counting}
     return Metric(name, title, about, countings, better="lower", explained=explained, **traits)
 
@@ -43,6 +43,7 @@ METRICS = (
     _metric(
         "brier",
         "Brier score",
+        "The squared errors of an item's probabilities, added up",
         lambda t, p: (p - t) ** 2,
         rf"$\sum (p - t)^2$, where {_SIDES}",
         high=2,
@@ -51,16 +52,18 @@ METRICS = (
     _metric(
         "cross_entropy",
         "Cross-entropy",
+        "The negative log probability of a rater's vote",
         lambda t, p: t * np.abs(np.log(np.maximum(p, _FLOOR))),
         rf"$-\sum t \ln \max(p, 10^{{-12}})$, where {_SIDES}. Where raters disagree, even the true "
         "shares get more than 0",
-        high=-math.log(_FLOOR),
+        high=math.inf,
         best_varies=True,
         rewards_honesty=True,
     ),
     _metric(
         "ranked_probability",
         "Ranked probability score",
+        "The squared error of the probabilities, summed up along the classes' order",
         lambda t, p: np.cumsum(p - t, axis=0) ** 2 / (len(t) - 1),
         rf"$\sum (P - T)^2 / (K - 1)$ over the $K$ classes, where {_RUNNING}",
         rewards_honesty=True,
@@ -68,6 +71,7 @@ METRICS = (
     _metric(
         "manhattan",
         "Manhattan distance",
+        "The absolute errors of an item's probabilities, added up",
         lambda t, p: np.abs(p - t),
         rf"$\sum |p - t|$, where {_SIDES}",
         high=2,
@@ -75,6 +79,7 @@ METRICS = (
     _metric(
         "wasserstein",
         "Wasserstein distance",
+        "How many classes the probability must move to match the votes",
         lambda t, p: np.abs(np.cumsum(p - t, axis=0)),
         rf"$\sum |P - T|$, where {_RUNNING}",
         high=math.inf,
@@ -82,6 +87,7 @@ METRICS = (
     _metric(
         "jensen_shannon",
         "Jensen-Shannon divergence",
+        "How far the probabilities and the votes are from their mean, in nats",
         _jensen_shannon,
         rf"$\frac12 \sum (t \ln \frac{{t}}{{m}} + p \ln \frac{{p}}{{m}})$, where {_SIDES}, and $m$ "
         "is their mean",

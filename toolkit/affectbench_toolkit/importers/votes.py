@@ -69,6 +69,8 @@ def settled(
     """The rows with the labels of these targets, and with the votes that lie behind them."""
     for name, votes in voted.items():
         target, items = track.targets[name], votes.item[votes.starts]
+        if target.optional and not len(items):
+            continue
         labels = np.full((len(target.label_columns), len(rows)), "", object)
         if isinstance(target, DistributionTarget):
             labels[:, items] = "0"
@@ -81,7 +83,7 @@ def settled(
             wins = tops & (votes.spread(votes.by_item(tops * 1)) == 1)
             labels[0, votes.item[wins]] = votes.value[wins]
         cells = {c.name: row for c, row in zip(target.label_columns, labels, strict=True)}
-        if target.is_single and not (votes.count % 1).any():
+        if target.is_single and votes.are_counts:
             cells[VOTES.format(target.truth)] = votes.cells(len(rows))
         blank, has_votes = labels[0] == "", np.isin(np.arange(len(rows)), items)
         outcome = "it is not scored for that"
@@ -90,6 +92,9 @@ def settled(
             outcome = "it is not scored"
             if len(voted_targets(track)) > 1:
                 outcome += f' at all. To score its other labels, give {name} `ignore: [""]`'
+            if len(rows) and not len(items):
+                fix = "Give the votes, or leave out the file."
+                log.findings.add(f"No row has a vote for {name}", fix, file=rows["_file"].iloc[0])
         log.doubt(rows, blank & has_votes, f"An item's votes for {name} tie, so {outcome}")
         log.doubt(rows, ~has_votes, f"An item has no vote for {name}, so {outcome}")
         rows = rows.assign(**cells)
