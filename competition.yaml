@@ -157,6 +157,7 @@ leaderboards:
       - {index: 3, key: cap_meteor, title: METEOR, sorting: desc, precision: 4}
       - {index: 4, key: cap_cider_d, title: CIDEr-D, sorting: desc, precision: 4}
       - {index: 5, key: cap_emotion_overlap, title: Emotion overlap, sorting: desc, precision: 4}
+      - {index: 6, key: cap_corpus_bleu4, title: Corpus BLEU-4, sorting: desc, precision: 4}
 
 # Codabench ignores this key.
 affectbench:

@@ -76,6 +76,20 @@ def cli():
 
 
 @pytest.fixture
+def run(cli, tmp_path, monkeypatch):
+    """Runs a command line in an empty folder, checks its exit code, and gives its output."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("AFFECTBENCH_CACHE", str(tmp_path / "cache"))
+
+    def run(command, exits=0):
+        result = cli(*command.split())
+        assert result.exit_code == exits, f"{command}\n{result.output}"
+        return result.output
+
+    return run
+
+
+@pytest.fixture
 def bench(tmp_path):
     return Bench(tmp_path)
 

@@ -54,19 +54,6 @@ def declare(kind, name):
     Path("own.yaml").write_text(yaml.safe_dump(declaration, sort_keys=False))
 
 
-@pytest.fixture
-def run(cli, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("AFFECTBENCH_CACHE", str(tmp_path / "cache"))
-
-    def run(command, exits=0):
-        result = cli(*command.split())
-        assert result.exit_code == exits, f"{command}\n{result.output}"
-        return result.output
-
-    return run
-
-
 # The quick tests take each type, and each kind, once.
 _QUICK = {*product(["items"], TYPES), ("traces", "number"), *PAIRS[-2:]}
 

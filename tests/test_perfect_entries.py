@@ -84,13 +84,16 @@ def draw_track(rng, kind, type_, names):
         if scored in metric.countings and not metric.model and not metric.best_varies
     ]
     scope = rng.choice([{}, {"per": "speaker"}, {"where": "speaker != 's0'"}])
+    binary = [
+        name for name in metrics if METRICS[name].truth_is == "binary" and kind != "intervals"
+    ]
     track["scores"] = {
         name: {"metric": METRICS[name].declared_as or name, **scope}
         | ({} if kind == "intervals" else {"target": "y"})
-        | ({"map": f"x > {rows['y'].astype(float).median():f}"} if name == "auc" else {})
+        | ({"map": f"x > {rows['y'].astype(float).median():f}"} if name in binary else {})
         | ({"map": "x * 1000"} if name == "quadratic_kappa" else {})
         for name in metrics
-        if name != "auc" or "y" in rows
+        if name not in binary or "y" in rows
     }
     rows["speaker"], rows["question"] = [f"s{n // 4}" for n in range(ROWS)], "Which?"
     return track, rows, columns

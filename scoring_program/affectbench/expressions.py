@@ -46,26 +46,33 @@ class _Language:
     summary: str
 
 
+_OF_BOTH: dict[str, tuple[Callable[..., Any], int | None]] = {
+    "abs": (np.abs, 1),
+    "min": (lambda *parts: reduce(np.minimum, parts), None),
+    "max": (lambda *parts: reduce(np.maximum, parts), None),
+}
 FORMULA = _Language(
     {
+        **_OF_BOTH,
+        "tanh": (np.tanh, 1),
+        "atanh": (np.arctanh, 1),
         "sqrt": (np.sqrt, 1),
         "mean": (lambda *parts: sum(parts) / len(parts), None),
         "harmonic_mean": (_harmonic_mean, None),
     },
     np.divide,
     False,
-    "numbers, other scores' keys, + - * /, brackets, sqrt, mean and harmonic_mean",
+    "numbers, other scores' keys, + - * /, brackets, sqrt, abs, min, max, tanh, atanh, mean and "
+    "harmonic_mean",
 )
 MAP = _Language(
     {
         "round": (np.rint, 1),
         "floor": (np.floor, 1),
         "ceil": (np.ceil, 1),
-        "abs": (np.abs, 1),
         "sign": (np.sign, 1),
         "clip": (np.clip, 3),
-        "min": (lambda *parts: reduce(np.minimum, parts), None),
-        "max": (lambda *parts: reduce(np.maximum, parts), None),
+        **_OF_BOTH,
     },
     ratio,
     True,

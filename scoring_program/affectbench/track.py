@@ -2,13 +2,14 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from string import Formatter
 from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
 
 from affectbench import limits
@@ -51,7 +52,7 @@ class Score:
     signed = (
         *("key", "low", "high", "better", "metric", "formula", "function"),
         *("targets", "where", "map", "per", "iou", "classes", "words"),
-        *("ious", "same_class"),
+        *("ious", "same_class", "over", "between"),
     )
     key: str
     title: str
@@ -75,13 +76,16 @@ class Score:
     where: tuple[Condition, ...] = ()
     map: Expression | None = None
     per: str | None = None
+    over: Literal["min", "max", None] = None
+    """How the values of `per` combine, if not by their mean."""
+    between: str | None = None
     iou: float = 0.5
     ious: tuple[float, ...] = ()
     """Those that an average precision is the mean over. `iou` is then the one nearest to 0.5."""
     same_class: Literal[True] | None = None
     """Only intervals of one class pair up."""
     classes: tuple[str, ...] = ()
-    """The classes that an analysis F1 averages over."""
+    """The only classes that count."""
     words: str | None = None
     """For a metric that needs words of emotion: the organizer's table, or empty for our lists."""
 
@@ -100,6 +104,15 @@ class Score:
         """The keys of the scores that its formula takes, in the order of `formula.names`."""
         suffix = "" if self.breakdown is None else f"_{self.breakdown}"
         return [name + suffix for name in self.formula.names] if self.formula else []
+
+    def needs(self, datasets: Collection[str]) -> list[str]:
+        """Of these datasets, those without which a partial entry does not get this score.
+
+        A formula needs what its parts do. Counting 0 would reward an error that was left out.
+        """
+        if self.formula or (not self.breakdown and self.per == DATASET and self.better == "higher"):
+            return []
+        return [name for name in datasets if self.breakdown in (None, name)]
 
 
 @dataclass(frozen=True)
@@ -144,6 +157,8 @@ class Dataset:
     title: str
     file: str
     template: str | None = None
+    without: tuple[str, ...] = ()
+    """The columns of an entry that it lacks."""
 
 
 @dataclass(frozen=True)
@@ -184,6 +199,7 @@ class Track:
     any_name: bool
     layout: Layout
     datasets: Mapping[str, Dataset]
+    partial: bool
     id: tuple[str, ...]
     numbered: tuple[str, ...]
     public: tuple[str, ...]
@@ -280,6 +296,7 @@ class Track:
         # Of targets that share a column, one that needs it decides.
         needed_first = sorted(self.answered, key=lambda target: target.optional)
         columns += [column for target in needed_first for column in target.label_columns]
+        columns = [replace(c, optional=True) if c.name in self.lacked else c for c in columns]
         first: dict[str, Column] = {}
         return tuple(c for c in columns if first.setdefault(c.name, c) is c)
 
@@ -316,6 +333,33 @@ class Track:
         default = Dataset(name.upper(), self.file.replace("{dataset}", name))
         return self.datasets.get(name, default)
 
+    @cached_property
+    def lacked(self) -> set[str]:
+        """The columns that some dataset lacks, by their names in entries and in labels."""
+        names = {name for dataset in self.datasets.values() for name in dataset.without}
+        return names | {target.truth for target in self.answered if target.name in names}
+
+    def within(self, dataset: str | None) -> "Track":
+        """With only the targets and columns that a dataset has. It serves to read, not to score."""
+        if not (lacked := self.dataset(dataset).without if dataset else ()):
+            return self
+        targets = {
+            name: target.without(lacked)
+            for name, target in self.targets.items()
+            if any(column.name not in lacked for column in target.columns)
+        }
+        return replace(self, targets=targets)
+
+    def by_columns(self, rows: pd.DataFrame) -> list[tuple["Track", np.ndarray]]:
+        """Splits rows by the columns that their datasets have: `within`, and a mask for each."""
+        alike: dict[tuple[str, ...], list[str]] = {}
+        for name in self.datasets_in(rows) if self.lacked else ():
+            alike.setdefault(self.dataset(name).without, []).append(name)
+        return [
+            (self.within(names[0]), rows[DATASET].isin(names).to_numpy())
+            for names in alike.values()
+        ] or [(self, np.ones(len(rows), bool))]
+
     def datasets_in(self, items: pd.DataFrame) -> list[str]:
         """The datasets of some rows, the declared ones first."""
         present = set(items[DATASET].unique()) if self.datasets else set()
@@ -337,7 +381,13 @@ class Track:
         )
         names = list(self.datasets) if items is None else self.datasets_in(items)
         return [
-            replace(file, name=found.file, dataset=name, template_name=found.template)
+            replace(
+                file,
+                name=found.file,
+                columns=self.within(name).entry_columns,
+                dataset=name,
+                template_name=found.template,
+            )
             for name, found in zip(names, map(self.dataset, names), strict=True)
         ] or [file]
 
@@ -401,6 +451,8 @@ class Track:
         time = "seconds" if self.in_seconds else self.time
         rules: list[Any] = [self.kind, self.id, time, self.breakdown, self.targets, scores]
         rules += [self.layout] if self.layout else []
+        lacks = {name: found.without for name, found in self.datasets.items() if found.without}
+        rules += [lacks] if lacks else []
         digest = hashlib.sha256(json.dumps(rules, default=_signed, sort_keys=True).encode())
         for path in (self.folder / name for name in self.own_files):
             for file in sorted(path.rglob("[!.]*")) if path.is_dir() else [path]:

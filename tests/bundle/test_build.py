@@ -146,7 +146,7 @@ def test_model_metrics_bring_columns_files_and_a_time_warning(challenge):
     (folder / "words.txt").write_text("glad happy\n")
     (folder / "notes.txt").write_text("private\n")
     assert "looks too short" in challenge.build("--data", "data", "--track", CAPTION)
-    assert columns(challenge.built(CAPTION))[-2:] == ["cap_emotion_overlap", "cap_fense"]
+    assert columns(challenge.built(CAPTION))[-2:] == ["cap_corpus_bleu4", "cap_fense"]
     carried = [
         name for name in challenge.files(CAPTION) if name.endswith(("words.txt", "notes.txt"))
     ]

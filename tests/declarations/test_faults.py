@@ -25,6 +25,12 @@ def test_the_sound_one_scores(bench):
 @pytest.mark.parametrize(
     ("old", "new", "expected"),
     [
+        ("mse, target: valence", "mse, target: valence, over: min", "the values of `per`"),
+        ("mse, target: valence", "mse, target: valence, per: a, between: b", "not both"),
+        ("f1, target: emotion", "f1, target: emotion, between: speaker", "between: there is no"),
+        ("f1, target: emotion", "f1, target: emotion, classes: [sadd]", "'sadd' is no class"),
+        ("f1, target: emotion", "f1, target: emotion, map: x, classes: [sad]", "replaces the"),
+        ("title: Film clips", "partial: true", "line 1, partial: this needs `datasets`"),
         ("title:", "titel:", "line 1, titel: there is no such key here. Did you mean 'title'?"),
         ("title: Film clips", "format: 2\nnew: 1", "line 1, format: this release reads format 1"),
         ("title: Film clips", "kind: trace", "line 1, kind: 'trace' is not known here. Did you"),

@@ -76,6 +76,10 @@ def auc(x, y):
     return sk.roc_auc_score(x, y) if len(set(x)) > 1 else 0
 
 
+def average_precision(x, y):
+    return sk.average_precision_score(x, y) if x.any() else 0
+
+
 def by_item(score):
     def mean(x, y):
         empty = ~(x | y).any(axis=1)
@@ -89,6 +93,7 @@ OF_CLASSES = {
     "accuracy": sk.accuracy_score,
     "macro_f1": in_truth(sk.f1_score, "macro"),
     "weighted_f1": in_truth(sk.f1_score, "weighted"),
+    "micro_f1": lambda x, y: sk.f1_score(x, y, average="micro"),
     "uar": in_truth(sk.recall_score, "macro"),
 }
 OF_NUMBERS = {
@@ -118,7 +123,7 @@ OF_SETS = OF_LABELS | {
 }
 MAY_BE_UNDEFINED = [
     *(OF_NUMBERS[name] for name in ("pearson", "spearman", "quadratic_kappa")),
-    *(auc, OF_LABELS["weighted_f1"], OF_SETS["macro_f1"]),
+    *(auc, average_precision, OF_LABELS["weighted_f1"], OF_SETS["macro_f1"]),
 ]
 """They are where the truth itself gets 0."""
 MAPS = {
@@ -136,6 +141,8 @@ CASES = [
     *((m, f, "level", None) for m, f in OF_NUMBERS.items()),
     *((m, f, "level", "abs(x) / 2 - 1") for m, f in OF_NUMBERS.items()),
     *(("auc", auc, target, mapping) for target, mapping in (("flag", None), ("level", "x > 0"))),
+    ("average_precision", average_precision, "flag", None),
+    ("average_precision", average_precision, "level", "x > 0"),
     *((m, f, "tags", None) for m, f in OF_LABELS.items()),
     *((m, f, "words", None) for m, f in OF_SETS.items()),
 ]
@@ -144,6 +151,7 @@ SCOPES = [
     {"where": "weight >= 1 and language != 'de'"},
     {"per": "language"},
     {"per": "room", "where": "-3 < level"},
+    {"per": "language", "over": "min"},
 ]
 
 
@@ -166,7 +174,8 @@ def expected(function, target, mapping, scope, truth, prediction):
             masks = (
                 m for m in masks if function(x[m], x[m]) > 0 or function not in MAY_BE_UNDEFINED
             )
-        return np.mean([function(x[mask], y[mask]) for mask in masks])
+        over = getattr(np, scope.get("over", "mean"))
+        return over([function(x[mask], y[mask]) for mask in masks])
 
 
 def declared(folder, scores, **keys):
@@ -184,7 +193,7 @@ def every_case(scope):
 
 def test_the_cases_cover_every_metric_of_classes_numbers_labels_and_sets():
     others = {
-        name for name, metric in METRICS.items() if {*metric.countings} & {"text", "intervals"}
+        name for name, metric in METRICS.items() if {*metric.countings} <= {"text", "intervals"}
     }
     assert {case[0] for case in CASES} == METRICS.keys() - others
 
@@ -221,6 +230,119 @@ def test_a_replicate_is_the_score_of_the_groups_drawn(tmp_path, monkeypatch, sco
     assert len(set(weights)) > 2
     for key, [value] in replicates.items():
         assert value == pytest.approx(again.scores[key], abs=1e-9), every_case(scope)[key]
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("per", [None, "room"])
+def test_some_classes_count_and_the_others_make_false_alarms(tmp_path, seed, per):
+    truth, prediction = sample(seed)
+    some = {"kind": ["fear", "calm"], "tags": ["z", "x"], "words": ["z", "x"]}
+    cases = [(f"{a}_f1", sk.f1_score, a, t) for a in ("macro", "micro", "weighted") for t in some]
+    cases.append(("uar", sk.recall_score, "macro", "kind"))
+    scores = {
+        f"{metric}_{target}": {"metric": metric, "target": target, "classes": some[target]}
+        | ({"per": per} if per else {})
+        for metric, _, _, target in cases
+    }
+    targets = TARGETS | {"words": {"type": "set", "classes": WORDS}}
+    track = declared(tmp_path, scores, targets=targets)
+    found = affectbench.score(prediction, truth, track=track, intervals=False).scores
+    for metric, function, average, target in cases:
+        values, scored = [], truth[truth["kind"] != "none"] if target == "kind" else truth
+        for _, part in scored.groupby(per) if per else [(None, scored)]:
+            x, y = (
+                np.array(
+                    [s["kind"] == c if target == "kind" else s[c] for c in some[target]], int
+                ).T
+                for s in (part, prediction.loc[part.index])
+            )
+            counts_all = average == "micro" or (average, target) == ("macro", "tags")
+            if len(labels := np.flatnonzero(x.any(axis=0) | counts_all)):
+                values.append(function(x, y, labels=labels, average=average, zero_division=0))
+        assert found[f"{metric}_{target}"] == pytest.approx(np.mean(values)), (metric, target)
+
+
+@pytest.mark.parametrize("column", ["room", "weight"], ids=["within groups", "across groups"])
+def test_between_scores_the_means_also_in_a_replicate(tmp_path, column):
+    truth, prediction = sample(11, 90)
+    scores = {m: {"metric": m, "target": "level", "between": column} for m in OF_NUMBERS}
+    reference = affectbench.load(truth, track=declared(tmp_path, scores))["own"]
+    scored = affectbench.api.scoring.score_rows(prediction, reference)
+    weights = next(scored.statistics.draws(1, 3))[0]
+    [replicates] = bootstrap([scored.statistics], 1, 3)
+    group_of = dict(zip(reference.truth["speaker"], reference.groups, strict=True))
+    rows = truth.assign(given=prediction["level"])[truth["level"] != -9]
+    for found, times in ((scored.scores, np.ones(8)), (replicates, weights)):
+        drawn = rows.loc[rows.index.repeat(times[rows["speaker"].map(group_of)].astype(int))]
+        # A speaker drawn twice has each room twice.
+        copy = drawn.groupby(level=0).cumcount() * (column == "room")
+        means = drawn.groupby([column, copy])[["level", "given"]].mean().to_numpy().T
+        for metric, function in OF_NUMBERS.items():
+            assert found[metric] == pytest.approx(function(*means)), metric
+
+
+def test_a_constant_has_no_correlation_between_people_and_a_mean_must_suit_the_metric(bench):
+    labels = "id,user,x\n" + "".join(f"{n},{n**0.5 // 1},{n**0.5 // 1 % 2}\n" for n in range(50))
+    entry = "id,x\n" + "".join(f"{n},0.1\n" for n in range(50))
+    declaration = """
+        id: [id]
+        targets: {x: {type: number}}
+        scores: {r: {metric: pearson, between: user}, auc: {metric: auc, between: user}}
+        """
+    assert bench.declare(declaration, labels, entry).scores() == {"overall": 0, "r": 0, "auc": 0.5}
+    bench.declare(declaration, labels.replace("\n2,1.0,1.0", "\n2,1.0,0"))
+    assert "needs a truth of 0 or 1, and x has other means" in bench.fault()
+
+
+def test_the_best_group_is_taken_from_those_drawn(tmp_path):
+    truth, prediction = sample(2)
+    scores = {"most": {"metric": "mae", "target": "flag", "per": "speaker", "over": "max"}}
+    scored = affectbench.score(prediction, truth, track=declared(tmp_path, scores)).tracks["own"]
+    errors = (truth["flag"] - prediction["flag"]).abs().groupby(truth["speaker"]).mean()
+    errors = errors[scored.reference.truth["speaker"].groupby(scored.reference.groups).first()]
+    drawn = [errors[weights > 0].max() for weights in next(scored.statistics.draws(20, 3))]
+    assert scored.scores["most"] == pytest.approx(errors.max()) and len(set(drawn)) > 1
+    assert bootstrap([scored.statistics], 20, 3)[0]["most"] == pytest.approx(drawn)
+
+
+def test_the_further_functions_of_a_formula(tmp_path):
+    truth, prediction = sample(5)
+    scores = {
+        "z": {"formula": "tanh(mean(atanh(r), atanh(rho)))"},
+        "span": {"formula": "max(r, rho, -1) - min(r, rho) + abs(-r)"},
+        "r": {"metric": "pearson", "target": "level"},
+        "rho": {"metric": "spearman", "target": "flag"},
+    }
+    result = affectbench.score(prediction, truth, track=declared(tmp_path, scores))
+    r, rho = result.scores["r"], result.scores["rho"]
+    assert result.scores["z"] == pytest.approx(np.tanh(np.arctanh([r, rho]).mean()))
+    assert result.scores["span"] == pytest.approx(abs(r - rho) + abs(r))
+    assert result.intervals["z"][0] < result.scores["z"] < result.intervals["z"][1]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_corpus_bleu_is_sacrebleus_also_in_a_replicate(tmp_path, seed):
+    from sacrebleu import corpus_bleu
+
+    rng = np.random.default_rng(seed)
+
+    def text(fewest):
+        # With few words and short texts, some seeds share no run of four.
+        return " ".join(rng.choice(WORDS[:3], rng.integers(fewest, 5 + seed)))
+
+    texts = {f"{n:02}": [text(1) for _ in range(rng.integers(1, 4))] for n in range(20)}
+    given = {name: text(0) for name in texts}
+    truth = pd.Series(texts).explode().rename_axis("id").reset_index(name="text")
+    keys = {"targets": {"text": {"type": "text"}}, "group": "id"}
+    track = declared(tmp_path, {"bleu": {"metric": "corpus_bleu"}}, **keys)
+    entry = pd.DataFrame(given.items(), columns=["id", "text"])
+    scored = affectbench.score(entry, truth, track=track).tracks["own"]
+    weights = next(scored.statistics.draws(1, 3))[0][scored.reference.groups].astype(int)
+    for found, times in ((scored.scores, 1), (bootstrap([scored.statistics], 1, 3)[0], weights)):
+        drawn = np.repeat(list(texts), times)
+        streams = [[[*texts[name], None, None][n] for name in drawn] for n in range(3)]
+        peer = corpus_bleu([given[n] for n in drawn], streams, "none", tokenize="none")
+        assert found["bleu"] == pytest.approx(peer.score / 100, abs=1e-12)
 
 
 def test_a_breakdown_is_the_score_of_each_part_and_keeps_groups_whole(tmp_path):

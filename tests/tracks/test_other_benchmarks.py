@@ -111,3 +111,25 @@ def test_dimabsa(bench, importing):
     assert found["dimabsa_rmse"] == pytest.approx(15**0.5)
     assert found["dimabsa_pcc_valence_eng_laptop"] == pytest.approx(1)
     assert found["dimabsa_pcc_arousal_eng_laptop"] == pytest.approx(-1)
+
+
+def test_semeval2025_labels(bench):
+    labels = """dataset,id,text,anger,disgust,fear,joy,sadness,surprise
+eng,a,…,1,,1,0,0,0
+eng,b,…,1,,0,1,0,0
+hau,a,…,1,1,0,0,0,0
+"""
+    entry = "id,Anger,Fear,Joy,Sadness,Surprise\na,1,1,0,0,0\nb,0,0,1,0,0\n"
+    found = bench.labels("semeval2025-labels", labels).put("track_a/pred_eng.csv", entry).scores()
+    # The F1 of anger is 2/3, of fear and joy 1, and of the two others 0. Hausa counts 0.
+    assert found["sem25_f1_eng"] == pytest.approx(8 / 15)
+    assert found["sem25_f1"] == pytest.approx(4 / 15)
+    assert found["sem25_micro_f1_eng"] == pytest.approx(6 / 7)
+
+
+def test_semeval2025_intensity(bench):
+    labels = "dataset,id,text,anger,fear,joy,sadness,surprise\n"
+    labels += "eng,a,…,0,0,0,0,0\neng,b,…,1,1,1,1,1\neng,c,…,2,2,2,2,2\n"
+    entry = "id,anger,fear,joy,sadness,surprise\na,1,0,0,2,0\nb,2,1,2,1,0\nc,3,2,1,0,0\n"
+    found = bench.labels("semeval2025-intensity", labels).put("pred_eng.csv", entry).scores()
+    assert found["sem25_r"] == found["sem25_r_eng"] == pytest.approx((1 + 1 + 0.5 - 1 + 0) / 5)

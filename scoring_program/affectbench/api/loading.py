@@ -131,14 +131,13 @@ def _with_fold_warning(reference: Reference, *, in_memory: bool) -> Reference:
     findings, track = Findings(), reference.track
     for score in (score for score in reference.scores if not score.parent):
         is_class_mean = in_memory and score.definition.averages_classes and not score.map
-        for target in (
-            track.targets[name] for name in score.targets if score.classes or is_class_mean
-        ):
+        of_pairs = score.classes and track.kind == "intervals"
+        for target in (track.targets[name] for name in score.targets if of_pairs or is_class_mean):
             rows = reference.labels.rows if track.kind == "intervals" else reference.truth
             if isinstance(target, ClassTarget) and (
                 set(score.classes or target.scored_classes) - set(rows[target.name].unique())
             ):
-                effect = "counts it as 0" if score.classes else "averages over the others"
+                effect = "counts it as 0" if of_pairs else "averages over the others"
                 findings.add(
                     f"The labels lack a class of {target.name}, so {score.key} {effect}",
                     "In cross-validation, pool the predictions of all folds and score them once.",

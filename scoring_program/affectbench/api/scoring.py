@@ -139,7 +139,10 @@ def score_track(
     predictions: pd.DataFrame, reference: Reference, findings: Findings, *, intervals: bool = True
 ) -> ScoredTrack:
     """Score one track's checked predictions. Only warnings are added to `findings`."""
-    statistics, provenance = tally(predictions, reference, findings, intervals=intervals)
+    left_out = reference.manifest.left_out(predictions)
+    statistics, provenance = tally(
+        predictions, reference, findings, intervals=intervals, left_out=left_out
+    )
     scores = statistics.scores()
     # Codabench would show such an entry as finished, without scores.
     if broken := [key for key, value in scores.items() if not math.isfinite(value)]:

@@ -12,23 +12,26 @@ from affectbench.declarations.columns import Columns
 from affectbench.declarations.settings import SettingValues
 from affectbench.expressions import FORMULA, MAP, Expression, parse_expression
 from affectbench.files.yaml_file import Field, near
-from affectbench.metrics.metric import Metric
+from affectbench.metrics.metric import OWN_RULE, Metric
 from affectbench.metrics.registry import METRICS
 from affectbench.neural import settings as models
 from affectbench.problems import printable
 from affectbench.targets import ClassTarget, Target
 from affectbench.targets.numbers import read_range
+from affectbench.targets.target import WideTarget
+from affectbench.targets.words import Vocabulary
 from affectbench.track import OVERALL, Score
 
 _COMMON = ("title", "about", "better")
 _KEYS = {
     "metric": (
         *("target", "where", "map", "per", "each", "on_request", "iou", "classes", "words"),
-        "same_class",
+        *("same_class", "over", "between"),
     ),
     "formula": ("range",),
-    "function": ("target", "where", "per", "range"),
+    "function": ("target", "where", "per", "over", "range"),
 }
+_OVER = {"mean": "averaged", "min": "the lowest of those", "max": "the highest of those"}
 _OF_THE_TRACK = ("files", "breakdown", "group", "unit", "settings")
 _EVERY_KEY = sorted({*_COMMON, *_KEYS}.union(*_KEYS.values()))
 
@@ -77,7 +80,10 @@ def _qualified_title(score: Score) -> str:
         score.title,
         score.same_class and not score.ious and "by class",
         (score.iou != Score.iou or score.ious[1:]) and f"at IoU {_span(score.ious or [score.iou])}",
+        score.classes and "class" in score.definition.countings and "of some classes",
         score.per and f"per {score.per}",
+        score.over and f"({score.over})",
+        score.between and f"between {score.between}",
         score.where and "on a subset",
     ]
     return " ".join(clause for clause in clauses if clause)
@@ -109,7 +115,7 @@ def _score(key: str, field: Field, kind: str, columns: Columns, settings: Settin
             "targets": tuple(target.name for target in targets),
             "optional": any(target.optional for target in targets),
             "where": columns.conditions(field.at("where")),
-            "per": columns.refer(stated["per"].text(), stated["per"]) if "per" in stated else None,
+            **_parts(field, columns),
         }
         if "function" in stated:
             rule |= {
@@ -119,10 +125,11 @@ def _score(key: str, field: Field, kind: str, columns: Columns, settings: Settin
         elif kind == "intervals":
             rule |= _of_intervals(field, columns.targets, settings)
         else:
-            rule |= _of_targets(field, targets, several=len(columns.targets) > 1)
+            rule |= _of_targets(field, targets, settings, several=len(columns.targets) > 1)
         rule["about"] += _scope(rule)
         types = [target.type for target in targets]
-        if rule["per"] and "metric" in rule and (truth := METRICS[rule["metric"]].lack(types)):
+        metric = METRICS.get(rule.get("metric", ""), OWN_RULE)
+        if rule["per"] and (truth := metric.lack(types, rule.get("classes", ()))):
             what = (
                 "A target is left out where it has"
                 if len(targets) > 1
@@ -144,12 +151,26 @@ def _targets(field: Field, known: Mapping[str, Target], *, optional: bool) -> li
     return [known[name] for name in (names or ([] if optional else known))]
 
 
+def _parts(field: Field, columns: Columns) -> dict[str, str | None]:
+    per, between, over = map(field.at, ("per", "between", "over"))
+    if per and between:
+        between.fail("give `per` or `between`, not both.")
+    if over and not per:
+        over.fail("this combines the values of `per`, which the score lacks.")
+    return {
+        "per": columns.refer(per.text(), per) if per else None,
+        "between": columns.refer(between.text(), between) if between else None,
+        "over": None if over.choice(_OVER, "mean") == "mean" else over.text(),
+    }
+
+
 def _scope(rule: Mapping[str, Any]) -> str:
     """The end of a default description."""
     clauses = [
         rule["where"] and f"on the items where `{' and '.join(map(str, rule['where']))}`",
         rule.get("map") and f"after mapping each value x to `{rule['map']}`",
-        rule["per"] and f"within each {rule['per']}, then averaged",
+        rule["per"] and f"within each {rule['per']}, then {_OVER[rule['over'] or 'mean']}",
+        rule["between"] and f"of the means within each {rule['between']}",
     ]
     return "".join(f", {clause}" for clause in clauses if clause) + "."
 
@@ -186,7 +207,7 @@ def _of_intervals(
 ) -> dict[str, Any]:
     fitting = {METRICS[name].declared_as or name: METRICS[name] for name in _fitting("intervals")}
     metric, place = fitting[field.at("metric").choice(fitting)], field.at("iou")
-    field.entries((*_COMMON, "metric", "where", "per", "iou", *metric.keys))
+    field.entries((*_COMMON, "metric", "where", "per", "over", "iou", *metric.keys))
     ious = [each.number(0.5) for each in (place.items() if metric.ranks and place else [place])]
     if not ious or len(set(ious)) < len(ious) or not all(0 < iou <= 1 for iou in ious):
         place.fail(
@@ -213,22 +234,30 @@ def _of_intervals(
             )
         rule["about"] += ", within each class"
         return rule | {"targets": (target.name,), "same_class": True}
-    codes = []
-    for named in settings.classes(field.at("classes")) or target.scored_classes:
-        if (code := target.vocabulary.code(named)) < 0:
-            field.at("classes").fail(
-                f"'{printable(named)}' is no class.{near(named, target.classes)}"
-            )
-        codes.append(code)
-    classes = tuple(target.classes[code] for code in dict.fromkeys(codes))
+    classes = _classes(field.at("classes"), target, settings) or tuple(target.scored_classes)
     return rule | {"targets": (target.name,), "classes": classes}
 
 
-def _of_targets(field: Field, targets: Sequence[Target], *, several: bool) -> dict[str, Any]:
+def _classes(place: Field, target: Target, settings: SettingValues) -> tuple[str, ...]:
+    """Those that a score lists, as the target spells them."""
+    own = Vocabulary(target.names) if isinstance(target, WideTarget) else None
+    known = getattr(target, "vocabulary", own)
+    if not known:
+        place.fail(f"{target.name} has no list of classes.")
+    for named in (listed := settings.classes(place)):
+        if known.code(named) < 0:
+            place.fail(f"'{printable(named)}' is no class.{near(named, known.classes)}")
+    return tuple(dict.fromkeys(known.classes[known.code(named)] for named in listed))
+
+
+def _of_targets(
+    field: Field, targets: Sequence[Target], settings: SettingValues, *, several: bool
+) -> dict[str, Any]:
     name = field.at("metric").choice(METRICS)
     metric, mapped = METRICS[name], field.at("map")
-    own = ("on_request",) if metric.model else metric.keys
-    field.entries((*_COMMON, "metric", "target", "where", "map", "per", "each", *own))
+    own = [*metric.keys, *["on_request"] * bool(metric.model)]
+    own += ["between"] * ("number" in metric.countings)
+    field.entries((*_COMMON, "metric", "target", "where", "map", "per", "over", "each", *own))
     rule = _described(metric)
     if "words" in metric.keys:
         words = field.at("words")
@@ -245,6 +274,13 @@ def _of_targets(field: Field, targets: Sequence[Target], *, several: bool) -> di
                 f"{name} does not score {target.name}, a target of type {target.type}. Use one of: "
                 f"{', '.join(_fitting(target.type, *target.also_scored_as))}.{hint}"
             )
+    if listed := field.at("classes"):
+        if mapped:
+            listed.fail("a `map` replaces the classes. Give one of the two.")
+        rule["classes"], *others = {_classes(listed, target, settings) for target in targets}
+        if others:
+            listed.fail("the targets spell these classes differently. Give each its own score.")
+        rule["about"] += f", counting only {', '.join(f'`{name}`' for name in rule['classes'])}"
     names = [f"`{target.name}`" for target in targets]
     if len(targets) > 1:
         rule["title"] = f"Mean {rule['title']}"

@@ -29,7 +29,7 @@ _KEYS = (
     *("format", "extends", "title", *_NOT_INHERITED, "kind", "item_name", "language"),
     *("modalities", "recording", "entries_per_day", "file", "any_name", "datasets", "id"),
     *("numbered", "public", "columns", "unit", "group", "breakdown", "time", "targets", "scores"),
-    *("confidence", "layout", "files", "settings"),
+    *("confidence", "layout", "files", "settings", "partial"),
 )
 _MODALITIES = ("text", "audio", "video", "image")
 _UNITS = ("frames", "seconds")
@@ -96,6 +96,9 @@ def declare(name: str, declaration: Declaration, stated: Mapping[str, list[Field
         columns.define(column.name, keys["kind"])
     targets = declared_targets(keys["targets"], columns, settings)
     _check_targets(keys["targets"], kind, targets, [*ids, *public])
+    for dataset, field in zip(list(datasets), keys["datasets"].entries().values(), strict=True):
+        lacked = _without(field.at("without"), targets)
+        datasets[dataset] = replace(datasets[dataset], without=lacked)
     scores = declared_scores(keys["scores"], kind, columns, settings, warnings)
     if any(target.is_text for target in targets.values()):
         settings.offer(models.SETTINGS)
@@ -132,6 +135,7 @@ def declare(name: str, declaration: Declaration, stated: Mapping[str, list[Field
         any_name=keys["any_name"].flag(),
         layout=declared_layout(keys["layout"]),
         datasets=datasets,
+        partial=keys["partial"].flag(),
         id=tuple(ids),
         numbered=tuple(field.choice(ids) for field in keys["numbered"].items()),
         public=tuple(public),
@@ -154,7 +158,15 @@ def declare(name: str, declaration: Declaration, stated: Mapping[str, list[Field
     )
     check_layout(keys["layout"], track)
     _check_intervals(track, keys, settings)
-    return _with_headline(track, settings, keys["scores"])
+    track = _with_headline(track, settings, keys["scores"])
+    if track.partial and not (datasets and breakdown == DATASET):
+        keys["partial"].fail(f"this needs `datasets` and `breakdown: {DATASET}`.")
+    if track.partial and (track.headline.formula or track.headline.needs(datasets)):
+        keys["partial"].fail(
+            f"a dataset that is left out counts 0, so the headline needs `per: {DATASET}`, over "
+            f"all datasets and better when higher. {track.headline.key} is not like that."
+        )
+    return track
 
 
 def redeclare(track: Track, settings: Field, content: bytes | None = None) -> Track:
@@ -176,7 +188,7 @@ def _file_name(place: Field, default: str) -> str:
 def _datasets(keys: Mapping[str, Field], file: str, ids: list[str]) -> dict[str, Dataset]:
     found: dict[str, Dataset] = {}
     for name, field in keys["datasets"].entries().items():
-        field.entries(("title", "file", "template"))
+        field.entries(("title", "file", "template", "without"))
         template = _file_name(field.at("template"), "") if field.at("template") else None
         own = _file_name(field.at("file"), file.replace("{dataset}", name))
         if any(own == other.file for other in found.values()):
@@ -189,6 +201,24 @@ def _datasets(keys: Mapping[str, Field], file: str, ids: list[str]) -> dict[str,
     if found and keys["any_name"].flag():
         keys["any_name"].fail("with `datasets`, a file's name says which dataset it is for.")
     return found
+
+
+def _without(place: Field, targets: Mapping[str, Target]) -> tuple[str, ...]:
+    """The entry's columns that a dataset lacks."""
+    sources = {target.reading.source for target in targets.values() if target.reading}
+    columns = {
+        name: [column.name for column in target.columns]
+        for name, target in targets.items()
+        if not target.reading
+    }
+    every = [column for own in columns.values() for column in own]
+    # Shares that sum to 1 can be lacked only together.
+    known = {c: [c] for n, own in columns.items() if not targets[n].is_continuous for c in own}
+    known = {name: own for name, own in (known | columns).items() if name not in sources}
+    lacked = {column for item in place.items() for column in known[item.choice(known)]}
+    if lacked and all(targets[name].optional or {*own} <= lacked for name, own in columns.items()):
+        place.fail("this leaves the dataset nothing that every entry predicts.")
+    return tuple(column for column in every if column in lacked)
 
 
 def _timing(place: Field, kind: str, columns: Columns) -> Timing | None:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
@@ -121,11 +121,25 @@ def _advice(name: str, expected: Mapping[str, EntryFile]) -> str:
     return " ".join(advice)
 
 
+def entered(
+    track: Track, files: Sequence[EntryFile], given: Container[EntryFile], findings: Findings
+) -> Sequence[EntryFile]:
+    """The files to check. Where an entry may be partial, only those that it gives."""
+    left_out = [str(file.dataset) for file in files if file not in given]
+    if not track.partial or len(left_out) in (0, len(files)):
+        return files
+    fix = (
+        f"None needed if you meant it. They count 0 in {track.headline.key}: {', '.join(left_out)}."
+    )
+    findings.add("The entry leaves out some datasets", fix, warning=True)
+    return [file for file in files if file in given]
+
+
 def _check_track(
     manifest: Manifest, files: Sequence[EntryFile], claims: Claims, findings: Findings
 ) -> pd.DataFrame:
     tables, known = [], manifest.track.known(manifest.items)
-    for file in files:
+    for file in entered(manifest.track, files, claims, findings):
         sources = [replace(source, known=known) for source in claims.get(file, [])]
         if not sources:
             fix = f"{manifest.track.name} needs {' and '.join(f.name for f in files)}."

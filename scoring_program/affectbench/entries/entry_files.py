@@ -17,24 +17,26 @@ _NEEDS_QUOTES = re.compile(r'[",\t\r\n]')
 def render(track: Track, rows: pd.DataFrame, items: pd.DataFrame | None = None) -> dict[str, bytes]:
     """The track's files, by name, from rows with the manifest's and the entry's columns.
 
-    With the manifest's `items`, a dataset without rows gets its file too.
+    With the manifest's `items`, a dataset without rows gets its file too, if entries need it.
     """
-    joined = {
-        column.name: [_joined(cell, column.separator) for cell in rows[column.name]]
-        for column in track.entry_columns
-        if column.separator and column.name in rows
-    }
-    files = track.files_for(rows if items is None else items)
-    return {file.written_name: _content(file, rows.assign(**joined)) for file in files}
+    files = track.files_for(rows if items is None or track.partial else items)
+    return {file.written_name: _content(track, file, rows) for file in files}
 
 
 def _joined(words: str | Iterable[str], separator: str) -> str:
     return words if isinstance(words, str) else separator.join(sorted(words))
 
 
-def _content(file: EntryFile, rows: pd.DataFrame) -> bytes:
+def _content(track: Track, file: EntryFile, rows: pd.DataFrame) -> bytes:
     if file.dataset:
-        rows = rows[rows[DATASET] == file.dataset].drop(columns=DATASET)
+        dropped = [DATASET, *track.dataset(file.dataset).without]
+        rows = rows[rows[DATASET] == file.dataset].drop(columns=dropped, errors="ignore")
+    joined = {
+        column.name: [_joined(cell, column.separator) for cell in rows[column.name]]
+        for column in file.columns
+        if column.separator and column.name in rows
+    }
+    rows = rows.assign(**joined)
     if format_of(file.name) != ".jsonl":
         return to_csv(rows, "\t" if file.name.endswith((".tsv", ".tab")) else ",")
     lines = [json.dumps(record, ensure_ascii=False) for record in rows.to_dict("records")]

@@ -1,12 +1,13 @@
 """Entries and references that a program holds as DataFrames."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from affectbench.entries.checking import CheckedEntry
+from affectbench.entries.checking import CheckedEntry, entered
 from affectbench.errors import Rejected
 from affectbench.kinds import CHECKS
 from affectbench.kinds.ids import locate, own_ids
@@ -56,10 +57,10 @@ def check_dataframes(
     frames: DataFrames, manifests: Mapping[str, Manifest], called: str = "the DataFrame"
 ) -> CheckedEntry:
     """Like `check_entry`, for an entry in memory. `called` is its name in messages."""
-    findings, predictions, entered = Findings(), {}, by_track(frames, manifests)
-    for name, manifest in ((name, m) for name, m in manifests.items() if name in entered):
-        label = called + f" of {name}" * (len(entered) > 1)
-        if tables := _tables(entered[name], label, manifest, findings):
+    findings, predictions, given = Findings(), {}, by_track(frames, manifests)
+    for name, manifest in ((name, m) for name, m in manifests.items() if name in given):
+        label = called + f" of {name}" * (len(given) > 1)
+        if tables := _tables(given[name], label, manifest, findings):
             predictions[name] = CHECKS[manifest.track.kind](manifest.track, manifest.items, tables)
     if findings.problems:
         raise Rejected(findings.problems, findings.warnings)
@@ -74,11 +75,12 @@ def _tables(
     if isinstance(frames, Mapping):
         given = {fold(str(name)): frame for name, frame in frames.items()}
         are_frames = all(isinstance(frame, pd.DataFrame) for frame in given.values())
-        if not due or given.keys() != set(due) or not are_frames:
+        fits = given.keys() <= set(due) if track.partial else given.keys() == set(due)
+        if not (given and fits and are_frames):
             datasets = f", or one for each of {', '.join(due)}" * bool(track.datasets)
             raise ValueError(f"give one DataFrame for {track.name}{datasets}")
         tables = []
-        for file in files:
+        for file in entered(track, files, [f for f in files if f.dataset in given], findings):
             frame, name = given[str(file.dataset)], f"{label} for {file.dataset}"
             if (table := read_dataframe(frame, name, file.columns, findings)) is not None:
                 tables.append((file, table))
@@ -91,7 +93,10 @@ def _tables(
     known = manifest.items.drop_duplicates(list(track.id)) if len(files) > 1 else None
     ids_tell = known is None or not known.duplicated(own_ids(track)).any()
     dataset = [Column(DATASET, optional=ids_tell)] if track.datasets else []
-    if (table := read_dataframe(frames, label, [*dataset, *files[0].columns], findings)) is None:
+    columns = [
+        replace(c, optional=c.optional or c.name in track.lacked) for c in track.entry_columns
+    ]
+    if (table := read_dataframe(frames, label, [*dataset, *columns], findings)) is None:
         return []
     if track.datasets and DATASET in table:
         names = table.map(DATASET, fold)
@@ -101,4 +106,5 @@ def _tables(
         return [(files[0], table)]
     else:
         names = np.append(known[DATASET], "")[locate(table, track, known, track.item_name)]
+    files = list(entered(track, files, [f for f in files if f.dataset in names], findings))
     return [(file, table.take(names == file.dataset)) for file in files]

@@ -13,13 +13,17 @@ from affectbench.track import Track
 
 def check(track: Track, items: pd.DataFrame, tables: Tables) -> pd.DataFrame:
     """One row for each item, in the manifest's order."""
-    pieces = [_check_file(track, rows_for(file, items), table) for file, table in tables]
+    pieces = [
+        _check_file(track, rows_for(file, items), table, file.dataset) for file, table in tables
+    ]
     if tables[0][1].findings.problems:
         return pd.DataFrame()
     return pieces[0] if len(pieces) == 1 else pd.concat(pieces, join="inner").sort_index()
 
 
-def _check_file(track: Track, items: pd.DataFrame, table: Table) -> pd.DataFrame:
+def _check_file(
+    track: Track, items: pd.DataFrame, table: Table, dataset: str | None
+) -> pd.DataFrame:
     positions = locate(table, track, items)
     rows_of_item = np.bincount(positions + 1, minlength=len(items) + 1)[1:]
     if (rows_of_item > 1).any():
@@ -35,7 +39,7 @@ def _check_file(track: Track, items: pd.DataFrame, table: Table) -> pd.DataFrame
     if not rows_of_item.all():
         missing = items[rows_of_item == 0]
         report_missing(missing, track, "An item is missing", table.file, table.findings)
-    cells = read_targets(table, track)
+    cells = read_targets(table, track, dataset)
     if table.findings.problems:
         return pd.DataFrame()
     if QUESTION in items:
@@ -45,7 +49,7 @@ def _check_file(track: Track, items: pd.DataFrame, table: Table) -> pd.DataFrame
         order[positions] = np.arange(len(positions))
         cells = {name: values[order] for name, values in cells.items()}
     predictions = pd.DataFrame(cells, items.index, copy=False)
-    warn_of_scale(track, predictions, table.file, table.findings)
+    warn_of_scale(track.within(dataset), predictions, table.file, table.findings)
     return predictions
 
 

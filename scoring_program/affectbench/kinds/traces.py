@@ -38,7 +38,12 @@ def check_grid(track: Track, items: pd.DataFrame, table: Table) -> None:
 def check(track: Track, items: pd.DataFrame, tables: Tables) -> pd.DataFrame:
     """One row for each frame, in the manifest's order."""
     pieces = [
-        _check_file(track, rows_for(file, items), [table for of, table in tables if of == file])
+        _check_file(
+            track,
+            rows_for(file, items),
+            [table for of, table in tables if of == file],
+            file.dataset,
+        )
         for file in dict.fromkeys(file for file, _ in tables)
     ]
     if tables[0][1].findings.problems:
@@ -46,7 +51,9 @@ def check(track: Track, items: pd.DataFrame, tables: Tables) -> pd.DataFrame:
     return pieces[0] if len(pieces) == 1 else pd.concat(pieces, join="inner").sort_index()
 
 
-def _check_file(track: Track, items: pd.DataFrame, tables: list[Table]) -> pd.DataFrame:
+def _check_file(
+    track: Track, items: pd.DataFrame, tables: list[Table], dataset: str | None
+) -> pd.DataFrame:
     """The rows may be spread over several tables."""
     timing, findings, files = track.time, tables[0].findings, ", ".join(t.file for t in tables)
     assert timing
@@ -54,7 +61,7 @@ def _check_file(track: Track, items: pd.DataFrame, tables: list[Table]) -> pd.Da
     recordings = items.iloc[np.flatnonzero(np.diff(due_recording, prepend=-1))]
     recording = np.concatenate([locate(table, track, recordings) for table in tables])
     time = np.concatenate([read_times(table, timing) for table in tables])
-    cells = [pd.DataFrame(read_targets(table, track), copy=False) for table in tables]
+    cells = [pd.DataFrame(read_targets(table, track, dataset), copy=False) for table in tables]
 
     present = np.bincount(recording + 1, minlength=len(recordings) + 1)[1:] > 0
     absent = recordings.loc[~present, list(track.id)]
@@ -78,7 +85,7 @@ def _check_file(track: Track, items: pd.DataFrame, tables: list[Table]) -> pd.Da
         return pd.DataFrame()
     rows = cells[0] if len(cells) == 1 else pd.concat(cells, join="inner")
     predictions = rows.take(alignment.row).set_axis(items.index)
-    warn_of_scale(track, predictions, files, findings)
+    warn_of_scale(track.within(dataset), predictions, files, findings)
     return predictions
 
 

@@ -110,6 +110,7 @@ def set_cells(sides: Sides) -> list[_Words]:
 _f1 = partial(
     Metric,
     countings={"class": _of_classes, "labels": _of_labels, "set": _of_sets},
+    keys=("classes",),
     topic="f1",
     skips_unscored_of=("labels",),
 )
@@ -151,7 +152,6 @@ METRICS = (
         "micro_f1",
         "Micro F1",
         "The F1 of all labels pooled",
-        countings={"labels": _of_labels, "set": _of_sets},
         value=lambda counts: Counts(*(each.sum(-1) for each in counts[:3])).f1,
         explained="**Micro F1** adds up the counts of all classes first, and then computes one F1.",
     ),
@@ -163,6 +163,7 @@ METRICS = (
         lambda counts: counts.mean(ratio(counts.right, counts.support)),
         explained="**UAR**, the unweighted average recall, is the plain mean of the classes' "
         "recall. The recall of a class is the share\n  of its true cases in which you predict it.",
+        keys=("classes",),
         topic="classes",
         undefined_by="no true label",
         always_defined_for=("class", "number"),

@@ -16,6 +16,7 @@ from affectbench.metrics.overlap import stem
 
 Tokens = Sequence[str]
 _ORDERS = 4
+BLEU_COUNTS = 2 * _ORDERS + 1
 _CIDER_SIGMA = 6.0
 _METEOR_ALPHA, _METEOR_BETA, _METEOR_GAMMA = 0.9, 3.0, 0.5
 _TOKENS_AT_ONCE = 1_000_000
@@ -136,7 +137,7 @@ class Corpus:
         return _Counts(grams, rarity, cells, most, text, cell, count)
 
     def gram_scores(self, candidates: Sequence[Tokens]) -> dict[str, np.ndarray]:
-        """Each item's `bleu`, `rouge_1` and `cider_d`."""
+        """Each item's `bleu`, `rouge_1` and `cider_d`, and its counts for `corpus_bleu`."""
         given = _Texts.of(candidates, dict(self._numbers))
         items, texts = len(candidates), len(self._item)
         numbers = np.zeros(len(given.tokens), np.int32)
@@ -170,21 +171,13 @@ class Corpus:
             cosines += ratio(np.bincount(known.text, weights * shared, texts), norms)
             # Before the next order is counted, which is when the most memory is in use.
             del known, in_cell, shared, weights
-        scores["bleu"] = self._bleu(np.array(clipped), given.lengths)
+        true = self._texts.lengths
+        closest = -self._best(-_pair(np.abs(true - given.lengths[self._item]), true)) & 0xFFFFFFFF
+        totals = np.maximum(given.lengths - np.arange(_ORDERS)[:, None], 0)
+        scores["bleu"] = _bleu(np.array(clipped), totals, closest)
+        scores["corpus_bleu"] = np.vstack([clipped, totals, closest])
         scores["cider_d"] = self._cider(cosines, given.lengths)
         return scores
-
-    def _bleu(self, clipped: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-        extra = np.arange(_ORDERS)[:, None]
-        # nltk uses the smallest float in place of a precision of 0.
-        precisions = np.maximum(ratio(clipped, np.maximum(lengths - extra, 1)), sys.float_info.min)
-        logs = ratio(
-            (np.log(precisions) * (extra < lengths)).sum(axis=0), np.minimum(lengths, _ORDERS)
-        )
-        true = self._texts.lengths
-        closest = -self._best(-_pair(np.abs(true - lengths[self._item]), true)) & 0xFFFFFFFF
-        brevity = np.exp(np.minimum(1 - ratio(closest, lengths), 0))
-        return np.where(clipped[0] > 0, brevity * np.exp(logs), 0)
 
     def _cider(self, cosines: np.ndarray, lengths: np.ndarray) -> np.ndarray:
         # COCO measures a text's length in bigrams.
@@ -206,6 +199,22 @@ class Corpus:
             _meteor(given.take(self._item[at]), self._texts.take(at), stem_of) for at in blocks
         ]
         return self._best(np.concatenate(found))
+
+
+def _bleu(clipped: np.ndarray, totals: np.ndarray, closest: np.ndarray) -> np.ndarray:
+    """From the shared and all n-grams of each order, and the length of the closest reference."""
+    # nltk uses the smallest float in place of a precision of 0.
+    precisions = np.maximum(ratio(clipped, totals), sys.float_info.min)
+    logs = ratio((np.log(precisions) * (totals > 0)).sum(axis=0), (totals > 0).sum(axis=0))
+    brevity = np.exp(np.minimum(1 - ratio(closest, totals[0]), 0))
+    return np.where(clipped[0] > 0, brevity * np.exp(logs), 0)
+
+
+def corpus_bleu(sums: np.ndarray) -> np.ndarray:
+    """From the sums of `gram_scores`' counts, on the last axis. Every order needs a match."""
+    counts = np.moveaxis(sums, -1, 0)
+    clipped, totals = counts[:_ORDERS], counts[_ORDERS:-1]
+    return np.where(clipped[-1] > 0, _bleu(clipped, totals, counts[-1]), 0)
 
 
 def _meteor(given: _Texts, true: _Texts, stem_of: np.ndarray) -> np.ndarray:

@@ -52,6 +52,12 @@ class Bins:
         runs = np.add.reduceat(values, starts, dtype=np.int32 if values.dtype == bool else float)
         return np.bincount(self.of_row[starts], runs, self.count)
 
+    def mean(self, values: np.ndarray) -> np.ndarray:
+        """Each bin's mean. That of a constant is exact, or rounding would pass for a spread."""
+        some = self.any_of(values)
+        varies = self.sum(values != self.spread(some)) > 0
+        return np.where(varies, ratio(self.sum(values), self.sizes), some)
+
     def dot(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
         """Each bin's sum of products."""
         if self.count == 1 and self.weights is None:

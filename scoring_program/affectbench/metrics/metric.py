@@ -45,6 +45,8 @@ class Metric:
     """The score, from what the counting reads out of its sums. By default, `found[name]`."""
     each: Callable[..., Any] | None = None
     """For a mean over texts or sets: each item's value."""
+    pools: bool = False
+    """An item has no value by itself. `each` gives counts, with the items on the last axis."""
     low: float = 0.0
     high: float = 1.0
     better: Literal["higher", "lower"] = "higher"
@@ -99,9 +101,10 @@ class Metric:
         types = ("number", "class") if is_mapped else types
         return next((each for each in types if each in self.countings), None)
 
-    def lack(self, types: Collection[str]) -> str:
-        """`undefined_by`, if the truth of targets of these types can be like that."""
-        return "" if types and {*types} <= {*self.always_defined_for} else self.undefined_by
+    def lack(self, types: Collection[str], classes: Collection[str] = ()) -> str:
+        """`undefined_by`, if targets of these types can be like that, with a score's `classes`."""
+        is_defined = types and not classes and {*types} <= {*self.always_defined_for}
+        return "" if is_defined else self.undefined_by
 
 
 OWN_RULE = Metric("", "", "", {})

@@ -90,17 +90,22 @@ def _errors(sides: Sides) -> Counting:
     return means({"mae": np.abs(errors), "mse": errors**2})
 
 
+def _ties(values: np.ndarray, parts: Bins) -> tuple[np.ndarray, np.ndarray]:
+    """Numbers the distinct values, part by part and rising: each row's, and each number's part."""
+    levels = np.unique(values, return_inverse=True)[1]
+    ties, tie_of_row = np.unique(parts.of_row * len(values) + levels, return_inverse=True)
+    return tie_of_row, ties // max(len(values), 1)
+
+
 def _ranker(values: np.ndarray, parts: Bins) -> Callable[[Bins], np.ndarray]:
     """Gives each row's rank within its part, minus the part's mean rank. Ties share their mean.
 
     The values are sorted once, so each resample costs one pass over the rows.
     """
-    levels = np.unique(values, return_inverse=True)[1]
-    ties, tie_of_row = np.unique(parts.of_row * len(values) + levels, return_inverse=True)
-    part_of_tie = ties // max(len(values), 1)
+    tie_of_row, part_of_tie = _ties(values, parts)
 
     def ranks(bins: Bins) -> np.ndarray:
-        sizes = np.bincount(tie_of_row, bins.weights, len(ties))
+        sizes = np.bincount(tie_of_row, bins.weights, len(part_of_tie))
         middles = np.cumsum(bins.sizes) - bins.sizes / 2
         return (np.cumsum(sizes) - sizes / 2 - middles[part_of_tie])[tie_of_row]
 
@@ -130,6 +135,24 @@ def _auc(sides: Sides) -> Counting:
         return ratio(bins.dot(truth, ranks(bins)) + pairs / 2, pairs), pairs > 0
 
     return unsummed("auc", scores)
+
+
+def _average_precision(sides: Sides) -> Counting:
+    """The mean, over the rows of truth 1, of the precision among the rows predicted as high."""
+    [truth], [prediction], parts = sides
+    tie_of_row, part_of_tie = _ties(-prediction, parts)
+    first = np.searchsorted(part_of_tie, part_of_tie)
+
+    def so_far(of_ties: np.ndarray) -> np.ndarray:
+        running = np.append(0, np.cumsum(of_ties))
+        return running[1:] - running[first]
+
+    def scores(bins: Bins) -> tuple[np.ndarray, np.ndarray]:
+        ties, positives = Bins(tie_of_row, len(first), bins.weights), bins.sum(truth)
+        precisions = ratio(so_far(ties.sum(truth)), so_far(ties.sizes))
+        return ratio(bins.dot(truth, precisions[tie_of_row]), positives), positives > 0
+
+    return unsummed("average_precision", scores)
 
 
 _error = partial(Metric, countings={"number": _errors}, high=math.inf, better="lower")
@@ -216,6 +239,17 @@ METRICS = (
         explained="**AUC** is the chance that you give a higher value to a positive case than to a "
         "negative one. A tie counts half, and guessing gets 0.5.",
         undefined_by=_ALL_EQUAL,
+        truth_is="binary",
+    ),
+    Metric(
+        "average_precision",
+        "Average precision",
+        "The mean precision at each positive case, from the highest value down",
+        {"number": _average_precision},
+        explained="**Average precision** sorts the cases by your value. At each positive case it "
+        "takes the share of positives among the cases with that value or a higher one, and "
+        "averages those shares. A constant answer gets the share of positives.",
+        undefined_by="no positive",
         truth_is="binary",
     ),
 )

@@ -1,13 +1,13 @@
-"""Scores of texts. Each is the mean of a value for each item."""
+"""Scores of texts. All but corpus BLEU are the mean of a value for each item."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
 
-from affectbench.metrics.corpus import Corpus
-from affectbench.metrics.counting import means
+from affectbench.metrics.corpus import BLEU_COUNTS, Corpus, corpus_bleu
+from affectbench.metrics.counting import Counting, means
 from affectbench.metrics.metric import Metric, ModelMetric
 from affectbench.metrics.overlap import rouge_l
 from affectbench.metrics.synonyms import Thesaurus
@@ -56,6 +56,12 @@ def _meteor(texts: Texts) -> Sequence[float] | np.ndarray:
     return texts.corpus.meteor(texts.tokens)
 
 
+def _pooled(found: Mapping[str, np.ndarray]) -> Counting:
+    [values] = found.values()
+    counts = np.broadcast_to(values, (BLEU_COUNTS, values.shape[-1]))
+    return Counting(BLEU_COUNTS, lambda bins: np.stack([*map(bins.sum, counts)], -1), np.asarray)
+
+
 def _of_model(name: str, title: str, about: str, model: ModelMetric, low: float = -1) -> Metric:
     return _mean(name, title, about, each=lambda texts: texts.by_model(model), model=model, low=low)
 
@@ -74,6 +80,21 @@ METRICS = (
         "that a reference also has, with a penalty for short texts. It is nltk's, with "
         "`auto_reweigh` and no smoothing: a text of four or more tokens gets 0 unless it shares a "
         "run of four.",
+    ),
+    _of_tokens(
+        "corpus_bleu",
+        "Corpus BLEU-4",
+        "BLEU-4 from the counts of all texts together",
+        countings={"text": _pooled},
+        value=corpus_bleu,
+        each=lambda texts: texts.of_grams["corpus_bleu"],
+        pools=True,
+        explained="**Corpus BLEU-4** is no average: it adds up, over all texts, your runs of 1 to "
+        "4 tokens and those that a reference also has. It is the geometric mean of the four "
+        "shares, with a penalty if your texts are too short in total. It is sacrebleu's, without "
+        "smoothing and from 0 to 1.",
+        best_varies=True,
+        zero_because="no text has four tokens. Use `bleu` for short texts",
     ),
     ROUGE_1 := _of_tokens(
         "rouge_1",

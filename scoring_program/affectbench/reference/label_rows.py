@@ -39,15 +39,17 @@ def read_labels(
     if track.kind == "intervals":
         cells = columns = _read_events(track, table, rows)
     for target in track.answered if track.kind != "intervals" else ():
-        if _is_there(target, table):
-            cells |= _read_target(track, target, table, rows)
+        if _is_there(track, target, table):
+            cells |= _read_by_dataset(track, target, table, rows)
     # Of targets that share a column, the one that ignores least shows it best.
     for target in sorted(track.answered, key=lambda target: -len(target.ignore)):
         for column, stated in zip(target.columns, target.label_columns, strict=True):
             if column.name in cells:
                 is_shared_text = isinstance(target, TextTarget) and target.rows
                 columns[stated.name] = (
-                    table.text(stated.name) if is_shared_text else cells[column.name]
+                    table.text(stated.name)
+                    if is_shared_text and stated.name in table
+                    else cells[column.name]
                 )
     raise_problems(table.findings)
     return table, _joined(rows, columns), cells
@@ -93,7 +95,8 @@ def _check_text_rows(track: Track, table: Table, rows: pd.DataFrame, scored: np.
         stray = scored & ~np.any(list(owned.values()), axis=0)
         table.flag(stray, "A row belongs to no target", fix, shared[0].rows[0].column)
     for target in (target for target in shared if not target.optional):
-        lacks = rows.index.isin(rows.index[scored]) & ~rows.index.isin(
+        due = [at for own, at in track.by_columns(rows) if target.name in own.targets]
+        lacks = rows.index.isin(rows.index[scored & np.any(due, axis=0)]) & ~rows.index.isin(
             rows.index[owned[target.name]]
         )
         kind = f"An item has no {target.name} {target.truth}"
@@ -101,12 +104,29 @@ def _check_text_rows(track: Track, table: Table, rows: pd.DataFrame, scored: np.
         table.flag(lacks & changes(rows.index.to_numpy()), kind, fix)
 
 
-def _is_there(target: Target, table: Table) -> bool:
+def _is_there(track: Track, target: Target, table: Table) -> bool:
     """An optional target may be left out of the labels, or left blank."""
-    names = [column.name for column in target.label_columns]
+    names = [c.name for c in target.label_columns if c.name in table or c.name not in track.lacked]
     return not target.optional or (
         all(name in table for name in names) and any(any(table.distinct(n)[1]) for n in names)
     )
+
+
+def _read_by_dataset(track: Track, target: Target, table: Table, rows: pd.DataFrame) -> Arrays:
+    """What a row's dataset lacks is not scored, whatever its cell holds."""
+    if not any(column.name in track.lacked for column in target.columns):
+        return _read_target(track, target, table, rows)
+    cells = {c.name: target.as_column([None]).repeat(len(table)) for c in target.columns}
+    for own, at in track.by_columns(rows):
+        if not (kept := own.targets.get(target.name)):
+            continue
+        if missing := [column.name for column in kept.label_columns if column.name not in table]:
+            fix = "Add it, or list it under `without` in each dataset that lacks it."
+            table.findings.add("A column is missing", fix, file=table.file, column=missing[0])
+            continue
+        for name, values in _read_target(track, kept, table.take(at), rows[at]).items():
+            cells.setdefault(name, np.full(len(table), np.nan))[at] = values
+    return cells
 
 
 def _read_target(track: Track, target: Target, table: Table, rows: pd.DataFrame) -> Arrays:

@@ -1,7 +1,7 @@
 """A track's public side, its hidden side, and the two together."""
 
 import hashlib
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, wraps
 from pathlib import Path
@@ -14,7 +14,7 @@ from affectbench.errors import OrganizerError
 from affectbench.neural import settings as models
 from affectbench.problems import Finding
 from affectbench.settings import Settings
-from affectbench.track import Score, Track
+from affectbench.track import DATASET, Score, Track
 
 Side = Literal["private", "public"]
 _Arguments = ParamSpec("_Arguments")
@@ -33,6 +33,13 @@ class Manifest:
     def settings(self) -> Settings:
         """The track's settings in this phase."""
         return self.track.settings
+
+    def left_out(self, predictions: pd.DataFrame) -> list[str]:
+        """The datasets for which a partial entry's checked predictions have no row."""
+        if not self.track.partial:
+            return []
+        entered = set(self.items[DATASET].take(predictions.index).unique())
+        return [name for name in self.track.datasets_in(self.items) if name not in entered]
 
 
 @dataclass(frozen=True)
@@ -93,6 +100,23 @@ class Reference:
     def group_count(self) -> int:
         """How many groups have a scored item."""
         return int(self.groups.max()) + 1
+
+    def beside_truth(self, predictions: pd.DataFrame, left_out: Sequence[str]) -> pd.DataFrame:
+        """The predictions for the rows of the truth. Blanks stand in for a dataset left out."""
+        if self.track.kind == "intervals":
+            return predictions
+        if not left_out:
+            is_whole = len(predictions) == len(self.truth)
+            return predictions if is_whole else predictions.take(self.truth.index)
+        found = predictions.reindex(self.truth.index)
+        is_absent = ~self.truth.index.isin(predictions.index)
+        for target in self.track.targets.values():
+            for column in (column for column in target.columns if column.name in found):
+                nothing = frozenset[str]() if column.separator else "" if target.is_text else None
+                values = found[column.name].values.copy()
+                values[is_absent] = target.as_column([0 if column.numeric else nothing])[0]
+                found[column.name] = pd.Series(values, found.index, values.dtype)
+        return found
 
     def behind(self, keys: Iterable[str]) -> list[Score]:
         """The scores of these keys, each after all that its formula takes."""

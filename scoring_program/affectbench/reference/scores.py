@@ -10,7 +10,7 @@ from affectbench import limits
 from affectbench.errors import OrganizerError
 from affectbench.problems import Findings
 from affectbench.reading.table import fold
-from affectbench.reference.selection import covered, mapped, meets, values_of
+from affectbench.reference.selection import covered, mapped, meets, values_between, values_of
 from affectbench.track import DATASET, OVERALL, Score, Track
 
 
@@ -51,10 +51,14 @@ def possible_scores(track: Track, truth: pd.DataFrame, findings: Findings) -> tu
 
 
 def _with_scored_targets(track: Track, truth: pd.DataFrame, score: Score) -> Score:
-    """For one value of the breakdown, a mean over targets covers those that have a scored row."""
-    if score.breakdown is None or score.function or len(score.targets) < 2:
+    """A mean over targets skips one that a breakdown's value, or the datasets here, do not have."""
+    if not (score.breakdown or track.lacked) or score.function or len(score.targets) < 2:
         return score
-    scored = (rows.any() for rows in covered(track, truth, score))
+    scored = (
+        rows.any()
+        or not (score.breakdown or {c.name for c in track.targets[name].columns} & track.lacked)
+        for name, rows in zip(score.targets, covered(track, truth, score), strict=True)
+    )
     return replace(score, targets=tuple(compress(score.targets, scored)) or score.targets)
 
 
@@ -72,9 +76,11 @@ def _has_labels(track: Track, truth: pd.DataFrame, score: Score, findings: Findi
         elif score.definition.truth_is == "binary":
             target = track.targets[score.targets[at]]
             values = mapped(score, target, truth[target.name])[rows]
+            if score.between:
+                values = values_between(track, truth, score, rows).mean(values)
             if not np.isin(values, (0, 1)).all():
                 raise OrganizerError(
                     f"{track.name}, {score.key}: {score.metric} needs a truth of 0 or 1, and "
-                    f"{target.name} has other values."
+                    f"{target.name} has other {'means' if score.between else 'values'}."
                 )
     return True

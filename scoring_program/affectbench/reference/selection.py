@@ -8,6 +8,7 @@ import pandas as pd
 from affectbench.errors import OrganizerError
 from affectbench.expressions import Condition
 from affectbench.kinds.ids import numbered_name
+from affectbench.metrics.counting import Bins
 from affectbench.reading.table import fold, to_number
 from affectbench.targets import ClassTarget, Target
 from affectbench.targets.words import spelling
@@ -18,7 +19,7 @@ def _column(track: Track, rows: pd.DataFrame, name: str) -> pd.Series:
     if name not in rows:
         raise OrganizerError(
             f"{track.name}: {name} has no single value for each {track.item_name}, so it cannot "
-            "serve in `where`, `per`, `group` or `breakdown`."
+            "serve in `where`, `per`, `between`, `group` or `breakdown`."
         )
     return rows[name]
 
@@ -79,8 +80,8 @@ def covered(track: Track, truth: pd.DataFrame, score: Score) -> list[np.ndarray]
     rows = meets(track, truth, score.where)
     if score.breakdown is not None and track.breakdown:
         rows &= (values_of(track, truth, track.breakdown) == score.breakdown).to_numpy()
-    if score.per:
-        parts = values_of(track, truth, score.per)
+    if column := score.per or score.between:
+        parts = values_of(track, truth, column)
         rows &= parts.notna().to_numpy()
     names = score.targets if track.kind != "intervals" else ()
     masks = [rows & track.targets[name].is_scored(truth) for name in names] or [rows]
@@ -88,9 +89,18 @@ def covered(track: Track, truth: pd.DataFrame, score: Score) -> list[np.ndarray]
         covers = track.emotions[score.words].covers
         for name, mask in zip(names, masks, strict=True):
             mask[mask] = list(map(covers, truth[name].to_numpy()[mask]))
-    if score.per and any((parts == "").to_numpy()[mask].any() for mask in masks):
-        raise OrganizerError(f"{track.name}, {score.key}: a scored row has no {score.per}.")
+    if column and any((parts == "").to_numpy()[mask].any() for mask in masks):
+        raise OrganizerError(f"{track.name}, {score.key}: a scored row has no {column}.")
     return masks
+
+
+def values_between(
+    track: Track, truth: pd.DataFrame, score: Score, rows: np.ndarray | slice
+) -> Bins:
+    """Puts these rows of the truth into a bin for each value of the score's `between`."""
+    assert score.between
+    codes, used = pd.factorize(values_of(track, truth, score.between).array.codes[rows])
+    return Bins(codes, len(used))
 
 
 def mapped(score: Score, target: Target, column: pd.Series) -> np.ndarray:

@@ -111,7 +111,9 @@ def compare_entries(
         score, headline = scores[track], reference.track.headline
         having = [name for name, table in tables.items() if score in table.declared]
         if not having:
-            raise CannotRank(f"No entry has the optional columns that {score.key} needs.")
+            raise CannotRank(
+                f"No entry has the optional columns or datasets that {score.key} needs."
+            )
         keys = {score.key, headline.key} if OVERALL in scores else {score.key}
         is_slow = any(table.is_recomputed for table in tables.values())
         count = resamples or (RESAMPLES if is_slow else RANKING_RESAMPLES)

@@ -172,6 +172,10 @@ class Target(ABC):
         """Both sides' columns, as the metrics of one of `also_scored_as` take them."""
         raise NotImplementedError
 
+    def without(self, columns: Collection[str]) -> Self:
+        """The target in a dataset that lacks these columns, but not all of its own."""
+        return self
+
     def takes(self, value: str) -> bool:
         """Whether a true cell may be this single value."""
         return True
@@ -243,6 +247,9 @@ class WideTarget(Target):
     @property
     def label_columns(self) -> tuple[Column, ...]:
         return self.columns
+
+    def without(self, columns: Collection[str]) -> Self:
+        return replace(self, names=tuple(name for name in self.names if name not in columns))
 
     @abstractmethod
     def nearest(self, values: np.ndarray) -> np.ndarray:

@@ -40,6 +40,7 @@ scores:
     <<: &all {target: [speaker, style, emotion, overall], each: true}
     metric: bleu
     title: BLEU-4
+  cap_corpus_bleu4: {<<: *all, metric: corpus_bleu, title: Corpus BLEU-4}
   cap_rouge_l: {<<: *all, metric: rouge_l, title: ROUGE-L}
   cap_meteor: {<<: *all, metric: meteor, title: METEOR}
   cap_cider_d: {<<: *all, metric: cider_d, title: CIDEr-D}

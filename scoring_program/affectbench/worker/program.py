@@ -66,7 +66,7 @@ def _run(results: Path, reference: Path, output: Path) -> tuple[Sequence[Finding
     with reporting_failure(output, demo=is_demo(manifests)):
         if is_blind:
             entry = _of_entry(results, reference, manifests, lambda e: check_entry([e], manifests))
-            blind.record(entry, reference, output, demo=is_demo(manifests))
+            blind.record(entry, manifests, reference, output)
             names = ", ".join(entry.predictions)
             return entry.warnings, f"Accepted for {names}. This phase is blind: nothing is scored."
         whole = _of_entry(results, reference, manifests, lambda e: score(e, references))

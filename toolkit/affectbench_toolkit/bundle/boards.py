@@ -171,8 +171,9 @@ def _default_columns(track: Track, scores: list[Score]) -> list[Score]:
     """Every score on all items, and as much of the breakdown as a page can show."""
     whole = [score for score in scores if not score.breakdown]
     copies = [score for score in scores if score.breakdown]
-    if not track.datasets:
+    if not 0 < len(track.datasets) <= _MOST_BREAKDOWN_COLUMNS:
         copies = [score for score in copies if score.parent == track.headline.key]
+    if not track.datasets:
         copies = copies if len(copies) <= _MOST_BREAKDOWN_COLUMNS else []
     return whole + copies
 
@@ -184,7 +185,7 @@ def blind_mark(board: dict[str, Any], manifests: Mapping[str, Manifest], given: 
     by_track = {}
     for name, manifest in manifests.items():
         needs = _needs(manifest, given[name])
-        by_track[name] = {key: [values[key], needs[key]] for key in needs if key in values}
+        by_track[name] = {key: [values[key], *needs[key]] for key in needs if key in values}
     always = {
         key: values[key]
         for key in values
@@ -193,8 +194,8 @@ def blind_mark(board: dict[str, Any], manifests: Mapping[str, Manifest], given: 
     return json.dumps({**always, blind.BY_TRACK: by_track}).encode()
 
 
-def _needs(manifest: Manifest, in_any_phase: Sequence[Score]) -> dict[str, list[str]]:
-    """The keys that this phase may give, each with the optional columns that it takes."""
+def _needs(manifest: Manifest, in_any_phase: Sequence[Score]) -> dict[str, list[object]]:
+    """The keys that this phase may give, each with its optional columns, then its datasets."""
     track, items = manifest.track, manifest.items
     values = list(dict.fromkeys(s.breakdown for s in in_any_phase if s.breakdown is not None))
     if track.breakdown and track.breakdown in items:
@@ -202,11 +203,15 @@ def _needs(manifest: Manifest, in_any_phase: Sequence[Score]) -> dict[str, list[
         values = [value for value in values if value in present]
     scores = {score.key: score for score in track.all_scores(values)}
     optional = {target.name: target.columns[0].name for target in track.answered if target.optional}
+    datasets = track.datasets_in(items) if track.partial else []
     return {
-        key: [column for name, column in optional.items() if name in _targets(key, scores)]
-        for key in scores
+        key: [
+            [column for name, column in optional.items() if any(name in s.targets for s in parts)],
+            *sorted({name for score in parts for name in score.needs(datasets)}),
+        ]
+        for key, parts in ((key, _behind(key, scores)) for key in scores)
     }
 
 
-def _targets(key: str, scores: Mapping[str, Score]) -> set[str]:
-    return {*scores[key].targets}.union(*(_targets(part, scores) for part in scores[key].parts))
+def _behind(key: str, scores: Mapping[str, Score]) -> list[Score]:
+    return [scores[key], *(s for part in scores[key].parts for s in _behind(part, scores))]

@@ -103,6 +103,7 @@ def _rows(
 def source_columns(track: Track, columns: Mapping[str, Column]) -> list[Column]:
     """What to read of a source. As text, numbers stay as they are written."""
     own = [replace(c, numeric=False, is_id=c.name in track.id) for c in columns.values()]
+    own = [replace(c, optional=True) if c.name in track.lacked else c for c in own]
     return any_corpus.with_usual_columns(track, own)
 
 

@@ -17,7 +17,7 @@ from affectbench.kinds.traces import recording_of
 from affectbench.problems import Findings
 from affectbench.reading.dataframe import read_dataframe
 from affectbench.targets.model_output import PREDICTIONS, ModelOutput, flat
-from affectbench.targets.target import Arrays
+from affectbench.targets.target import Arrays, Target
 from affectbench.track import DATASET, Track
 
 _SECONDS = {"seconds": 1, "milliseconds": 0.001}
@@ -73,17 +73,36 @@ def _find(ids: Named, track: Track, items: pd.DataFrame) -> pd.DataFrame:
     return known.iloc[positions][[*track.id, *track.public]]
 
 
-def _cells(given: Named, track: Track, options: Options) -> Arrays:
-    """The entry's columns of the targets that are given."""
+def _cells(given: Named, items: pd.DataFrame, track: Track, options: Options) -> Arrays:
+    """The entry's columns of the targets that are given. `items` tells each row's dataset."""
     cells: Arrays = {}
     read = {target.reading.source for target in track.targets.values() if target.reading}
     for target in track.answered:
         if (name := target.name) in given:
             stated = options.order(name), options.scale(name), options.logits
-            cells |= target.from_model(
-                ModelOutput(name, given[name], *stated, name in read, options.changes)
-            )
+            output = ModelOutput(name, given[name], *stated, name in read, options.changes)
+            if any(column.name in track.lacked for column in target.columns):
+                cells |= _by_dataset(target, output, items, track)
+            else:
+                cells |= target.from_model(output)
     return cells
+
+
+def _by_dataset(target: Target, output: ModelOutput, items: pd.DataFrame, track: Track) -> Arrays:
+    """A model may give what a dataset lacks, or not. Zeros stand there, and reach no file."""
+    cells = {column.name: np.zeros(len(items), object) for column in target.columns}
+    for own, at in track.by_columns(items):
+        if not (kept := own.targets.get(target.name)):
+            continue
+        values = output.values[at]
+        if isinstance(values, pd.DataFrame) and target.is_wide:
+            values = values.dropna(axis=1, how="all")
+        # A model with only the dataset's columns must not be warned of the others.
+        is_narrow = values.shape[1:] == (len(kept.columns),)
+        found = (kept if is_narrow else target).from_model(replace(output, values=values))
+        for name, column in found.items():
+            cells[name][at] = np.asarray(column)
+    return {name: pd.Series(column).infer_objects().to_numpy() for name, column in cells.items()}
 
 
 def _rows(items: pd.DataFrame, columns: Named, track: Track, options: Options) -> pd.DataFrame:
@@ -93,7 +112,7 @@ def _rows(items: pd.DataFrame, columns: Named, track: Track, options: Options) -
         return _intervals(items, columns, track, options)
     if track.time and (time := track.time.column) in columns:
         items[time] = flat(time, columns[time])
-    return items.assign(**_cells(columns, track, options))
+    return items.assign(**_cells(columns, items, track, options))
 
 
 def _of_recordings(
@@ -112,7 +131,8 @@ def _of_recordings(
     if track.time:
         if track.time.column in columns:
             raise ValueError("values with their own times go into one DataFrame, without hop=")
-        cells = _cells(columns, track, options)
+        each = recordings.iloc[np.repeat(np.arange(len(recordings)), lengths)]
+        cells = _cells(columns, each, track, options)
         return _resampled(recordings, lengths, cells, track, items, options)
     spotted = recordings.iloc[np.repeat(np.arange(len(recordings)), lengths)]
     rows = _rows(spotted, columns, track, options) if filled else _empty(spotted, track)
@@ -157,7 +177,7 @@ def _intervals(items: pd.DataFrame, columns: Named, track: Track, options: Optio
     classes = {name: columns[name][found] for name in track.targets}
     if sure := track.confidence:
         cells[sure] = flat(sure, columns[sure])[found].astype(object)
-    rows = rows.assign(**cells, **_cells(classes, track, options))
+    rows = rows.assign(**cells, **_cells(classes, rows, track, options))
     return pd.concat([rows, _empty(items[~found], track)]).sort_index()
 
 

@@ -1,6 +1,6 @@
 """Compare an entry's checked predictions with the labels, and sum the outcome by group."""
 
-from collections.abc import Callable, Collection, Hashable
+from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import replace
 from functools import reduce
 from typing import Any
@@ -10,17 +10,18 @@ import pandas as pd
 
 from affectbench.metrics.arrays import ratio
 from affectbench.metrics.counting import Bins, Counting
-from affectbench.metrics.metric import Sides
+from affectbench.metrics.metric import OWN_RULE, Sides
 from affectbench.problems import Findings
 from affectbench.reference import Reference, once_per_reference
-from affectbench.reference.selection import covered, mapped, values_of
+from affectbench.reference.selection import covered, mapped, values_between, values_of
 from affectbench.stats.statistics import Groups, Statistics, Term
 from affectbench.stats.tally.functions import function_counting
 from affectbench.stats.tally.intervals import interval_counts, matches_of, ranking_of
-from affectbench.stats.tally.parts import Parts, Rows
+from affectbench.stats.tally.parts import Parts, Rows, of_means
 from affectbench.stats.tally.texts import TextScores
 from affectbench.targets import Target
-from affectbench.track import Score
+from affectbench.targets.target import WideTarget
+from affectbench.track import DATASET, Score
 
 _MOST_SUMS = 10_000_000
 """A score whose table would be larger is recomputed for each resample instead."""
@@ -33,15 +34,17 @@ def tally(
     *,
     intervals: bool = True,
     keys: Collection[str] | None = None,
+    left_out: Sequence[str] = (),
     text_scores: Callable[[Score, str], np.ndarray] | None = None,
 ) -> tuple[Statistics, dict[str, str]]:
     """The statistics of every score, or of `keys`, and the further facts for the signature.
 
     A caller that has each text's scores already gives them as `text_scores`, like `TextScores.of`.
+    `left_out` has the datasets that a partial entry lacks.
     """
-    counter = _Counter(predictions, reference, findings, resampled=intervals)
+    counter = _Counter(predictions, reference, findings, intervals, left_out)
     counter.text_scores = text_scores or counter.text_scores
-    scores = _entered(reference, predictions, findings)
+    scores = _entered(reference, predictions, left_out, findings)
     needed = scores if keys is None else {part.key for part in reference.behind(keys)}
     kept = tuple(score for key, score in scores.items() if key in needed)
     terms = {score.key: counter.terms(score) for score in kept if not score.formula}
@@ -52,9 +55,9 @@ def tally(
 
 
 def _entered(
-    reference: Reference, predictions: pd.DataFrame, findings: Findings
+    reference: Reference, predictions: pd.DataFrame, left_out: Sequence[str], findings: Findings
 ) -> dict[str, Score]:
-    """The scores for whose optional targets the entry has columns."""
+    """The scores for which the entry has the optional targets and the datasets."""
     absent = set()
     for target in (target for target in reference.track.answered if target.optional):
         if (column := target.columns[0].name) not in predictions:
@@ -65,7 +68,11 @@ def _entered(
     return {
         score.key: score
         for score in reference.scores
-        if not absent or not any(absent & {*part.targets} for part in reference.behind([score.key]))
+        if not (absent or left_out)
+        or not any(
+            absent & {*part.targets} or part.needs(left_out)
+            for part in reference.behind([score.key])
+        )
     }
 
 
@@ -84,6 +91,12 @@ def _rows_of(reference: Reference, /, resampled: bool, **fields: Any) -> Rows:
     return _rows_at(reference, scope.per, resampled, mask)
 
 
+def _values(reference: Reference, column: str) -> tuple[np.ndarray, pd.Index]:
+    """Numbered in the manifest's order, so that the order of the file changes no sum."""
+    codes, values = pd.factorize(values_of(reference.track, reference.truth, column))
+    return codes, values
+
+
 def _rows_at(
     reference: Reference, per: str | None, resampled: bool, at: np.ndarray | slice = slice(None)
 ) -> Rows:
@@ -92,7 +105,7 @@ def _rows_at(
     if not (per and len(groups.of_row)):
         parts = groups if groups.count == 1 else Bins.single(len(groups.of_row))
         return Rows(at, parts, None, groups)
-    codes, used = pd.factorize(values_of(reference.track, reference.truth, per).array.codes[at])
+    codes, used = pd.factorize(_values(reference, per)[0][at])
     return Rows(at, Bins(codes, len(used)), used, groups)
 
 
@@ -104,12 +117,17 @@ class _Counter:
     """Builds one entry's table. Scores that need the same sums share their columns."""
 
     def __init__(
-        self, predictions: pd.DataFrame, reference: Reference, findings: Findings, resampled: bool
+        self,
+        predictions: pd.DataFrame,
+        reference: Reference,
+        findings: Findings,
+        resampled: bool,
+        left_out: Sequence[str],
     ) -> None:
         self.reference, self.track, self.resampled = reference, reference.track, resampled
         self.groups = _groups(reference, resampled)
-        is_whole = self.track.kind == "intervals" or len(predictions) == len(reference.truth)
-        self.predictions = predictions if is_whole else predictions.take(reference.truth.index)
+        self.predictions = reference.beside_truth(predictions, left_out)
+        self.left_out = left_out
         self.texts = TextScores(reference, self.predictions, findings)
         self.text_scores: Callable[[Score, str], np.ndarray] = self.texts.of
         self.tables: list[np.ndarray] = []
@@ -126,22 +144,36 @@ class _Counter:
         for target in [None] if is_joint else map(self.track.targets.get, score.targets):
             rows = self._rows(score, target)
             counting = self._counting(score, target, rows)
-            if score.per and not score.definition.lack([target.type] if target else []):
+            if score.per and not score.definition.lack(
+                [target.type] if target else [], score.classes
+            ):
                 counting = replace(counting, is_defined=None)
             targets.append((rows, counting))
         together = [targets] if score.per else [[one] for one in targets]
-        return [self._term(score, Parts(score.definition, each)) for each in together]
+        metric = OWN_RULE if score.between else score.definition
+        zeros = np.zeros(0, int)
+        if self.left_out and score.per == DATASET:
+            zeros = np.flatnonzero(_values(self.reference, DATASET)[1].isin(self.left_out))
+        return [self._term(score, Parts(metric, each, zeros)) for each in together]
 
     def _rows(self, score: Score, target: Target | None) -> Rows:
         targets = (target.name,) if target else score.targets if score.function else ()
         if target and target.type in score.definition.skips_unscored_of and not score.per:
             targets = ()
         scope = {"where": score.where, "per": score.per, "breakdown": score.breakdown}
-        return _rows_of(self.reference, self.resampled, targets=targets, words=score.words, **scope)
+        return _rows_of(
+            self.reference,
+            self.resampled,
+            targets=targets,
+            words=score.words,
+            between=score.between,
+            **scope,
+        )
 
     def _term(self, score: Score, parts: Parts) -> Term:
         groups = self.groups.count
-        if (score.per or groups == 1) and (group_of_part := parts.group_of_part()) is not None:
+        is_mean = (score.per or groups == 1) and not score.over
+        if is_mean and (group_of_part := parts.group_of_part()) is not None:
             by_group = Bins(group_of_part, groups)
             sums = np.stack([*map(by_group.sum, parts.scores(parts.sums()))], axis=-1)
             mean, at = _mean(score, sums[:, 1]), self._add(sums)
@@ -149,7 +181,11 @@ class _Counter:
 
         def of_parts(sums: list[np.ndarray]) -> np.ndarray:
             values, counts = parts.scores(sums)
-            return mean(values.sum(-1), counts.sum(-1))
+            if not score.over:
+                return mean(values.sum(-1), counts.sum(-1))
+            sign = 1 if score.over == "max" else -1
+            extreme = sign * np.where(counts, sign * values, -np.inf).max(-1)
+            return mean(extreme, counts.max(-1))
 
         if any(
             counting.width is None or groups * rows.parts.count * counting.width > _MOST_SUMS
@@ -198,21 +234,26 @@ class _Counter:
         types = (target.type, *target.also_scored_as) if target else ("intervals",)
         type_ = metric.type_for(*types, is_mapped=bool(score.map))
         count = metric.countings[type_] if type_ else None
-        # What texts give differs by metric.
         pairing = score.iou, score.ious, score.same_class
-        own = score.function, score.map, pairing, score.classes, type_ == "text" and metric
+        # What texts and means give differs by metric.
+        by_metric = (type_ == "text" or score.between) and (metric, score.between)
+        own = score.function, score.map, pairing, score.classes, by_metric
         if (key := (id(rows), target and target.name, count, *own)) not in self._countings:
-            if count:
+            if score.between:
+                values = values_between(self.track, self.reference.truth, score, rows.at)
+                sides = self._counted(score, target, type_, rows)
+                self._countings[key] = of_means(metric, sides, values, rows.groups)
+            elif count:
                 self._countings[key] = count(self._counted(score, target, type_, rows))
             else:
                 items = self.reference.truth.index[rows.at]
-                found = function_counting(self.reference, score, self.predictions, items)
+                found = function_counting(
+                    self.reference, score, self.predictions, items, self.left_out
+                )
                 self._countings[key] = found
         return self._countings[key]
 
-    def _counted(
-        self, score: Score, target: Target | None, type_: str | None, rows: Rows
-    ) -> object:
+    def _counted(self, score: Score, target: Target | None, type_: str | None, rows: Rows) -> Any:
         """What the metric's counting takes."""
         reference = self.reference
         if score.definition.ranks:
@@ -222,19 +263,30 @@ class _Counter:
                 self._intervals[key] = interval_counts(reference, self.predictions, score)
             return matches_of(reference, score, self._intervals[key], rows.at)
         if type_ == "text":
-            return {score.metric: self.text_scores(score, target.name)[rows.at]}
+            return {score.metric: self.text_scores(score, target.name)[..., rows.at]}
         sides = reference.truth, self.predictions
         if not score.map:
             names = _column_names(reference, target.name)
             x, y = ([side[name].values[rows.at] for name in names] for side in sides)
             if type_ in target.also_scored_as:
                 x, y = target.scored_as(type_, x, y)
+            if score.classes:
+                x, y = (_only(score.classes, target, columns) for columns in (x, y))
             return Sides(x, y, rows.parts)
         true, given = (mapped(score, target, side[target.name])[rows.at] for side in sides)
         if type_ == "number":
             # An answer that names no class counts as 0.
             given = np.where(self.predictions[target.name].isna().to_numpy()[rows.at], 0, given)
         return Sides([true], [given], rows.parts)
+
+
+def _only(classes: Sequence[str], target: Target, columns: list[Any]) -> list[Any]:
+    """A target's columns, as if it had no other classes."""
+    if isinstance(columns[0], pd.Categorical):
+        return [columns[0].set_categories(classes)]
+    if isinstance(target, WideTarget):
+        return [columns[target.names.index(name)] for name in classes]
+    return [np.fromiter(map(frozenset(classes).intersection, columns[0]), object)]
 
 
 def _mean(score: Score, counts: np.ndarray) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:

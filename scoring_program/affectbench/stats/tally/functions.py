@@ -7,7 +7,7 @@ import math
 import sys
 import traceback
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +19,7 @@ from affectbench.metrics.counting import Bins, Counting, unsummed
 from affectbench.problems import printable
 from affectbench.reading.table import to_number
 from affectbench.reference import Reference, once_per_reference
-from affectbench.track import Score
+from affectbench.track import DATASET, Score
 
 Function = Callable[[pd.DataFrame, pd.DataFrame], float]
 
@@ -106,11 +106,16 @@ def _plain(column: pd.Series, *, is_text: bool) -> pd.Series:
 
 
 def function_counting(
-    reference: Reference, score: Score, predictions: pd.DataFrame, items: pd.Index
+    reference: Reference,
+    score: Score,
+    predictions: pd.DataFrame,
+    items: pd.Index,
+    left_out: Sequence[str],
 ) -> Counting:
     """For these items of the manifest. An item with several references has a row for each."""
     track, function = reference.track, load_function(reference, score)
     labels = reference.labels.rows[reference.labels.rows.index.isin(items)]
+    labels = labels[~labels[DATASET].isin(left_out)] if left_out else labels
     labels, given = labels.reset_index(drop=True), predictions.loc[labels.index]
     item_of_row = items.get_indexer(given.index)
     given = pd.concat([labels[list(track.key)], given.reset_index(drop=True)], axis=1)

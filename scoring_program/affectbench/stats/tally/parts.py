@@ -1,14 +1,14 @@
-"""A score as a mean over parts of the rows: the values of its `per`, or else one part."""
+"""A score in parts of the rows: the values of its `per` or `between`, or else one part."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from affectbench.metrics.arrays import ratio
-from affectbench.metrics.counting import Bins, Counting
-from affectbench.metrics.metric import Metric
+from affectbench.metrics.counting import Bins, Counting, unsummed
+from affectbench.metrics.metric import OWN_RULE, Metric, Sides
 
 
 @dataclass(frozen=True)
@@ -31,11 +31,15 @@ class Rows:
 class Parts:
     """One metric of one or more targets, in each part."""
 
-    def __init__(self, metric: Metric, targets: Sequence[tuple[Rows, Counting]]) -> None:
+    def __init__(
+        self, metric: Metric, targets: Sequence[tuple[Rows, Counting]], zeros: np.ndarray
+    ) -> None:
+        """`zeros` has the codes of the parts that the entry left out. They count 0."""
         self.metric, self.targets = metric, targets
         codes = [np.zeros(1, int) if rows.codes is None else rows.codes for rows, _ in targets]
         every = np.unique(np.concatenate(codes))
         self.count, self._places = len(every), [np.searchsorted(every, own) for own in codes]
+        self._is_zero = np.isin(every, zeros)
 
     def group_of_part(self) -> np.ndarray | None:
         """None unless every part lies within one group, so that no resample changes its score."""
@@ -65,4 +69,36 @@ class Parts:
                 counts &= counting.is_defined(own[..., :-1])
             total[..., at] += np.where(counts, self.metric.of(counting.read(own[..., :-1])), 0)
             counted[..., at] += counts
-        return ratio(total, counted), counted > 0
+        return np.where(self._is_zero, 0, ratio(total, counted)), counted > 0
+
+
+def of_means(metric: Metric, sides: Sides, values: Bins, groups: Bins) -> Counting:
+    """Counts the means of both sides within each of `values`. It reads as for `OWN_RULE`."""
+    numbers = sides.truth[0], sides.prediction[0]
+
+    def counting(bins: Bins) -> Counting:
+        x, y = ([bins.mean(side)] for side in numbers)
+        return metric.countings["number"](Sides(x, y, Bins.single(bins.count)))
+
+    if (values.spread(values.any_of(groups.of_row)) == groups.of_row).all():
+        # A resample takes a value's rows whole, so one of them stands for the mean.
+        whole, row = counting(values), values.any_of(np.arange(len(values.of_row)))
+        return Counting(
+            whole.width,
+            lambda bins: whole.sums(
+                Bins(
+                    bins.of_row[row],
+                    bins.count,
+                    None if bins.weights is None else bins.weights[row],
+                )
+            ),
+            lambda sums: {OWN_RULE.name: metric.of(whole.read(sums))},
+        )
+
+    def scores(bins: Bins) -> tuple[np.ndarray, np.ndarray]:
+        drawn = replace(values, weights=bins.weights)
+        found = counting(drawn)
+        once_each = replace(Bins.single(drawn.count), weights=np.sign(drawn.sizes))
+        return metric.of(found.read(found.sums(once_each))), bins.sizes > 0
+
+    return unsummed(OWN_RULE.name, scores)

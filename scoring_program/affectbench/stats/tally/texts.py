@@ -57,7 +57,9 @@ class TextScores:
             values = np.zeros(len(rows))
             if rows.any():
                 assert each
-                values[rows] = each(self._texts_of(target, score.where, score.words))
+                found = np.asarray(each(self._texts_of(target, score.where, score.words)))
+                values = np.zeros((*found.shape[:-1], len(rows)))
+                values[..., rows] = found
             self._found[key] = values
         return self._found[key]
 

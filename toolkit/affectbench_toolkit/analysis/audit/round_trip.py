@@ -180,13 +180,13 @@ def _cap(reference: Reference, score: Score, value: float) -> str:
         return "no item counts for it. Add such items, or change or remove the score"
     if metric.zero_because:
         return metric.zero_because
-    if score.classes and not _has_every_class(reference, score):
+    if score.classes and track.kind == "intervals" and not _has_every_class(reference, score):
         return "it averages over a class that no event has. Add events, or shorten `classes`"
     if track.settings.get("protocol") == PUBLISHED and value:
         return f"the {PUBLISHED} protocol miscounts these events. Use the strict `protocol`"
     if "labels" in types and metric.averages_classes:
         return "a column is never 1, and so counts 0. Add such items, or drop the column"
-    truth = metric.lack(types) or "a part with nothing to find"
+    truth = metric.lack(types, score.classes) or "a part with nothing to find"
     return f"what it covers has {truth}, which counts 0. Add items, or change the score"
 
 

@@ -18,9 +18,9 @@ def compared(
     for target in scored.reference.track.targets.values():
         names = [column.name for column in target.columns]
         if fits(target) and names[0] in truth and names[0] in scored.predictions:
-            true = truth[target.is_scored(truth)]
+            true = truth[target.is_scored(truth) & truth.index.isin(scored.predictions.index)]
             if len(true):
-                yield target, true, scored.predictions[names].take(true.index)
+                yield target, true, scored.predictions.loc[true.index, names]
 
 
 def row_names(track: Track, rows: pd.DataFrame) -> list[str]:

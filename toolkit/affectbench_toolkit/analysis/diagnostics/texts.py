@@ -24,7 +24,11 @@ def _metrics(track: Track, target: str) -> list[Metric]:
     declared = {
         score.metric for score in track.scores if target in score.targets and score.words is None
     }
-    plain = (metric for metric in track.metrics if metric.high == 1 and not metric.model)
+    plain = (
+        metric
+        for metric in track.metrics
+        if metric.high == 1 and not (metric.model or metric.pools)
+    )
     return [metric for metric in plain if metric.name in declared] or [ROUGE_1]
 
 
@@ -51,12 +55,13 @@ def diagnose(scored: ScoredTrack) -> list[dict[str, Any]]:
     """Each text target, over all its scored rows. A text's score is the mean of its metrics."""
     reference, found = scored.reference, []
     track, truth = reference.track, reference.truth
-    scores = TextScores(reference, scored.predictions.take(truth.index), Findings())
+    left_out = reference.manifest.left_out(scored.predictions)
+    scores = TextScores(reference, reference.beside_truth(scored.predictions, left_out), Findings())
     for target, true, given in compared(scored, lambda target: target.is_text):
         values = {
             metric.title: scores.of(
                 replace(track.headline, metric=metric.name, where=()), target.name
-            )[target.is_scored(truth)]
+            )[truth.index.isin(true.index)]
             for metric in _metrics(track, target.name)
         }
         rows = pd.DataFrame(

@@ -82,14 +82,13 @@ def _measure(metric: str, truth: np.ndarray, given: np.ndarray) -> float:
 def _frames(scored: ScoredTrack) -> list[tuple[Target, np.ndarray, np.ndarray]]:
     """The truth and the prediction at every frame of the manifest. A class is its number."""
     found = []
+    frames = scored.reference.manifest.items.index
     for target, true, _ in compared(scored, lambda target: target.is_single):
-        sides = [
-            true[target.name].reindex(scored.predictions.index),
-            scored.predictions[target.name],
-        ]
+        sides = [rows[target.name].reindex(frames) for rows in (true, scored.predictions)]
         if target.classes:
             sides = [side.cat.codes.where(side.notna()) for side in sides]
-        found.append((target, sides[0].to_numpy(float), sides[1].to_numpy(float)))
+        # A dataset may lack the target, or be left out. No score takes those frames.
+        found.append((target, sides[0].to_numpy(float), sides[1].fillna(0).to_numpy(float)))
     return found
 
 

@@ -19,7 +19,7 @@ FIELDS: dict[type, str] = {
     Manifest: "track items settings",
     Track: "name title description citation second_hand kind item_name language modalities "
     "entries_per_day file any_name id public group breakdown time targets answered scores "
-    "in_seconds confidence headline metrics options files_for import_command",
+    "in_seconds confidence headline metrics options files_for import_command partial entry_columns",
     Timing: "column step tolerance tail",
     Target: "name type about optional examples ignore columns reading read_answer classes "
     "scored_classes vocabulary low high bounded names threshold separator max_length is_text "
@@ -27,7 +27,7 @@ FIELDS: dict[type, str] = {
     Reading: "question after",
     Vocabulary: "aliases",
     Score: "key title about low high better optional partial metric formula function targets per "
-    "iou ious same_class classes words",
+    "over between iou ious same_class classes words",
     Metric: "name explained topic",
     EntryFile: "name template_name written_name is_jsonl form dataset max_rows columns",
     Column: "name about optional examples",

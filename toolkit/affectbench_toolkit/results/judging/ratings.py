@@ -66,8 +66,12 @@ def team_ratings(
 
     teams, fewest_groups = {}, FEW_GROUPS
     for team, rows in sorted(predictions.items()):
-        # An entry may leave an optional target out.
-        answered = {n: (i, target) for n, (i, target) in enumerate(asked) if target in rows}
+        # An entry may leave an optional target or a dataset out.
+        answered = {
+            n: (i, target)
+            for n, (i, target) in enumerate(asked)
+            if target in rows and positions[i] in rows.index
+        }
         own = [kept.get((i, t, rows.at[positions[i], t]), -1) for i, t in answered.values()]
         if -1 in own:
             warnings.append(f"{team} has no rating: its answers are not those that were judged.")

@@ -86,6 +86,10 @@ def draw(
         at = positions[item]
         for name in targets:
             if facts := facts_of(reference, at, name):
-                answers = {t: rows.at[at, name] for t, rows in predictions.items() if name in rows}
+                answers = {
+                    t: rows.at[at, name]
+                    for t, rows in predictions.items()
+                    if name in rows and at in rows.index
+                }
                 items.append(Item(item, name, facts, recordings[at], answers))
     return items

@@ -44,6 +44,9 @@ def make(track: Track, rng: np.random.Generator, size: int, first: int) -> pd.Da
     _give_every_score_rows(track, rows, skeleton.unit)
     _give_the_headline_rows(track, rows)
     rows = _events(track, rows, rng) if track.kind == "intervals" else _texts(track, rows, moods)
+    for own, at in track.by_columns(rows):
+        for name in track.lacked.intersection(rows) - {c.name for c in own.label_columns}:
+            rows[name] = np.where(at, "", rows[name].astype(object))
     public = [column.name for column in track.manifest_columns]
     return rows[[*public, *(name for name in rows if name not in public)]].reset_index(drop=True)
 
@@ -73,7 +76,7 @@ def _plain_columns(track: Track, skeleton: Skeleton, moods: Moods) -> Arrays:
         if name in skeleton.rows or name in shared:
             continue
         values = _around(conditions_on(track, name))
-        is_split_by = name in (track.breakdown, *(score.per for score in track.scores))
+        is_split_by = name in (track.breakdown, *(s.per or s.between for s in track.scores))
         if not values and not is_split_by and _PROSE.search(name):
             columns[name] = moods.sentences()[opening]
         elif not values and f"{{{name}}}" in (track.recording or ""):

@@ -28,7 +28,7 @@ class Skeleton:
 def usual_size(track: Track) -> int:
     """Enough units for 30 groups, so that intervals mean something."""
     if track.kind == "items" and set(track.unit) == set(track.id):
-        return max(240, 30 * _units_a_group(track))
+        return max(240, 30 * _units_a_group(track), 30 * len(track.datasets))
     return 36 * _units_a_group(track)
 
 
