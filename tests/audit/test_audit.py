@@ -5,9 +5,11 @@ import pytest
 
 from affectbench.declarations.catalogue import FIRST_SEVEN, built_in
 from affectbench_toolkit.agreement import krippendorff_alpha
-from affectbench_toolkit.analysis.audit import gap, run
+from affectbench_toolkit.analysis.audit import run
 from affectbench_toolkit.analysis.audit.report import page
 from affectbench_toolkit.analysis.audit.run import audit
+from affectbench_toolkit.analysis.audit.trials import gap
+from affectbench_toolkit.analysis.audit.trials.probing import Board
 from affectbench_toolkit.showing.alerts import Alert, Severity
 from affectbench_toolkit.synthetic.demo import demo_labels, write_labels
 from declared_tracks import DECLARATIONS, track_named
@@ -49,7 +51,8 @@ def rows(report, title):
 def test_every_track_gets_guesses_and_a_gap(name, tmp_path):
     track = track_named(name, tmp_path)
     write_labels(track, demo_labels(track, size=24), tmp_path / "final")
-    report = audit(tmp_path)
+    report = audit(tmp_path, lambda *_: [Board("Final", 20, 4, decides=True)])
+    assert track.kind == "intervals" or float(rows(report, "What probing")[0][3]) >= 0
     title, *guessed, perfect = rows(report, "Constant")[0]
     assert title.startswith(track.headline.key)
     if track.headline.better == "higher":
@@ -137,6 +140,9 @@ def test_questions(put, tmp_path):
         "twice about w0 and w1",
     ):
         assert expected in alerts(report)
+    assert 'For example: cas 1 ("What is the coarse expression class?"), positive.' in str(
+        [list(finding.cases) for finding in report.findings]
+    )
     assert ("yes-or-no questions", "no", "3", "75.0%") in rows(report, "Class balance")
     assert rows(report, "Constant")[-1][:2] == ("vqa_rouge1", "0.5000")
 
@@ -177,7 +183,7 @@ def test_a_flat_line_for_each_recording(tmp_path):
     track = built_in("msp-conversation")
     write_labels(track, demo_labels(track), tmp_path / "development")
     report = audit(tmp_path)
-    assert re.search(r"flat line .* 0\.86 on msp_ccc.* `per: Conversation_part`", alerts(report))
+    assert re.search(r"flat line .* 0\.86 on msp_ccc.* Report msp_ccc_per_part", alerts(report))
     assert rows(report, "Constant")[-1][3] == "0.0000"
 
 

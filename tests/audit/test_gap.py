@@ -6,8 +6,8 @@ from affectbench.declarations.catalogue import built_in
 from affectbench.reference import load_reference
 from affectbench.stats.estimates import estimates, p_value
 from affectbench_toolkit.analysis.audit import entries
-from affectbench_toolkit.analysis.audit.gap import smallest_gap
 from affectbench_toolkit.analysis.audit.scorer import Entry
+from affectbench_toolkit.analysis.audit.trials.gap import smallest_gap
 from affectbench_toolkit.synthetic.demo import demo_labels
 
 ITEMS, GROUPS = 600, 40

@@ -9,8 +9,8 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from affectbench.api.scoring import load
 from affectbench.declarations.resolver import named_track
 from affectbench.reference import load_reference
-from affectbench_toolkit.analysis.audit.clues import ridge
-from affectbench_toolkit.analysis.audit.manifest_leaks import manifest_warnings
+from affectbench_toolkit.analysis.audit.trials.clues import ridge
+from affectbench_toolkit.analysis.audit.trials.manifest_leaks import manifest_warnings
 
 ROWS = 200
 MOODS = np.random.default_rng(0).choice(["glad", "sad", "cross"], ROWS)

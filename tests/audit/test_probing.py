@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 import yaml
 
-from affectbench_toolkit.analysis.audit import gap, probing, run
+from affectbench_toolkit.analysis.audit import run
+from affectbench_toolkit.analysis.audit.trials import gap, probing
 from affectbench_toolkit.bundle.quotas import boards_of
 from affectbench_toolkit.showing.alerts import Severity
 

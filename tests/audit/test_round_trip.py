@@ -63,6 +63,18 @@ def test_a_shortfall_names_the_score_and_the_cause(bench, declaration, labels, w
     assert "secret" not in alert
 
 
+@pytest.mark.parametrize(
+    ("declaration", "labels", "stops"),
+    [
+        (TAGS, "id,p,q\na,1,0\nb,0,0", False),
+        (NUMBER + "f: {formula: e + 1}\n  e: {metric: mae}", "id,v\na,3\nb,4", True),
+    ],
+)
+def test_a_cap_that_all_teams_share_does_not_stop_the_launch(bench, declaration, labels, stops):
+    (alert,) = shortfalls(affectbench.load(bench.declare(declaration, labels).reference)["own"])
+    assert alert.severity.stops_launch == stops
+
+
 @pytest.mark.parametrize("metric", ["bleu", "meteor", "cider_d", "rouge_l"])
 def test_short_texts_and_several_references_raise_no_alarm(bench, metric):
     assert told(bench, TEXT % metric, "id,t\na,calm\na,so very calm\nb,sad now\nc,开心") == []

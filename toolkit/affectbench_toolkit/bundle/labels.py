@@ -9,7 +9,7 @@ from affectbench.errors import OrganizerError
 from affectbench.files import atomic
 from affectbench.reference import LABELS, Reference, load_reference, once_per_reference
 from affectbench.reference.phases import track_folders
-from affectbench_toolkit.analysis.audit.manifest_leaks import manifest_warnings
+from affectbench_toolkit.analysis.audit.trials.manifest_leaks import manifest_warnings
 from affectbench_toolkit.bundle.competition_file import CompetitionFile
 from affectbench_toolkit.synthetic.demo import is_drawn
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from affectbench.declarations.resolver import find_challenge
 from affectbench.errors import OrganizerError
 from affectbench.track import Track
-from affectbench_toolkit.analysis.audit.probing import Board
+from affectbench_toolkit.analysis.audit.trials.probing import Board
 from affectbench_toolkit.bundle.boards import ALL
 from affectbench_toolkit.bundle.competition_file import CompetitionFile
 from affectbench_toolkit.bundle.schema import Competition, PhaseConfig, Quota

@@ -12,6 +12,7 @@ import pandas as pd
 from affectbench.kinds.ids import codes_of, names_of, own_ids
 from affectbench.kinds.intervals import INTERVAL, outcome_columns
 from affectbench.kinds.traces import recording_of
+from affectbench.metrics.tokens import tokenize
 from affectbench.reference import Labels, Reference
 from affectbench.reference.manifest_rows import changes
 from affectbench.stats import guesses
@@ -64,6 +65,14 @@ def example(reference: Reference, row: int) -> str:
 def labelled_targets(reference: Reference) -> list[Target]:
     """The targets that an entry fills in and these labels have."""
     return [t for t in reference.track.answered if t.columns[0].name in reference.truth]
+
+
+def yes_or_no(reference: Reference, target: Target) -> dict[str, np.ndarray]:
+    """The positions of the questions whose true answer is "yes", and "no", if there are any."""
+    if not target.is_text or QUESTION not in reference.truth:
+        return {}
+    words = reference.truth[target.name].map(lambda t: " ".join(tokenize(t[0])), "ignore")
+    return {word: at for word in ("no", "yes") if len(at := np.flatnonzero(words == word))}
 
 
 def as_entry(reference: Reference, columns: Arrays) -> pd.DataFrame:

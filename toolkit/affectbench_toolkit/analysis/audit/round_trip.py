@@ -97,15 +97,21 @@ def _of_scores(reference: Reference, rows: str) -> Iterator[Alert]:
             cause = "a constant answer does better. Check the rule, and state `better`"
         elif not (cause := _cap(reference, score, own)):
             continue
-        missed[cause].append(f"{value:z.4g} on {score.key}".replace("nan on", "no value on"))
-    for cause, values in missed.items():
+        # A cap is the same for every team, and leaves the ranking right.
+        is_cap = not (np.isnan(value) or abs(value - own) > _CLOSE or score.key in beaten)
+        missed[cause, is_cap].append(
+            f"{value:z.4g} on {score.key}".replace("nan on", "no value on")
+        )
+    for (cause, is_cap), values in missed.items():
         reason, _, action = cause.rpartition(". ")
         yield Alert(
-            Severity.FAULT,
+            Severity.WEAKNESS if is_cap else Severity.FAULT,
             "The right answers miss the best score",
             f"An entry made of {rows} themselves gets {listed(values)}, not the best: "
             f"{reason or cause}.",
-            why="No team can reach the best score, so results look worse than they are.",
+            why="No team can reach the best score, so results look worse than they are."
+            if is_cap
+            else "A worse entry may rank above a better one.",
             action=f"{action}." if reason else "Add items, or change the score.",
         )
 

@@ -15,18 +15,18 @@ from affectbench.reference import LABELS, Reference
 from affectbench.stats.statistics import FEW_GROUPS, SEED
 from affectbench.track import Track
 from affectbench_toolkit.analysis.audit import entries
-from affectbench_toolkit.analysis.audit.balance import balance
-from affectbench_toolkit.analysis.audit.chance import chance_scores
-from affectbench_toolkit.analysis.audit.further_columns import agreement, further_columns
-from affectbench_toolkit.analysis.audit.gap import gaps
-from affectbench_toolkit.analysis.audit.hedging import hedges
-from affectbench_toolkit.analysis.audit.manifest_leaks import manifest_leaks
-from affectbench_toolkit.analysis.audit.oddities import oddities
-from affectbench_toolkit.analysis.audit.overlap import Phases, overlap
-from affectbench_toolkit.analysis.audit.probing import Board, probing
+from affectbench_toolkit.analysis.audit.labels.balance import balance
+from affectbench_toolkit.analysis.audit.labels.further_columns import agreement, further_columns
+from affectbench_toolkit.analysis.audit.labels.oddities import oddities
+from affectbench_toolkit.analysis.audit.labels.overlap import Phases, overlap
 from affectbench_toolkit.analysis.audit.report import Audit, Chapter, Section
 from affectbench_toolkit.analysis.audit.round_trip import shortfalls
 from affectbench_toolkit.analysis.audit.scorer import Entry, audited_scores
+from affectbench_toolkit.analysis.audit.trials.chance import chance_scores
+from affectbench_toolkit.analysis.audit.trials.gap import gaps
+from affectbench_toolkit.analysis.audit.trials.hedging import hedges
+from affectbench_toolkit.analysis.audit.trials.manifest_leaks import manifest_leaks
+from affectbench_toolkit.analysis.audit.trials.probing import Board, probing
 from affectbench_toolkit.importers.corpora import audit_hooks
 from affectbench_toolkit.showing.alerts import Alert, Severity
 from affectbench_toolkit.showing.sentences import counted

@@ -3,11 +3,9 @@
 from collections.abc import Iterator
 
 import numpy as np
-import pandas as pd
 
-from affectbench.metrics.tokens import tokenize
 from affectbench.targets import Target
-from affectbench.targets.target import QUESTION, Arrays
+from affectbench.targets.target import Arrays
 from affectbench_toolkit.analysis.audit import entries
 from affectbench_toolkit.analysis.audit.report import Section
 from affectbench_toolkit.analysis.audit.scorer import (
@@ -28,10 +26,9 @@ _HEDGE, _SENTENCE = '"yes no"', 'Right, as in "The answer is yes."'
 def hedges(best: Entry, priors: list[Entry]) -> Iterator[Section]:
     """On yes-or-no questions, and on targets that take several classes."""
     reference, targets = best.reference, entries.labelled_targets(best.reference)
-    for target in (target for target in targets if target.is_text and QUESTION in reference.truth):
-        words = reference.truth[target.name].dropna().map(lambda t: " ".join(tokenize(t[0])))
-        if len(words := words[words.isin(["yes", "no"])]):
-            yield _yes_and_no(best, target, words)
+    for target in targets:
+        if true := entries.yes_or_no(reference, target):
+            yield _yes_and_no(best, target, true)
     if several := [t for t in targets if t.has_classes and not (t.is_single or t.is_continuous)]:
         yield _every_class(best, priors, several)
 
@@ -41,15 +38,16 @@ def _changed(entry: Entry, columns: Arrays) -> Entry:
     return Entry.of(entry.reference, entries.as_entry(entry.reference, given | columns))
 
 
-def _yes_and_no(best: Entry, target: Target, words: pd.Series) -> Section:
+def _yes_and_no(best: Entry, target: Target, true: dict[str, np.ndarray]) -> Section:
     reference, scores = best.reference, audited_scores(best.reference)
-    rows, first = reference.truth.index.get_indexer(words.index), scores[0]
+    rows, first = np.concatenate(list(true.values())), scores[0]
+    words = np.array([word for word, at in true.items() for _ in at], object)
     of_text = [
         score
         for score in scores
         if score.metric and score.targets == (target.name,) and not score.where
     ]
-    usual = words.mode().iloc[0]
+    usual = max(true, key=lambda word: len(true[word]))
     answers = {
         "Right, in one word": words,
         _SENTENCE: "The answer is " + words + ".",

@@ -10,8 +10,8 @@ import pandas as pd
 from affectbench.metrics.tokens import tokenize
 from affectbench.reference import Reference
 from affectbench.targets import ClassTarget, Target
-from affectbench.targets.target import QUESTION
 from affectbench.track import DATASET, ONSET
+from affectbench_toolkit.analysis.audit.entries import example, yes_or_no
 from affectbench_toolkit.analysis.audit.report import Histogram, Section
 from affectbench_toolkit.showing.alerts import Alert, Severity
 from affectbench_toolkit.showing.sentences import listed
@@ -42,10 +42,13 @@ def _labelled(reference: Reference) -> dict[str, Target]:
     return found
 
 
-def _shares(title: str, counts: Mapping[str, int], total: int, unscored: int = 0) -> _Counts:
-    """How many of `total` rows have each class, label or word."""
-    ordered = sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))
+def _shares(
+    reference: Reference, title: str, rows: Mapping[str, np.ndarray], total: int, unscored: int = 0
+) -> _Counts:
+    """How many of `total` rows have each class, label or word. `rows` are places in the truth."""
+    ordered = sorted(((name, len(at)) for name, at in rows.items()), key=lambda p: (-p[1], p[0]))
     rare = [f"{name} ({n})" for name, n in ordered if n < _RARE]
+    examples = (f"{example(reference, rows[c][0])}, {c}" for c, n in ordered if 0 < n < _RARE)
     alert = (
         Alert(
             Severity.WEAKNESS,
@@ -53,8 +56,8 @@ def _shares(title: str, counts: Mapping[str, int], total: int, unscored: int = 0
             f"Classes of {title} with under {_RARE} items: {listed(rare)}.",
             why="Where a score weighs all classes alike, luck on one or two items can change the "
             "ranking.",
-            action="Add items of these classes, merge them with `map`, or leave them out with "
-            "`ignore`.",
+            action="Add items of these classes, or merge or drop them in the declaration.",
+            example=next(examples, ""),
         )
         if rare
         else None
@@ -63,11 +66,13 @@ def _shares(title: str, counts: Mapping[str, int], total: int, unscored: int = 0
     return [(title, name, f"{n:,}", f"{n / max(total, 1):.1%}") for name, n in ordered], alert
 
 
-def _of_classes(title: str, target: ClassTarget, column: pd.Series) -> _Counts:
-    counts = column.value_counts()
+def _of_classes(
+    reference: Reference, title: str, target: ClassTarget, column: pd.Series
+) -> _Counts:
+    places = reference.truth.index.get_indexer(column.index)
     unscored = 0 if target.reading else int(column.isna().sum())
-    scored = {name: counts[name] for name in target.scored_classes}
-    return _shares(title, scored, counts.sum() + unscored, unscored)
+    scored = {name: places[column.array == name] for name in target.scored_classes}
+    return _shares(reference, title, scored, column.count() + unscored, unscored)
 
 
 def _counts(reference: Reference) -> Iterator[_Counts]:
@@ -77,24 +82,25 @@ def _counts(reference: Reference) -> Iterator[_Counts]:
         parts = {f"{name} ": events[events[DATASET] == name] for name in track.datasets_in(truth)}
         for target in (target for target in track.answered if isinstance(target, ClassTarget)):
             for name, part in (parts or {"": events}).items():
-                yield _of_classes(f"{name}events", target, part[target.name])
+                yield _of_classes(reference, f"{name}events", target, part[target.name])
     for title, each in _labelled(reference).items():
         if isinstance(each, ClassTarget):
-            yield _of_classes(title, each, truth[each.name])
+            yield _of_classes(reference, title, each, truth[each.name])
         elif each.has_classes:
-            words = Counter({word: len(at) for word, at in each.rows_by_class(truth).items()})
+            words = each.rows_by_class(truth)
             if each.is_wide:
-                yield _shares(title, words, len(truth))
+                yield _shares(reference, title, words, len(truth))
                 continue
-            shown = {c: words[c] for c in each.classes} or dict(words.most_common(_MOST_WORDS))
+            names = each.classes or sorted(words, key=lambda word: -len(words[word]))[:_MOST_WORDS]
+            shown = {name: words.get(name, np.arange(0)) for name in names}
             note = f" ({len(shown)} of {len(words):,} words)" * (len(shown) < len(words))
-            rows, alert = _shares(title + note, shown, truth[each.name].count())
+            rows, alert = _shares(reference, title + note, shown, truth[each.name].count())
             # In an open vocabulary, most words are rare.
             yield rows, alert if each.classes else None
-        elif each.is_text and QUESTION in truth:
-            answers = Counter(" ".join(tokenize(texts[0])) for texts in truth[each.name].dropna())
-            if counts := {word: answers[word] for word in ("yes", "no") if answers[word]}:
-                yield _shares("yes-or-no questions", counts, sum(counts.values()))
+        elif answers := yes_or_no(reference, each):
+            yield _shares(
+                reference, "yes-or-no questions", answers, sum(map(len, answers.values()))
+            )
 
 
 def _numbers(reference: Reference) -> Section:

@@ -8,7 +8,7 @@ from affectbench.kinds.ids import names_of, numbered_name
 from affectbench.kinds.intervals import INTERVAL
 from affectbench.reference import Reference
 from affectbench.track import DATASET
-from affectbench_toolkit.analysis.audit.further_columns import SUBJECT
+from affectbench_toolkit.analysis.audit.labels.further_columns import SUBJECT
 from affectbench_toolkit.analysis.audit.report import Section
 from affectbench_toolkit.importers.corpora import audit_hooks
 from affectbench_toolkit.showing.alerts import Alert, Severity

@@ -13,7 +13,6 @@ from affectbench.stats.estimates import estimates, p_value
 from affectbench.stats.statistics import SEED
 from affectbench.track import Track
 from affectbench_toolkit.analysis.audit import entries
-from affectbench_toolkit.analysis.audit.clues import FOLDS, clues, cross_validated, model_inputs
 from affectbench_toolkit.analysis.audit.report import Section
 from affectbench_toolkit.analysis.audit.scorer import (
     Entry,
@@ -21,6 +20,12 @@ from affectbench_toolkit.analysis.audit.scorer import (
     is_better,
     share_gained,
     shown,
+)
+from affectbench_toolkit.analysis.audit.trials.clues import (
+    FOLDS,
+    clues,
+    cross_validated,
+    model_inputs,
 )
 from affectbench_toolkit.showing.alerts import Alert, Severity
 from affectbench_toolkit.showing.sentences import listed

@@ -46,6 +46,8 @@ def chance_scores(best: Entry, priors: Sequence[Entry]) -> Section:
         about += f" Flat line: each {track.item_name}'s true mean, or its most frequent class."
         key = keys[0]
         if share_gained(found[_FLAT][key], found[_CONSTANT][key], perfect[key]) >= _FLAT_IS_GOOD:
+            within = next((score.key for score in scores[1:] if score.per == track.id[-1]), None)
+            within = within or f"a correlation with `per: {track.id[-1]}`"
             alerts.append(
                 Alert(
                     Severity.WEAKNESS,
@@ -54,8 +56,7 @@ def chance_scores(best: Entry, priors: Sequence[Entry]) -> Section:
                     f"{found[_FLAT][key]:z.2f} on {key}.",
                     why="The score mostly rewards telling recordings apart, not following a "
                     "change.",
-                    action=f"Report a correlation with `per: {track.id[-1]}` beside it, or rank by "
-                    "that.",
+                    action=f"Report {within} beside it, or make that the `headline`.",
                 )
             )
     found[_PERFECT] = perfect

@@ -187,7 +187,7 @@ def _finest_scores(reference: Reference, targets: list[str]) -> dict[Score, tupl
     track, truth, headline = reference.track, reference.truth, reference.track.headline
 
     def rule(score: Score) -> tuple[object, ...]:
-        return score.metric, score.function, score.map, score.per
+        return score.metric, score.function, score.map, score.per, score.words
 
     def is_public(score: Score) -> bool:
         columns = [c.column for c in score.where] + [track.breakdown] * bool(score.breakdown)

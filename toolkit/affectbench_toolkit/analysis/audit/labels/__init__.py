@@ -1,0 +1,1 @@
+"""What the labels themselves show."""

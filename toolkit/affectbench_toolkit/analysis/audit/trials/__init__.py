@@ -1,0 +1,1 @@
+"""What simulated entries get: guesses, hedges, leaks, probes and close pairs."""
