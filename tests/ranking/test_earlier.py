@@ -56,7 +56,7 @@ def test_saving_in_a_spreadsheet_changes_no_name_and_moves_nothing(contest):
         earlier = contest.folder / f"{way}.csv"
         earlier.write_bytes(save(contest.output / "ranking.csv"))
         (places,) = read_ranking(
-            earlier, entries, {TRACK.name: TRACK.headline}, {TRACK.name: "rec_acc"}
+            earlier, entries, {TRACK.name: [TRACK.headline]}, {TRACK.name: "rec_acc"}
         ).values()
         assert list(places) == NAMES, way
         assert [place.rank for place in places.values()] == [1, 2, 3, 4, 5, 6, 7]

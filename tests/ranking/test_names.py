@@ -81,8 +81,8 @@ def test_the_tables_compile_and_print_the_names(contest, engine):
     contest.rank(*teams, "--baseline", teams[2], "--exclude", r"out=50% of \par & [more]")
     fonts = r"\usepackage{xeCJK}" if chinese else r"\usepackage[T1]{fontenc}\usepackage{lmodern}"
     (contest.output / "paper.tex").write_text(
-        rf"\documentclass{{article}}\usepackage{{booktabs,tabularx}}{fonts}"
-        r"\begin{document}\input{ranking}\end{document}"
+        rf"\documentclass{{article}}\usepackage{{booktabs,tabularx,graphicx}}{fonts}"
+        r"\begin{document}\input{ranking}\input{ranking-table}\input{ranking-methods}\end{document}"
     )
 
     def run(*command):

@@ -79,7 +79,6 @@ def test_by_ranks_by_another_score(contest):
         [result.scores["rec_f1_emotion7"], *result.intervals["rec_f1_emotion7"]]
     )
     assert "Did you mean 'rec_acc'" in contest.rank(*teams, "--by", "rec_ac").stderr
-    assert contest.rank(*teams, "--by", "rec_acc", "--by", "rec_f1_emotion7").exit_code == 2
 
 
 def test_overall_is_that_of_score_and_joins_a_teams_entries(contest, checkout):
@@ -108,7 +107,7 @@ def test_the_recorded_command_gives_the_same_tables(contest, monkeypatch, tmp_pa
     teams = [contest.team(name, range(90 - 9 * at)) for at, name in enumerate(names)]
     zipped = Path(shutil.make_archive("kit", "zip", teams[0]))
     options = "--baseline", zipped, "--exclude", 'cheat=A "leak"', "--by", "rec_f1_emotion7"
-    contest.rank(*teams, *options, "--seed", 7, "--title", "Feelings <2026>")
+    contest.rank(*teams, *options, "--percent", "--seed", 7, "--title", "Feelings <2026>")
     page = contest.text("ranking.html")
     assert "<h1>Feelings &lt;2026&gt;</h1>" in page and str(contest.folder) not in page
     assert f'datetime="{datetime.now(UTC).date()}"' in page

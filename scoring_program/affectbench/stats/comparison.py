@@ -19,6 +19,8 @@ LEVEL = 0.05
 
 Entries = Mapping[str, Mapping[str, Statistics]]
 """Each entry's statistics, by its name and then by track."""
+Tables = dict[str, list[Score]]
+"""For each track, the scores that get a table."""
 
 
 class CannotRank(ValueError):
@@ -68,22 +70,20 @@ class _Sample:
     warnings: list[str]
 
 
-def ranked_scores(references: Mapping[str, Reference], by: Sequence[str]) -> dict[str, Score]:
-    """The score that ranks each track: its headline, unless `by` names another of its keys.
+def ranked_scores(references: Mapping[str, Reference], by: Collection[str]) -> Tables:
+    """The scores that rank each track: its headline, unless `by` names some of its keys.
 
     `overall` comes first if `by` names it. Raises `CannotRank`.
     """
-    known = {s.key: (name, s) for name, loaded in references.items() for s in loaded.scores}
-    chosen: dict[str, Score] = {}
+    known = [score.key for loaded in references.values() for score in loaded.scores]
     for key in by:
         if key != OVERALL and key not in known:
             hint = suggestion(key, [OVERALL, *known]) or f" The keys are {', '.join(known)}."
             raise CannotRank(f"No track has the score '{printable(key)}'.{hint}")
-        name, score = (OVERALL, _overall_score(references)) if key == OVERALL else known[key]
-        if chosen.setdefault(name, score).key != key:
-            raise CannotRank(f"{chosen[name].key} and {key} would both rank {name}. Name one.")
-    overall = {OVERALL: chosen[OVERALL]} if OVERALL in chosen else {}
-    return overall | {n: chosen.get(n, loaded.track.headline) for n, loaded in references.items()}
+    return ({OVERALL: [_overall_score(references)]} if OVERALL in by else {}) | {
+        name: [score for score in loaded.scores if score.key in by] or [loaded.track.headline]
+        for name, loaded in references.items()
+    }
 
 
 def _overall_score(references: Mapping[str, Reference]) -> Score:
@@ -98,7 +98,7 @@ def _overall_score(references: Mapping[str, Reference]) -> Score:
 def compare_entries(
     entries: Entries,
     references: Mapping[str, Reference],
-    scores: Mapping[str, Score],
+    scores: Tables,
     baselines: Collection[str],
     resamples: int | None,
     seed: int,
@@ -108,23 +108,26 @@ def compare_entries(
     for track, reference in references.items():
         if not (tables := {name: of[track] for name, of in sorted(entries.items()) if track in of}):
             continue
-        score, headline = scores[track], reference.track.headline
-        having = [name for name, table in tables.items() if score in table.declared]
-        if not having:
+        headline, keys = reference.track.headline, {score.key for score in scores[track]}
+        had = {score.key for table in tables.values() for score in table.declared}
+        # Where teams choose their datasets, some may have no team.
+        if (unmet := keys - had) and (unmet == keys or not reference.track.partial):
             raise CannotRank(
-                f"No entry has the optional columns or datasets that {score.key} needs."
+                f"No entry has the optional columns or datasets that {min(unmet)} needs."
             )
-        keys = {score.key, headline.key} if OVERALL in scores else {score.key}
+        keys |= {headline.key} if OVERALL in scores else set()
         is_slow = any(table.is_recomputed for table in tables.values())
         count = resamples or (RESAMPLES if is_slow else RANKING_RESAMPLES)
         found = dict(zip(tables, estimates([*tables.values()], count, seed, keys), strict=True))
-        own = {name: found[name][score.key] for name in having}
-        comparison = _compare(track, score, own, _sample(reference, score), baselines)
-        if lacking := [name for name in tables if name not in having]:
-            comparison.warnings.append(
-                f"Not ranked, for lack of {score.key}: {', '.join(lacking)}."
-            )
-        comparisons.append(comparison)
+        for score in scores[track]:
+            if not (own := {name: of[score.key] for name, of in found.items() if score.key in of}):
+                continue
+            comparisons.append(_compare(track, score, own, _sample(reference, score), baselines))
+            lacking = [name for name in tables if name not in own]
+            if lacking and not (reference.track.partial and score.breakdown):
+                comparisons[-1].warnings.append(
+                    f"Not ranked, for lack of {score.key}: {', '.join(lacking)}."
+                )
         if OVERALL in scores:
             headlines.append({name: of[headline.key] for name, of in found.items()})
             samples.append(_sample(reference, headline))
@@ -135,7 +138,7 @@ def compare_entries(
             all(sample.is_resampled for sample in samples),
             [warning for sample in samples for warning in sample.warnings],
         )
-        comparisons.insert(0, _compare(OVERALL, scores[OVERALL], overall, sample, baselines))
+        comparisons.insert(0, _compare(OVERALL, scores[OVERALL][0], overall, sample, baselines))
     return comparisons
 
 

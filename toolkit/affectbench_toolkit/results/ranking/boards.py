@@ -1,13 +1,24 @@
 """A results table: a comparison of the teams, with all else that is shown beside it."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+
+import numpy as np
 
 from affectbench.api.loading import is_demo
 from affectbench.api.scoring import ScoredTrack
 from affectbench.reference import Reference
-from affectbench.stats.comparison import Comparison, compare_entries, without_noise
-from affectbench.track import OVERALL, Score
+from affectbench.stats.comparison import (
+    Comparison,
+    Standing,
+    Tables,
+    compare_entries,
+    ranked_scores,
+    without_noise,
+)
+from affectbench.stats.estimates import NOISE
+from affectbench.track import DATASET, OVERALL, Score, Track
 from affectbench.version import __version__
 from affectbench_toolkit.agreement import Raters
 from affectbench_toolkit.results.judging.ratings import Ratings, team_ratings
@@ -16,6 +27,15 @@ from affectbench_toolkit.results.ranking.scoring import Outcome
 
 TeamScores = dict[str, dict[str, float]]
 """By team and key."""
+MEAN_RANK = Score(
+    "mean_rank",
+    "Mean rank",
+    "The mean of a team's ranks in the tracks. Where it has none, it comes after all that do.",
+    1,
+    math.inf,
+    "lower",
+)
+_SHORT_TITLE = 10
 
 
 @dataclass(frozen=True)
@@ -37,7 +57,7 @@ class PublicPlace:
 
 @dataclass(frozen=True)
 class Board(Comparison):
-    """The table of one track, or of `overall`."""
+    """One table of a track, or across the tracks."""
 
     title: str
     scores: list[Score]
@@ -52,6 +72,48 @@ class Board(Comparison):
     """By team. Empty without private rows, or if the public ones lack the score."""
     one_rater: float | None = None
     """What one rater scores against the rest, if the labels keep the votes."""
+    number: int = 1
+    """Its place among the tables of its track."""
+    is_part: bool = False
+    """Whether it ranks a part of the items, and another table ranks all by the same score."""
+    parts: Mapping[str, str] = field(default_factory=dict)
+    """A short name for each dataset, value of the breakdown or track, by the key of its score."""
+
+    @property
+    def name(self) -> str:
+        """For links and LaTeX labels."""
+        return self.track if self.number == 1 else f"{self.track}.{self.number}"
+
+    @property
+    def teams(self) -> list[Standing]:
+        """The standings without the baselines."""
+        return [row for row in self.standings if row.rank]
+
+    @property
+    def is_tested(self) -> bool:
+        """Whether it has paired tests of its own."""
+        return self.score != MEAN_RANK
+
+    def pairs(self) -> list[tuple[str, str, float, float, float]]:
+        return super().pairs() if self.is_tested else []
+
+    def best(self, score: Score) -> list[str]:
+        """The teams that lead on any of its scores."""
+        sign = -1 if score.better == "lower" else 1
+        rows = (row.name for row in self.teams if score.key in self.values[row.name])
+        merits = {team: sign * self.values[team][score.key] for team in rows}
+        most = max(merits.values(), default=0)
+        return [team for team, merit in merits.items() if merit >= most - NOISE]
+
+    @property
+    def part_scores(self) -> list[Score]:
+        """The scores of `parts`."""
+        return [score for score in self.scores if score.key in self.parts]
+
+    @property
+    def other_scores(self) -> list[Score]:
+        """The main scores that are not those of `parts`."""
+        return [score for score in self.main_scores if score.key not in self.parts]
 
     @property
     def decimals(self) -> int:
@@ -68,19 +130,39 @@ class Board(Comparison):
             for score in self.scores
             if score.key != self.score.key
             and not score.optional
-            and (score.parent == self.score.key or not (score.partial or score.breakdown))
+            and (
+                score.parent == self.score.key
+                or (not score.partial and score.breakdown == self.score.breakdown)
+            )
         ]
+
+
+def chosen_tables(references: Mapping[str, Reference], by: Collection[str]) -> Tables:
+    """What `--by` asks for, and each dataset of a track with `partial`. Raises `CannotRank`."""
+    known = {score.key for loaded in references.values() for score in loaded.scores}
+    across = {MEAN_RANK.key} & set(by) - known
+    tables = ranked_scores(references, [key for key in by if key not in across])
+    for name in (name for name, loaded in references.items() if loaded.track.partial):
+        keys = {score.key for score in tables[name]}
+        tables[name] = [
+            replace(score, about=f"{score.about} A dataset that a team left out counts 0.")
+            if not (score.formula or score.needs(references[name].track.datasets))
+            else score
+            for score in references[name].scores
+            if score.key in keys or (score.breakdown and score.parent in keys)
+        ]
+    return {OVERALL: [*tables.pop(OVERALL, []), MEAN_RANK]} | tables if across else tables
 
 
 def make_boards(
     outcomes: Sequence[Outcome],
     references: Mapping[str, Reference],
-    scores: Mapping[str, Score],
+    tables: Tables,
     returned: Returned | None,
     resamples: int | None,
     seed: int,
 ) -> list[Board]:
-    """A board for each of `scores` that a valid entry has."""
+    """A board for each of `tables` that a valid entry has."""
     entered: dict[str, dict[str, ScoredTrack]] = {}
     public: TeamScores = {}
     for outcome in outcomes:
@@ -89,19 +171,36 @@ def make_boards(
     statistics = {t: {name: s.statistics for name, s in of.items()} for t, of in entered.items()}
     baselines = {outcome.entry.team for outcome in outcomes if outcome.entry.baseline}
 
-    boards = []
-    for found in compare_entries(statistics, references, scores, baselines, resamples, seed):
+    tested = {name: scores for name, scores in tables.items() if scores != [MEAN_RANK]}
+    comparisons = compare_entries(statistics, references, tested, baselines, resamples, seed)
+    firsts = {found.track: found for found in reversed(comparisons) if found.track != OVERALL}
+    if MEAN_RANK in tables.get(OVERALL, ()) and any(
+        set(entered[t]) for t in {*entered} - baselines
+    ):
+        comparisons.insert(OVERALL in tested, _mean_ranks([*firsts.values()][::-1]))
+
+    boards: list[Board] = []
+    for found in comparisons:
+        before = [board.score.key for board in boards if board.track == found.track]
         if found.track == OVERALL:
-            shown, title = references, "Overall"
+            shown, title = references, "Overall" if found.score != MEAN_RANK else MEAN_RANK.title
             version = f"affectbench {__version__} overall={','.join(references)}"
+            of_tracks = {
+                name: firsts[name].score if found.score == MEAN_RANK else loaded.track.headline
+                for name, loaded in references.items()
+                if name in firsts
+            }
+            parts = {score.key: name for name, score in of_tracks.items()}
             declared = [found.score] + [
-                replace(loaded.track.headline, title=loaded.track.title, parent=OVERALL)
-                for loaded in references.values()
+                replace(score, title=references[name].track.title, parent=found.score.key)
+                for name, score in of_tracks.items()
             ]
         else:
             shown = {found.track: references[found.track]}
             title, version = shown[found.track].track.title, f"affectbench {__version__}"
+            title += f": {found.score.title}" * bool(before)
             declared = list(shown[found.track].scores)
+            parts = _short_names(shown[found.track].track, found.score, declared)
         scored = {
             row.name: [track for name, track in entered[row.name].items() if name in shown]
             for row in found.standings
@@ -114,7 +213,7 @@ def make_boards(
         signatures = sorted({track.signature for tracks in scored.values() for track in tracks})
         is_private = any(loaded.side for loaded in shown.values())
         ratings = None
-        if returned and returned.key.track == found.track:
+        if returned and returned.key.track == found.track and not before:
             predictions = {team: tracks[0].predictions for team, tracks in scored.items()}
             ratings = team_ratings(returned, references[found.track], predictions, seed)
         boards.append(
@@ -129,6 +228,9 @@ def make_boards(
                 one_rater=_one_rater(references.get(found.track), found.score.key),
                 is_private=is_private,
                 public=_public_places(found, public, shown) if is_private else {},
+                number=len(before) + 1,
+                is_part=bool(found.score.breakdown) and found.score.parent in before,
+                parts=parts,
             )
         )
     return boards
@@ -137,6 +239,46 @@ def make_boards(
 def _one_rater(reference: Reference | None, key: str) -> float | None:
     raters = Raters.of(reference) if reference else None
     return raters.one_against_the_rest([key])[0].get(key) if raters and raters.votes else None
+
+
+def _short_names(track: Track, whole: Score, scores: Sequence[Score]) -> dict[str, str]:
+    names = {s.key: s.breakdown for s in scores if s.breakdown and s.parent == whole.key}
+    if not (track.datasets and track.breakdown == DATASET):
+        return names
+    titles = {key: track.dataset(name).title for key, name in names.items()}
+    return titles if all(len(title) <= _SHORT_TITLE for title in titles.values()) else names
+
+
+def _mean_ranks(tracks: Sequence[Comparison]) -> Comparison:
+    """A rank jumps with the slightest change, so resampling would give no sound test of this.
+
+    One team is surely ahead of another if it is so with its worst plausible rank in every track,
+    and the other with its best.
+    """
+    places = [
+        {r.name: [r.rank, *r.plausible_ranks] for r in of.standings if r.rank and r.plausible_ranks}
+        for of in tracks
+    ]
+    means = {
+        team: np.mean([of.get(team, [len(of) + 1] * 3) for of in places if of], axis=0)
+        for team in sorted({team for of in places for team in of})
+    }
+    every, best, worst = np.transpose([*means.values()])
+    standings = [
+        Standing(
+            team,
+            round(float(mean), 12),
+            None,
+            1 + int((every < mean).sum()),
+            (1 + int((worst < low).sum()), int((best <= high).sum())),
+        )
+        for team, (mean, low, high) in sorted(means.items(), key=lambda pair: pair[1][0])
+    ]
+    order = np.argsort(every, kind="stable")
+    # In place of p-values: 0 for teams that are surely apart, and 1 for the others.
+    close = 1.0 * ((best[:, None] <= worst) & (best <= worst[:, None]))[np.ix_(order, order)]
+    warnings = list(dict.fromkeys(warning for of in tracks for warning in of.warnings))
+    return Comparison(OVERALL, MEAN_RANK, standings, close, close, 0, 0, warnings)
 
 
 def _public_places(

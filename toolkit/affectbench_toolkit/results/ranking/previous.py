@@ -16,8 +16,8 @@ from affectbench.reading.columns import Column
 from affectbench.reading.delimited import read_delimited
 from affectbench.reading.sources import Source
 from affectbench.reading.table import Table, fold
+from affectbench.stats.comparison import Tables
 from affectbench.stats.estimates import NOISE
-from affectbench.track import Score
 from affectbench_toolkit.results.ranking.boards import Board
 from affectbench_toolkit.results.ranking.entries import Entry, team_name
 from affectbench_toolkit.showing.cells import as_cell
@@ -37,13 +37,13 @@ class Place:
 
 
 Ranking = dict[str, dict[str, Place]]
-"""Places by track and team."""
+"""Places by the key of the score that ranks, and by team."""
 
 
 def read_ranking(
-    path: Path, entries: Sequence[Entry], scores: Mapping[str, Score], headlines: Mapping[str, str]
+    path: Path, entries: Sequence[Entry], scores: Tables, headlines: Mapping[str, str]
 ) -> Ranking:
-    """The places in a `ranking.csv` or its folder, for the tracks that `scores` rank today.
+    """The places in a `ranking.csv` or its folder, for the tables that `scores` give today.
 
     A file without the column `by` was ranked by the keys in `headlines`. Today's `entries` help to
     restore names that a spreadsheet mangled.
@@ -58,13 +58,13 @@ def read_ranking(
     rows = pd.DataFrame() if table is None else _rows(table, teams, scores, headlines)
     raise_problems(findings, "the earlier ranking")
     ranking: Ranking = {}
-    for name, team, rank, value in rows.itertuples(index=False):
-        ranking.setdefault(name, {})[renamed.get(team, team)] = Place(int(rank), float(value))
+    for key, team, rank, value in rows.itertuples(index=False):
+        ranking.setdefault(key, {})[renamed.get(team, team)] = Place(int(rank), float(value))
     return ranking
 
 
 def _rows(
-    table: Table, teams: Iterable[str], scores: Mapping[str, Score], headlines: Mapping[str, str]
+    table: Table, teams: Iterable[str], scores: Tables, headlines: Mapping[str, str]
 ) -> pd.DataFrame:
     # A baseline has no rank, and so cannot move.
     table = table.take(table.text("rank") != "")
@@ -75,24 +75,27 @@ def _rows(
     rows["team"] = from_cells(table.names("team"), teams)
     rows["rank"] = table.whole_numbers("rank", 1, _MOST_ROWS)
     rows["score"] = values = table.numbers("score")
-    today = (rows["track"] != "").to_numpy()
-    if not today.any():
+    if (rows["track"] == "").all():
         fix = f"Give an earlier ranking of {' or '.join(scores)}."
         table.flag(
             ~np.isin(table.text("track"), list(BUILT_IN)), "A track is unknown", fix, "track"
         )
-    twice = today & rows.duplicated(["track", "team"]).to_numpy()
-    table.flag(twice, "A team appears twice in one track", "Keep one row.", "team")
-    for name, score in scores.items():
+    rows["key"] = ""
+    for name, ranking in scores.items():
         own = (rows["track"] == name).to_numpy()
         keys = table.map("by", fold) if "by" in table else fold(headlines.get(name, name))
-        other = own & (keys != fold(score.key))
-        fix = "Give both runs the same --by, or leave out --previous."
-        table.flag(other, f"It ranks {name} by another score than {score.key}", fix)
-        outside = own & ~other & ((values < score.low) | (values > score.high))
-        fix = f"Keep it from {score.low:g} to {score.high:g}, as `rank` wrote it."
-        table.flag(outside, "A score is out of range", fix, "score")
-    return rows[today]
+        for score in ranking:
+            rows.loc[at := own & (keys == fold(score.key)), "key"] = score.key
+            outside = at & ((values < score.low) | (values > score.high))
+            fix = f"Keep it from {score.low:g} to {score.high:g}, as `rank` wrote it."
+            table.flag(outside, "A score is out of range", fix, "score")
+        if (rows["key"][own] == "").all():
+            fix = "Give both runs the same --by, or leave out --previous."
+            table.flag(own, f"It ranks {name} by another score than {ranking[0].key}", fix)
+    today = (rows["key"] != "").to_numpy()
+    twice = today & rows.duplicated(["key", "team"]).to_numpy()
+    table.flag(twice, "A team appears twice in one track", "Keep one row.", "team")
+    return rows.loc[today, ["key", "team", "rank", "score"]]
 
 
 def from_cells(cells: Iterable[str], teams: Iterable[str]) -> list[str]:
@@ -141,21 +144,20 @@ class Move:
         return f"new at rank {self.now and self.now.rank}"
 
 
-def find_moves(
-    earlier: Ranking, boards: Iterable[Board], tracks: Iterable[str]
-) -> dict[str, list[Move]]:
-    """What moved in each of `tracks` that either ranking has."""
+def find_moves(earlier: Ranking, boards: Iterable[Board], tables: Tables) -> dict[str, list[Move]]:
+    """What moved in each of `tables` that either ranking has."""
     today = {
-        board.track: {row.name: Place(row.rank, row.score) for row in board.standings if row.rank}
-        for board in boards
+        b.score.key: {row.name: Place(row.rank, row.score) for row in b.standings if row.rank}
+        for b in boards
     }
     scores = np.array([place.score for places in earlier.values() for place in places.values()])
     # A spreadsheet saves only the decimals that it shows, and that is no movement.
     decimals = next((n for n in range(4, 10) if (scores.round(n) == scores).all()), 10)
     found = {}
-    for track in tracks:
-        before, now = earlier.get(track, {}), today.get(track, {})
+    for track, key in ((name, score.key) for name, own in tables.items() for score in own):
+        before, now = earlier.get(key, {}), today.get(key, {})
+        name = f"{track}, by {key}" if tables[track][1:] else track
         if before or now:
             every = (Move(team, before.get(team), now.get(team)) for team in now | before)
-            found[track] = [move for move in every if move.exceeds(0.501 * 10.0**-decimals)]
+            found[name] = [move for move in every if move.exceeds(0.501 * 10.0**-decimals)]
     return found

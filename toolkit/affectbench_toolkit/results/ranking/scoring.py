@@ -16,7 +16,6 @@ from affectbench.problems import Finding, Findings, describe, printable
 from affectbench.reading.columns import words_of
 from affectbench.reference import Manifest, Reference
 from affectbench.stats.comparison import Comparison
-from affectbench.track import Score
 from affectbench_toolkit.results.ranking.entries import Entry
 
 _NAME_THE_TRACK = (
@@ -138,17 +137,12 @@ def check_is_one_team(entry: Entry, references: Mapping[str, Reference], *, is_a
         )
 
 
-def check_no_winner_is_dropped(
-    outcomes: Sequence[Outcome], boards: Sequence[Comparison], scores: Mapping[str, Score]
-) -> None:
+def check_no_winner_is_dropped(outcomes: Sequence[Outcome], boards: Sequence[Comparison]) -> None:
     """Stop if an entry that fails only on another track would beat a track's winner."""
-    winners = {b.track: row.score for b in boards for row in b.standings if row.rank == 1}
+    winners = [(b.track, b.score, r.score) for b in boards for r in b.standings if r.rank == 1]
     for outcome in (outcome for outcome in outcomes if not outcome.entry.baseline):
-        for track, values in outcome.valid_for.items():
-            score = scores[track]
-            if track not in winners or score.key not in values:
-                continue
-            lead = values[score.key] - winners[track]
+        for track, score, best in winners:
+            lead = outcome.valid_for.get(track, {}).get(score.key, best) - best
             if (-lead if score.better == "lower" else lead) > 0:
                 raise click.UsageError(
                     f"{outcome.entry.team} would win {track}, but its entry is invalid for another "

@@ -5,49 +5,71 @@ from pathlib import Path
 
 from affectbench import __version__
 from affectbench.files import atomic, ownership
+from affectbench.reference import Reference
 from affectbench.stats.comparison import LEVEL, Standing
 from affectbench.worker.report import environment
 from affectbench_toolkit.agreement import REFERENCE
 from affectbench_toolkit.results.ranking.boards import Board
+from affectbench_toolkit.results.ranking.firmness.subgroups import GAP, Subgroups
 from affectbench_toolkit.results.ranking.previous import RANKING
-from affectbench_toolkit.results.ranking.written import latex
+from affectbench_toolkit.results.ranking.written import latex, paper
 from affectbench_toolkit.showing.axis import Axis
 from affectbench_toolkit.showing.cells import csv_text
 
-PAGE = "ranking.html"
+PAGE, SUBGROUPS, DOUBTS = "ranking.html", "subgroups.csv", "doubtful-labels.csv"
 _STARTS = {
     RANKING: "track,team,rank,score,low,high,",
     "comparisons.csv": "track,team,other,difference,",
     "scores.csv": "track,team,rank,.*note,signature",
     "ranking.tex": r"% Needs \\usepackage\{booktabs,tabularx",
+    "ranking-table.tex": r"% Needs \\usepackage\{booktabs,graphicx",
+    "ranking-methods.tex": "% affectbench ",
+    SUBGROUPS: "track,team,column,value,score,low,high",
+    DOUBTS: "track,item,column,label,answers,teams",
 }
 
 
 def write(
     folder: Path,
     boards: Sequence[Board],
+    references: Mapping[str, Reference],
+    subgroups: Sequence[Subgroups],
     exclusions: Mapping[str, str],
     seed: int,
+    style: paper.Style,
     with_key: bool,
     **on_page: object,
 ) -> None:
     """Replace all the files or none. `on_page` is what only the page's template shows."""
     page = environment(Path(__file__).with_name("templates")).get_template(PAGE)
-    page_values = {
-        "version": __version__,
-        "level": LEVEL,
-        "axis_of": _axis,
-        "about_raters": REFERENCE,
-        **on_page,
-    }
+    methods = paper.methods(boards, references, seed)
+    on_page |= {"version": __version__, "level": LEVEL, "axis_of": _axis, "methods": methods}
+    on_page["about_raters"] = REFERENCE
+    several = any(board.number > 1 for board in boards)
     texts = {
-        RANKING: _ranking(boards, with_key),
-        "comparisons.csv": _comparisons(boards),
+        RANKING: _ranking(boards, with_key or several),
+        "comparisons.csv": _comparisons(boards, several),
         "scores.csv": _scores(boards),
         "ranking.tex": latex.render(boards, exclusions, seed),
-        PAGE: page.render(page_values, boards=boards, exclusions=exclusions, seed=seed),
+        "ranking-table.tex": paper.tables(boards, style),
+        "ranking-methods.tex": paper.methods_in_latex(boards, methods),
+        PAGE: page.render(on_page, boards=boards, exclusions=exclusions, subgroups=subgroups),
     }
-    with atomic.replacing_files(folder, "affectbench rank", is_own=_is_own) as draft:
+    _replace(folder, texts | _subgroups(subgroups, withheld=False))
+
+
+def write_review(
+    folder: Path, doubts: Iterable[Sequence[object]], subgroups: Sequence[Subgroups]
+) -> None:
+    """The files that show labels, or could give them away."""
+    listed = "\ufeff" + csv_text([_STARTS[DOUBTS].split(","), *doubts])
+    _replace(folder, {DOUBTS: listed} | _subgroups(subgroups, withheld=True))
+
+
+def _replace(folder: Path, texts: Mapping[str, str]) -> None:
+    # An earlier run's subgroups must not pass for this one's.
+    stale = [SUBGROUPS] * ((folder / SUBGROUPS).is_file() and _is_own(folder / SUBGROUPS))
+    with atomic.replacing_files(folder, "affectbench rank", stale, is_own=_is_own) as draft:
         for name, text in texts.items():
             (draft / name).write_bytes(text.encode())
 
@@ -87,26 +109,45 @@ def _standing(board: Board, standing: Standing) -> dict[str, object]:
     return row
 
 
-def _comparisons(boards: Sequence[Board]) -> str:
+def _comparisons(boards: Sequence[Board], with_key: bool) -> str:
     """`comparisons.csv`."""
-    rows: list[Sequence[object]] = [["track", "team", "other", "difference", "p", "p_holm"]]
+    header = ["track", "team", "other", "difference", "p", "p_holm", *["by"] * with_key]
+    rows: list[Sequence[object]] = [header]
     for board in boards:
         for team, other, difference, *tests in board.pairs():
-            p_values = (float(f"{p:.6g}") for p in tests)
-            rows.append([board.track, team, other, *_rounded([difference]), *p_values])
+            values = *_rounded([difference]), *(float(f"{p:.6g}") for p in tests)
+            rows.append([board.track, team, other, *values, *[board.score.key] * with_key])
     return csv_text(rows)
 
 
 def _scores(boards: Sequence[Board]) -> str:
     """`scores.csv`. It is for spreadsheets, and Excel needs a byte-order mark to read UTF-8."""
     keys = list(dict.fromkeys(score.key for board in boards for score in board.scores))
-    rows: list[Sequence[object]] = [["track", "team", "rank", *keys, "note", "signature"]]
+    rows: dict[tuple[str, str], dict[str, object]] = {}
     for board in boards:
         note = "DEMO: synthetic labels" if board.demo else ""
         for row in board.standings:
-            values = _rounded(map(board.values[row.name].get, keys))
-            rows.append([board.track, row.name, row.rank, *values, note, board.signature])
-    return "\ufeff" + csv_text(rows)
+            rank = row.rank if board.number == 1 else None
+            first = {"rank": rank, "note": note, "signature": board.signature}
+            values = board.values[row.name]
+            rows.setdefault((board.track, row.name), {**first}).update(
+                zip(values, _rounded(values.values()), strict=True)
+            )
+    header = ["rank", *keys, "note", "signature"]
+    lines = ([*names, *map(row.get, header)] for names, row in rows.items())
+    return "\ufeff" + csv_text([["track", "team", *header], *lines])
+
+
+def _subgroups(found: Sequence[Subgroups], *, withheld: bool) -> dict[str, str]:
+    """`subgroups.csv`, if any were asked for."""
+    rows: list[Sequence[object]] = [_STARTS[SUBGROUPS].split(",")]
+    for of in found:
+        for team, scores in of.scores.items():
+            named = [(s.value, scores[s.value]) for s in of.subgroups if withheld or s.is_shown]
+            for value, cell in [*named, (GAP, of.gaps[team])] if team in of.gaps else named:
+                numbers = _rounded([cell.score, *(cell.interval or (None, None))])
+                rows.append([of.track, team, of.column, value, *numbers])
+    return {SUBGROUPS: csv_text(rows)} if found else {}
 
 
 def _rounded(values: Iterable[float | None]) -> list[float | None]:

@@ -5,11 +5,12 @@ import re
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 
-from affectbench.track import Score
+from affectbench.track import OVERALL, Score
 from affectbench_toolkit.results.ranking.boards import Board
 
 _ROWS_A_PAGE = 30
 _SCORES_A_TABLE = 5
+_WAITING_TABLES = 16
 _PREAMBLE = r"""% Needs \usepackage{booktabs,tabularx}.
 % For Chinese team names, add \usepackage{xeCJK} and run XeLaTeX.
 """
@@ -38,19 +39,30 @@ def escape(text: str) -> str:
 
 
 def render(boards: Sequence[Board], exclusions: Mapping[str, str], seed: int) -> str:
-    """For each board, the ranking and then its other main scores."""
+    """Each board's ranking, and after a track's first its other main scores."""
     parts = [_PREAMBLE]
     excluded = "; ".join(f"{team} ({reason})" for team, reason in exclusions.items())
     for board in boards:
-        signature = " ".join(board.signature.split())
-        parts.append(f"% {signature} | resamples={board.resamples} seed={seed}")
+        parts.append(f"{signature(board)} | resamples={board.resamples} seed={seed}")
         parts += _ranking(board, excluded)
-        scores = board.main_scores
-        count = math.ceil(len(scores) / _SCORES_A_TABLE)
-        for at in range(count):
-            share = scores[len(scores) * at // count : len(scores) * (at + 1) // count]
+        scores = board.main_scores if board.number == 1 or board.track == OVERALL else []
+        for at, share in enumerate(evenly(scores, _SCORES_A_TABLE)):
             parts += _other_scores(board, share, f"scores-{at + 1}")
+    # LaTeX stops if too many tables wait for a place.
+    for at in range(2 * _WAITING_TABLES, len(parts), 2 * _WAITING_TABLES):
+        parts[at] += "\n\\clearpage\n"
     return "\n".join(parts)
+
+
+def signature(board: Board) -> str:
+    """As a comment."""
+    return f"% {' '.join(board.signature.split())}"
+
+
+def evenly(scores: Sequence[Score], most: int) -> list[Sequence[Score]]:
+    """The columns of as few tables as it takes."""
+    count, size = math.ceil(len(scores) / most), len(scores)
+    return [scores[size * at // count : size * (at + 1) // count] for at in range(count)]
 
 
 def _number(value: float | None, decimals: int = 4) -> str:
@@ -62,7 +74,7 @@ def _interval(ends: tuple[float, float] | None, decimals: int = 4) -> str:
 
 
 def _ranking(board: Board, excluded: str) -> Iterator[str]:
-    headings = [_score_heading(board.score), _heading("95% interval"), _heading("Plausible ranks")]
+    headings = [score_heading(board.score), _heading("95% interval"), _heading("Plausible ranks")]
     rows = [
         [
             _number(row.score, board.decimals),
@@ -74,7 +86,9 @@ def _ranking(board: Board, excluded: str) -> Iterator[str]:
     about = [
         f"Intervals and paired tests rest on {board.resamples:,} bootstrap resamples "
         f"of {board.groups:,} groups. A team's plausible ranks are those that "
-        "Holm-corrected tests of all pairs do not rule out at the 5% level.",
+        "Holm-corrected tests of all pairs do not rule out at the 5% level."
+        if board.is_tested
+        else f"{board.score.about} The plausible ranks follow from those in the tracks.",
         *board.warnings,
     ]
     if board.score.better == "lower":
@@ -102,15 +116,16 @@ def _other_scores(board: Board, scores: Sequence[Score], label: str) -> Iterator
     about = "Further scores, which do not decide the rank."
     if any(score.better == "lower" for score in scores):
         about += " An arrow marks those that are better when lower."
-    return _tables(board, label, about, list(map(_score_heading, scores)), rows)
+    return _tables(board, label, about, list(map(score_heading, scores)), rows)
 
 
-def _score_heading(score: Score) -> str:
-    return _heading(score.title, r"~$\downarrow$" if score.better == "lower" else "")
+def score_heading(score: Score, title: str = "", width: int = 9) -> str:
+    """Its title, or this one, on lines of so many letters."""
+    return _heading(title or score.title, r"~$\downarrow$" * (score.better == "lower"), width)
 
 
-def _heading(title: str, mark: str = "") -> str:
-    lines = textwrap.wrap(title, 9, break_long_words=False, break_on_hyphens=False)
+def _heading(title: str, mark: str = "", width: int = 9) -> str:
+    lines = textwrap.wrap(title, width, break_long_words=False)
     # The braces keep a line that starts with [ or * from being read as a part of the line break.
     stacked = r"\\{}".join(map(escape, lines)) + mark
     return rf"\begin{{tabular}}[b]{{@{{}}c@{{}}}}{stacked}\end{{tabular}}" if lines[1:] else stacked
@@ -119,28 +134,30 @@ def _heading(title: str, mark: str = "") -> str:
 def _tables(
     board: Board, label: str, about: str, headings: Sequence[str], cells: Sequence[Sequence[str]]
 ) -> Iterator[str]:
-    """One table, or several if a page would not hold it."""
-    demo = "DEMO: synthetic labels, not real results. " * board.demo
+    columns = r"@{}r>{\raggedright\arraybackslash}X" + "c" * len(headings) + "@{}"
+    frame = rf"\begin{{tabularx}}{{\linewidth}}{{{columns}}}", r"\end{tabularx}"
     rows = [
         [str(row.rank or "--"), escape(row.name), *own]
         for row, own in zip(board.standings, cells, strict=True)
     ]
-    for page, first in enumerate(range(0, len(rows), _ROWS_A_PAGE)):
+    return floats(board, label, about, frame, [["Rank", "Team", *headings], *rows])
+
+
+def floats(
+    board: Board, label: str, about: str, frame: tuple[str, str], rows: Sequence[Sequence[str]]
+) -> Iterator[str]:
+    """One table, or several if a page would not hold it. `frame` begins and ends its rows."""
+    demo = "DEMO: synthetic labels, not real results. " * board.demo
+    header, *lines = (" & ".join(row) + r" \\" for row in rows)
+    for page, first in enumerate(range(0, len(lines), _ROWS_A_PAGE)):
         caption = f"{demo}{board.title}{', continued.' if page else f'. {about}'}"
-        lines = [
+        table = [
             r"\begin{table*}[tp]",
             r"\centering\small\setlength{\tabcolsep}{4pt}\setlength{\belowcaptionskip}{4pt}",
             rf"\caption{{{escape(caption)}}}",
-            rf"\label{{tab:{board.track}-{label}{f'-page-{page + 1}' if page else ''}}}",
-            r"\begin{tabularx}{\linewidth}{@{}r>{\raggedright\arraybackslash}X"
-            + "c" * len(headings)
-            + "@{}}",
-            r"\toprule",
-            " & ".join(["Rank", "Team", *headings]) + r" \\",
-            r"\midrule",
-            *(" & ".join(row) + r" \\" for row in rows[first : first + _ROWS_A_PAGE]),
-            r"\bottomrule",
-            r"\end{tabularx}",
-            r"\end{table*}",
+            rf"\label{{tab:{board.name}-{label}{f'-page-{page + 1}' if page else ''}}}",
+            *(frame[0], r"\toprule", header, r"\midrule"),
+            *lines[first : first + _ROWS_A_PAGE],
+            *(r"\bottomrule", frame[1], r"\end{table*}"),
         ]
-        yield "\n".join(lines) + "\n"
+        yield "\n".join(table) + "\n"

@@ -40,8 +40,11 @@ def command_line(context: click.Context) -> str:
     lines = [f"affectbench {context.info_name}"]
     for parameter in context.command.params:
         given = context.params[parameter.name or ""]
-        # No table depends on the earlier ranking.
-        if given is None or parameter.name == "previous":
+        # No table depends on the earlier ranking, or on the private files.
+        if given is None or given is False or parameter.name in ("previous", "review"):
+            continue
+        if given is True:
+            lines.append(parameter.opts[0])
             continue
         flag = f"{parameter.opts[0]} " if isinstance(parameter, click.Option) else ""
         values = given if isinstance(given, tuple) else [given]

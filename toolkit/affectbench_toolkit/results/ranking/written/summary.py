@@ -3,15 +3,17 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from affectbench_toolkit.results.ranking.boards import Board
+from affectbench_toolkit.results.ranking.firmness.subgroups import Subgroups
 from affectbench_toolkit.results.ranking.previous import Move
 
 
 def lines(
     boards: Sequence[Board],
+    verdicts: Mapping[str, Sequence[str]],
     exclusions: Mapping[str, str],
     moves: Mapping[str, Sequence[Move]] | None,
 ) -> Iterator[str]:
-    """Each track's standings, the exclusions, then what moved."""
+    """Each table with its verdict, the exclusions, then what moved."""
     if any(board.demo for board in boards):
         yield "DEMO: synthetic labels, so these are not real results."
     for board in boards:
@@ -19,6 +21,7 @@ def lines(
         rows = " on the private rows" * board.is_private
         yield f"\n{board.track}, by {board.score.key}{direction}{rows}"
         yield from _table(board)
+        yield from verdicts[board.name]
         if board.one_rater is not None:
             yield f"For reference, one rater against the rest: {board.one_rater:z.3f}."
         if board.ratings:
@@ -34,10 +37,15 @@ def lines(
             yield from (f"  {move.team}: {move}" for move in moved)
 
 
-def warnings(boards: Sequence[Board]) -> Iterator[str]:
+def warnings(boards: Sequence[Board], subgroups: Sequence[Subgroups]) -> Iterator[str]:
     """What limits the trust in the tables."""
     found = [warning for board in boards for warning in board.warnings]
     found += [w for board in boards if board.ratings for w in board.ratings.warnings]
+    found += [
+        f"{of.track}: {of.withholding} Merge small values in the labels, or see all with --review."
+        for of in subgroups
+        if of.withholding
+    ]
     yield from (f"Warning: {warning}" for warning in dict.fromkeys(found))
 
 

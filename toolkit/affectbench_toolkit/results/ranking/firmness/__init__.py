@@ -1,0 +1,1 @@
+"""How firm a ranking is: under other scores, in subgroups, and against the labels."""
