@@ -112,4 +112,5 @@ def test_audit_and_bundle_both_say_so(cli, tmp_path, monkeypatch):
         (folder / "labels.csv").write_text("id,p,q\n" + rows)
     for command in ("audit",), ("bundle", "--track", "own"):
         run = cli(*command, "--data", "data")
-        assert (run.exit_code, run.output.count("gets 0.5 on f1")) == (0, 2), run.output
+        assert run.exit_code == 0 and "gets 0.5 on f1" in run.output, run.output
+        assert "development/own" in run.output and "final/own" in run.output
