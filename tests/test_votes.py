@@ -222,6 +222,27 @@ def test_the_import_reads_votes_by_class_in_nested_json(run):
     assert Path("x/t/labels.csv").read_text().splitlines()[1:] == ["a,3,1,0", "b,0,0.5,0.5"]
 
 
+@pytest.mark.parametrize(
+    ("command", "text"),
+    [
+        ("table", "calm,happy,very sad\nen,a,2,1,0,0\nde,a,2,,,"),
+        ("raters", "votes\nen,a,2,calm\nDE,a,2,"),
+    ],
+)
+def test_a_dataset_without_the_target_needs_no_votes(run, command, text):
+    datasets = {"en": {"title": "En"}, "de": {"title": "De", "without": ["votes"]}}
+    scores = {"mae": {"metric": "mae", "target": "strength"}}
+    declare(
+        SHARES | NUMBER,
+        scores=scores,
+        id=["dataset", "id"],
+        file="{dataset}.csv",
+        datasets=datasets,
+    )
+    rows, said = imported(run, command, f"dataset,id,strength,{text}\n")
+    assert "scored" not in rows and "0 doubted" in said
+
+
 def test_ratings_give_the_mean(run):
     declare(NUMBER, "mae")
     counted, _ = imported(run, "table", "id,1,2,3\na,1,,2\nb,,1,\nc,0,0,0\n")

@@ -107,7 +107,9 @@ def _of_items(job: Job, track: Track, reader: layout.Reader) -> pd.DataFrame:
     log, targets = job.log, votes.voted_targets(track)
     labels = {column.name for target in track.answered for column in target.label_columns}
     facts = [column for column in label_header(track) if column.name not in labels]
-    given = [Column(target.truth, optional=target.optional) for target in targets]
+    given = [
+        Column(t.truth, optional=t.optional or t.columns[0].name in track.lacked) for t in targets
+    ]
     columns = source_columns(track, {column.name: column for column in (RATER, *facts, *given)})
     reader.check(columns)
     chosen, pieces = any_corpus.Partitions(job, facts), []

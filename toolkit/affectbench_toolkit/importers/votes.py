@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from affectbench.reading.columns import Column, plain
-from affectbench.reading.table import Table
+from affectbench.reading.table import Table, fold
 from affectbench.targets import ClassTarget, DistributionTarget, NumberTarget, Target
 from affectbench.targets.numbers import LARGEST
 from affectbench.targets.words import spelling
-from affectbench.track import SCORED, Track
+from affectbench.track import DATASET, SCORED, Track
 from affectbench_toolkit.agreement import VOTES, Votes
 from affectbench_toolkit.importers.log import ImportLog
 
@@ -67,6 +67,8 @@ def settled(
     rows: pd.DataFrame, track: Track, voted: Mapping[str, Votes], log: ImportLog
 ) -> pd.DataFrame:
     """The rows with the labels of these targets, and with the votes that lie behind them."""
+    spelled = {DATASET: rows[DATASET].map(fold)} if track.lacked else {}
+    by_columns = track.by_columns(rows.assign(**spelled))
     for name, votes in voted.items():
         target, items = track.targets[name], votes.item[votes.starts]
         if target.optional and not len(items):
@@ -85,18 +87,21 @@ def settled(
         cells = {c.name: row for c, row in zip(target.label_columns, labels, strict=True)}
         if target.is_single and votes.are_counts:
             cells[VOTES.format(target.truth)] = votes.cells(len(rows))
-        blank, has_votes = labels[0] == "", np.isin(np.arange(len(rows)), items)
+        is_due = np.zeros(len(rows), bool)
+        for own, at in by_columns:
+            is_due[at] = name in own.targets
+        blank, has_votes = is_due & (labels[0] == ""), np.isin(np.arange(len(rows)), items)
         outcome = "it is not scored for that"
         if not all("" in t.ignore for t in track.answered if t.truth == target.truth):
             cells[SCORED.name] = np.where(blank, "no", rows.get(SCORED.name, ""))
             outcome = "it is not scored"
             if len(voted_targets(track)) > 1:
                 outcome += f' at all. To score its other labels, give {name} `ignore: [""]`'
-            if len(rows) and not len(items):
+            if is_due.any() and not len(items):
                 fix = "Give the votes, or leave out the file."
                 log.findings.add(f"No row has a vote for {name}", fix, file=rows["_file"].iloc[0])
         log.doubt(rows, blank & has_votes, f"An item's votes for {name} tie, so {outcome}")
-        log.doubt(rows, ~has_votes, f"An item has no vote for {name}, so {outcome}")
+        log.doubt(rows, blank & ~has_votes, f"An item has no vote for {name}, so {outcome}")
         rows = rows.assign(**cells)
     return rows
 
