@@ -193,7 +193,9 @@ def every_case(scope):
 
 def test_the_cases_cover_every_metric_of_classes_numbers_labels_and_sets():
     others = {
-        name for name, metric in METRICS.items() if {*metric.countings} <= {"text", "intervals"}
+        name
+        for name, metric in METRICS.items()
+        if {*metric.countings} <= {"text", "intervals", "distribution"}
     }
     assert {case[0] for case in CASES} == METRICS.keys() - others
 
