@@ -5,8 +5,10 @@ description: >-
 citation: >-
   Muhammad et al., "SemEval-2025 Task 11: Bridging the Gap in Text-Based Emotion Detection",
   SemEval 2025.
+# The folder train has a stray file with `test` in its name.
 import: >-
-  affectbench import table task-dataset/semeval-2025-task11-dataset/track_a
+  affectbench import table task-dataset/semeval-2025-task11-dataset/track_a/dev
+  task-dataset/semeval-2025-task11-dataset/track_a/test
   --track semeval2025-labels --output data --drop anger=
 item_name: text
 modalities: [text]
