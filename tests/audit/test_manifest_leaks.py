@@ -10,7 +10,10 @@ from affectbench.api.scoring import load
 from affectbench.declarations.resolver import named_track
 from affectbench.reference import load_reference
 from affectbench_toolkit.analysis.audit.trials.clues import ridge
-from affectbench_toolkit.analysis.audit.trials.manifest_leaks import manifest_warnings
+from affectbench_toolkit.analysis.audit.trials.manifest_leaks import (
+    manifest_leaks,
+    manifest_warnings,
+)
 
 ROWS = 200
 MOODS = np.random.default_rng(0).choice(["glad", "sad", "cross"], ROWS)
@@ -47,6 +50,17 @@ def test_a_code_in_the_file_names(warned):
     said = warned(f"id: [clip]\n{CLASS}", clip=names, mood=MOODS)
     assert "scores 1.00 on f1" in said and "What tells: the column clip (1.00 alone)." in said
     assert "glad" not in said
+
+
+def test_the_example_is_where_the_manifest_helps_most(tmp_path):
+    (tmp_path / "own.yaml").write_text(
+        "id: [clip]\ntargets: {v: {type: number}}\nscores: {e: {metric: mae}}"
+    )
+    is_loud = np.arange(ROWS) % 10 == 3
+    names = [f"{n}_{'loud' if loud else 'soft'}" for n, loud in enumerate(is_loud)]
+    labels = pd.DataFrame({"clip": names, "v": 5.0 * is_loud})
+    (alert,) = manifest_leaks(load_reference(named_track(tmp_path / "own.yaml"), labels)).alerts
+    assert alert.example.endswith("3_loud") and "loud" not in str(alert)
 
 
 def test_ids_that_were_given_in_the_order_of_the_labels(warned):

@@ -61,17 +61,10 @@ def _of_votes(raters: Raters) -> list[Section]:
             f"{np.mean(np.diff(votes.starts, append=len(votes.item)) == 1):.1%}",
             f"{matches[name]:.3f}" if name in matches else "",
         )
-    header = (
-        "Label",
-        "Items",
-        "Raters",
-        "Krippendorff's alpha",
-        "Unanimous",
-        "One matches the rest",
-    )
+    header = ("Label", "Items", "Raters", "Alpha", "Unanimous", "One matches the rest")
     scored = [(titles[key], f"{value:z.3f}") for key, value in scores.items()]
     sections = [
-        Section(_TITLE, "", header, list(rows.values())),
+        Section(_TITLE, "Alpha is Krippendorff's.", header, list(rows.values())),
         Section("One rater against the rest", REFERENCE, ("Score", "One rater"), scored),
     ]
     return [section for section in sections if section.rows]

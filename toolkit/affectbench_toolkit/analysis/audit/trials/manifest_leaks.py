@@ -98,13 +98,16 @@ def _alert(track: Track, key: str, values: dict[str, float], gains: dict[str, fl
 
 
 def _given_away(learned: Entry, constant: Entry, best: Entry) -> str:
-    """An item whose label the manifest gives exactly and the constant does not, if there is one."""
+    """The item on which the manifest beats the constant most clearly, if there is one."""
     if best.reference.track.kind == "intervals":
         return ""
-    names = [c.name for target in entries.labelled_targets(best.reference) for c in target.columns]
-    x, usual, true = (e.predictions[names].to_numpy() for e in (learned, constant, best))
-    rows = np.flatnonzero(((x == true) & (usual != true)).any(axis=1))
-    return entries.example(best.reference, rows[0]) if len(rows) else ""
+
+    def misses(entry: Entry) -> np.ndarray:
+        pairs = ((entry.predictions[name], true) for name, true in best.predictions.items())
+        return np.nansum([abs(x - y) if y.dtype.kind == "f" else x != y for x, y in pairs], axis=0)
+
+    gains = misses(constant) - misses(learned)
+    return entries.example(best.reference, int(gains.argmax())) if gains.max() > 0 else ""
 
 
 def manifest_warnings(reference: Reference) -> list[str]:

@@ -75,7 +75,7 @@ def probing(reference: Reference, boards: Sequence[Board]) -> Section:
         share = share_gained(end, start, team.best) if gain else 0
         what = (
             f"With {sent:,} entries to {board.name}, a team that only guesses can raise its "
-            f"{headline.key} by {gain:#.2g}."
+            f"{headline.key} by about {gain:#.2g}."
         )
         alerts += _alerts(what, share, decides=board.decides and not reference.public)
     about = (
