@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 FOLDER = os.environ.get("AFFECTBENCH_SHARED")
-FAMILIES = ("cases/*", "new-cases/private-*", "new-cases/fault-*")
+FAMILIES = ("cases/*", "new-cases/*")
 CASES = [case for family in FAMILIES if FOLDER for case in sorted(Path(FOLDER).glob(family))]
 
 

@@ -75,7 +75,7 @@ def kit_for(tmp_path, monkeypatch):
         track, plan = track_named(name, tmp_path), plan_for("megc-str")
         manifests = {name: load_manifest(track, demo_labels(track, "development", 4))}
         phase = replace(plan.phases[0], manifests=manifests)
-        for file, content in kit_files(replace(plan, name=name, phases=[phase])).items():
+        for file, content in kit_files(replace(plan, phases=[phase])).items():
             (path := tmp_path / "kit" / file).parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
         monkeypatch.chdir(tmp_path / "kit")
