@@ -6,7 +6,7 @@ of roles, and none looks more than a few words ahead, so the time is linear.
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property, reduce
 from itertools import compress, count, pairwise, product
@@ -134,6 +134,17 @@ def words_of(text: str) -> Phrase:
     return (*words, *tokenize(text[start:]))
 
 
+def _sentences(text: str) -> Iterable[Phrase]:
+    if (
+        _ONLY_HAN.fullmatch(plain := text.replace("，", ",").replace("；", "。"))
+        and " " not in plain
+    ):
+        return map(tuple, plain.split("。"))
+    words = words_of(text)
+    stops = compress(count(), map(_STOPS.__contains__, words))
+    return (words[start:end] for start, end in pairwise((0, *stops, len(words))))
+
+
 @cache
 def phrases(listing: str) -> tuple[Phrase, ...]:
     """The phrases in a list with commas. `is/are absent` stands for two."""
@@ -154,10 +165,13 @@ class Parsed:
     @cached_property
     def denied(self) -> set[int]:
         """The positions of the names that the text denies."""
+        denied = self._reached_by(_DENIED, self.roles)
+        if "D" not in self.roles:
+            return denied
         # After a heading such as "Absent:", the whole list is denied.
         pairs = zip(self.units, self.roles, strict=True)
         headed = "".join("H" if role == "D" and unit[-1] == ":" else role for unit, role in pairs)
-        return self._reached_by(_DENIED, self.roles) | self._reached_by(_LISTED, headed)
+        return denied | self._reached_by(_LISTED, headed)
 
     @cached_property
     def doubted(self) -> set[int]:
@@ -215,11 +229,9 @@ class Lexicon:
         >>> Lexicon({"sad": "low", "难过": "low", "calm": "calm"}).affirmed("Not calm. 非常难过")
         ['low']
         """
-        words, found = words_of(text), list[str]()
+        found: list[str] = []
         # No denial passes a full stop, and most sentences need no parsing.
-        stops = compress(count(), map(_STOPS.__contains__, words))
-        for start, end in pairwise((0, *stops, len(words))):
-            sentence = words[start:end]
+        for sentence in _sentences(text):
             if self._singles.isdisjoint(sentence) and self._openings.isdisjoint(pairwise(sentence)):
                 continue
             units = self._units(sentence)
@@ -262,4 +274,4 @@ class Lexicon:
 def _role_of(word: str) -> str:
     if word.endswith("ly"):
         return "f"
-    return NUMBER if _NUMBER.fullmatch(word) else WORD
+    return NUMBER if word.isascii() and _NUMBER.fullmatch(word) else WORD
