@@ -122,7 +122,7 @@ def test_the_commands(track, run):
     audit = Path("audit/audit.html").read_text()
     assert re.search("Class balance|Values|Texts", audit) and "gets no value" not in audit
 
-    run(f"rank weak strong {reference} --output ranking --resamples 100")
+    run(f"rank weak strong {reference} --output ranking --review review --resamples 100")
     assert pd.read_csv("ranking/ranking.csv")["team"][0] == "strong"
     if target.is_text:
         run(f"judge weak strong {reference} --output judging --items 5")

@@ -7,6 +7,7 @@ import zipfile
 import pandas as pd
 import pytest
 
+import affectbench
 from affectbench.declarations.catalogue import FIRST_SEVEN
 from affectbench.worker import program
 
@@ -63,6 +64,14 @@ def test_a_marker_in_the_labels_is_in_no_kit_page_log_or_report(challenge, tmp_p
         seen += result.output + "".join(p.read_text() for p in (tmp_path / "out").iterdir())
     assert "What is the coarse expression class?" in seen
     assert MARKER not in seen
+
+
+def test_a_column_that_scoring_does_not_read_is_in_no_bundle(challenge, no_leak_search):
+    folder = challenge.labels(STR, change=lambda rows: rows.assign(sex=MARKER))
+    challenge.build("--data", "data", "--track", STR)
+    assert not [n for n, content in unpacked(challenge.files(STR)) if MARKER.encode() in content]
+    built = affectbench.load(f"dist/{STR}.zip", phase="development")[STR]
+    assert built.fingerprint == affectbench.load(folder.parent)[STR].fingerprint
 
 
 def test_unusable_labels_are_refused_without_quoting_them(challenge, tmp_path, capsys):

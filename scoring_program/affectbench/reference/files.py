@@ -73,10 +73,19 @@ def public_labels(track: Track, folder: Path) -> pd.DataFrame:
     names = dict.fromkeys([*(column.name for column in header), *sorted(table.cells)])
     columns = {name: table.text(name) for name in names if name in table}
     is_private = ~kept & items.index.isin(items.index[private])
-    columns[PRIVATE.name] = np.array(["no", "yes"], object)[is_private.astype(np.intp)]
+    if private.any():
+        columns[PRIVATE.name] = np.array(["no", "yes"], object)[is_private.astype(np.intp)]
     # An item's number of rows would tell its number of events.
     rows = pd.DataFrame(columns)[kept | (first & ~items.index.isin(items.index[kept]))]
     return rows.reset_index(drop=True)
+
+
+def has_unread_columns(track: Track, folder: Path) -> bool:
+    """Whether a folder's labels have a column that scoring does not read, such as an age."""
+    header = with_lists(label_header(track))
+    read = {"", *spellings(header), *map(plain, PEOPLE)}
+    titles = map(plain, titles_of(track, folder / LABELS, header))
+    return not (any(score.function for score in track.scores) or read.issuperset(titles))
 
 
 def label_table(track: Track, file: Path | pd.DataFrame, header: Sequence[Column]) -> Table:

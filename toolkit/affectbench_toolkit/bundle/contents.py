@@ -15,6 +15,7 @@ from affectbench.files.yaml_file import dump_yaml
 from affectbench.files.zips import Files, under
 from affectbench.neural.settings import CACHE, MEDIA
 from affectbench.reference import LABELS, MANIFEST, Reference, public_labels
+from affectbench.reference.files import has_unread_columns
 from affectbench.worker import blind
 from affectbench.worker.program import HIDDEN_MEDIA, WITHHELD
 from affectbench_toolkit.bundle.boards import blind_mark
@@ -125,5 +126,6 @@ def label_files(reference: Reference) -> Files:
     if reference.has_private_rows:
         # The cache holds encoded references, and does not say whose.
         files = {name: file for name, file in files.items() if not name.startswith(f"{CACHE}/")}
+    if reference.has_private_rows or has_unread_columns(track, folder):
         files[LABELS] = to_csv(public_labels(track, folder))
     return files | {TRACK: track.declaration, SETTINGS: dump_yaml(track.stated_settings)}
