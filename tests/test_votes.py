@@ -335,6 +335,7 @@ def test_votes_stay_hidden(run, targets):
     assert not any("*" in path.read_text() for path in Path("site/starting_kit").glob("**/*.csv"))
     shares = counts.div(counts.sum(axis=1), axis=0).round(3)
     Path("starting_kit").mkdir(exist_ok=True)
-    for leak in (counts, shares, counts.agg(list, axis=1)) if targets is SHARES else ():
+    few = counts.sub(counts.min(axis=1), axis=0)
+    for leak in (counts, shares, counts.agg(list, axis=1)) if targets is SHARES else (few,):
         leak.to_csv("starting_kit/notes.csv")
         assert "notes.csv" in run("bundle --data data --track t", exits=3)

@@ -251,6 +251,12 @@ def test_partitions_with_other_names_are_listed_and_can_be_chosen(importing, tab
     assert rows(importing, "final", "mer2023") == [["s2", "sad", "1"]]
 
 
+def test_a_name_and_a_folder_that_state_two_partitions(importing, table):
+    for number, file in enumerate(("dev/a.csv", "test/b_test.csv", "train/c_test.csv")):
+        importing.put(file, f"clip,emotion,valence\n{number},sad,0\n")
+    assert "c_test.csv is test by its name and train by its folder" in table(code=3)
+
+
 def test_a_column_of_partitions(importing, table):
     importing.put("a.csv", "clip,emotion,valence,Split\n1,sad,0,Train\n2,sad,0,Val\n3,sad,0,test\n")
     assert "has partitions" in table(*WHOLE, code=2)

@@ -70,14 +70,23 @@ class Partitions:
         if not self.job.by_partition:
             return ""
         path = PurePosixPath(file)
-        for name in (path.stem, *reversed(path.parent.parts)):
-            if partition_name(name) in self.job.partitions:
-                return partition_name(name)
-            words = map(partition_name, re.split(r"[\W_]+", name))
-            if found := {w for w in words if w in self.job.partitions or _USUAL.fullmatch(w)}:
-                # `train_and_test.csv` says nothing sure.
-                return found.pop() if len(found) == 1 else ""
-        return ""
+        stated = map(self._stated, (path.stem, *reversed(path.parent.parts)))
+        found = next(filter(None, stated), set())
+        # `train_and_test.csv` says nothing sure.
+        partition = found.pop() if len(found) == 1 else ""
+        folder = partition_name(path.parent.name)
+        if partition and self._stated(folder) == {folder} and not partition.startswith(folder):
+            raise self.job.log.failure(
+                f"{file} is {partition} by its name and {folder} by its folder. "
+                "Move or rename it, or give only the files that you mean."
+            )
+        return partition
+
+    def _stated(self, name: str) -> set[str]:
+        if partition_name(name) in self.job.partitions:
+            return {partition_name(name)}
+        words = map(partition_name, re.split(r"[\W_]+", name))
+        return {word for word in words if word in self.job.partitions or _USUAL.fullmatch(word)}
 
     def rows(self, table: Table, file: str) -> Table:
         """The table's chosen rows, with the column `PARTITION` if the source has any."""

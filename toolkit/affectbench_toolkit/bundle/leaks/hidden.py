@@ -22,7 +22,7 @@ from affectbench_toolkit.bundle.leaks.orders import (
 from affectbench_toolkit.bundle.leaks.quotes import HiddenTexts
 from affectbench_toolkit.bundle.leaks.tables import LONG
 
-_SAMPLE, _ONSET_COLUMNS = 2_000, 12
+_SAMPLE, _ONSET_COLUMNS, _WITHOUT_VOTES = 2_000, 12, 0.02
 _NUMBERS = ("number", "frame")
 # Small numbers meet by chance far more often than names do.
 _BITS_BY_WORDS, _BITS_BY_NUMBERS = 12, 24
@@ -111,7 +111,7 @@ class HiddenLabels:
             return None
         if self.track.kind == "intervals" and self._has_events(table):
             return "onset and offset"
-        tried = set()
+        tried, tops = set(), _most_voted(table)
         for columns, (rows, true_rows), bits in self._pairings(table):
             # By group, so that runs within a recording or a speaker show.
             order = np.lexsort((true_rows, self._groups[true_rows]))
@@ -121,7 +121,7 @@ class HiddenLabels:
             if len(rows) < FEWEST_ROWS or (key := (rows.tobytes(), true_rows.tobytes())) in tried:
                 continue
             tried.add(key)
-            for cells in columns:
+            for cells in (*columns, *tops):
                 if name := self._told(cells.take(rows), (rows, true_rows), bits):
                     return name
         return None
@@ -218,6 +218,14 @@ class HiddenLabels:
             ):
                 return True
         return False
+
+
+def _most_voted(table: Sequence[Cells]) -> list[Cells]:
+    """Which column is highest in each row, among those that may count or share out votes."""
+    numbers = [cells.numbers for cells in table if cells.may_be_labels]
+    # A class gets no vote on many items, which sets its column apart from ids and measurements.
+    votes = [n for n in numbers if np.mean(n == 0) > _WITHOUT_VOTES]
+    return [Cells(np.nan_to_num(votes).argmax(axis=0))] if len(votes) > 1 else []
 
 
 def _once(keys: list[list[str]]) -> list[tuple[str, ...]]:
