@@ -314,9 +314,9 @@ def test_votes_stay_hidden(run, targets):
     declare(targets, "accuracy")
     run("init . --track t.yaml")
     counts = pd.DataFrame(
-        np.random.default_rng(0).permutation(240).reshape(80, 3) + 5000, columns=MOODS
+        np.random.default_rng(0).permutation(480).reshape(160, 3) + 5000, columns=MOODS
     )
-    counts.index = pd.Index([f"clip{at}" for at in range(80)], name="id")
+    counts.index = pd.Index([f"clip{at}" for at in range(160)], name="id")
     counts.to_csv("source.csv")
     run(
         "import table source.csv --track t --split development=50 --split final=50 "
