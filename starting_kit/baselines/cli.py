@@ -1,7 +1,6 @@
 """The command line."""
 
 from collections.abc import Callable
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +12,7 @@ from affectbench.declarations import BUILT_IN
 from affectbench.declarations.catalogue import FIRST_SEVEN
 from affectbench.declarations.resolver import TRACK, current_challenge, is_declaration, named_track
 from affectbench.entries.checking import check_entry
+from affectbench.errors import NoReference
 from affectbench.files.yaml_file import near
 from affectbench.problems import describe, printable
 from affectbench.reference.phases import phase_tracks
@@ -20,9 +20,9 @@ from affectbench.track import Track
 from affectbench_toolkit import options
 from baselines import CHAT_MODEL, VISION_MODEL
 
-_LIBRARIES = ("cv2", "sklearn", "soundfile", "tqdm")
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _NEW_FILE = click.Path(dir_okay=False, path_type=Path)
+_MODALITY = click.Choice(["audio", "image", "text", "video"])
 
 _track = click.argument("name", metavar="TRACK")
 _trained = click.argument("trained", metavar="MODEL.npz...", nargs=-1, required=True, type=_FILE)
@@ -73,9 +73,14 @@ def _encoder_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option(
             "--with",
             "modalities",
-            type=click.Choice(["audio", "image", "text", "video"]),
+            type=_MODALITY,
             multiple=True,
             help="Also use the built-in encoder of this modality. May be repeated.",
+        ),
+        click.option(
+            "--only",
+            type=_MODALITY,
+            help="Use the built-in encoder of this modality, in place of the track's first.",
         ),
     ):
         command = option(command)
@@ -84,18 +89,20 @@ def _encoder_options(command: Callable[..., None]) -> Callable[..., None]:
 
 class _Baselines(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
-        if missing := [name for name in _LIBRARIES if not find_spec(name)]:
-            raise click.UsageError(
-                f"The baselines need {', '.join(missing)}. "
-                "Install affectbench with its `baselines` extra, as baselines/README.md shows."
-            )
-        from baselines.console import InputError
-
         try:
-            return super().invoke(ctx)
-        except (Rejected, OrganizerError, InputError, OSError) as failure:
-            click.echo(str(failure), err=True)
-            ctx.exit(getattr(failure, "exit_code", click.UsageError.exit_code))
+            from baselines.console import InputError
+
+            try:
+                return super().invoke(ctx)
+            except (Rejected, OrganizerError, InputError, OSError) as failure:
+                click.echo(str(failure), err=True)
+                # Here the folders are the user's own, so a wrong one is wrong usage.
+                ctx.exit(2 if type(failure) is NoReference else getattr(failure, "exit_code", 2))
+        except ModuleNotFoundError as missing:
+            raise click.UsageError(
+                f"The baselines need {missing.name}. "
+                "Install affectbench with its `baselines` extra, as baselines/README.md shows."
+            ) from None
 
 
 @click.group(cls=_Baselines, context_settings={"help_option_names": ["-h", "--help"]})
@@ -159,11 +166,18 @@ def train(name: str, data: Path, output: Path, **given: Any) -> None:
 @_reference
 @_media
 @_features
+@click.option(
+    "--probabilities",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Also write the classes' probabilities to this folder, as <track>_<target>.csv.",
+)
 @options.output
 def predict(trained: tuple[Path, ...], reference: Path, output: Path, **given: Any) -> None:
     """Predict the items of a phase's manifests, and check the files as the server will."""
     from baselines import model_file, running
 
+    if (folder := given["probabilities"]) and folder.resolve().is_relative_to(output.resolve()):
+        raise click.UsageError("Put --probabilities outside --output: they are no part of an entry.")
     files: dict[str, bytes] = {}
     for path in model_file.by_track(trained).values():
         files |= running.predict(path, reference, **given)

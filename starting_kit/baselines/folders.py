@@ -117,10 +117,14 @@ class Media:
 
     def find(self, recordings: Sequence[Recording], paths: Iterable[Path], what: str) -> list[Path]:
         """The one of `paths` for each recording. `what` names that kind of file in a message."""
-        found = self.one_each(recordings, self.candidates(recordings, paths), what)
-        if repeated := [path for path, times in Counter(found).items() if times > 1]:
+        return self.distinct(recordings, self.candidates(recordings, paths), what)
+
+    def distinct(self, names: Sequence[object], found: list[list[Path]], what: str) -> list[Path]:
+        """Like `one_each`, where no file may serve two names."""
+        paths = self.one_each(names, found, what)
+        if repeated := [path for path, times in Counter(paths).items() if times > 1]:
             raise InputError(f"{repeated[0]} fits several items. Use <dataset>/<subject>/<name>.")
-        return found
+        return paths
 
     def one_each(self, names: Sequence[object], found: list[list[Path]], what: str) -> list[Path]:
         """The one candidate for each name. Reports all that are missing before any is read."""

@@ -5,21 +5,24 @@ from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+from urllib.parse import quote
 
 import numpy as np
 import pandas as pd
 
-from affectbench.entries.entry_files import render
+from affectbench.entries.entry_files import render, to_csv
 from affectbench.files import atomic
 from affectbench.neural.settings import MEDIA
 from affectbench.reference import Reference
 from affectbench.reference.selection import values_of
+from affectbench.track import Track
 from baselines import encoders, model_file
 from baselines.console import InputError, note
 from baselines.data import Data, data_to_predict, folds_of, labels_in, training_data, training_rows
 from baselines.encoders.encoder import Encoder
 from baselines.encoders.face_motion import FaceMotion
 from baselines.folders import Media
+from baselines.heads.head import PROBABILITY
 from baselines.kinds import intervals, items, motion_peaks, traces
 
 
@@ -44,13 +47,33 @@ def train(name: str, phase: Path, output: Path, media: Sequence[Path], **choice:
 
 
 def predict(
-    trained: Path, reference: Path, media: Sequence[Path] = (), folders: Sequence[Path] = ()
+    trained: Path,
+    reference: Path,
+    media: Sequence[Path] = (),
+    folders: Sequence[Path] = (),
+    probabilities: Path | None = None,
 ) -> dict[str, bytes]:
-    """The entry's files for one phase, from a model file."""
+    """The entry's files for one phase, from a model file. Probabilities go to a folder at once."""
     name, parameters = model_file.load(trained)
     data = data_to_predict(name, reference, media)
     chosen = encoders.restore(parameters["encoders"], trained.parent, folders)
-    return render(data.track, method_for(data, chosen).predict(data, chosen, parameters["learned"]))
+    rows = method_for(data, chosen).predict(data, chosen, parameters["learned"])
+    rows, tables = _apart(data.track, rows)
+    if probabilities and not write({n: to_csv(t) for n, t in tables.items()}, probabilities):
+        note(f"Warning: {name} has no probabilities to write. They need classes for each item.")
+    return render(data.track, rows)
+
+
+def _apart(track: Track, rows: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, pd.DataFrame]]:
+    """A method's rows without their probabilities, and a table of those for each target."""
+    tables = {}
+    for target in track.answered:
+        mark = PROBABILITY.format(target.name)
+        if names := {name: name.removeprefix(mark) for name in rows if name.startswith(mark)}:
+            table = rows[[*track.key, *names]].rename(columns=names)
+            tables[f"{track.name}_{quote(target.name, safe='')}.csv"] = table
+            rows = rows.drop(columns=list(names))
+    return rows, tables
 
 
 def write(files: dict[str, bytes], output: Path) -> list[Path]:
@@ -94,4 +117,4 @@ def cross_validate(
         pieces.append(
             method.predict(replace(whole, rows=manifest[of_item == held]), chosen, learned)
         )
-    return render(reference.track, pd.concat(pieces))
+    return render(reference.track, _apart(reference.track, pd.concat(pieces))[0])

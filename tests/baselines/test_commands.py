@@ -88,7 +88,7 @@ def test_fusion_hears_what_the_text_does_not_say(folder, baselines):
     assert accuracy[1] > accuracy[0] + 0.1
     assert "audio_emotion7" in entry("entry")
     next(folder.glob("media/*.wav")).unlink()
-    assert "no audio file for 1 of 20 items" in baselines(*PREDICT, "entry", exits=2)
+    assert "no audio or video file for 1 of 20 items" in baselines(*PREDICT, "entry", exits=2)
 
 
 @pytest.mark.parametrize(
@@ -109,7 +109,7 @@ def test_wrong_usage_is_explained(arguments, says, folder, baselines):
 
 @pytest.mark.parametrize(("data", "says"), [(".", "test or train"), (f"test/{TRACK}", "above it")])
 def test_a_wrong_level_of_folders_is_explained(data, says, folder, baselines):
-    assert says in baselines("train", TRACK, "--data", data, "--output", "m.npz", exits=3)
+    assert says in baselines("train", TRACK, "--data", data, "--output", "m.npz", exits=2)
 
 
 def test_an_output_that_looks_like_a_zip_draws_a_warning(folder, baselines):

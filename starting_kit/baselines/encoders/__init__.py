@@ -27,13 +27,16 @@ def choose(
     models: Sequence[str] = (),
     folders: Sequence[Path] = (),
     feature_rate: float | None = None,
+    only: str | None = None,
 ) -> list[Encoder]:
     """The built-in encoders of `modalities`, pretrained `models`, and the arrays in `folders`.
 
-    Without models and arrays, the built-in encoder of the track's main modality comes first.
+    Without models and arrays, that of `only` or else of the track's main modality comes first.
     """
     built_in = {kind.modality: kind for kind in _BUILT_IN}
-    default = [] if models or folders else [main_modality(data)]
+    if only and (modalities or models or folders):
+        raise InputError("--only leaves no room for another encoder. To add one, use --with.")
+    default = [] if models or folders else [only or main_modality(data)]
     return [
         *(built_in[modality]() for modality in dict.fromkeys([*default, *modalities])),
         *map(encoder_for, dict.fromkeys(models)),

@@ -22,6 +22,7 @@ from baselines.model_file import Parameters
 Matrix = Any
 """A row an item: an array, or a sparse matrix."""
 
+PROBABILITY = "<probability of {}>"
 _THREADS = ThreadpoolController()
 _BANDS = ("low", "middle", "top")
 _BAND_CHOICES = ((1,), (2,), (1, 2), (0, 1, 2))
@@ -79,6 +80,16 @@ class Head(ABC):
     @abstractmethod
     def columns(self, model: Parameters, outputs: np.ndarray) -> dict[str, Any]:
         """The entry's columns."""
+
+    def probabilities(self, model: Parameters, outputs: np.ndarray) -> dict[str, Any]:
+        """Each class's probability, if the outputs are such."""
+        return {}
+
+    def predictions(self, model: Parameters, outputs: np.ndarray) -> dict[str, Any]:
+        """The entry's columns, and one under `PROBABILITY` for each class."""
+        of_class = self.probabilities(model, outputs).items()
+        more = {f"{PROBABILITY.format(self.target.name)}{name}": p for name, p in of_class}
+        return self.columns(model, outputs) | more
 
     def decision(self, outputs: np.ndarray, truth: np.ndarray) -> Parameters:
         """What else `columns` needs, from the outputs of held-out rows (NaN in the others)."""

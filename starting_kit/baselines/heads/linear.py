@@ -86,6 +86,11 @@ class ClassHead(Head):
             self.target.name: np.asarray(model["names"])[legal][outputs[:, legal].argmax(axis=1)]
         }
 
+    def probabilities(self, model: Parameters, outputs: np.ndarray) -> dict[str, Any]:
+        """Among the scored classes. One that training never saw gets 0."""
+        scored = outputs @ (np.asarray(model["names"])[:, None] == self.target.scored_classes)
+        return dict(zip(self.target.scored_classes, scored.T / scored.sum(axis=1), strict=True))
+
 
 class DistributionHead(ClassHead):
     """Learns the shares: a row counts for each of its classes, by that class's share."""
@@ -138,6 +143,9 @@ class MultiLabelHead(Head):
             )
 
         return {"threshold": max(_THRESHOLDS, key=f1), "never_none": not (truth == 0).all(1).any()}
+
+    def probabilities(self, model: Parameters, outputs: np.ndarray) -> dict[str, Any]:
+        return dict(zip(map(str, model["names"]), outputs.T, strict=True))
 
     def chosen(self, model: Parameters, outputs: np.ndarray) -> np.ndarray:
         """Which labels each row gets."""

@@ -57,7 +57,7 @@ def predict(data: Data, encoders: Sequence[Encoder], parameters: Parameters) -> 
     sources = _sources(data, encoders, training=False)
     columns: dict[str, Any] = {}
     for head, model in heads:
-        columns |= head.columns(model, head.outputs(model, sources))
+        columns |= head.predictions(model, head.outputs(model, sources))
     if "questions" in parameters:
         columns |= questions.predict(parameters["questions"], sources, data)
     if "retrieval" in parameters:

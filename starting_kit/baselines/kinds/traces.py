@@ -87,6 +87,6 @@ def predict(data: Data, encoders: Sequence[Encoder], parameters: Parameters) -> 
         columns: dict[str, Any] = {}
         for head, model in heads:
             outputs = smooth(head.outputs(model, sources), float(model["smoothing"]), times)
-            columns |= head.columns(model, outputs)
+            columns |= head.predictions(model, outputs)
         pieces.append(data.rows.iloc[rows].assign(**columns))
     return pd.concat(pieces).sort_index()

@@ -1,4 +1,4 @@
-"""Find each recording's sound: a file of its own, or its part of a whole conversation's file."""
+"""Find each recording's sound: its audio file or else its video, or its part of a conversation."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ from affectbench.reading.table import to_number
 from affectbench.reading.text import read_text
 from affectbench_toolkit.recordings import Recording
 from baselines.console import InputError
-from baselines.folders import AUDIO, Media
+from baselines.folders import AUDIO, VIDEO, Media
 from baselines.reading.audio import Sound
 
 _PARTS_FILE = "conversation_parts.txt"
@@ -49,7 +49,9 @@ def find_sounds(media: Media, recordings: Sequence[Recording]) -> list[Sound]:
     files = media.files(AUDIO)
     own = media.candidates(recordings, files)
     if all(own) or not (times := _part_times(media)):
-        return list(map(Sound, media.find(recordings, files, "audio file")))
+        films = media.candidates(recordings, media.files(VIDEO))
+        found = [a or b for a, b in zip(own, films, strict=True)]
+        return list(map(Sound, media.distinct(recordings, found, "audio or video file")))
     parts = [media_stem(recording.name) for recording in recordings]
     wholes = media.candidates([Recording("", "", _conversation(part)) for part in parts], files)
     found = [a or b * (part in times) for part, a, b in zip(parts, own, wholes, strict=True)]
