@@ -10,11 +10,11 @@ SHOWN_PER_KIND = 15
 _SHOWN_CHARACTERS = 120
 
 
-def printable(text: object) -> str:
+def printable(text: object, most: int = _SHOWN_CHARACTERS) -> str:
     """Shorten someone's text and escape what a terminal would act on."""
     whole = str(text)
-    shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in whole[:_SHOWN_CHARACTERS])
-    return shown + ("..." if len(whole) > _SHOWN_CHARACTERS else "")
+    shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in whole[:most])
+    return shown + ("..." if len(whole) > most else "")
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:

@@ -4,15 +4,14 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 import torch
 import transformers
 from PIL import Image
 
-from affectbench.neural.locating import Model
+from affectbench.neural.locating import locate
 from affectbench.neural.networks import DEVICE, load_config, load_part, quietly
-
-_IMAGE_SIZE = 448, 448
+from affectbench.targets.reasoning import final_text
+from baselines.console import using
 
 
 class Chat:
@@ -20,9 +19,10 @@ class Chat:
 
     BATCH = {"cpu": 1, "cuda": 8}[DEVICE]
 
-    def __init__(self, model: Model) -> None:
-        self.model = model
-        self.sees = "vision_config" in load_config(model)
+    def __init__(self, name: str, tokens: int) -> None:
+        self.name, self.model, self.tokens = name, locate(name), tokens
+        self.sees = "vision_config" in load_config(self.model)
+        self.recipe = self.model.signature, str(tokens)
 
     @cached_property
     def _processor(self) -> Any:
@@ -48,27 +48,33 @@ class Chat:
         dtype = "auto" if DEVICE == "cuda" else torch.float32
         return load_part(kind, self.model, dtype=dtype).to(DEVICE).eval()
 
-    def _content(self, prompt: str, frames: Sequence[np.ndarray]) -> Any:
-        images = list(map(Image.fromarray, frames))
-        for image in images:
-            image.thumbnail(_IMAGE_SIZE)
+    def _content(self, prompt: str, images: Sequence[Image.Image]) -> Any:
         parts = [*({"type": "image", "image": i} for i in images), {"type": "text", "text": prompt}]
         return parts if self.sees else prompt
 
-    def reply(self, asked: Sequence[tuple[str, Sequence[np.ndarray]]], tokens: int) -> list[str]:
-        """A reply of at most `tokens` to each prompt and its RGB frames."""
+    def _answer(self, prompt: Any, reply: Any) -> str:
+        """The reply without its reasoning, whose marks may be special tokens."""
+        tokenizer = self._processor.tokenizer if self.sees else self._processor
+        last_line = tokenizer.decode(prompt).rstrip().rpartition("\n")[2]
+        # A template may open the thought, so that all that follows is reasoning.
+        opening = "" if final_text(f"{last_line} word") else "<think>"
+        text = final_text(opening + tokenizer.decode(reply))
+        for token in tokenizer.all_special_tokens:
+            text = text.replace(token, "")
+        return text.strip()
+
+    def reply(self, asked: Sequence[tuple[str, Sequence[Image.Image]]]) -> list[str]:
+        """The answer to each prompt and its images."""
         padding = {"processor_kwargs": {"padding": True}} if self.sees else {"padding": True}
-        inputs = self._processor.apply_chat_template(
-            [[{"role": "user", "content": self._content(*one)}] for one in asked],
-            add_generation_prompt=True,
-            tokenize=True,
-            return_dict=True,
-            return_tensors="pt",
-            **padding,
-        ).to(DEVICE)
-        with torch.inference_mode(), quietly():
-            generated = self._module.generate(**inputs, max_new_tokens=tokens, do_sample=False)
-        new = generated[:, inputs["input_ids"].shape[1] :]
-        return [
-            text.strip() for text in self._processor.batch_decode(new, skip_special_tokens=True)
-        ]
+        with using(self.name), torch.inference_mode(), quietly():
+            inputs = self._processor.apply_chat_template(
+                [[{"role": "user", "content": self._content(*one)}] for one in asked],
+                add_generation_prompt=True,
+                tokenize=True,
+                return_dict=True,
+                return_tensors="pt",
+                **padding,
+            ).to(DEVICE)
+            generated = self._module.generate(**inputs, max_new_tokens=self.tokens, do_sample=False)
+        length = inputs["input_ids"].shape[1]
+        return [self._answer(ids[:length], ids[length:]) for ids in generated]

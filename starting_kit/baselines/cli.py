@@ -1,6 +1,7 @@
 """The command line."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from affectbench.declarations import BUILT_IN
 from affectbench.declarations.catalogue import FIRST_SEVEN
 from affectbench.declarations.resolver import TRACK, current_challenge, is_declaration, named_track
 from affectbench.entries.checking import check_entry
+from affectbench.entries.entry_files import render
 from affectbench.errors import NoReference
 from affectbench.files.yaml_file import near
 from affectbench.problems import describe, printable
@@ -177,7 +179,9 @@ def predict(trained: tuple[Path, ...], reference: Path, output: Path, **given: A
     from baselines import model_file, running
 
     if (folder := given["probabilities"]) and folder.resolve().is_relative_to(output.resolve()):
-        raise click.UsageError("Put --probabilities outside --output: they are no part of an entry.")
+        raise click.UsageError(
+            "Put --probabilities outside --output: they are no part of an entry."
+        )
     files: dict[str, bytes] = {}
     for path in model_file.by_track(trained).values():
         files |= running.predict(path, reference, **given)
@@ -213,25 +217,55 @@ def cross_validate(name: str, data: Path, output: Path, **given: Any) -> None:
     "--model",
     metavar="NAME",
     help=f"A transformers vision-language or chat model, or its folder. By default {VISION_MODEL} "
-    f"for a track with video or images, else {CHAT_MODEL}.",
+    f"for a track with video or images, else {CHAT_MODEL}. With --server, its name there.",
 )
+@click.option(
+    "--server",
+    metavar="URL",
+    help="Send the prompts and frames to this OpenAI-compatible server, such as "
+    "http://localhost:8000/v1. A key is read from AFFECTBENCH_API_KEY.",
+)
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0, 86_400, min_open=True),
+    default=300,
+    show_default=True,
+    help="The seconds to wait for the server before asking again.",
+)
+@click.option(
+    "--frames",
+    type=click.IntRange(0, 256),
+    default=3,
+    show_default=True,
+    help="How many frames to show, spread evenly over a clip.",
+)
+@click.option("--whole-frames", is_flag=True, help="Do not crop them to the face.")
+@click.option("--only", type=_MODALITY, help="Give the model this modality alone.")
+@click.option("--limit", type=click.IntRange(1), help="Try only so many items, and print them.")
 @click.option("--prompt", type=_FILE, help="A prompt file. By default, one of baselines/prompts/.")
 @click.option(
     "--max-tokens",
     type=click.IntRange(1),
-    default=96,
-    show_default=True,
-    help="The most tokens in a reply.",
+    help="The most tokens in a reply. By default 96, or 2048 with --server.",
 )
 @options.output
-def ask(name: str, reference: Path, media: tuple[Path, ...], output: Path, **given: Any) -> None:
-    """Let a model answer TRACK's questions or write its captions. A stopped run resumes."""
+def ask(
+    name: str, reference: Path, media: Sequence[Path], limit: int | None, output: Path, **given: Any
+) -> None:
+    """Let a model answer TRACK's questions, or give its captions or classes. A run resumes."""
     from baselines.ask import ask
     from baselines.data import data_to_predict
 
     data = data_to_predict(name, reference, media)
     output.mkdir(parents=True, exist_ok=True)
-    _write_checked(ask(data, **given), output, reference)
+    rows = ask(replace(data, rows=data.rows[:limit]), **given)
+    if len(rows) == len(data.rows):
+        return _write_checked(render(data.track, rows), output, reference)
+    for record in rows.to_dict("records"):
+        click.echo("  ".join(f"{key}: {printable(cell, 300)}" for key, cell in record.items()))
+    click.echo(
+        f"Tried {len(rows):,} of {len(data.rows):,} items. Without --limit, an entry follows."
+    )
 
 
 @main.command("code-entry")

@@ -30,6 +30,8 @@ class Data:
     rows: pd.DataFrame
     """To predict: the manifest. To train: its scored rows, with the targets and `FOLD`."""
     media: Media
+    frontal: bool = False
+    """See `Video.frontal`."""
 
     @cached_property
     def recordings(self) -> list[Recording]:

@@ -17,7 +17,7 @@ from baselines.upgrade import from_format_1
 Parameters = dict[str, Any]
 """Arrays of numbers or strings by name, sparse matrices, or further such dictionaries."""
 
-FORMAT = 2
+FORMAT = 3
 _SPARSE = ("data", "indices", "indptr", "shape")
 
 
@@ -67,7 +67,9 @@ def load(path: Path) -> tuple[str, Parameters]:
         if (version := int(tree["format"])) > FORMAT:
             raise InputError(f"{path} was written by a later release. Train again with this one.")
         parameters = _with_matrices(tree["parameters"])
-        return str(tree["track"]), from_format_1(parameters) if version == 1 else parameters
+        parameters = from_format_1(parameters) if version == 1 else parameters
+        # A model must see faces as they were cropped for its training.
+        return str(tree["track"]), parameters | ({"frontal": True} if version < 3 else {})
     except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error):
         raise InputError(f"{path} is damaged, or was not written by `train`.") from None
 

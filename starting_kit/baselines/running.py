@@ -55,7 +55,7 @@ def predict(
 ) -> dict[str, bytes]:
     """The entry's files for one phase, from a model file. Probabilities go to a folder at once."""
     name, parameters = model_file.load(trained)
-    data = data_to_predict(name, reference, media)
+    data = replace(data_to_predict(name, reference, media), frontal="frontal" in parameters)
     chosen = encoders.restore(parameters["encoders"], trained.parent, folders)
     rows = method_for(data, chosen).predict(data, chosen, parameters["learned"])
     rows, tables = _apart(data.track, rows)

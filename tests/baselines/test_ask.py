@@ -26,8 +26,8 @@ def asked(monkeypatch):
 
     seen, reply = [], Chat.reply
 
-    def noting(self, batch, tokens):
-        replies = reply(self, batch, tokens)
+    def noting(self, batch):
+        replies = reply(self, batch)
         seen.extend((*one, text) for one, text in zip(batch, replies, strict=True))
         return replies
 
@@ -64,7 +64,8 @@ def test_a_stopped_run_resumes_and_an_edited_prompt_is_asked_anew(
     with monkeypatch.context() as patch:
         reply = Chat.reply
         patch.setattr(Chat, "reply", lambda *given: 1 / 0 if len(asked) > 4 else reply(*given))
-        baselines(*ask, exits=2)
+        with pytest.raises(ZeroDivisionError):
+            baselines(*ask)
     assert not list(Path("entry").iterdir())
     assert "It gets only the prompt and the text" in baselines(*ask)
     assert len(asked) == len({prompt for prompt, _, _ in asked}) == 12
@@ -78,14 +79,28 @@ def test_a_stopped_run_resumes_and_an_edited_prompt_is_asked_anew(
 
 
 def test_a_batch_gets_the_replies_that_single_prompts_do(tiny):
-    from affectbench.neural.locating import locate
     from baselines.chat import Chat
 
-    chat = Chat(locate(tiny("llama").removeprefix("--model=")))
+    chat = Chat(tiny("llama").removeprefix("--model="), 4)
     prompts = [("loud", []), ("it sounds quiet and deep", []), ("one two", [])]
-    replies = chat.reply(prompts, 4)
-    assert replies == [chat.reply([one], 4)[0] for one in prompts]
+    replies = chat.reply(prompts)
+    assert replies == [chat.reply([one])[0] for one in prompts]
     assert len(set(replies)) > 1
+
+
+def test_a_thought_that_the_template_opened_is_no_answer(tiny):
+    from baselines.chat import Chat
+
+    chat = Chat(tiny("llama").removeprefix("--model="), 4)
+    tokenizer = chat._processor
+    tokenizer.add_special_tokens({"extra_special_tokens": ["<think>", "</think>"]})
+    for prompt, reply, answer in [
+        ("one <think>", "loud", ""),
+        ("one <think>", "loud </think> quiet", "quiet"),
+        ("one", "<think> loud </think> quiet", "quiet"),
+        ("one <think> </think>", "loud", "loud"),
+    ]:
+        assert chat._answer(*map(tokenizer.encode, (prompt, reply))) == answer
 
 
 @pytest.mark.parametrize(
@@ -94,7 +109,7 @@ def test_a_batch_gets_the_replies_that_single_prompts_do(tiny):
         ("megc-vqa", "$answer", "unknown $name. Use $dataset"),
         ("megc-vqa", "It costs $5.", "unknown $name"),
         ("megc-vqa", "", "holds no prompt"),
-        ("ravdess", "$clip", "Use `train`"),
+        ("msp-conversation", "$clip", "Use `train`"),
     ],
 )
 def test_wrong_usage_is_explained_and_no_label_can_enter_a_prompt(

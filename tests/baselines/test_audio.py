@@ -1,10 +1,11 @@
 import tracemalloc
 
+import av
 import numpy as np
 import pandas as pd
 import pytest
 import soundfile
-from scipy.signal import resample_poly
+from scipy.signal import correlate, resample_poly
 
 from affectbench_toolkit.recordings import Recording
 from affectbench_toolkit.synthetic.media.voices import RATE, voice, write_wav
@@ -62,6 +63,51 @@ def test_a_sound_keeps_its_time_across_blocks(rate, tmp_path):
     assert (len(whole), whole[:, LOUDNESS].argmax()) == (32 * FRAME_RATE, 30 * FRAME_RATE)
     assert end[FRAME_RATE:] == pytest.approx(whole[29 * FRAME_RATE :], abs=1e-3)
     assert descriptors(tmp_path / "a.wav", 27.5, 30.5)[:, LOUDNESS].argmax() == 2.5 * FRAME_RATE
+
+
+def write_film(path, samples, codec="aac", late=0):
+    """Grey frames, and stereo sound that starts `late` seconds after them."""
+    with av.open(str(path), "w", options={"movflags": "faststart"}) as film:
+        picture = film.add_stream("mpeg4", 10, width=32, height=32)
+        sound = codec and film.add_stream(codec, RATE, layout="stereo")
+        grey = np.full((32, 32, 3), 99, np.uint8)
+        for _ in range(round(10 * (late + len(samples) / RATE))):
+            film.mux(picture.encode(av.VideoFrame.from_ndarray(grey, "rgb24")))
+        film.mux(picture.encode())
+        if sound:
+            frame = av.AudioFrame.from_ndarray(np.float32([samples] * 2), "fltp", "stereo")
+            frame.rate, frame.pts = RATE, round(late * RATE)
+            film.mux(sound.encode(frame) + sound.encode())
+
+
+@pytest.mark.parametrize(
+    ("name", "codec", "late"), [("a.MP4", "aac", 0), ("a.mkv", "flac", 1.5), ("a.avi", "mp3", 0)]
+)
+def test_a_videos_sound_keeps_its_time_and_its_loudness(name, codec, late, tmp_path):
+    samples = buzz(2, octaves=[0, 1], brightness=0.1)
+    write_film(tmp_path / name, samples, codec, late)
+    [window] = Sound(tmp_path / name).windows(10, 0)
+    start = correlate(window.samples, samples, "valid").argmax()
+    assert start / RATE == pytest.approx(late, abs=0.08)
+    assert (window.samples[start:][: len(samples)] - samples).std() < 0.2 * samples.std()
+
+
+def test_an_audio_file_comes_before_a_video_and_a_faulty_video_is_named(tmp_path):
+    write_wav(tmp_path / "a.wav", buzz())
+    for name, codec in {"a.mp4": "aac", "b.mp4": "aac", "mute.mp4": None}.items():
+        write_film(tmp_path / name, buzz(3), codec)
+    whole = (tmp_path / "a.mp4").read_bytes()
+    (tmp_path / "cut.mp4").write_bytes(whole[:300])
+    (tmp_path / "half.mp4").write_bytes(whole[: len(whole) // 2])
+    sounds = find_sounds(Media([tmp_path]), [Recording("", "", name) for name in "ab"])
+    assert [sound.path.name for sound in sounds] == ["a.wav", "b.mp4"]
+    for name, says in {
+        "mute": "has no sound",
+        "cut": "as a video",
+        "half": "ends early|as a video",
+    }.items():
+        with pytest.raises(InputError, match=says):
+            utterance_features(Media([tmp_path]), [name])
 
 
 def test_a_long_recording_is_never_held_whole(tmp_path):

@@ -112,6 +112,27 @@ def test_a_wrong_level_of_folders_is_explained(data, says, folder, baselines):
     assert says in baselines("train", TRACK, "--data", data, "--output", "m.npz", exits=2)
 
 
+def test_one_modality_trains_without_the_media_of_the_others(folder, baselines):
+    for phase in ("train", "test"):
+        Path(phase, TRACK, "media/transcription.csv").unlink()
+    baselines(*TRAIN, "--only", "audio", "--output", "model.npz")
+    assert "Wrote a valid entry" in baselines(*PREDICT, "entry")
+    assert "use --with" in baselines(
+        *TRAIN, "--only=audio", "--with=text", "--output=m.npz", exits=2
+    )
+
+
+def test_probabilities_bear_out_the_entry_and_stay_outside_it(folder, baselines):
+    baselines(*PREDICT, "entry", "--probabilities", "shares")
+    assert entry("entry").equals(entry("clean"))
+    for target, count in {"emotion7": 7, "emotion4": 4}.items():
+        shares = pd.read_csv(f"shares/{TRACK}_{target}.csv", index_col="id")
+        assert shares.shape == (20, count)
+        assert shares.sum(axis=1).to_numpy() == pytest.approx(1)
+        assert shares.idxmax(axis=1).to_dict() == entry("entry").set_index("id")[target].to_dict()
+    assert "outside --output" in baselines(*PREDICT, "entry", "--probabilities=entry/p", exits=2)
+
+
 def test_an_output_that_looks_like_a_zip_draws_a_warning(folder, baselines):
     assert "affectbench pack" in baselines(*PREDICT, "entry.zip")
 
@@ -138,7 +159,7 @@ def test_loading_parameters_runs_no_code(folder, baselines):
     np.savez("model.npz", **arrays | {"parameters/encoders/0/idf": np.array([Touches()])})
     assert "is damaged" in baselines(*PREDICT, "entry", exits=2)
     assert not Path("touched").exists()
-    np.savez("model.npz", **arrays | {"format": 3})
+    np.savez("model.npz", **arrays | {"format": 4})
     assert "later release" in baselines(*PREDICT, "entry", exits=2)
     np.savez("model.npz", **arrays | {"parameters/encoders/0/kind": "mine"})
     assert "needs the encoder 'mine'" in baselines(*PREDICT, "entry", exits=2)

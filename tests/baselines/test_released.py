@@ -1,4 +1,4 @@
-"""Models, data and code entries made by release 4881935 keep working."""
+"""Models, data and code entries made by releases 4881935 and 3be89e5 keep working."""
 
 import shutil
 from pathlib import Path
@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import affectbench
+from baselines import model_file
 
 pytestmark = pytest.mark.slow
 
@@ -60,6 +61,62 @@ def test_a_released_model_predicts_the_same(name, released, baselines, tmp_path)
     assert given.keys() == expected.keys()
     for file, rows in expected.items():
         pd.testing.assert_frame_equal(given[file], rows, check_like=True, rtol=0, atol=1e-9)
+
+
+FILMED = """
+import cv2, numpy as np, pandas as pd, yaml
+from pathlib import Path
+from matplotlib.cbook import get_sample_data
+from baselines.cli import main
+
+photo = cv2.imread(str(get_sample_data("grace_hopper.jpg", asfileobj=False)))[::3, ::3]
+rng, clips = np.random.default_rng(0), list("abcd")
+scores = {"ccc": {"metric": "ccc", "target": "level"}}
+items = {"id": ["clip"], "targets": {"level": {"type": "number"}}, "scores": scores}
+traces = items | {"kind": "traces", "time": {"column": "t", "step": 0.5}}
+spans = {"kind": "intervals", "id": ["clip"], "scores": {"f1": {"metric": "spotting_f1"}}}
+spans["targets"] = {"mood": {"type": "class", "classes": ["sad", "happy"]}}
+labels = {
+    "items": (items, {"clip": clips, "level": rng.random(4)}),
+    "traces": (traces, {"clip": clips * 4, "t": np.arange(16) // 4 / 2, "level": rng.random(16)}),
+    "spans": (spans, {"clip": clips, "onset": 5, "offset": 12, "mood": ["sad", "happy"] * 2}),
+}
+Path("media").mkdir()
+for at, clip in enumerate(clips):
+    film = cv2.VideoWriter(f"media/{clip}.avi", cv2.VideoWriter.fourcc(*"MJPG"), 15, (320, 200))
+    # The face drifts, and in two clips it comes late.
+    for n in range(45):
+        shift = np.float32([[1, 0, 3 * n + rng.integers(3)], [0, 1, 0]])
+        film.write(cv2.warpAffine(photo, shift, (320, 200)) // (99 if n < 4 * (at % 2) else 1))
+    film.release()
+for name, (declaration, columns) in labels.items():
+    (folder := Path("data", name)).mkdir(parents=True)
+    (folder / "track.yaml").write_text(yaml.safe_dump(declaration | {"modalities": ["video"]}))
+    pd.DataFrame(columns).to_csv(folder / "labels.csv", index=False)
+    more = "" if name == "spans" else "--with image"
+    for line in (
+        f"train {name} --data data --media media {more} --output {name}.npz",
+        f"predict {name}.npz --reference data --media media --output entry/{name}",
+    ):
+        main(line.split(), standalone_mode=False)
+"""
+
+
+def test_a_released_model_keeps_its_way_of_cropping_a_real_face(run_release, baselines, here):
+    made = run_release(FILMED, "3be89e5")
+    given = "--reference", made / "data", "--media", made / "media", "--output"
+    for name in ("items", "traces", "spans"):
+        baselines("predict", made / f"{name}.npz", *given, name)
+        [expected] = tables(made / "entry" / name).values()
+        pd.testing.assert_frame_equal(*tables(name).values(), expected, rtol=0, atol=1e-9)
+    # Today's crops would give other numbers, and a code entry's copy of the model keeps the old.
+    baselines("code-entry", made / "items.npz", "--output", "code.zip")
+    shutil.unpack_archive("code.zip", "code")
+    track, parameters = model_file.load(Path("code/items.npz"))
+    del parameters["frontal"]
+    model_file.save(Path("new.npz"), track, parameters)
+    baselines("predict", "new.npz", *given, "new")
+    assert not tables("new").popitem()[1].equals(tables("items").popitem()[1])
 
 
 def test_released_commands_train_on_released_data(released, baselines, tmp_path):

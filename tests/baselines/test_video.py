@@ -12,6 +12,7 @@ from baselines.data import Data
 from baselines.encoders.face_motion import REGIONS, activity, motion_series
 from baselines.folders import VIDEO, Media
 from baselines.kinds import motion_peaks
+from baselines.reading import faces
 from baselines.reading.faces import face_crops, find_face
 from baselines.reading.videos import Video
 
@@ -128,21 +129,66 @@ def test_unreadable_videos_and_frames_are_named(tmp_path):
             list(frames(tmp_path / name))
 
 
-def test_a_photographed_face_is_found_and_its_brows_outweigh_its_head():
+def shot(left, width=900):
     photo = cv2.imread(str(get_sample_data("grace_hopper.jpg", asfileobj=False)), 0)
-    frame = np.pad(photo, ((0, 0), (500, 100)))
+    return np.pad(photo, ((0, 0), (left, width - left - photo.shape[1])))
+
+
+def wall():
+    return np.tile(np.linspace(60, 200, 900).astype(np.uint8), (600, 1))
+
+
+def test_crops_follow_a_face_across_cuts_and_show_no_wall(tmp_path):
+    write_frames(tmp_path / "clip", [wall(), shot(0), shot(380), wall(), shot(380) // 2])
+    crops, found = face_crops(Video(tmp_path / "clip"), 5)
+    seen = np.array([cv2.resize(crop, (16, 16)).ravel() for crop in crops], float)
+    assert found
+    assert np.corrcoef(seen).min() > 0.7
+    assert (seen[0] == seen[1]).all()
+    assert (seen[3] == seen[2]).all()
+    assert seen[4].mean() == pytest.approx(seen[2].mean() / 2, rel=0.2)
+
+
+@pytest.mark.parametrize("way", [1, -1])
+def test_a_face_turned_either_way_is_found_by_its_profile(way, monkeypatch):
+    def profiles(small, name, find=faces._candidates, **options):
+        return find(small, name, **options)[: 0 if name.startswith("frontal") else None]
+
+    monkeypatch.setattr(faces, "_candidates", profiles)
+    monkeypatch.setattr(faces, "_FEWEST_VOTES", 2)
+    # One half of the photograph is narrowed, as when a head turns.
+    photo = shot(0, 512)
+    turned = np.hstack([cv2.resize(photo[:, :265], (60, 600)), photo[:, 265:]])
+    _, columns = find_face(np.pad(turned, ((0, 0), (100, 300)))[:, ::way].copy())
+    middle = (columns.start + columns.stop) / 2
+    assert middle == pytest.approx(353 - 170 * way, abs=60)
+
+
+@pytest.mark.parametrize("modality", ["video", "image"])
+def test_a_clip_without_a_face_is_named_in_every_run(modality, declared, baselines):
+    targets = {"mood": {"type": "class", "classes": ["sad", "happy"]}}
+    scores = {"acc": {"metric": "accuracy", "target": "mood"}}
+    declaration = {"id": ["clip"], "targets": targets, "scores": scores}
+    folder = declared("train", declaration, clip=["her", "bare"], mood=["sad", "happy"])
+    write_frames(folder / "media/her", [wall(), shot(0), shot(0)])
+    write_frames(folder / "media/bare", [wall()] * 3)
+    for _ in range(2):
+        said = baselines("train", "own", "--data", "train", "--only", modality, "--output", "m.npz")
+        assert "No face was found in 1 of 2 recordings" in said
+        assert "to the face: bare." in said
+
+
+def test_a_photographed_face_is_found_and_its_brows_outweigh_its_head():
+    frame = shot(500, 1112)
     rows, columns = find_face(frame)
     assert abs(columns.start - 650) < 20
     assert abs(rows.start - 100) < 20
-    [crop] = face_crops([np.dstack([frame] * 3)])
-    assert crop.shape[0] == pytest.approx(1.3 * (rows.stop - rows.start), abs=2)
     place = np.indices(frame.shape[::-1]).T.astype(np.float32)
     size = rows.stop - rows.start
     place[rows, columns.start : columns.start + size] -= shifts(size)[0]
     raised = cv2.remap(frame, place, None, cv2.INTER_LINEAR)
     turned = np.roll(frame, 4, axis=1)
-    series, found = motion_series([turned, frame, raised], 1, 10)
-    assert found
+    series = motion_series([(one, (rows, columns)) for one in (turned, frame, raised)], 1)
     assert series.shape == (2, len(REGIONS), 2)
     assert activity(series)[1] > 5 * activity(series)[0]
     assert series[1, 0, 1] < -1

@@ -3,6 +3,7 @@
 import hashlib
 import inspect
 import json
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import astuple
 from pathlib import Path
@@ -14,17 +15,23 @@ from affectbench.files import atomic, git
 from affectbench.files.walking import files_in
 from affectbench.neural.cache import own_folder
 from affectbench.neural.locating import file_hash
-from baselines.console import note, progress
+from baselines.console import first_few, note, progress
 from baselines.reading.audio import Sound
 from baselines.reading.videos import Video
 
-Compute = Callable[[Sequence[Any]], Iterable[np.ndarray]]
-"""Gives an array for each input, in their order."""
+Compute = Callable[[Sequence[Any]], Iterable[np.ndarray | tuple[np.ndarray, bool]]]
+"""Gives an array for each input, in their order. For a video, with whether it shows a face."""
 
 _READING = Path(__file__).parents[1] / "reading"
 _DECODERS = {str: (), Sound: ("audio.py",)}
 _VISUAL_DECODERS = "faces.py", "videos.py"
+_FACELESS = ".faceless"
 _SIZES: dict[type, Callable[[Any], float]] = {Sound: Sound.seconds, Video: Video.frame_count}
+
+
+def with_face(result: np.ndarray | tuple[np.ndarray, bool]) -> tuple[np.ndarray, bool]:
+    """Either result of a `Compute` as a pair."""
+    return result if isinstance(result, tuple) else (result, True)
 
 
 def _hash(content: object) -> str:
@@ -46,10 +53,21 @@ def _content(given: Any) -> str:
 
 def _is_whole(path: Path) -> bool:
     try:
-        np.load(path, mmap_mode="r", allow_pickle=False)
+        # The empty text of a model that gave no reply is worth asking for again.
+        return np.load(path, mmap_mode="r", allow_pickle=False).shape != (0,)
     except (OSError, ValueError, EOFError):
         return False
-    return True
+
+
+def _report_faceless(videos: Sequence[Path], stored: Sequence[Path], folder: Path) -> None:
+    pairs = zip(videos, stored, strict=True)
+    if faceless := sorted({str(v) for v, path in pairs if path.with_suffix(_FACELESS).exists()}):
+        atomic.write(listed := folder / "faceless.txt", os.fsencode("\n".join([*faceless, ""])))
+        note(
+            f"No face was found in {len(faceless):,} of {len(set(videos)):,} recordings, so their "
+            "whole frames are used. That is right if they are already cropped to the face: "
+            f"{first_few([Path(video).name for video in faceless])}. {listed} lists them."
+        )
 
 
 def cached(
@@ -75,8 +93,12 @@ def cached(
     if 0 < len(missing) < len(first):
         note(f"{name}: {len(first) - len(missing):,} of {len(first):,} are in the cache.")
     if missing:
-        arrays = compute([inputs[at] for at in missing])
-        for at, array in zip(progress(missing, name), arrays, strict=True):
+        arrays = map(with_face, compute([inputs[at] for at in missing]))
+        for at, (array, has_face) in zip(progress(missing, name), arrays, strict=True):
+            if not has_face:
+                atomic.write(paths[at].with_suffix(_FACELESS), b"")
             with atomic.replacing(paths[at]) as draft, draft.open("wb") as file:
                 np.save(file, array)
+    if kind not in _DECODERS:
+        _report_faceless([given.path for given in inputs], paths, folder)
     return (np.load(path, allow_pickle=False) for path in paths)

@@ -1,15 +1,16 @@
 """Optical flow in regions of the face, less the motion of the head."""
 
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import cv2
 import numpy as np
 
-from baselines.console import InputError, note
+from baselines.console import InputError
 from baselines.encoders.cache import cached
 from baselines.encoders.encoder import Encoder, Series
-from baselines.reading.faces import Box, find_face
+from baselines.reading.faces import Face, follow
 from baselines.reading.videos import Video
 
 # Top, bottom, left and right, as shares of the face's box. Eyes are left out: they blink.
@@ -32,39 +33,30 @@ _SIZE = 128
 _CLIP_SAMPLES = 12
 _LAG_SECONDS, _FACE_SECONDS = 0.1, 2
 _MOST_SAMPLES_A_SECOND = 50
-_WHOLE_FRAME = slice(None), slice(None)
 
 
-def _crop(frame: np.ndarray, box: Box | None) -> np.ndarray:
-    return cv2.resize(frame[box or _WHOLE_FRAME], (_SIZE, _SIZE), interpolation=cv2.INTER_AREA)
+def _crop(face: Face) -> np.ndarray:
+    return cv2.resize(face[0][face[1]], (_SIZE, _SIZE), interpolation=cv2.INTER_AREA)
 
 
-def _motion(before: np.ndarray, after: np.ndarray, box: Box | None) -> np.ndarray:
+def _motion(before: Face, after: Face) -> np.ndarray:
     """Each region's mean (x, y) shift against the nose, in pixels of a 128-pixel face."""
     flow = np.empty((_SIZE, _SIZE, 2), np.float32)
-    cv2.calcOpticalFlowFarneback(
-        _crop(before, box), _crop(after, box), flow, 0.5, 1, 11, 2, 5, 1.1, 0
-    )
+    cv2.calcOpticalFlowFarneback(_crop(before), _crop(after), flow, 0.5, 1, 11, 2, 5, 1.1, 0)
     edges = np.rint(np.array([*REGIONS, _NOSE_BRIDGE]) * _SIZE).astype(int)
     shifts = np.array([cv2.mean(flow[t:b, left:r])[:2] for t, b, left, r in edges])
     return shifts[:-1] - shifts[-1]
 
 
-def motion_series(images: Iterable[np.ndarray], lag: int, every: int) -> tuple[np.ndarray, bool]:
-    """The motion from each image to the one `lag` later, and whether a face was ever found.
-
-    The detector runs once in `every` images. Until it finds a face the whole frame is used, as
-    suits cropped faces.
-    """
+def motion_series(faces: Iterable[Face], lag: int) -> np.ndarray:
+    """The motion from each frame to the one `lag` later, within the later one's box."""
     recent: deque[np.ndarray] = deque(maxlen=lag + 1)
-    series, box = [], None
-    for number, image in enumerate(images):
-        if number % every == 0:
-            box = find_face(image) or box
-        recent.append(image)
+    series = []
+    for frame, box in faces:
+        recent.append(frame)
         if len(recent) > lag:
-            series.append(_motion(recent[0], image, box))
-    return np.reshape(series, (-1, len(REGIONS), 2)), box is not None
+            series.append(_motion((recent[0], box), (frame, box)))
+    return np.reshape(series, (-1, len(REGIONS), 2))
 
 
 def activity(series: np.ndarray) -> np.ndarray:
@@ -86,19 +78,18 @@ def sampling(video: Video) -> tuple[int, int]:
 
 def _flow(video: Video) -> tuple[np.ndarray, bool]:
     stride, lag = sampling(video)
-    return motion_series(
-        video.frames(stride), lag, max(1, int(_FACE_SECONDS * video.rate // stride))
-    )
+    every = max(1, int(_FACE_SECONDS * video.rate // stride))
+    faces, has_face = follow(video, lambda: video.frames(stride), every)
+    return motion_series(faces, lag), has_face
 
 
 def _displacements(video: Video, stride: int) -> tuple[np.ndarray, bool]:
-    """The motion from the first frame to every `stride`-th, and whether the first shows a face."""
-    images = video.frames(stride)
-    box = find_face(first := next(images))
-    displacements = [_motion(first, image, box) for image in images]
-    if not displacements:
+    """The motion from the first frame's face to that of every `stride`-th."""
+    faces, has_face = follow(video, lambda: video.frames(stride), sys.maxsize)
+    first = next(faces)
+    if not (displacements := [_motion(first, face) for face in faces]):
         raise InputError(f"{video.path} has one frame, and motion needs two.")
-    return np.array(displacements), box is not None
+    return np.array(displacements), has_face
 
 
 def _clip(video: Video) -> tuple[np.ndarray, bool]:
@@ -116,20 +107,7 @@ def _poses(video: Video) -> tuple[np.ndarray, bool]:
 def _read(
     videos: Sequence[Video], measure: Callable[[Video], tuple[np.ndarray, bool]]
 ) -> Iterator[np.ndarray]:
-    """What `measure` gives for each video. Says in how many of them no face was found."""
-
-    def compute(new: Sequence[Video]) -> Iterator[np.ndarray]:
-        faceless = 0
-        for values, has_face in map(measure, new):
-            faceless += not has_face
-            yield values
-        if faceless:
-            note(
-                f"No face was found in {faceless:,} of {len(new):,} videos, so their whole frames "
-                "are used. That is right if they are already cropped to the face."
-            )
-
-    return cached("Reading videos", compute, videos, measure.__name__)
+    return cached("Reading videos", lambda new: map(measure, new), videos, measure.__name__)
 
 
 def flows(videos: Sequence[Video]) -> Iterator[np.ndarray]:

@@ -7,26 +7,27 @@ import numpy as np
 
 from baselines.encoders.cache import cached
 from baselines.encoders.encoder import Encoder, Series
-from baselines.reading.faces import face_crops
+from baselines.reading.faces import CLIP_FRAMES, face_crops
 from baselines.reading.videos import Video
 
 _SIZE = 64, 64
 
 
-def _gradients(frames: Iterable[np.ndarray], cell: int) -> np.ndarray:
+def _gradients(crops: Iterable[np.ndarray], cell: int) -> np.ndarray:
     """An array of (frame, band, width), from square cells that are `cell` pixels wide."""
     hog = cv2.HOGDescriptor(_SIZE, (2 * cell, 2 * cell), (cell, cell), (cell, cell), 9)
-    faces = (cv2.resize(face, _SIZE, interpolation=cv2.INTER_AREA) for face in face_crops(frames))
+    faces = (cv2.resize(face, _SIZE, interpolation=cv2.INTER_AREA) for face in crops)
     return np.array([hog.compute(face) for face in faces], np.float16)[:, None]
 
 
-def _stills(images: Sequence[Video]) -> Iterator[np.ndarray]:
-    return (_gradients(image.key_frames(1), 8)[0] for image in images)
+def _stills(images: Sequence[Video]) -> Iterator[tuple[np.ndarray, bool]]:
+    for crops, found in (face_crops(image, CLIP_FRAMES) for image in images):
+        yield _gradients([next(crops)], 8)[0], found
 
 
-def _frames(videos: Sequence[Video]) -> Iterator[np.ndarray]:
+def _frames(videos: Sequence[Video]) -> Iterator[tuple[np.ndarray, bool]]:
     # Larger cells, since frames come in their hundreds of thousands.
-    return (_gradients(video.frames(video.coarse_stride, colour=True), 16) for video in videos)
+    return ((_gradients(crops, 16), found) for crops, found in map(face_crops, videos))
 
 
 class Gradients(Encoder):
@@ -36,7 +37,7 @@ class Gradients(Encoder):
     modality = "image"
 
     def summaries(self, inputs: Sequence[Video]) -> np.ndarray:
-        """Of a video, the first frame's."""
+        """Of a video, its first face's."""
         return np.array(list(cached("Reading images", _stills, inputs, "stills")))
 
     def series(self, inputs: Sequence[Video]) -> Iterator[Series]:

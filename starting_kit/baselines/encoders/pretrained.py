@@ -4,10 +4,10 @@ Each layer's output is normalized, and the layers are averaged in three bands: l
 The heads choose among the bands, since a model's last layer is often not its best for emotion.
 """
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import chain, groupby, islice
+from itertools import groupby, islice
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -22,17 +22,16 @@ from affectbench.neural import networks
 from affectbench.neural.locating import Model, locate
 from affectbench.neural.networks import DEVICE
 from baselines.console import using
-from baselines.encoders.cache import Compute, cached
+from baselines.encoders.cache import Compute, cached, with_face
 from baselines.encoders.encoder import Encoder, Series
 from baselines.model_file import Parameters
 from baselines.reading.audio import RATE, Sound
-from baselines.reading.faces import face_crops
+from baselines.reading.faces import CLIP_FRAMES, face_crops
 from baselines.reading.videos import Video
 
 _BANDS = 3
 _WINDOW_SECONDS, _CONTEXT_SECONDS = 20, 2
 _MODEL_STEPS_A_SECOND, _KEPT_STEPS_A_SECOND = 50, 10
-_CLIP_FRAMES = 5
 # What one batch may hold.
 _SAMPLES = {"cpu": 24, "cuda": 480}[DEVICE] * RATE
 _WINDOWS = {"cpu": 12, "cuda": 64}[DEVICE]
@@ -80,9 +79,10 @@ class Pretrained(Encoder):
         return {"folder": weights.name, "signature": locate(str(weights)).signature}
 
     def _cached(self, inputs: Sequence[Any], compute: Compute) -> Iterator[np.ndarray]:
-        def guarded(missing: Sequence[Any]) -> Iterator[np.ndarray]:
+        def guarded(missing: Sequence[Any]) -> Iterator[tuple[np.ndarray, bool]]:
             with using(self.name):
-                yield from (array.astype(np.float16) for array in compute(missing))
+                for array, has_face in map(with_face, compute(missing)):
+                    yield array.astype(np.float16), has_face
 
         return cached(self.name, guarded, inputs, self.model.signature, compute.__name__)
 
@@ -232,16 +232,22 @@ class Images(Pretrained):
                 means = _bands(layers).mean(dim=1).cpu().numpy()
             yield from means
 
-    def _clips(self, videos: Sequence[Video]) -> Iterator[np.ndarray]:
-        crops = (face_crops(video.key_frames(_CLIP_FRAMES)) for video in videos)
-        encoded = self._encode(chain.from_iterable(crops))
-        while frames := list(islice(encoded, _CLIP_FRAMES)):
-            yield np.hstack([np.mean(frames, axis=0), frames[_CLIP_FRAMES // 2] - frames[0]])
+    def _clips(self, videos: Sequence[Video]) -> Iterator[tuple[np.ndarray, bool]]:
+        found: deque[bool] = deque()
 
-    def _steps(self, videos: Sequence[Video]) -> Iterator[np.ndarray]:
-        for video in videos:
-            frames = video.frames(video.coarse_stride, colour=True)
-            yield np.array(list(self._encode(face_crops(frames))))
+        def crops() -> Iterator[np.ndarray]:
+            for faces, has_face in (face_crops(video, CLIP_FRAMES) for video in videos):
+                found.append(has_face)
+                yield from faces
+
+        encoded = self._encode(crops())
+        while frames := list(islice(encoded, CLIP_FRAMES)):
+            change = frames[CLIP_FRAMES // 2] - frames[0]
+            yield np.hstack([np.mean(frames, axis=0), change]), found.popleft()
+
+    def _steps(self, videos: Sequence[Video]) -> Iterator[tuple[np.ndarray, bool]]:
+        for crops, found in map(face_crops, videos):
+            yield np.array(list(self._encode(crops))), found
 
     def summaries(self, inputs: Sequence[Video]) -> np.ndarray:
         """The mean over five frames, and the change from the first to the middle one."""

@@ -43,10 +43,10 @@ def videos(data: Data) -> list[Video]:
     def video(recording: Recording, path: Path) -> Video:
         # What a file says is often a playback rate, so the track's setting comes first.
         if not (data.track.time or data.track.in_seconds) or recording.stated_rate:
-            return Video(path, recording.frame_rate, data.first_frame)
+            return Video(path, recording.frame_rate, data.first_frame, data.frontal)
         if path.is_dir() or not (rate := file_property(path, cv2.CAP_PROP_FPS)):
             raise InputError(f"{_NO_RATE}: {path} does not tell its rate.")
-        return Video(path, rate)
+        return Video(path, rate, frontal=data.frontal)
 
     return list(map(video, data.recordings, found))
 

@@ -86,6 +86,8 @@ class Video:
     """Frames a second, where the time matters."""
     first: int | None = None
     """Where the labels number the frames as the images do: the number of the first frame."""
+    frontal: bool = False
+    """Its faces are sought as for models of formats 1 and 2: now and then, and from the front."""
 
     def _images(self) -> list[Path]:
         if self.path.is_dir():
