@@ -78,12 +78,14 @@ class Server:
             return [final_text(choice.message.content or "").strip()]
         # The client passes on whatever a server sends, such as a web page.
         except (openai.OpenAIError, AttributeError, TypeError, ValueError) as error:
+            cause = "Its reply is not a chat completion"
             if isinstance(error, openai.AuthenticationError):
                 cause = f"It refused the key in {KEY}"
-            elif isinstance(error, openai.APIError):
-                cause = printable(str(error).replace(self._key or KEY, KEY), 300).rstrip(".")
-            else:
-                cause = "Its reply is not a chat completion"
+            elif isinstance(error, openai.APIStatusError):
+                said = error.response.text.replace(self._key or KEY, KEY)
+                cause = f"It says {error.status_code}: {printable(said, 300)}"
+            elif isinstance(error, openai.APIConnectionError):
+                cause = "It cannot be reached, or needs a longer --timeout"
             raise InputError(
                 f"{self.url} gave no answer. {cause}. The replies so far are kept, so the same "
                 "command resumes."

@@ -97,7 +97,7 @@ def test_an_audio_file_comes_before_a_video_and_a_faulty_video_is_named(tmp_path
     for name, codec in {"a.mp4": "aac", "b.mp4": "aac", "mute.mp4": None}.items():
         write_film(tmp_path / name, buzz(3), codec)
     whole = (tmp_path / "a.mp4").read_bytes()
-    (tmp_path / "cut.mp4").write_bytes(whole[:300])
+    (tmp_path / "cut.mp4").write_bytes(whole[:20])
     (tmp_path / "half.mp4").write_bytes(whole[: len(whole) // 2])
     sounds = find_sounds(Media([tmp_path]), [Recording("", "", name) for name in "ab"])
     assert [sound.path.name for sound in sounds] == ["a.wav", "b.mp4"]

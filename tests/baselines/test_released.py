@@ -1,6 +1,7 @@
 """Models, data and code entries made by releases 4881935 and 3be89e5 keep working."""
 
 import shutil
+import zipfile
 from pathlib import Path
 
 import pandas as pd
@@ -63,6 +64,7 @@ def test_a_released_model_predicts_the_same(name, released, baselines, tmp_path)
         pd.testing.assert_frame_equal(given[file], rows, check_like=True, rtol=0, atol=1e-9)
 
 
+FILMED_TRACKS = "items-video", "items-image", "traces-video", "traces-image", "spans-video"
 FILMED = """
 import cv2, numpy as np, pandas as pd, yaml
 from pathlib import Path
@@ -89,34 +91,38 @@ for at, clip in enumerate(clips):
         shift = np.float32([[1, 0, 3 * n + rng.integers(3)], [0, 1, 0]])
         film.write(cv2.warpAffine(photo, shift, (320, 200)) // (99 if n < 4 * (at % 2) else 1))
     film.release()
-for name, (declaration, columns) in labels.items():
-    (folder := Path("data", name)).mkdir(parents=True)
-    (folder / "track.yaml").write_text(yaml.safe_dump(declaration | {"modalities": ["video"]}))
+for name in FILMED_TRACKS:
+    kind, modality = name.split("-")
+    declaration, columns = labels[kind]
+    (folder := Path(name, name)).mkdir(parents=True)
+    (folder / "track.yaml").write_text(yaml.safe_dump(declaration | {"modalities": [modality]}))
     pd.DataFrame(columns).to_csv(folder / "labels.csv", index=False)
-    more = "" if name == "spans" else "--with image"
     for line in (
-        f"train {name} --data data --media media {more} --output {name}.npz",
-        f"predict {name}.npz --reference data --media media --output entry/{name}",
+        f"train {name} --data {name} --media media --output {name}.npz",
+        f"predict {name}.npz --reference {name} --media media --output entry/{name}",
     ):
         main(line.split(), standalone_mode=False)
 """
 
 
 def test_a_released_model_keeps_its_way_of_cropping_a_real_face(run_release, baselines, here):
-    made = run_release(FILMED, "3be89e5")
-    given = "--reference", made / "data", "--media", made / "media", "--output"
-    for name in ("items", "traces", "spans"):
-        baselines("predict", made / f"{name}.npz", *given, name)
+    made = run_release(f"{FILMED_TRACKS=}{FILMED}", "3be89e5")
+    for name in FILMED_TRACKS:
+        given = "--reference", made / name, "--media", made / "media", "--output"
         [expected] = tables(made / "entry" / name).values()
-        pd.testing.assert_frame_equal(*tables(name).values(), expected, rtol=0, atol=1e-9)
-    # Today's crops would give other numbers, and a code entry's copy of the model keeps the old.
-    baselines("code-entry", made / "items.npz", "--output", "code.zip")
-    shutil.unpack_archive("code.zip", "code")
-    track, parameters = model_file.load(Path("code/items.npz"))
-    del parameters["frontal"]
-    model_file.save(Path("new.npz"), track, parameters)
-    baselines("predict", "new.npz", *given, "new")
-    assert not tables("new").popitem()[1].equals(tables("items").popitem()[1])
+        # A code entry has its own copy of the model.
+        baselines("code-entry", made / f"{name}.npz", "--output", "code.zip")
+        with zipfile.ZipFile("code.zip") as code:
+            packed = Path(code.extract(f"{name}.npz"))
+        for model in (made / f"{name}.npz", packed):
+            baselines("predict", model, *given, name)
+            pd.testing.assert_frame_equal(*tables(name).values(), expected, rtol=0, atol=1e-9)
+        # Today's crops would give other numbers.
+        parameters = model_file.load(packed)[1]
+        del parameters["frontal"]
+        model_file.save(packed, name, parameters)
+        baselines("predict", packed, *given, name)
+        assert not expected.equals(*tables(name).values())
 
 
 def test_released_commands_train_on_released_data(released, baselines, tmp_path):

@@ -28,7 +28,7 @@ def _sound_track(path: Path) -> Iterator[tuple[Any, float]]:
     try:
         with av.open(str(path.resolve()), metadata_errors="ignore") as film:
             if not film.streams.audio:
-                raise InputError(f"{path} has no sound. Add an audio file, or give --only video.")
+                raise InputError(f"{path} has no sound to read. Add an audio file, or use --only.")
             yield film.streams.audio[0], (film.duration or 0) / av.time_base
     except av.FFmpegError as error:
         raise InputError(f"{path} cannot be read as a video: {error.strerror}") from None
