@@ -82,8 +82,8 @@ class Head(ABC):
         """The entry's columns."""
 
     def probabilities(self, model: Parameters, outputs: np.ndarray) -> dict[str, Any]:
-        """Each class's probability, if the outputs are such."""
-        return {}
+        """Each class's probability."""
+        return dict(zip(map(str, model["names"]), outputs.T, strict=True))
 
     def predictions(self, model: Parameters, outputs: np.ndarray) -> dict[str, Any]:
         """The entry's columns, and one under `PROBABILITY` for each class."""

@@ -95,7 +95,7 @@ class ClassHead(Head):
 class DistributionHead(ClassHead):
     """Learns the shares: a row counts for each of its classes, by that class's share."""
 
-    names, truth = Head.names, Head.truth
+    names, truth, probabilities = Head.names, Head.truth, Head.probabilities
 
     def _fitted(self, features: Matrix, truth: np.ndarray, penalty: float) -> LogisticRegression:
         rows, classes = np.nonzero(truth)
@@ -143,9 +143,6 @@ class MultiLabelHead(Head):
             )
 
         return {"threshold": max(_THRESHOLDS, key=f1), "never_none": not (truth == 0).all(1).any()}
-
-    def probabilities(self, model: Parameters, outputs: np.ndarray) -> dict[str, Any]:
-        return dict(zip(map(str, model["names"]), outputs.T, strict=True))
 
     def chosen(self, model: Parameters, outputs: np.ndarray) -> np.ndarray:
         """Which labels each row gets."""
@@ -196,6 +193,9 @@ class NumberHead(Head):
         if self.metric.rewards_spread:
             return 1 - ccc(truth[:, 0], outputs[:, 0])
         return float(np.mean((outputs - truth) ** 2))
+
+    def probabilities(self, model: Parameters, outputs: np.ndarray) -> dict[str, Any]:
+        return {}
 
     def decision(self, outputs: np.ndarray, truth: np.ndarray) -> Parameters:
         """Enough decimals for a thousandth of the spread."""
