@@ -1,5 +1,6 @@
 """Generate replies with a transformers vision-language or chat model."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -55,9 +56,9 @@ class Chat:
     def _answer(self, prompt: Any, reply: Any) -> str:
         """The reply without its reasoning, whose marks may be special tokens."""
         tokenizer = self._processor.tokenizer if self.sees else self._processor
-        last_line = tokenizer.decode(prompt).rstrip().rpartition("\n")[2]
+        last_mark = re.split(r"(?=[<\[◁])", tokenizer.decode(prompt))[-1]
         # A template may open the thought, so that all that follows is reasoning.
-        opening = "" if final_text(f"{last_line} word") else "<think>"
+        opening = "" if final_text(f"{last_mark} word") else "<think>"
         text = final_text(opening + tokenizer.decode(reply))
         for token in tokenizer.all_special_tokens:
             text = text.replace(token, "")

@@ -68,13 +68,16 @@ def test_a_stopped_run_resumes_and_an_edited_prompt_is_asked_anew(
             baselines(*ask)
     assert not list(Path("entry").iterdir())
     assert "It gets only the prompt and the text" in baselines(*ask)
-    assert len(asked) == len({prompt for prompt, _, _ in asked}) == 12
+    assert len({prompt for prompt, _, _ in asked}) == 12
+    answered = [prompt for prompt, _, reply in asked if reply]
+    assert len(answered) == len(set(answered)) > 0
     replies = {tuple(prompt.split(":")[0].split()): reply for prompt, _, reply in asked}
     assert replies == records().set_index("id").stack().to_dict()
     assert all("The speaker says" in prompt and prompt.endswith("$5") for prompt, _, _ in asked)
     Path("mine.txt").write_text("$id $target $hint in $language")
+    asked.clear()
     baselines(*ask)
-    assert len(asked) == 24
+    assert len(asked) == 12
     assert asked[-1][0].endswith("in Chinese")
 
 
@@ -99,6 +102,7 @@ def test_a_thought_that_the_template_opened_is_no_answer(tiny):
         ("one <think>", "loud </think> quiet", "quiet"),
         ("one", "<think> loud </think> quiet", "quiet"),
         ("one <think> </think>", "loud", "loud"),
+        ("<think> one </think> two", "loud", "loud"),
     ]:
         assert chat._answer(*map(tokenizer.encode, (prompt, reply))) == answer
 
