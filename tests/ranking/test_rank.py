@@ -160,7 +160,8 @@ def test_a_paper_gets_the_model_metrics_and_only_the_headlines_parts(checkout):
         return [score.key.split("_", 1)[1] for score in board.main_scores]
 
     assert main_scores("emotiontalk-caption", "spider clapscore") == [
-        *("bleu4", "rouge_l", "meteor", "cider_d", "spider", "spice", "clapscore")
+        *("bleu4", "corpus_bleu4", "rouge_l", "meteor", "cider_d", "emotion_overlap"),
+        *("spider", "spice", "clapscore"),
     ]
     assert main_scores("megc-str") == ["spotting_f1", "analysis_f1", "strs_cas", "strs_samm"]
     assert main_scores("msp-conversation") == [
