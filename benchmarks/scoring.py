@@ -102,9 +102,9 @@ def scripts(root: Path) -> Iterator[bool]:
     yield beside_a_script(root / "x1/emotiontalk-caption", "Captions, 1,929 utterances", 0.25)
     yield beside_a_script(root / "x10/abaw-frames", "A million frames in 200 videos", 0.35)
     yield beside_a_script(root / "x10/micro-actions", "mAP of 100,000 predictions", 2.5)
-    loaded, library = json.loads(run(HERE / "in_memory.py").output)
-    cells = f"{loaded:.3f} s", f"scikit-learn: {library:.3f} s", f"{loaded / library:.2f}", 1.0
-    yield row("A loaded reference, 100,000 classes", *cells, holds=loaded <= library)
+    for work, (loaded, library) in json.loads(run(HERE / "in_memory.py").output).items():
+        cells = f"{loaded:.3f} s", f"scikit-learn: {library:.3f} s", f"{loaded / library:.2f}", 1.0
+        yield row(f"A loaded reference, 100,000 {work}", *cells, holds=loaded <= library)
 
 
 def emotion(root: Path) -> Iterator[bool]:

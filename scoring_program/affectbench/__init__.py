@@ -4,6 +4,7 @@ The names here and in `affectbench.metrics` are the public API. Other modules ar
 """
 
 from affectbench.api.loading import load
+from affectbench.api.mistakes import mistakes
 from affectbench.api.runs import compare
 from affectbench.api.scoring import Result, score, validate
 from affectbench.api.writing import WrittenEntry, write_entry
@@ -21,6 +22,7 @@ __all__ = [
     "__version__",
     "compare",
     "load",
+    "mistakes",
     "score",
     "validate",
     "write_entry",

@@ -1,1 +1,1 @@
-"""What `import affectbench` offers: loading, scoring, comparing and writing entries."""
+"""What `import affectbench` offers: loading, scoring, mistakes, comparing and writing entries."""

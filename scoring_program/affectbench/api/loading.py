@@ -41,7 +41,7 @@ def load(
         return sources
     references = together(load_reference(found, source) for found, source in sources)
     in_memory = not isinstance(reference, str | PathLike)
-    return {name: _with_fold_warning(one, in_memory=in_memory) for name, one in references.items()}
+    return {name: with_fold_warning(one, in_memory=in_memory) for name, one in references.items()}
 
 
 def load_references(reference: Path, *, phase: str | None = None) -> dict[str, Reference]:
@@ -122,7 +122,7 @@ def _sources(
     return [(one, stacked(one, rows)) for one, rows in named]
 
 
-def _with_fold_warning(reference: Reference, *, in_memory: bool) -> Reference:
+def with_fold_warning(reference: Reference, *, in_memory: bool) -> Reference:
     """Scores of folds that lack a class do not average to the score of all folds pooled.
 
     A test set on disk may well lack one, so there only an analysis F1 draws the warning: it

@@ -2,26 +2,33 @@
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias, Unpack
 
 import numpy as np
 import pandas as pd
 
 from affectbench.api.loading import AnyReference, TrackName, is_demo, load, load_manifests
+from affectbench.api.narrowing import items_named, of_items, of_targets
+from affectbench.api.writing import converted
+from affectbench.api.writing.options import Keywords, Options
 from affectbench.entries.checking import CheckedEntry, check_entry
 from affectbench.entries.in_memory import DataFrames, check_dataframes
-from affectbench.errors import OrganizerError
+from affectbench.errors import OrganizerError, Rejected
+from affectbench.kinds import CHECKS, Checks
 from affectbench.problems import Finding, Findings
+from affectbench.reading.table import fold
 from affectbench.reference import Manifest, Reference
 from affectbench.reference.selection import values_of
 from affectbench.stats.estimates import Estimate, estimates, mean_of_tracks
 from affectbench.stats.statistics import FEW_GROUPS, Statistics
 from affectbench.stats.tally.counter import tally
+from affectbench.targets.model_output import PREDICTIONS
 from affectbench.track import OVERALL, has_overall
 from affectbench.version import __version__
 
@@ -69,6 +76,10 @@ class Result:
     """Whether any of the labels are synthetic."""
     tracks: dict[str, ScoredTrack] = field(repr=False, compare=False)
     """The keys name the tracks entered; the values are internal."""
+    changes: tuple[str, ...] = ()
+    """What was done to a model's output, a sentence each."""
+    subset: dict[str, tuple[int, int]] = field(default_factory=dict)
+    """With `subset=True`: for each track, how many items were scored, and of how many."""
 
     @property
     def rows(self) -> dict[str, str]:
@@ -103,29 +114,114 @@ def validate(
 
 
 def score(
-    entry: AnyEntry,
+    entry: Any,
     reference: AnyReference,
     *,
     track: TrackName | None = None,
     phase: str | None = None,
     settings: Mapping[str, object] | None = None,
     intervals: bool = True,
+    targets: Sequence[str] | None = None,
+    subset: bool = False,
+    **keywords: Unpack[Keywords],
 ) -> Result:
-    """Check and score an entry: a zip, a folder, a file, a DataFrame, or a mapping of DataFrames.
+    """Check and score an entry: a zip, a folder, a file, DataFrames, or a model's output.
 
-    `reference` is what `load` takes or returns. `intervals=False` skips the bootstrap.
-    Raises `Rejected` or `OrganizerError`.
+    A model's output and its `keywords`, such as `ids=` and `classes=`, are as for `write_entry`.
+    `reference` is what `load` takes or returns. `intervals=False` skips the bootstrap. `targets`
+    scores those alone, and `subset=True` the items that the entry has. Nothing is written.
+    Raises `Rejected`, `OrganizerError`, or `ValueError` for unclear input.
     """
-    references = load(reference, track=track, phase=phase, settings=settings)
-    manifests = {name: loaded.manifest for name, loaded in references.items()}
-    return score_checked(check(entry, manifests), references, intervals=intervals)
+    ready = prepared(entry, reference, track, phase, settings, targets, subset, keywords)
+    is_whole = targets is None and not subset
+    result = score_checked(ready.entry, ready.references, intervals=intervals, overall=is_whole)
+    parts = [result.signature, *(f"subset={n}/{of}" for n, of in ready.subset.values())]
+    parts += [f"targets={','.join(sorted(as_list(targets)))}"] if targets else []
+    return replace(result, signature=" ".join(parts), changes=ready.changes, subset=ready.subset)
 
 
-def check(entry: AnyEntry, manifests: Mapping[str, Manifest]) -> CheckedEntry:
+@dataclass(frozen=True)
+class Prepared:
+    """A checked entry, and the references as far as they are to be scored."""
+
+    entry: CheckedEntry
+    references: Mapping[str, Reference]
+    changes: tuple[str, ...]
+    subset: dict[str, tuple[int, int]]
+
+
+def as_list(targets: Sequence[str]) -> list[str]:
+    """One name may stand for a list of it."""
+    return [targets] if isinstance(targets, str) else list(targets)
+
+
+def prepared(
+    entry: Any,
+    reference: AnyReference,
+    track: TrackName | None = None,
+    phase: str | None = None,
+    settings: Mapping[str, object] | None = None,
+    targets: Sequence[str] | None = None,
+    subset: bool = False,
+    keywords: Keywords | None = None,
+) -> Prepared:
+    """All that `score` does before it looks at a label."""
+    keywords = keywords or {}
+    if unknown := sorted(keywords.keys() - Keywords.__optional_keys__):
+        raise TypeError(f"there is no argument {unknown[0]}=")
+    options = Options(**keywords)
+    whole = load(reference, track=track, phase=phase, settings=settings)
+    whole = whole if targets is None else of_targets(whole, as_list(targets))
+    manifests = {name: loaded.manifest for name, loaded in whole.items()}
+
+    def checked(entry: AnyEntry, called: str) -> Prepared:
+        references, sizes = whole, {}
+        if subset:
+            eased = {
+                n: replace(m, track=replace(m.track, partial=True)) for n, m in manifests.items()
+            }
+            named = check(entry, eased, called, dict.fromkeys(CHECKS, items_named)).predictions
+            references = {name: of_items(whole[name], items) for name, items in named.items()}
+            sizes = {n: (len(of.truth), len(whole[n].truth)) for n, of in references.items()}
+        found = check(entry, {name: of.manifest for name, of in references.items()}, called)
+        found = replace(found, warnings=(*options.changes.findings.warnings, *found.warnings))
+        return Prepared(found, references, tuple(options.changes.made), sizes)
+
+    stated = [name for name, value in keywords.items() if value is not None and name != "quiet"]
+    if isinstance(entry, str | PathLike) and stated:
+        raise ValueError(f"{stated[0]}= goes with a model's output, and not with a file")
+    are_frames = _are_frames(entry, manifests)
+    if stated or not (isinstance(entry, str | PathLike) or are_frames):
+        return checked(converted(entry, manifests, options), PREDICTIONS)
+    try:
+        return checked(entry, "the DataFrame")
+    except Rejected as rejected:
+        # Without the file's columns, it may still be a model's output: a column for each class.
+        if are_frames and any(p.kind == "A column is missing" for p in rejected.problems):
+            with suppress(ValueError, Rejected):
+                return checked(converted(entry, manifests, options), PREDICTIONS)
+        raise
+
+
+def _are_frames(entry: Any, manifests: Mapping[str, Manifest]) -> bool:
+    """Whether these may be the rows of files. DataFrames by target or by recording are not."""
+    if not isinstance(entry, Mapping):
+        return isinstance(entry, pd.DataFrame)
+    parts = {*manifests, *(d for m in manifests.values() for d in m.track.datasets_in(m.items))}
+    is_by_part = any(key in parts or fold(str(key)) in parts for key in entry)
+    return is_by_part and all(_are_frames(part, manifests) for part in entry.values())
+
+
+def check(
+    entry: AnyEntry,
+    manifests: Mapping[str, Manifest],
+    called: str = "the DataFrame",
+    checks: Checks = CHECKS,
+) -> CheckedEntry:
     """Check an entry on disk or in memory. Raises `Rejected`."""
     if isinstance(entry, str | PathLike):
-        return check_entry([Path(entry)], manifests)
-    return check_dataframes(entry, manifests)
+        return check_entry([Path(entry)], manifests, checks)
+    return check_dataframes(entry, manifests, called, checks)
 
 
 def score_rows(rows: pd.DataFrame, reference: Reference, *, intervals: bool = True) -> ScoredTrack:
@@ -157,7 +253,11 @@ def _brief(value: object) -> str:
 
 
 def score_checked(
-    entry: CheckedEntry, references: Mapping[str, Reference], *, intervals: bool = True
+    entry: CheckedEntry,
+    references: Mapping[str, Reference],
+    *,
+    intervals: bool = True,
+    overall: bool = True,
 ) -> Result:
     """Score an entry that was accepted."""
     findings = Findings()
@@ -172,7 +272,7 @@ def score_checked(
         scores |= scored.scores
         found |= _estimates(scored, findings) if intervals else {}
         bounds |= {score.key: (score.low, score.high) for score in scored.statistics.declared}
-    if has_overall(loaded.track for loaded in references.values()):
+    if overall and has_overall(loaded.track for loaded in references.values()):
         keys, count = [references[name].track.headline.key for name in tracks], len(references)
         scores = {OVERALL: sum(scores[key] for key in keys) / count, **scores}
         if all(key in found for key in keys):

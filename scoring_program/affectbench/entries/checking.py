@@ -13,7 +13,7 @@ import pandas as pd
 from affectbench import limits
 from affectbench.declarations.catalogue import catalogue
 from affectbench.errors import Rejected
-from affectbench.kinds import CHECKS
+from affectbench.kinds import CHECKS, Checks
 from affectbench.problems import Finding, Findings
 from affectbench.reading.columns import plain
 from affectbench.reading.formats import read_table
@@ -41,7 +41,9 @@ class CheckedEntry:
     warnings: tuple[Finding, ...]
 
 
-def check_entry(paths: Iterable[Path], manifests: Mapping[str, Manifest]) -> CheckedEntry:
+def check_entry(
+    paths: Iterable[Path], manifests: Mapping[str, Manifest], checks: Checks = CHECKS
+) -> CheckedEntry:
     """Check zips, folders and files as one entry. Raises `Rejected` with all its problems."""
     findings, predictions = Findings(), {}
     with ExitStack() as stack:
@@ -51,12 +53,14 @@ def check_entry(paths: Iterable[Path], manifests: Mapping[str, Manifest]) -> Che
             claims = claim(sources, due_files(manifests), findings)
             for name, files in due.items():
                 if any(file in claims for file in files):
-                    predictions[name] = _check_track(manifests[name], files, claims, findings)
+                    predictions[name] = _check_track(
+                        manifests[name], files, claims, findings, checks
+                    )
             if not claims:
                 names = "; ".join(" and ".join(f.name for f in files) for files in due.values())
                 fix = f"Include one of: {names}."
                 if any(source.base_name == MODEL for source in sources):
-                    fix += " A code entry can be checked only by running it, as the server does."
+                    fix += " To check a code entry, run `affectbench dry-run KIT ENTRY`."
                 findings.add("The entry has no prediction file", fix)
     if findings.problems:
         raise Rejected(findings.problems, findings.warnings)
@@ -136,7 +140,11 @@ def entered(
 
 
 def _check_track(
-    manifest: Manifest, files: Sequence[EntryFile], claims: Claims, findings: Findings
+    manifest: Manifest,
+    files: Sequence[EntryFile],
+    claims: Claims,
+    findings: Findings,
+    checks: Checks,
 ) -> pd.DataFrame:
     tables, known = [], manifest.track.known(manifest.items)
     for file in entered(manifest.track, files, claims, findings):
@@ -158,7 +166,7 @@ def _check_track(
                 findings.add(kind, "Remove surplus rows.", file=source.name)
                 return pd.DataFrame()
     track = manifest.track
-    return CHECKS[track.kind](track, manifest.items, tables) if tables else pd.DataFrame()
+    return checks[track.kind](track, manifest.items, tables) if tables else pd.DataFrame()
 
 
 def _read(source: Source, file: EntryFile, track: Track, findings: Findings) -> Table | None:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from affectbench.entries.checking import CheckedEntry, entered
 from affectbench.errors import Rejected
-from affectbench.kinds import CHECKS
+from affectbench.kinds import CHECKS, Checks
 from affectbench.kinds.ids import locate, own_ids
 from affectbench.problems import Findings
 from affectbench.reading.columns import Column, plain
@@ -54,14 +54,17 @@ def by_track(frames: DataFrames, manifests: Mapping[str, Manifest]) -> Mapping[s
 
 
 def check_dataframes(
-    frames: DataFrames, manifests: Mapping[str, Manifest], called: str = "the DataFrame"
+    frames: DataFrames,
+    manifests: Mapping[str, Manifest],
+    called: str = "the DataFrame",
+    checks: Checks = CHECKS,
 ) -> CheckedEntry:
     """Like `check_entry`, for an entry in memory. `called` is its name in messages."""
     findings, predictions, given = Findings(), {}, by_track(frames, manifests)
     for name, manifest in ((name, m) for name, m in manifests.items() if name in given):
         label = called + f" of {name}" * (len(given) > 1)
         if tables := _tables(given[name], label, manifest, findings):
-            predictions[name] = CHECKS[manifest.track.kind](manifest.track, manifest.items, tables)
+            predictions[name] = checks[manifest.track.kind](manifest.track, manifest.items, tables)
     if findings.problems:
         raise Rejected(findings.problems, findings.warnings)
     return CheckedEntry(predictions, findings.warnings)
@@ -88,7 +91,7 @@ def _tables(
     if not isinstance(frames, pd.DataFrame):
         raise TypeError(
             f"expected a path or a DataFrame, not {type(frames).__name__}. "
-            "write_entry makes an entry of arrays"
+            "score and write_entry take arrays"
         )
     known = manifest.items.drop_duplicates(list(track.id)) if len(files) > 1 else None
     ids_tell = known is None or not known.duplicated(own_ids(track)).any()

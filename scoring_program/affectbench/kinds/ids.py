@@ -97,6 +97,13 @@ def _find(
 
 def locate(table: Table, track: Track, items: pd.DataFrame, noun: str = "item") -> np.ndarray:
     """Each row's position in `items`, which has each id once; -1 where it was reported."""
+    if len(names := own_ids(track)) == 1:
+        own, cells = items[names[0]].array, table.cells[names[0]]
+        if isinstance(cells, pd.Categorical) and cells.categories is own.categories:
+            place = np.full(len(own.categories), -1)
+            place[own.codes] = np.arange(len(items))
+            if ((found := place[cells.codes]) >= 0).all():
+                return found
     given = {name: table.distinct(name) for name in own_ids(track)}
     for name in given.keys() & set(track.numbered):
         given[name] = given[name][0], list(map(numbered_name, given[name][1]))

@@ -1,6 +1,7 @@
 """Read a DataFrame as if it were a file, so that both get the same checks."""
 
 from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -42,6 +43,10 @@ def read_dataframe(
 
 
 def _cells(cells: pd.Series | pd.Index, column: Column, table: Table) -> np.ndarray:
+    coded = cells.array
+    is_coded = isinstance(coded, pd.Categorical) and coded.categories.inferred_type == "string"
+    if is_coded and column.is_id and not coded.isna().any():
+        return cast(np.ndarray, coded.copy())
     values = np.asarray(cells)
     if column.numeric and values.dtype.kind in "biuf":
         # A copy, so that a loaded reference stays as it is when the caller edits the DataFrame.

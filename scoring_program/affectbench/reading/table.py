@@ -80,6 +80,9 @@ class _Factorized:
 
 
 def _factorize(cells: np.ndarray) -> _Factorized:
+    if isinstance(cells, pd.Categorical):
+        codes, used = pd.factorize(cells.codes)
+        return _Factorized(cells, codes, list(map(str.strip, cells.categories[used].tolist())))
     sample = [*cells[: _SAMPLE // 2], *cells[_SAMPLE // 2 :: len(cells) // _SAMPLE + 1]]
     if len(cells) > _SAMPLE and len(set(sample)) == len(sample):
         # Ids that hardly repeat are not worth a hash table.
@@ -106,6 +109,7 @@ class Table:
 
     file: str
     cells: dict[str, np.ndarray]
+    """Ids and classes from a DataFrame may be a Categorical, which spares hashing their texts."""
     lines: np.ndarray
     findings: Findings
     factorized: dict[str, _Factorized] = field(default_factory=dict, repr=False, compare=False)

@@ -128,7 +128,9 @@ def reference_of(track: Track, table: Table, folder: Path, *, complete: bool = T
         table, rows, cells = read_labels(track, table, items, scored)
         truth = truth_of(track, table, rows, cells, complete=complete)
         groups, grouped_by = groups_of(track, table, rows)
-        groups = groups[changes(rows.index.to_numpy())]
+        groups = groups[opening := changes(rows.index.to_numpy())]
+        by_people = grouped_by in table and grouped_by not in truth
+        people = table.categories(grouped_by)[opening] if by_people else None
         raise_problems(table.findings)
         if not track.has_one_row_an_item:
             rows = _sorted(rows)
@@ -136,7 +138,9 @@ def reference_of(track: Track, table: Table, folder: Path, *, complete: bool = T
         for text in track.warnings:
             table.findings.add(text, "The organizers can fix this.", warning=True, private=True)
         labels, warnings = Labels(rows, folder), table.findings.warnings
-        return Reference(manifest, labels, truth, groups, grouped_by, scores, warnings)
+        return Reference(
+            manifest, labels, truth, groups, grouped_by, scores, warnings, people=people
+        )
 
     whole = covering(table, scored)
     if not private.any():

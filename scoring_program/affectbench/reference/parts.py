@@ -72,6 +72,8 @@ class Reference:
     """The rows that it covers, if not all. The labels in a bundle have only the public ones."""
     has_private_rows: bool = False
     """Whether the file that it was read from marks any row as private."""
+    people: pd.Categorical | None = field(default=None, compare=False)
+    """For each row of the truth, who was recorded, if only that tells its group."""
     all_rows: "Reference | None" = field(default=None, compare=False)
     load_public: "Callable[[], Reference] | None" = field(default=None, compare=False)
     _kept: dict[Hashable, Any] = field(default_factory=dict, init=False, compare=False)

@@ -134,7 +134,7 @@ class ClassTarget(Target):
         codes = output.at_indices(self.vocabulary, cells)
         return {self.name: np.array(self.classes, object)[codes]}
 
-    def _highest(self, output: ModelOutput) -> np.ndarray:
+    def _highest(self, output: ModelOutput) -> pd.Categorical:
         scores, codes = output.scores(self.vocabulary)
         scored = np.isin(codes, list(map(self.vocabulary.code, self.scored_classes)))
         if scored.sum() < min(2, len(self.scored_classes)):
@@ -142,7 +142,8 @@ class ClassTarget(Target):
         among = np.array(self.classes, object)[codes[scored]]
         output.warn_of_lacking([name for name in self.scored_classes if name not in among])
         output.say(f"took the highest-scoring class of {', '.join(among)}")
-        return among[scores[:, scored].argmax(axis=1)]
+        best = (scores if scored.all() else scores[:, scored]).argmax(axis=1)
+        return self._categorical(codes[scored][best])
 
     def _named(self, cells: np.ndarray, output: ModelOutput) -> np.ndarray:
         """Each text as the class that it gives."""
@@ -161,6 +162,12 @@ class ClassTarget(Target):
             is_own = any(self.takes(str(name)) for name in order or ())
             return is_own or set(np.unique(numbers)) == {0, 1}
         return order is not None or not all(self.takes(str(n)) for n in np.unique(numbers))
+
+    def errors(self, truth: pd.DataFrame, given: pd.DataFrame) -> np.ndarray:
+        true, said = (side[self.name].array.codes for side in (truth, given))
+        if not (self.is_numbered and (span := np.ptp(self.numbers))):
+            return (true != said).astype(float)
+        return np.where(said < 0, 1, np.abs(self.numbers[true] - self.numbers[said]) / span)
 
     def usual(self, truth: pd.Series) -> Any:
         return self.classes[int(np.bincount(truth.array.codes).argmax())]

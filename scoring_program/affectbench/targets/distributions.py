@@ -146,6 +146,14 @@ class DistributionTarget(WideTarget):
         output.warn_of_lacking([name for at, name in enumerate(self.names) if at not in codes])
         return dict(zip(self.names, shares.T, strict=True))
 
+    def errors(self, truth: pd.DataFrame, given: pd.DataFrame) -> np.ndarray:
+        names = list(self.names)
+        return np.asarray((truth[names] - given[names]).abs().sum(axis=1) / 2)
+
+    def shown(self, rows: pd.DataFrame) -> list[Any]:
+        shares = (zip(self.names, row, strict=True) for row in rows[list(self.names)].to_numpy())
+        return [", ".join(f"{n} {s:.2f}" for n, s in row if s >= 0.005) for row in shares]
+
     def usual(self, truth: pd.Series) -> Any:
         return float(truth.mean())
 

@@ -102,12 +102,14 @@ class ModelOutput:
 
     def scores(self, vocabulary: Vocabulary) -> tuple[np.ndarray, np.ndarray]:
         """The columns that are not skipped, and the track's class for each."""
-        codes, scores = self.codes(vocabulary), np.asarray(self.values, float)
+        codes, scores = self.codes(vocabulary), np.asarray(self.values)
+        scores = scores if scores.dtype == np.float32 else scores.astype(float, copy=False)
         if scores.shape[1:] != codes.shape:
             raise ValueError(
                 f"{self.name}: expected a column for each of {len(codes)} classes, "
                 f"but got shape {scores.shape}"
             )
-        if len(rows := np.flatnonzero(np.isnan(scores).any(axis=1))):
-            raise ValueError(f"{self.name}: row {rows[0]} holds NaN")
-        return scores[:, codes != SKIPPED], codes[codes != SKIPPED]
+        if np.isnan(scores).any():
+            raise ValueError(f"{self.name}: row {np.argwhere(np.isnan(scores))[0, 0]} holds NaN")
+        kept = codes != SKIPPED
+        return scores if kept.all() else scores[:, kept], codes[kept]

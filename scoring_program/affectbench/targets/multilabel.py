@@ -121,6 +121,14 @@ class MultiLabelTarget(WideTarget):
         found = chosen(found, output).astype(int) if self.threshold is None else found
         return dict(zip(self.names, found.T, strict=True))
 
+    def errors(self, truth: pd.DataFrame, given: pd.DataFrame) -> np.ndarray:
+        true, said = (side[list(self.names)].to_numpy() == 1 for side in (truth, given))
+        return (true ^ said).sum(axis=1) / np.maximum((true | said).sum(axis=1), 1)
+
+    def shown(self, rows: pd.DataFrame) -> list[Any]:
+        names = np.array(self.names, object)
+        return [", ".join(names[row]) for row in rows[list(names)].to_numpy() == 1]
+
     def usual(self, truth: pd.Series) -> Any:
         return float(2 * np.count_nonzero(truth) > len(truth))
 

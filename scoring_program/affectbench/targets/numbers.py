@@ -143,6 +143,11 @@ class NumberTarget(Target):
             )
         return clipped
 
+    def errors(self, truth: pd.DataFrame, given: pd.DataFrame) -> np.ndarray:
+        true, said = (side[self.name].to_numpy(float) for side in (truth, given))
+        span = self.high - self.low if self.bounded else np.ptp([true, said])
+        return np.abs(true - said) / (span or 1)
+
     def usual(self, truth: pd.Series) -> Any:
         return float(np.clip(truth.mean(), self.low, self.high))
 

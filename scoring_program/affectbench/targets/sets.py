@@ -160,6 +160,13 @@ class SetTarget(Target):
         output.say_read(count)
         return found
 
+    def errors(self, truth: pd.DataFrame, given: pd.DataFrame) -> np.ndarray:
+        pairs = zip(truth[self.name], given[self.name], strict=True)
+        return np.array([len(a ^ frozenset(b)) / max(len(a.union(b)), 1) for a, b in pairs])
+
+    def shown(self, rows: pd.DataFrame) -> list[Any]:
+        return [", ".join(sorted(words)) for words in rows[self.name]]
+
     def usual(self, truth: pd.Series) -> Any:
         counts = Counter(truth)
         return min(counts, key=lambda words: (-counts[words], sorted(words)))
@@ -246,7 +253,7 @@ def probabilities(vocabulary: Vocabulary, output: ModelOutput) -> np.ndarray:
                 f"{name}: all values lie from 0 to 1, so they are probabilities. The "
                 "sigmoid would lift every one to 0.5 or more: leave out logits=True"
             )
-        scores = (1 + np.tanh(scores / 2)) / 2
+        scores = (1 + np.tanh(scores / 2, dtype=float)) / 2
         output.say("turned logits into probabilities with the sigmoid")
     elif scores.size and (scores.min() < 0 or scores.max() > 1):
         raise ValueError(f"{name}: give values from 0 to 1, or pass logits=True")

@@ -166,6 +166,14 @@ class Target(ABC):
     def made_up(self, moods: Moods, needs: Needs) -> Arrays:
         """Its columns in synthetic labels."""
 
+    @abstractmethod
+    def errors(self, truth: pd.DataFrame, given: pd.DataFrame) -> np.ndarray:
+        """How wrong each scored row is, from 0 for right to 1."""
+
+    def shown(self, rows: pd.DataFrame) -> list[Any]:
+        """Each row's value, of the truth or an entry, as one cell in a list of mistakes."""
+        return list(rows[self.name])
+
     def scored_as(
         self, type_: str, truth: list[Any], prediction: list[Any]
     ) -> tuple[list[Any], list[Any]]:

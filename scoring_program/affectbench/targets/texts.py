@@ -13,6 +13,7 @@ import pandas as pd
 from affectbench import limits
 from affectbench.expressions import Condition
 from affectbench.files.yaml_file import Field
+from affectbench.metrics import rouge_l
 from affectbench.metrics.tokens import is_empty
 from affectbench.reading.columns import Column
 from affectbench.reading.table import Table
@@ -103,6 +104,13 @@ class TextTarget(Target):
         if count := sum(a != b for a, b in zip(given, texts, strict=True)):
             output.say(f"removed reasoning markup from {count:,} of {len(texts):,} texts")
         return {self.name: np.array(texts, object)}
+
+    def errors(self, truth: pd.DataFrame, given: pd.DataFrame) -> np.ndarray:
+        pairs = zip(truth[self.name], given[self.name], strict=True)
+        return np.array([0 if text in true else 1 - rouge_l(true, text) for true, text in pairs])
+
+    def shown(self, rows: pd.DataFrame) -> list[Any]:
+        return [" | ".join(cell) if isinstance(cell, tuple) else cell for cell in rows[self.name]]
 
     def usual(self, truth: pd.Series) -> Any:
         counts = Counter(chain.from_iterable(map(set, truth)))

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,7 +20,7 @@ from affectbench.entries.in_memory import by_track, check_dataframes
 from affectbench.files import atomic, ownership, zips
 from affectbench.problems import Finding
 from affectbench.reading.table import fold
-from affectbench.reference import Manifest
+from affectbench.reference import MANIFEST, Manifest
 from affectbench.targets.model_output import PREDICTIONS
 from affectbench.track import DATASET, Track
 
@@ -65,6 +65,7 @@ def write_entry(
     mapping from target to values. For traces, map each recording to its array; for intervals,
     to its rows of (onset, offset, class, confidence), as far as the track has them. `reference`,
     `track`, `phase` and `settings` are as for `validate`, so manifests suffice.
+    In a code entry's `predict`, `reference` is its `input_dir`, and `output` its `output_dir`.
     No order is guessed:
 
     ids: the item of each row, if the predictions do not say.
@@ -78,31 +79,46 @@ def write_entry(
     Raises `ValueError` for unclear input or if `output` holds anything but predictions, and
     `Rejected` for an invalid entry. Then nothing is written.
     """
-    if (path := Path(output)).suffix.lower() != ".zip":
-        raise ValueError(f"the output must end in .zip, not {path.name!r}")
+    if (path := Path(output)).suffix.lower() != ".zip" and not path.is_dir():
+        raise ValueError(f"the output must end in .zip or be a folder, not {path.name!r}")
+    if isinstance(reference, str | PathLike) and Path(reference, MANIFEST).is_file():
+        reference, track = (own := Path(reference).absolute()).parent, track or own.name
     manifests = load_manifests(reference, track=track, phase=phase, settings=settings)
-    entered = by_track(predictions, manifests)
-    columns = [columns] if isinstance(columns, str) else columns
     options = Options(ids, columns, classes, logits, rescale, hop, offset, unit)
-    _check_options(options, [manifests[name].track for name in entered])
-    rows = {name: _rows(given, manifests[name], options) for name, given in entered.items()}
+    rows = converted(predictions, manifests, options)
     warnings, changes = check_dataframes(rows, manifests, PREDICTIONS).warnings, options.changes
     files: dict[str, bytes] = {}
     for name, found in rows.items():
         files |= render(manifests[name].track, found, manifests[name].items)
-    try:
-        ownership.check_entry_zip(path, files, "write_entry")
-    except FileExistsError as error:
-        raise ValueError(f"{path}: {error.strerror}") from None
     with TemporaryDirectory() as folder:
         # Files have limits that rows in memory do not.
-        zips.write(draft := Path(folder, path.name), files)
+        zips.write(draft := Path(folder, "entry.zip" if path.is_dir() else path.name), files)
         check_entry([draft], manifests)
-        atomic.write(path, draft.read_bytes())
+        try:
+            if path.is_dir():
+                # A file of that name could be anyone's.
+                ownership.check((path / name for name in files), lambda _: False, "write_entry")
+            else:
+                ownership.check_entry_zip(path, files, "write_entry")
+        except FileExistsError as error:
+            raise ValueError(f"{error.filename}: {error.strerror}") from None
+        for name, content in files.items() if path.is_dir() else [("", draft.read_bytes())]:
+            atomic.write(path / name, content)
     written = WrittenEntry(path, tuple(changes.made), (*changes.findings.warnings, *warnings))
     if not quiet:
         print(written, file=sys.stderr)
     return written
+
+
+def converted(
+    predictions: Any, manifests: Mapping[str, Manifest], options: Options
+) -> dict[str, pd.DataFrame]:
+    """A model's output as each track's rows, which are yet to be checked."""
+    entered = by_track(predictions, manifests)
+    if isinstance(options.columns, str):
+        options = replace(options, columns=[options.columns])
+    _check_options(options, [manifests[name].track for name in entered])
+    return {name: _rows(given, manifests[name], options) for name, given in entered.items()}
 
 
 def _check_options(options: Options, tracks: Sequence[Track]) -> None:

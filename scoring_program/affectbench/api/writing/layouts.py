@@ -34,6 +34,8 @@ def as_values(given: Any) -> Values:
         given = as_array(given)
         if given.dtype != object:
             return given.astype(object) if given.dtype.kind == "U" else given
+    if len(given) and pd.api.types.infer_dtype(given, skipna=False) == "string":
+        return given if isinstance(given, np.ndarray) else np.fromiter(given, object, len(given))
     cells = [_plain_cell(cell) for cell in given]
     if cells and all(isinstance(cell, Mapping) for cell in cells):
         return pd.DataFrame([{k: _plain_cell(v) for k, v in cell.items()} for cell in cells])

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from numbers import Integral
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict
 
 from affectbench.targets.model_output import Changes
 
@@ -12,9 +12,8 @@ Range = Sequence[float]
 Unit = Literal["frames", "seconds", "milliseconds"]
 
 
-@dataclass(frozen=True)
-class Options:
-    """The keywords of `write_entry`, which explains them, and what it has changed so far."""
+class Keywords(TypedDict, total=False):
+    """Those of `write_entry`, which explains them."""
 
     ids: Any
     columns: Sequence[str] | None
@@ -24,6 +23,22 @@ class Options:
     hop: float | None
     offset: float
     unit: Unit | None
+    quiet: bool
+
+
+@dataclass(frozen=True)
+class Options:
+    """The keywords, and what has been changed so far."""
+
+    ids: Any = None
+    columns: Sequence[str] | None = None
+    classes: ClassOrder | Mapping[str, ClassOrder] | None = None
+    logits: bool = False
+    rescale: Range | Mapping[str, Range] | None = None
+    hop: float | None = None
+    offset: float = 0.0
+    unit: Unit | None = None
+    quiet: bool = False
     changes: Changes = field(default_factory=Changes)
 
     def order(self, target: str) -> list[Any] | None:

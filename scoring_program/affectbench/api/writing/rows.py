@@ -1,6 +1,7 @@
 """An entry's rows for each kind of track, with the manifest's own ids."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -63,7 +64,8 @@ def _find(ids: Named, track: Track, items: pd.DataFrame) -> pd.DataFrame:
             f"the manifest has some {'/'.join(names)} more than once, so give each "
             f"{track.item_name}'s ({', '.join(track.id)})"
         )
-    findings, frame = Findings(), pd.DataFrame({name: flat(name, ids[name]) for name in names})
+    findings = Findings()
+    frame = pd.DataFrame({name: _coded(flat(name, ids[name]), known[name]) for name in names})
     columns = [column for column in track.manifest_columns if column.name in names]
     table = read_dataframe(frame, PREDICTIONS, columns, findings)
     assert table is not None
@@ -71,6 +73,16 @@ def _find(ids: Named, track: Track, items: pd.DataFrame) -> pd.DataFrame:
     if findings.problems:
         raise Rejected(findings.problems)
     return known.iloc[positions][[*track.id, *track.public]]
+
+
+def _coded(ids: np.ndarray, known: pd.Series) -> Any:
+    """In the manifest's own categories, if all are spelt as there."""
+    if ids.dtype == object:
+        with suppress(TypeError):
+            codes = known.array.categories.get_indexer(pd.Index(ids, object, copy=False))
+            if (codes >= 0).all():
+                return pd.Categorical.from_codes(codes, dtype=known.dtype, validate=False)
+    return ids
 
 
 def _cells(given: Named, items: pd.DataFrame, track: Track, options: Options) -> Arrays:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 import pandas as pd
 
+from affectbench.api import mistakes
 from affectbench.api.scoring import ScoredTrack
 from affectbench.kinds.ids import names_of
 from affectbench.targets import Target
@@ -14,13 +15,7 @@ def compared(
     scored: ScoredTrack, fits: Callable[[Target], bool]
 ) -> Iterator[tuple[Target, pd.DataFrame, pd.DataFrame]]:
     """Each target that `fits`, with its scored rows of the truth and of the entry."""
-    truth = scored.reference.truth
-    for target in scored.reference.track.targets.values():
-        names = [column.name for column in target.columns]
-        if fits(target) and names[0] in truth and names[0] in scored.predictions:
-            true = truth[target.is_scored(truth) & truth.index.isin(scored.predictions.index)]
-            if len(true):
-                yield target, true, scored.predictions.loc[true.index, names]
+    return mistakes.compared(scored.reference, scored.predictions, fits)
 
 
 def row_names(track: Track, rows: pd.DataFrame) -> list[str]:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from affectbench.api.mistakes import matching
 from affectbench.api.scoring import ScoredTrack
 from affectbench.kinds.ids import names_of, own_ids
 from affectbench.kinds.intervals import INTERVAL, as_frames, matches
@@ -72,13 +73,6 @@ class Timeline:
         return Axis(min([0, *(mark.onset for mark in marks)]), max(1.02 * last, 10))
 
 
-def _matching(track: Track) -> Score:
-    """The headline, or else the first score that matches intervals."""
-    keys = [track.headline.key, *track.headline.parts]
-    scores = sorted(track.all_scores(), key=lambda score: score.key not in keys)
-    return next(score for score in scores if score.metric)
-
-
 def _cells(track: Track, rows: pd.DataFrame) -> np.ndarray:
     """Each row's onset, offset and class."""
     label = next((rows[name].astype(object).fillna("") for name in track.targets), "")
@@ -89,7 +83,7 @@ def _cells(track: Track, rows: pd.DataFrame) -> np.ndarray:
 def _timelines(scored: ScoredTrack) -> list[Timeline]:
     """A near miss is an unmatched prediction that overlaps a missed event."""
     reference, track = scored.reference, scored.reference.track
-    labels, truth, score = reference.labels.rows, reference.truth, _matching(track)
+    labels, truth, score = reference.labels.rows, reference.truth, matching(track)
     true, given = _cells(track, labels), _cells(track, scored.predictions)
     names = names_of(truth, own_ids(track))
     datasets = (
@@ -174,7 +168,7 @@ def _classes_of_hits(track: Track, of: list[Timeline]) -> Confusion | None:
 
 def _by_class(scored: ScoredTrack, of: list[Timeline]) -> list[tuple[str, Counter[str], Any]]:
     """Where classes pair apart: the marks of each, and its average precision or None."""
-    reference, score = scored.reference, _matching(scored.reference.track)
+    reference, score = scored.reference, matching(scored.reference.track)
     classes = reference.track.answered[0].classes
     counts = {name: Counter[str]() for name in classes}
     for mark in (mark for recording in of for mark in (*recording.events, *recording.predictions)):
@@ -195,7 +189,7 @@ def diagnose(scored: ScoredTrack) -> dict[str, Any]:
     near = [(r, m, m.event) for r in counted for m in r.predictions if m.kind == "near" and m.event]
     near.sort(key=lambda miss: -miss[1].iou)
     drawn = every[:: -(-len(every) // TIMELINES)]
-    score, last = _matching(track), track.last_frame
+    score, last = matching(track), track.last_frame
     return {
         "score": score,
         "outcomes": [
