@@ -3,6 +3,8 @@
 A population of groups goes through a track's real scorer, so the true score is known. Test sets
 are drawn from it, and two systems with the same true score are compared on each: a steady one,
 and one that is much better on some groups and much worse on the rest.
+
+`python benchmarks/calibration.py seeds [TRIALS]` does the same for systems of several runs.
 """
 
 import sys
@@ -17,8 +19,9 @@ from affectbench.declarations.catalogue import FIRST_SEVEN, built_in
 from affectbench.entries.in_memory import check_dataframes
 from affectbench.problems import Findings
 from affectbench.reference import Reference, load_reference
-from affectbench.stats.estimates import estimates, p_value
+from affectbench.stats.estimates import Estimate, estimates, p_value
 from affectbench.stats.statistics import RESAMPLES, Groups, Statistics
+from affectbench.stats.systems import mean_of_runs, p_of_systems
 from affectbench.stats.tally.counter import tally
 from affectbench.track import Track
 from affectbench_toolkit.synthetic import demo
@@ -113,6 +116,48 @@ def simulate(
     return 100 * np.mean(outcomes, axis=0)
 
 
+def called_different(
+    runs: tuple[int, int],
+    spreads: tuple[float, float],
+    gap: float,
+    trials: int,
+    rng: np.random.Generator,
+    groups: int = 40,
+) -> np.ndarray:
+    """Percent of trials, by our test and by that of the test items alone. The score is accuracy.
+
+    Each trial draws new groups of 25 items and new runs. Groups differ in ease for both systems
+    and for each; a run's accuracy differs from its system's with the standard deviation `spreads`.
+    """
+    outcomes = []
+    for _ in range(trials):
+        ease = 0.6 + rng.normal(0, 0.08, groups)
+        weights = rng.multinomial(groups, np.full(groups, 1 / groups), 200) / groups
+        systems = []
+        for count, spread, gain in zip(runs, spreads, (gap / 2, -gap / 2), strict=True):
+            chance = ease + gain + rng.normal(0, 0.02, groups) + rng.normal(0, spread, (count, 1))
+            shares = rng.binomial(25, chance.clip(0, 1)) / 25
+            moved = (shares - shares.mean(1, keepdims=True)) / np.sqrt(groups * (groups - 1))
+            each = map(Estimate, shares.mean(1), shares @ weights.T, moved)
+            systems.append(mean_of_runs(list(each)))
+        outcomes.append([p_of_systems(*systems) <= 0.05, p_value(*systems) <= 0.05])
+    return 100 * np.mean(outcomes, axis=0)
+
+
+def seeds(trials: int = 2000) -> None:
+    """Print the range of false findings over six spreads, and the power at a spread of 0.01."""
+    spreads = (0, 0), (0.01, 0.01), (0.06, 0.06), (0, 0.02), (0, 0.06), (0.06, 0.01)
+    print("| Runs | Equal: called different | By items alone | Found: gap 0.03 | 0.05 | 0.1 |")
+    print("|---|---|---|---|---|---|")
+    for runs in (2, 2), (2, 5), (3, 3), (3, 5), (4, 4), (5, 5):
+        rng = np.random.default_rng(0)
+        rates = np.array([called_different(runs, each, 0, trials, rng) for each in spreads])
+        power = (called_different(runs, spreads[1], g, trials // 4, rng) for g in (0.03, 0.05, 0.1))
+        cells = [f"{min(of):.1f} to {max(of):.1f}%" for of in rates.T]
+        cells += [f"{found[0]:.0f}%" for found in power]
+        print(f"| {runs[0]} and {runs[1]} | {' | '.join(cells)} |", flush=True)
+
+
 def main(groups: int = 30, trials: int = 1000) -> None:
     """Print each track's lowest and highest rate over three skills, with even and uneven groups."""
     print("| Track | True scores | Covered | Called different | Plain: covered | different |")
@@ -128,4 +173,7 @@ def main(groups: int = 30, trials: int = 1000) -> None:
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    if sys.argv[1:2] == ["seeds"]:
+        seeds(*map(int, sys.argv[2:]))
+    else:
+        main(*map(int, sys.argv[1:]))

@@ -9,14 +9,38 @@ import os
 import sys
 import threading
 import traceback
+from importlib.machinery import PathFinder
 from pathlib import Path
+from typing import Any
 
 _SECONDS_TO_EXIT = 3
+
+
+def _imitate_image(importable: list[str]) -> None:
+    """In a rehearsal, hide from the entry's own code the libraries that the site would lack."""
+    installed, allowed = sys.path[1:], {*importable, *sys.stdlib_module_names}
+
+    class Finder(PathFinder):
+        @classmethod
+        def find_spec(cls, name: str, path: Any = None, target: Any = None) -> Any:
+            own = [str(Path(folder).absolute()) for folder in sys.path if folder not in installed]
+            files = (
+                frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._getframe(1))
+            )
+            caller = next((file for file in files if "importlib" not in file), "")
+            is_hidden = path is None and name not in allowed and caller.startswith(tuple(own))
+            return super().find_spec(name, own if is_hidden else path, target)
+
+    sys.meta_path[sys.meta_path.index(PathFinder)] = Finder
 
 
 def run(model: Path, inputs: Path, output: Path, tracks: list[str]) -> dict[str, str]:
     """Predict each track into a folder of its own. A track without files is not entered."""
     sys.path[0] = str(model.parent)
+    # Last, so that the entry's and the image's own copies come first.
+    sys.path.append(str(Path(__file__).resolve().with_name("library")))
+    if importable := os.environ.get("AFFECTBENCH_IMPORTABLE"):
+        _imitate_image(importable.split(","))
     sys.argv = [str(model)]
     try:
         predict = getattr(importlib.import_module(model.stem), "predict", None)

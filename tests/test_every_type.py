@@ -6,6 +6,7 @@ The pairs come from the registries, so a new type or kind is tested without bein
 import json
 import re
 import shutil
+import warnings
 from itertools import product
 from pathlib import Path
 
@@ -113,6 +114,7 @@ def test_the_commands(track, run):
     assert "feeling" in diagnostics and not re.search(r"\b(nan|inf|None)\b", diagnostics)
     assert ("Timelines" in diagnostics) == (track.kind == "intervals")
     assert ("Traces, from" in diagnostics) == (track.kind == "traces" and target.is_single)
+    assert len(pd.read_csv("report/mistakes.csv")) == len(affectbench.mistakes("strong", FINAL))
     best = merit(track, guess(perfect, track))
     assert best >= merit(track, "strong") > merit(track, "weak")
     assert best > merit(track, guess(constant, track))
@@ -131,6 +133,28 @@ def test_the_commands(track, run):
     rows = pd.read_csv(Path("strong", track.file))
     affectbench.write_entry(rows, FINAL, "written.zip", quiet=True)
     assert merit(track, "written.zip") == pytest.approx(merit(track, "strong"))
+    check_mistakes_and_subsets(track)
+
+
+def check_mistakes_and_subsets(track):
+    reference, labels = affectbench.load(FINAL), pd.read_csv(f"{FINAL}/own/labels.csv")
+    assert affectbench.mistakes("perfect", reference).empty
+    weak, strong = (affectbench.mistakes(team, reference) for team in ("weak", "strong"))
+    assert list(weak) == ["track", *track.key, "group", "target", "truth", "prediction", "error"]
+    assert weak["error"].sum() > strong["error"].sum() and weak["error"].is_monotonic_decreasing
+    assert weak["error"].between(0, 1, "right").all() and weak["group"].notna().all()
+
+    some, rows = labels["clip"].unique()[1::2], pd.read_csv(Path("weak", track.file))
+    rows = rows.merge(pd.DataFrame({"clip": some}), how="right")
+    with warnings.catch_warnings(action="ignore"):
+        part = affectbench.score(rows, reference, subset=True)
+        alone = affectbench.score(rows, labels[labels["clip"].isin(some)], track="tracks/own.yaml")
+        own = affectbench.mistakes(rows, reference, subset=True)
+    assert part.scores == {key: value for key, value in alone.scores.items() if key != "overall"}
+    assert all(part.intervals[key] == alone.intervals[key] for key in part.intervals)
+    columns = [*track.key, "truth", "prediction"]
+    expected = weak[weak["clip"].isin(some)]
+    assert sorted(map(str, own[columns].values)) == sorted(map(str, expected[columns].values))
 
 
 @pytest.mark.slow

@@ -71,8 +71,8 @@ def test_an_array_becomes_an_entry(example, capsys):
 def kit_for(tmp_path, monkeypatch):
     """Lays out a track's kit, on a few synthetic items, as the working folder."""
 
-    def lay_out(name):
-        track, plan = track_named(name, tmp_path), plan_for("megc-str")
+    def lay_out(name, **own):
+        track, plan = track_named(name, tmp_path), plan_for("megc-str", **own)
         manifests = {name: load_manifest(track, demo_labels(track, "development", 4))}
         phase = replace(plan.phases[0], manifests=manifests)
         for file, content in kit_files(replace(plan, phases=[phase])).items():
@@ -105,11 +105,17 @@ def test_the_guide_leads_from_the_kit_to_an_accepted_entry(kit_for, cli, tmp_pat
     from baselines.cli import main
 
     monkeypatch.setenv("AFFECTBENCH_CACHE", str(tmp_path / "cache"))
-    kit, guide = kit_for("msp-podcast-categorical"), CHECKOUT / "docs/participant-guide.md"
+    kit, guide = (
+        kit_for("msp-podcast-categorical", code_entries=True),
+        CHECKOUT / "docs/participant-guide.md",
+    )
     install, *commands = "".join(blocks(guide, "sh")).splitlines()
     assert len(list(kit.glob(install.split()[-1]))) == 1
+    names = {}
     for code in blocks(guide, "python"):
-        exec(code, {})
+        exec(code, names)
+    (kit / "code").mkdir()
+    (kit / "code/model.py").write_text(*blocks(guide, "py"))
     assert affectbench.validate("entry.zip", "development") == ()
     for command in commands:
         match shlex.split(command):
@@ -120,5 +126,5 @@ def test_the_guide_leads_from_the_kit_to_an_accepted_entry(kit_for, cli, tmp_pat
             case [_, *arguments]:
                 outcome = cli(*arguments)
         assert outcome.exit_code == 0, outcome.output
-    for page in re.findall(r"`(\w+/\w+\.html)`", guide.read_text("utf-8")):
+    for page in re.findall(r"`(\w+/\w+\.(?:html|csv))`", guide.read_text("utf-8")):
         assert (kit / page).is_file()

@@ -3,12 +3,15 @@
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 
 from affectbench.api.loading import AnyReference, TrackName, load
-from affectbench.api.scoring import AnyEntry, check, score_track
+from affectbench.api.narrowing import of_targets
+from affectbench.api.scoring import as_list, prepared, score_track
+from affectbench.api.writing.options import Keywords
 from affectbench.errors import Rejected
 from affectbench.problems import Findings
 from affectbench.reference import Reference
@@ -17,7 +20,7 @@ from affectbench.stats.statistics import SEED, Statistics
 
 
 def compare(
-    runs: Mapping[str, AnyEntry] | Sequence[AnyEntry],
+    runs: Mapping[str, Any] | Sequence[Any],
     reference: AnyReference,
     *,
     track: TrackName | None = None,
@@ -28,10 +31,13 @@ def compare(
     pairs: bool = False,
     resamples: int | None = None,
     seed: int = SEED,
+    targets: Sequence[str] | None = None,
+    **keywords: Unpack[Keywords],
 ) -> pd.DataFrame:
     """Rank runs, with 95% intervals and paired tests: a row for each track and run, best first.
 
-    `runs` maps names to anything that `score` takes as an entry, or is a list of them. Each run is
+    `runs` maps names to anything that `score` takes as an entry, or is a list of them. A list
+    under one name is one system's runs: it gets their mean, and tests that cover the seeds. Each is
     tested against the best, or against the run named by `baseline`, which then gets no rank. With
     `pairs`, the result has a row for every pair instead. `by` is a score's key, or `overall`.
     The other arguments are those of `score`. Raises `Rejected` or `OrganizerError`.
@@ -42,16 +48,41 @@ def compare(
     if resamples is not None and resamples < 100:
         raise ValueError("resamples= must be at least 100")
     references = load(reference, track=track, phase=phase, settings=settings)
+    references = references if targets is None else of_targets(references, as_list(targets))
     scores = ranked_scores(references, [by] if by else [])
-    entries = {name: _statistics(name, run, references) for name, run in named.items()}
+    entries, systems = {}, {}
+    for name, given in named.items():
+        if not isinstance(given, list | tuple):
+            entries[name] = _statistics(name, given, references, keywords)
+            continue
+        own = {f"{name}[{at}]": run for at, run in enumerate(given)}
+        if not own or own.keys() & named.keys():
+            raise ValueError(f"give '{name}' at least one run, and no run a name like '{name}[0]'")
+        entries |= {key: _statistics(key, run, references, keywords) for key, run in own.items()}
+        systems |= dict.fromkeys(own, name)
+        if (
+            len({frozenset(s.key for t in entries[k].values() for s in t.declared) for k in own})
+            > 1
+        ):
+            raise ValueError(
+                f"the runs of '{name}' must have the same tracks, datasets and targets"
+            )
     baselines = [] if baseline is None else [baseline]
-    found = compare_entries(entries, references, scores, baselines, resamples, seed)
+    found = compare_entries(entries, references, scores, baselines, resamples, seed, systems)
     table = pd.concat([_pairs(c) if pairs else _standings(c) for c in found], ignore_index=True)
     table.attrs["warnings"] = list(dict.fromkeys(w for c in found for w in c.warnings))
+    if systems and not pairs:
+        each = [row.runs or (row.score,) for c in found for row in c.standings]
+        table["runs"], table["spread"] = list(map(len, each)), pd.DataFrame(each).std(axis=1)
+    for name in named if systems else ():
+        if (count := list(systems.values()).count(name)) < 3:
+            effect = "can show only a very large gap" if count == 2 else "leave out its seeds"
+            has = "two runs" if count == 2 else "one run"
+            table.attrs["warnings"].append(f"{name} has {has}, so its tests {effect}.")
     return table
 
 
-def _named(runs: Mapping[str, AnyEntry] | Sequence[AnyEntry]) -> dict[str, AnyEntry]:
+def _named(runs: Mapping[str, Any] | Sequence[Any]) -> dict[str, Any]:
     """A path is named by its file or folder, or in full if those repeat; a frame by its place."""
     if isinstance(runs, str | PathLike | pd.DataFrame):
         raise TypeError("give the runs as a list, or as a mapping from names to runs")
@@ -69,12 +100,12 @@ def _named(runs: Mapping[str, AnyEntry] | Sequence[AnyEntry]) -> dict[str, AnyEn
 
 
 def _statistics(
-    name: str, run: AnyEntry, references: Mapping[str, Reference]
+    name: str, run: Any, references: Mapping[str, Reference], keywords: Keywords
 ) -> dict[str, Statistics]:
     try:
-        checked = check(run, {track: loaded.manifest for track, loaded in references.items()})
-    except Rejected as rejected:
-        rejected.add_note(f"The entry is the run '{name}'.")
+        checked = prepared(run, references, keywords=keywords).entry
+    except (Rejected, ValueError) as failure:
+        failure.add_note(f"The entry is the run '{name}'.")
         raise
     return {
         track: score_track(rows, references[track], Findings()).statistics

@@ -73,6 +73,14 @@ def names_of(items: pd.DataFrame, columns: Sequence[str]) -> list[str]:
     return ["/".join(row) for row in zip(*(items[name] for name in columns), strict=True)]
 
 
+def row_names(track: Track, rows: pd.DataFrame, columns: Sequence[str] = ()) -> list[str]:
+    """Like `names_of`, by default with all ids, and with the time if the rows have one."""
+    names = names_of(rows, columns or track.id)
+    if not (track.time and track.time.column in rows):
+        return names
+    return list(map("{} at {:g} s".format, names, rows[track.time.column]))
+
+
 def _find(
     items: pd.DataFrame,
     given: dict[str, tuple[np.ndarray, list[str]]],
@@ -153,9 +161,7 @@ def report_missing(
     if len(missing) <= findings.unread[file]:
         return
     shown = missing[:SHOWN_PER_FILE]
-    names = names_of(shown, own_ids(track))
-    if track.time and track.time.column in shown:
-        names = [f"{n} at {t:g} s" for n, t in zip(names, shown[track.time.column], strict=True)]
+    names = row_names(track, shown, own_ids(track))
     for at, name in enumerate(names):
         count = len(missing) - len(shown) + 1 if at == 0 else 1
         fix = "Predict everything in this phase's manifest; the template lists it."

@@ -10,8 +10,9 @@ import pandas as pd
 from affectbench.problems import printable, suggestion
 from affectbench.reference import Reference
 from affectbench.reference.selection import values_of
-from affectbench.stats.estimates import NOISE, Estimate, estimates, mean_of_tracks, p_value
+from affectbench.stats.estimates import NOISE, Estimate, estimates, mean_of_tracks
 from affectbench.stats.statistics import FEW_GROUPS, RESAMPLES, Statistics
+from affectbench.stats.systems import System, by_system, p_of_systems
 from affectbench.track import DATASET, OVERALL, Score
 
 RANKING_RESAMPLES = 10_000
@@ -37,6 +38,8 @@ class Standing:
     rank: int | None
     plausible_ranks: tuple[int, int] | None
     """The best and the worst rank that the paired tests do not rule out."""
+    runs: tuple[float, ...] = ()
+    """The scores of a system's runs, if it has several."""
 
 
 @dataclass(frozen=True)
@@ -102,8 +105,12 @@ def compare_entries(
     baselines: Collection[str],
     resamples: int | None,
     seed: int,
+    systems: Mapping[str, str] | None = None,
 ) -> list[Comparison]:
-    """A comparison for each of `ranked_scores` whose track was entered. Raises `CannotRank`."""
+    """A comparison for each of `ranked_scores` whose track was entered. Raises `CannotRank`.
+
+    `systems` names the system of each entry that is one of several runs.
+    """
     comparisons, headlines, samples = [], [], []
     for track, reference in references.items():
         if not (tables := {name: of[track] for name, of in sorted(entries.items()) if track in of}):
@@ -122,7 +129,8 @@ def compare_entries(
         for score in scores[track]:
             if not (own := {name: of[score.key] for name, of in found.items() if score.key in of}):
                 continue
-            comparisons.append(_compare(track, score, own, _sample(reference, score), baselines))
+            ranked, sample = by_system(own, systems or {}), _sample(reference, score)
+            comparisons.append(_compare(track, score, ranked, sample, baselines))
             lacking = [name for name in tables if name not in own]
             if lacking and not (reference.track.partial and score.breakdown):
                 comparisons[-1].warnings.append(
@@ -132,7 +140,7 @@ def compare_entries(
             headlines.append({name: of[headline.key] for name, of in found.items()})
             samples.append(_sample(reference, headline))
     if headlines:
-        overall = _overall(headlines, len(references))
+        overall = by_system(_overall(headlines, len(references)), systems or {})
         sample = _Sample(
             sum(sample.groups for sample in samples),
             all(sample.is_resampled for sample in samples),
@@ -194,7 +202,9 @@ def _compare(
     p, p_holm = np.ones((2, len(names), len(names)))
     if sample.is_resampled:
         above = np.triu_indices(len(names), 1)
-        p[above] = p.T[above] = [p_value(found[a], found[b]) for a, b in combinations(names, 2)]
+        p[above] = p.T[above] = [
+            p_of_systems(found[a], found[b]) for a, b in combinations(names, 2)
+        ]
         # Pairs with a baseline are corrected apart, so that adding one moves no plausible rank.
         among_ranked = ranked[above[0]] & ranked[above[1]]
         for family in (among_ranked, ~among_ranked):
@@ -210,7 +220,10 @@ def _compare(
         rank = 1 + int((merits[ranked] > merits[at]).sum())
         plausible = 1 + int(apart[at, :at].sum()), int(ranked.sum() - apart[at, at:].sum())
         ranks = (rank, plausible) if ranked[at] else (None, None)
-        standings.append(Standing(name, values[name], interval, *ranks))
+        runs = (
+            tuple(run.value for run in own.runs) if isinstance(own := found[name], System) else ()
+        )
+        standings.append(Standing(name, values[name], interval, *ranks, runs))
     resamples = len(found[names[0]].replicates)
     warnings = list(sample.warnings)
     return Comparison(track, score, standings, p, p_holm, sample.groups, resamples, warnings)

@@ -13,6 +13,7 @@ from affectbench.worker.report import environment
 
 MARK = "blind.json"
 """Marks a blind phase's reference folder, and holds the placeholders of accepted entries."""
+NOTE = " This phase is blind: nothing is scored."
 BY_TRACK = "by track"
 """In `MARK`, by track and key: the placeholder, and the optional columns and datasets it needs."""
 

@@ -17,7 +17,7 @@ from affectbench.reading.prediction_files import MODEL
 from affectbench.reading.sources import RESERVED
 from affectbench.reference import Manifest
 
-_AT_HOME = "To see the whole error, call predict yourself or use `affectbench dry-run`."
+_AT_HOME = "To see the whole error, run `affectbench dry-run KIT ENTRY` with your starting kit."
 _VALIDATE = "`affectbench validate` on the same files gives the details."
 _FAILURES = {
     "crash": ("model.py failed", _AT_HOME),

@@ -68,7 +68,7 @@ def _run(results: Path, reference: Path, output: Path) -> tuple[Sequence[Finding
             entry = _of_entry(results, reference, manifests, lambda e: check_entry([e], manifests))
             blind.record(entry, manifests, reference, output)
             names = ", ".join(entry.predictions)
-            return entry.warnings, f"Accepted for {names}. This phase is blind: nothing is scored."
+            return entry.warnings, f"Accepted for {names}.{blind.NOTE}"
         whole = _of_entry(results, reference, manifests, lambda e: score(e, references))
     result = disclosure.shown(whole)
     record(result, output)

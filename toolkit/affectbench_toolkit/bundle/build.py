@@ -44,6 +44,9 @@ def build(
             needed = wheels.libraries(manifest.track for manifest in plan.tracks.values())
             files = public[name] | under("scoring_program/wheels", wheels.wheel_files(needed, say))
             files |= contents.scoring_package() | contents.reference_files(plan, references)
+            if plan.own["code_entries"]:
+                files |= contents.scoring_package(library := "ingestion_program/library")
+                files |= under(library, wheels.wheel_files(wheels.FOR_MODELS, say))
             zips.write(draft / f"{name}.zip", files)
     for phase in {r.labels.folder.parent for found in references.values() for r in found.values()}:
         tie(phase, config, replace_other=True)

@@ -14,7 +14,7 @@ from affectbench.files.walking import files_in, unfolded
 from affectbench.files.yaml_file import dump_yaml
 from affectbench.files.zips import Files, under
 from affectbench.neural.settings import CACHE, MEDIA
-from affectbench.reference import LABELS, MANIFEST, Reference, public_labels
+from affectbench.reference import LABELS, MANIFEST, Manifest, Reference, public_labels
 from affectbench.reference.files import has_unread_columns
 from affectbench.worker import blind
 from affectbench.worker.program import HIDDEN_MEDIA, WITHHELD
@@ -61,9 +61,9 @@ def public_files(
     return files
 
 
-def scoring_package() -> Files:
+def scoring_package(folder: str = "scoring_program") -> Files:
     """The installed package, which is also the kit's: the local check is the server's."""
-    return under("scoring_program/affectbench", files_in(Path(affectbench.__path__[0])))
+    return under(f"{folder}/affectbench", files_in(Path(affectbench.__path__[0])))
 
 
 def reference_files(plan: Plan, references: References) -> Files:
@@ -97,18 +97,24 @@ def _pages(config: CompetitionFile, plan: Plan) -> Files:
 
 
 def _input_data(phase: PlannedPhase, references: Mapping[str, Reference]) -> Files:
-    """The manifests and media, the time that a model may take, and what files are known by."""
+    files = input_files(phase.manifests, phase.model_seconds)
+    for name in phase.manifests:
+        files |= under(f"{name}/{MEDIA}", files_in(references[name].labels.folder / MEDIA))
+    return files
+
+
+def input_files(manifests: Mapping[str, Manifest], seconds: int) -> Files:
+    """The manifests, the time that a model may take, and what files are known by."""
     files: Files = {}
     tracks = {}
-    for name, manifest in phase.manifests.items():
+    for name, manifest in manifests.items():
         # Without the headline, which stored code entries with the 0.1 package would refuse.
         files |= under(name, manifest_files(manifest, manifest.track.public_settings))
-        files |= under(f"{name}/{MEDIA}", files_in(references[name].labels.folder / MEDIA))
         tracks[name] = [
             {"name": file.name, "columns": expected(file).columns, "id": id_column(manifest, file)}
             for file in manifest.track.files_for(manifest.items)
         ]
-    task = {"seconds": phase.model_seconds, "tracks": tracks}
+    task = {"seconds": seconds, "tracks": tracks}
     return files | {"task.json": json.dumps(task, indent=2).encode()}
 
 

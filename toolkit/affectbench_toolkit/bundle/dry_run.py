@@ -12,7 +12,7 @@ import sys
 import tempfile
 import zipfile
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +39,7 @@ class Stage:
     competition: dict[str, Any]
     phase: dict[str, Any]
     task: dict[str, Any]
+    environment: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -141,7 +142,7 @@ def _run(stage: Stage, kind: str, mounts: dict[str, Path]) -> tuple[int, str]:
             done = subprocess.run(
                 arguments,
                 cwd=program,
-                env={**os.environ, **_ENVIRONMENT},
+                env={**os.environ, **_ENVIRONMENT, **stage.environment},
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=subprocess.STDOUT,

@@ -1,5 +1,6 @@
 """The starting kit: all that a participant needs besides the corpus. No label goes into it."""
 
+import json
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import PurePosixPath
@@ -16,8 +17,11 @@ from affectbench.track import Track
 from affectbench_toolkit.bundle.own_wheel import WHEEL, wheel
 from affectbench_toolkit.bundle.pages import render
 from affectbench_toolkit.bundle.plan import Plan
-from affectbench_toolkit.challenge import KIT
+from affectbench_toolkit.challenge import KIT, PROGRAMS
 from affectbench_toolkit.synthetic.practice import practice_files
+
+SITE = "site/site.json"
+"""What `dry-run` needs to know of the competition."""
 
 
 def kit_files(plan: Plan, made: dict[str, Files]) -> Files:
@@ -25,6 +29,7 @@ def kit_files(plan: Plan, made: dict[str, Files]) -> Files:
     files = _carried(plan)
     files["README.md"] = render(plan, f"{KIT}/README.md").encode()
     files[WHEEL] = wheel()
+    files |= _site_files(plan)
     for folder, phase in plan.folders.items():
         for name, manifest in () if phase.withheld else phase.manifests.items():
             if (path := f"{folder}/{name}") not in made:
@@ -37,6 +42,25 @@ def kit_files(plan: Plan, made: dict[str, Files]) -> Files:
                 LISTS.name, {path.name: path.read_bytes() for path in sorted(LISTS.iterdir())}
             )
     return files
+
+
+def _site_files(plan: Plan) -> Files:
+    limits = {p["name"]: p["execution_time_limit"] for p in plan.competition["phases"]}
+    site = {
+        "docker_image": plan.competition["docker_image"],
+        "code_entries": plan.own["code_entries"],
+        "tracks": list(plan.tracks),
+        "phases": {
+            p.name: {
+                "folder": p.folder,
+                "seconds": p.model_seconds,
+                "execution_time_limit": limits[p.name],
+            }
+            for p in plan.phases
+        },
+    }
+    program = {name: path.read_bytes() for name, path in plan.overlay.files(PROGRAMS[1]).items()}
+    return {SITE: json.dumps(site, indent=2).encode(), **under("site/ingestion_program", program)}
 
 
 def _phase_files(folder: str, manifest: Manifest) -> Files:

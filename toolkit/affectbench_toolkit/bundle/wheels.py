@@ -30,6 +30,8 @@ PINS = {
     "tqdm": "4.70.2",
 }
 _ALWAYS = ("charset-normalizer", "jinja2", "openpyxl", "regex")
+FOR_MODELS = ["charset-normalizer", "regex", "tqdm"]
+"""What `write_entry` and the baselines need in a code entry."""
 # What a library needs in turn, less what the image has.
 _NEEDS = {
     "jinja2": ("markupsafe",),

@@ -8,30 +8,40 @@ import click
 
 from affectbench import OrganizerError, Rejected
 from affectbench.api.loading import is_demo, load_manifests
-from affectbench.files import atomic, git
+from affectbench.files import atomic, git, ownership
 from affectbench.problems import printable
 from affectbench.worker import blind, outputs
 from affectbench_toolkit import options
 from affectbench_toolkit.bundle.dry_run import WORKERS, Outcome, Stage, ranked, submit, unpack
+from affectbench_toolkit.bundle.kit import SITE
+from affectbench_toolkit.bundle.rehearsal import note_on_imports, stage_of
 
 
 @click.command()
-@options.bundle
+@click.argument("bundle", metavar="BUNDLE|KIT", type=options.EXISTING)
 @click.argument("entries", metavar="ENTRY...", nargs=-1, required=True, type=options.EXISTING)
 @click.option("--phase", help="The phase's name. By default, the first.")
 @click.option("--worker", type=click.Choice(WORKERS), help="Imitate only this one, not both.")
 @click.option("--output", type=options.NEW_FOLDER, help="Keep the scores and the report here.")
+@click.option("--reference", type=options.FOLDER, help="With a kit: manifests in place of its own.")
+@click.option("--media", type=options.FOLDER, help="With a kit: the recordings for a code entry.")
 def command(
     bundle: Path,
     entries: tuple[Path, ...],
     phase: str | None,
     worker: str | None,
     output: Path | None,
+    reference: Path | None,
+    media: Path | None,
 ) -> None:
     """Run BUNDLE's programs on each ENTRY as Codabench would, and print the leaderboard.
 
+    A starting KIT has no labels, so there it tells only whether the site would accept the entry.
     This is not a sandbox for strangers' code: a code entry runs with your rights.
     """
+    is_kit = bundle.is_dir() or any(m.filename == SITE for m in ownership.zipped(bundle))
+    if (reference or media) and not is_kit:
+        raise click.UsageError("--reference and --media go with a kit. A bundle has its own.")
     if output and len(entries) > 1:
         raise click.UsageError("--output takes the outcome of one entry.")
     if output:
@@ -39,16 +49,25 @@ def command(
         outputs.clear(output)
     click.echo("A dry run is not a sandbox: run only bundles and code entries that you trust.")
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        stage = unpack(bundle, phase, Path(scratch, "bundle"))
+        site = Path(scratch, "bundle")
+        stage = (
+            stage_of(bundle, phase, reference, media, site)
+            if is_kit
+            else unpack(bundle, phase, site)
+        )
         workers = (worker,) if worker else WORKERS
         outcomes = [
             _submit(stage, entry, workers, Path(scratch, str(at)))
             for at, entry in enumerate(entries)
         ]
+        for at, outcome in enumerate(outcomes) if is_kit and "input_data" in stage.task else ():
+            code = Path(scratch, str(at), workers[0], "entry")
+            if note := note_on_imports(stage, code, has_failed=bool(outcome.exit_code)):
+                click.echo(note, err=True)
         if output:
             _keep(outcomes[0].output, output)
         scored = [(e, o.scores) for e, o in zip(entries, outcomes, strict=True) if not o.exit_code]
-        if scored:
+        if scored and not is_kit:
             _print_board(stage, scored)
     if codes := {outcome.exit_code for outcome in outcomes} - {0}:
         is_rejection = codes == {Rejected.exit_code}
@@ -69,7 +88,9 @@ def _submit(stage: Stage, entry: Path, workers: tuple[str, ...], folder: Path) -
     with ThreadPoolExecutor(1 if "input_data" in stage.task else len(workers)) as pool:
         outcomes = list(pool.map(lambda w: submit(stage, entry, w, folder / w), workers))
     shown = max(outcomes, key=lambda outcome: bool(outcome.exit_code))
-    click.echo(shown.ingestion_log + shown.scoring_log, nl=False, err=True)
+    log = shown.ingestion_log + shown.scoring_log
+    # Only a kit's stage has an environment. Its lack of labels says nothing of the real phase.
+    click.echo(log.replace(blind.NOTE, "") if stage.environment else log, nl=False, err=True)
     for worker, outcome in zip(workers, outcomes, strict=True):
         status = "Failed" if outcome.exit_code else "Finished"
         click.echo(f"{printable(entry)} on the {worker} worker: {status}")

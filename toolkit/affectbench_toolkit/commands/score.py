@@ -9,12 +9,14 @@ from jinja2 import FileSystemBytecodeCache
 from affectbench import Result, load, score
 from affectbench.api.loading import is_demo
 from affectbench.errors import NoReference
-from affectbench.files import git
+from affectbench.files import atomic, git, ownership
 from affectbench.problems import describe
 from affectbench.track import OVERALL
 from affectbench.worker.outputs import OUTCOME, REPORT, check_own, clear, record, reporting_failure
 from affectbench.worker.report import COVERS, environment, result_page
 from affectbench_toolkit import options
+
+MISTAKES = "mistakes.csv"
 
 
 @click.command()
@@ -26,7 +28,7 @@ from affectbench_toolkit import options
 @click.option(
     "--diagnostics",
     is_flag=True,
-    help="Show where the entry fails. The page then shows labels: do not publish it.",
+    help="Show where the entry fails, and list its mistakes. That shows labels: keep it private.",
 )
 def command(
     entry: Path,
@@ -38,8 +40,12 @@ def command(
 ) -> None:
     """Score ENTRY (a zip, a folder or a file) against the labels."""
     check_own(output, "affectbench score")
+    listing = output / MISTAKES
+    ownership.check([listing] * diagnostics, _is_listing, "affectbench score")
     # Whoever tracks plain scores has chosen to. Only diagnostics show labels.
-    git.check_untracked([output / REPORT] * diagnostics)
+    git.check_untracked([output / REPORT, listing] * diagnostics)
+    if listing.is_file() and _is_listing(listing):
+        listing.unlink()
     # Compiling the report's templates is a tenth of a short run, so Jinja keeps them if it can.
     with suppress(OSError, RuntimeError):
         environment().bytecode_cache = FileSystemBytecodeCache()
@@ -52,16 +58,25 @@ def command(
         raise
     with reporting_failure(output, demo=is_demo(references)):
         result = score(entry, references)
-    git.ignore(output, OUTCOME)
+    git.ignore(output, [*OUTCOME, *[MISTAKES] * diagnostics])
     if diagnostics:
-        from affectbench_toolkit.analysis.diagnostics import page
+        from affectbench_toolkit.analysis.diagnostics import MOST_MISTAKES, mistakes_file, page
+
+        text, count = mistakes_file(result)
+        atomic.write(listing, text)
     record(result, output, page if diagnostics else result_page)
     if result.warnings:
         click.echo(describe(result.warnings), err=True)
     click.echo(_summary(result))
     click.echo(f"All scores: {output / REPORT}")
     if diagnostics:
-        click.echo("With diagnostics, that page shows labels. Do not publish it.")
+        cut = f"the worst {MOST_MISTAKES:,} of " * (count > MOST_MISTAKES)
+        click.echo(f"Mistakes ({cut}{count:,}): {listing}")
+        click.echo("With diagnostics, that page shows labels, like the list. Do not publish them.")
+
+
+def _is_listing(path: Path) -> bool:
+    return ownership.starts_with(path, r"track,.*,group,target,truth,prediction,error\r?\n")
 
 
 def _summary(result: Result) -> str:

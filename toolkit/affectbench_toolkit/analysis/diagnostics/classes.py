@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from affectbench.api.mistakes import compared
 from affectbench.api.scoring import ScoredTrack
 from affectbench.targets import ClassTarget, Target
-from affectbench_toolkit.analysis.diagnostics.compared import compared
 from affectbench_toolkit.analysis.diagnostics.plots import Plot
 from affectbench_toolkit.showing.axis import Axis
 
@@ -58,7 +58,7 @@ def _has_matrix(target: Target) -> bool:
 def confusions(scored: ScoredTrack) -> list[Confusion]:
     """One for each class target that was scored."""
     found = []
-    for target, true, given in compared(scored, _has_matrix):
+    for target, true, given in compared(scored.reference, scored.predictions, _has_matrix):
         assert isinstance(target, ClassTarget)
         title = target.reading.question if target.reading else target.name
         sides = true[target.name], given[target.name]
@@ -69,7 +69,9 @@ def confusions(scored: ScoredTrack) -> list[Confusion]:
 def counts(scored: ScoredTrack) -> list[dict[str, Any]]:
     """For each other target with classes or words: the most frequent of them, the worst first."""
     tables = []
-    for target, true, given in compared(scored, lambda t: t.has_classes and not _has_matrix(t)):
+    for target, true, given in compared(
+        scored.reference, scored.predictions, lambda t: t.has_classes and not _has_matrix(t)
+    ):
         due, said = map(target.rows_by_class, (true, given.where(true[list(given)].notna())))
         every: list[dict[str, Any]] = []
         for name in due if target.is_wide else sorted(due | said):

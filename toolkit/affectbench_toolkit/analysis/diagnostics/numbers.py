@@ -4,11 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from affectbench.api.mistakes import compared
 from affectbench.api.scoring import ScoredTrack
+from affectbench.kinds.ids import row_names
 from affectbench.metrics import ccc
 from affectbench.metrics.arrays import ratio
 from affectbench.stats.statistics import SEED
-from affectbench_toolkit.analysis.diagnostics.compared import compared, row_names
 from affectbench_toolkit.analysis.diagnostics.plots import Plot
 from affectbench_toolkit.showing.axis import Axis
 
@@ -49,7 +50,9 @@ def _histogram(errors: np.ndarray) -> Plot:
 def diagnose(scored: ScoredTrack) -> list[dict[str, Any]]:
     """Each number target, over all its scored rows, and the rows that are furthest off."""
     found = []
-    for target, true, given in compared(scored, lambda t: t.is_single and t.is_continuous):
+    for target, true, given in compared(
+        scored.reference, scored.predictions, lambda t: t.is_single and t.is_continuous
+    ):
         x, y = true[target.name].to_numpy(), given[target.name].to_numpy()
         errors = np.abs(y - x)
         furthest = [at for at in np.argsort(-errors, kind="stable")[:_WORST] if errors[at]]

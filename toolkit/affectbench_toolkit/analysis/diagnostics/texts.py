@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from affectbench.api.mistakes import compared
 from affectbench.api.scoring import ScoredTrack
+from affectbench.kinds.ids import row_names
 from affectbench.metrics.metric import Metric
 from affectbench.metrics.texts import ROUGE_1
 from affectbench.metrics.tokens import tokenize
@@ -14,7 +16,6 @@ from affectbench.problems import Findings
 from affectbench.stats.tally.texts import TextScores
 from affectbench.targets.target import QUESTION
 from affectbench.track import Track
-from affectbench_toolkit.analysis.diagnostics.compared import compared, row_names
 
 _WORST_TEXTS, _WORST_ANSWERS, _PER_QUESTION = 5, 15, 3
 
@@ -57,7 +58,9 @@ def diagnose(scored: ScoredTrack) -> list[dict[str, Any]]:
     track, truth = reference.track, reference.truth
     left_out = reference.manifest.left_out(scored.predictions)
     scores = TextScores(reference, reference.beside_truth(scored.predictions, left_out), Findings())
-    for target, true, given in compared(scored, lambda target: target.is_text):
+    for target, true, given in compared(
+        scored.reference, scored.predictions, lambda target: target.is_text
+    ):
         values = {
             metric.title: scores.of(
                 replace(track.headline, metric=metric.name, where=()), target.name

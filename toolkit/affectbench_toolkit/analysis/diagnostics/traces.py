@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from affectbench.api.mistakes import compared
 from affectbench.api.scoring import ScoredTrack
 from affectbench.kinds.ids import names_of
 from affectbench.kinds.traces import recording_of
@@ -11,7 +12,6 @@ from affectbench.metrics import ccc
 from affectbench.metrics.arrays import ratio
 from affectbench.targets import ClassTarget, Target
 from affectbench_toolkit.analysis.diagnostics.classes import class_names
-from affectbench_toolkit.analysis.diagnostics.compared import compared
 from affectbench_toolkit.analysis.diagnostics.plots import Plot
 from affectbench_toolkit.showing.axis import Axis
 
@@ -83,7 +83,9 @@ def _frames(scored: ScoredTrack) -> list[tuple[Target, np.ndarray, np.ndarray]]:
     """The truth and the prediction at every frame of the manifest. A class is its number."""
     found = []
     frames = scored.reference.manifest.items.index
-    for target, true, _ in compared(scored, lambda target: target.is_single):
+    for target, true, _ in compared(
+        scored.reference, scored.predictions, lambda target: target.is_single
+    ):
         sides = [rows[target.name].reindex(frames) for rows in (true, scored.predictions)]
         if target.classes:
             sides = [side.cat.codes.where(side.notna()) for side in sides]
