@@ -15,12 +15,13 @@ def phase(checkout):
     return checkout / "reference_data" / "development"
 
 
-def test_the_flag_changes_the_page_alone(cli, checkout, phase, tmp_path):
+def test_the_flag_changes_no_score(cli, checkout, phase, tmp_path):
     examples, written = checkout / "starting_kit" / "examples", []
     for flags in ([], ["--diagnostics"]):
         run = cli("score", examples, "--reference", phase, "--output", tmp_path, *flags)
         files = {path.name: path.read_text("utf-8") for path in tmp_path.iterdir()}
         page = files.pop("detailed_results.html")
+        assert bool(files.pop("mistakes.csv", "")) == bool(flags)
         written.append(files)
         private = ["Do not publish" in run.stdout, "Do not publish" in page, "DEMO-CAS-" in page]
         assert private == [bool(flags)] * 3

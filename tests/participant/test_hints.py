@@ -31,7 +31,7 @@ def test_one_unknown_id_gets_the_nearest():
 
 def test_a_code_entry_is_told_why_it_cannot_be_validated(tmp_path):
     (tmp_path / "model.py").write_text("def predict(*_): ...")
-    assert "only by running it" in rejection(tmp_path)
+    assert "dry-run KIT ENTRY" in rejection(tmp_path)
 
 
 def test_an_array_is_pointed_to_write_entry():

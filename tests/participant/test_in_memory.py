@@ -155,7 +155,7 @@ def test_a_problem_names_the_row(column, cells, kind):
 )
 def test_wrong_calls_say_what_is_expected(entry, reference, track, cause):
     with pytest.raises((TypeError, ValueError), match=cause):
-        affectbench.score(entry, reference, track=track)
+        affectbench.validate(entry, reference, track=track)
 
 
 EVENTS = pd.DataFrame(

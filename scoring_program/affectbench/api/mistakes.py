@@ -120,7 +120,7 @@ def _of_intervals(reference: Reference, predictions: pd.DataFrame) -> Iterator[p
         return [f"{a:.12g} to {b:.12g} {kind}".strip() for (a, b), kind in spans], kinds
 
     (true, due), (given, said) = described(labels), described(predictions)
-    is_counted = interval_counts(reference, predictions, score).any(axis=1)
+    is_counted = interval_counts(reference, predictions, score).sum(axis=1) > 0
     found: list[tuple[int, str, str | None, str | None, float]] = []
     for at, (item, events, spotted, pairs) in enumerate(matches(track, predictions, labels, score)):
         if is_counted[at]:

@@ -50,7 +50,8 @@ def compare(
     references = load(reference, track=track, phase=phase, settings=settings)
     references = references if targets is None else of_targets(references, as_list(targets))
     scores = ranked_scores(references, [by] if by else [])
-    entries, systems = {}, {}
+    entries: dict[str, dict[str, Statistics]] = {}
+    systems: dict[str, str] = {}
     for name, given in named.items():
         if not isinstance(given, list | tuple):
             entries[name] = _statistics(name, given, references, keywords)

@@ -223,7 +223,7 @@ def _compare(
         runs = (
             tuple(run.value for run in own.runs) if isinstance(own := found[name], System) else ()
         )
-        standings.append(Standing(name, values[name], interval, *ranks, runs))
+        standings.append(Standing(name, values[name], interval, ranks[0], ranks[1], runs))
     resamples = len(found[names[0]].replicates)
     warnings = list(sample.warnings)
     return Comparison(track, score, standings, p, p_holm, sample.groups, resamples, warnings)
