@@ -13,7 +13,7 @@ from baselines.reading.videos import Video
 CLIP_FRAMES = 5
 _DETECTION_SIZE = 320
 _MARGIN = 0.15
-_FEWEST_VOTES, _SURE_VOTES = 6, 25
+_FEWEST_VOTES, _SURE_VOTES = 10, 25
 # Correlations with the face as it was last detected.
 _UNMOVED, _STILL_THERE = 0.8, 0.6
 _CHANGED_LEVELS = 20
