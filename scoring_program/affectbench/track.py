@@ -350,6 +350,11 @@ class Track:
         }
         return replace(self, targets=targets)
 
+    def layout_of(self, file: EntryFile) -> Layout:
+        """The layout, without the steps to columns that the file's dataset lacks."""
+        lacked = {c.name for c in self.entry_columns} - {c.name for c in file.columns}
+        return self.layout.within(self.entry_columns, lacked)
+
     def by_columns(self, rows: pd.DataFrame) -> list[tuple["Track", np.ndarray]]:
         """Splits rows by the columns that their datasets have: `within`, and a mask for each."""
         alike: dict[tuple[str, ...], list[str]] = {}

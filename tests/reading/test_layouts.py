@@ -72,12 +72,37 @@ FORMS = [
         'a\tb\tc\n9\t9\t9\n1\t"so, so\t1\n2\tmy id has a level\t2\n3\t\t1\n',
         "--skip 2 --header id,text,level",
     ),
+    (
+        "{rows: 'levels/[id]', header: [level]}",
+        "p.json",
+        '{"levels": [1, 2, 1]}',
+        "--rows levels/[id] --header level",
+    ),
+    ("{rows: '[id]'}", "p.jsonl", '{"level": 1}\n\n{"level": 2}\n{"level": 1}\n', "--rows [id]"),
+    (
+        "{rows: levels/*, header: [level], rename: {ids: id}}",
+        "p.json",
+        '[{"ids": [2, 1], "levels": [2, 1]}, {"levels": [], "ids": []}, {"levels": [1], "ids": 3}]',
+        "--rows levels/* --header level --rename ids=id",
+    ),
+    (
+        "{extract: {said: '{level}:*'}}",
+        "p.tsv",
+        "id\tsaid\n1\t1: low\n2\t2\n3\t1:\n",
+        "--extract said={level}:*",
+    ),
     ("{rename: {name: id}}", "p.dat", "Run 4\nlevel;name\n1;1\n2;2\n1;3\n", "--rename name=id"),
 ]
 
 
 @pytest.mark.parametrize(("layout", "file", "content", "options"), FORMS, ids=range(len(FORMS)))
-def test_one_reader_serves_entries_and_labels(bench, importing, layout, file, content, options):
+@pytest.mark.parametrize("is_fenced", [False, True])
+def test_one_reader_serves_entries_and_labels(
+    bench, importing, layout, file, content, options, is_fenced
+):
+    if is_fenced:
+        content = f"```text\n{content}\n```\n"
+        layout, options = layout.replace("skip: 2", "skip: 3"), options.replace("skip 2", "skip 3")
     declare(bench, layout, file).put(file, content)
     assert bench.scores()["mae"] == 1
     importing.put(file, content)
@@ -96,7 +121,7 @@ def test_one_reader_serves_entries_and_labels(bench, importing, layout, file, co
         ("{rows: '{id}/*', header: [words]}", "p.json", SET),
         (PAIRS, "p.json", SET),
     ],
-    ids=range(9),
+    ids=range(13),
 )
 def test_the_page_shows_a_valid_entry(bench, layout, file, targets):
     manifest = load_manifests(declare(bench, layout, file, targets).reference)["own"]
@@ -150,6 +175,84 @@ def test_an_empty_list_does_not_pass_for_a_plain_table(bench):
 def test_a_blank_line_is_the_empty_set(bench):
     declare(bench, "{header: [words], set: {id: '{row}'}}", "p.txt", SET)
     assert bench.put("p.txt", "a_1;b_2\n\nc_3\n").scores()["f1"] == 1
+
+
+def test_a_fence_is_no_answer_and_moves_no_line(bench):
+    declare(bench, "{header: [words], set: {id: '{row}'}}", "p.txt", SET)
+    assert bench.put("p.txt", "\n```\na_1;b_2\n\nc_3\n```\n\n").scores()["f1"] == 1
+    assert "p.txt, line 5" in bench.put("p.txt", "```\na\nb\nc\nd\n```").rejection()
+
+
+@pytest.mark.parametrize("command", ["table", "raters"])
+def test_a_fence_is_no_item(importing, command):
+    importing.put("gold.csv", f"Here they are:\n```csv\n{LEVELS}```\n")
+    track = importing.source.with_name("own.yaml")
+    track.write_text(f"id: [id]\n{NUMBER}")
+    importing.run(command, "--track", track, "--phase", "final")
+    assert list(importing.labels("final", "own")["id"]) == ["1", "2", "3"]
+
+
+def test_lists_side_by_side_must_be_equally_long(bench):
+    declare(bench, "{rows: levels/*, header: [level], rename: {ids: id}}")
+    content = '[{"ids": [1], "levels": [1]},\n{"levels": [1, 2],\n"ids": [2, 3, 4]}]'
+    assert "differ in length\n  p.json, line 2, at /1" in bench.put("p.json", content).rejection()
+
+
+def test_rows_are_counted_on_through_the_files(importing):
+    talks = [{"who": ["x", "y"], "levels": [1, 2]}, {"who": ["z"], "levels": [3]}]
+    importing.put("a_tst.json", json.dumps(talks))
+    importing.put("b_tst.json", json.dumps(talks[::-1]))
+    track = importing.source.with_name("own.yaml")
+    track.write_text(f"id: [id]\ngroup: talk\n{NUMBER}")
+    options = "--rows [talk]/levels/* --header level --set id={running_row} --keep who"
+    importing.run("table", "--track", track, *options.split())
+    rows = importing.labels("final", "own")[["id", "talk", "who", "level"]]
+    assert " ".join(rows.sum(axis=1)) == "11x1 21y2 32z3 41z3 52x1 62y2"
+
+
+@pytest.mark.parametrize(
+    ("layout", "content"),
+    [
+        ("{rename: {Said: level}}", "id,Said\n1,77\n"),
+        ("{rename: {Said: raw}, extract: {raw: '{level}:*'}}", "id,Said\n1,77: high\n"),
+    ],
+)
+def test_a_problem_names_the_column_as_it_was_sent(bench, layout, content):
+    said = declare(bench, layout, "p.csv").put("p.csv", content).rejection()
+    assert "range\n  p.csv, line 2, column Said, value" in said
+
+
+@pytest.mark.parametrize(
+    ("layout", "options", "suffix", "whole", "short"),
+    [
+        ("{header: [id, a, b]}", "--header id,a,b", "txt", "1 {} {}", "1 {1}"),
+        ("{header: [id, a, b]}", "--header id,a,b", "txt", "1 {} {}", "1 - {1}"),
+        ("{header: [id, a, b]}", "--header id,a,b", "jsonl", "[1, {}, {}]", "[1, {1}]"),
+        ("{extract: {x: '<{a}>'}}", "--extract x=<{a}>", "csv", "id,x,b\n1,<{}>,{}", "id,b\n1,{1}"),
+    ],
+    ids=range(4),
+)
+def test_a_dataset_may_leave_out_what_it_lacks(
+    bench, importing, layout, options, suffix, whole, short
+):
+    declaration = f"""
+        id: [dataset, id]
+        file: "{{dataset}}.{suffix}"
+        datasets: {{eng: {{without: [a]}}, deu: {{title: German}}}}
+        layout: {layout}
+        targets: {{a: {{type: number}}, b: {{type: number}}}}
+        scores: {{a_mae: {{metric: mae, target: a}}, b_mae: {{metric: mae, target: b}}}}
+    """
+    bench.declare(declaration, "dataset,id,a,b\neng,1,,0\ndeu,1,0,0\n")
+    for place in (bench, importing):
+        place.put(f"deu.{suffix}", whole.format(1, 2))
+        place.put(f"eng.{suffix}", short.format(None, 6))
+    assert (bench.scores()["a_mae"], bench.scores()["b_mae"]) == (1, 4)
+    track = bench.reference / "own/track.yaml"
+    importing.run("table", "--track", track, "--phase", "final", *options.split())
+    rows = importing.labels("final", "own").set_index("dataset")
+    assert (rows["a"]["deu"], rows["b"].to_dict()) == ("1", {"deu": "2", "eng": "6"})
+    assert f"deu.{suffix}" in bench.put(f"deu.{suffix}", short.format(None, 6)).rejection()
 
 
 def test_a_blank_line_among_numbers_is_named(bench):

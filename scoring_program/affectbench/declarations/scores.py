@@ -168,7 +168,7 @@ def _scope(rule: Mapping[str, Any]) -> str:
     """The end of a default description."""
     clauses = [
         rule["where"] and f"on the items where `{' and '.join(map(str, rule['where']))}`",
-        rule.get("map") and f"after mapping each value x to `{rule['map']}`",
+        str(rule.get("map") or "x") != "x" and f"after mapping each value x to `{rule['map']}`",
         rule["per"] and f"within each {rule['per']}, then {_OVER[rule['over'] or 'mean']}",
         rule["between"] and f"of the means within each {rule['between']}",
     ]

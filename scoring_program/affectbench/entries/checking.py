@@ -172,7 +172,7 @@ def _check_track(
 def _read(source: Source, file: EntryFile, track: Track, findings: Findings) -> Table | None:
     asked = source, with_lists(file.columns), findings, file.max_rows
     table = (
-        read_entry_file(*asked, track.layout, track.unions, file.name)
+        read_entry_file(*asked, track.layout_of(file), track.unions, file.name)
         if track.layout
         else read_table(*asked)
     )

@@ -25,6 +25,7 @@ from affectbench.reading.lines import (
     below,
     measure,
     skipped,
+    unfenced,
     with_narrow_separators,
     without_repeated_headers,
 )
@@ -73,7 +74,9 @@ def parse_delimited(
 ) -> Table | None:
     """Like `read_delimited`, for what `read_text` returned. `stated` is as for `find_header`."""
     content = content.encode() if isinstance(content, str) else content
-    content = content and skipped(content, skip)
+    if content:
+        content, fence = unfenced(content)
+        content = skipped(content, skip := max(skip, fence))
     if content is None or (measures := measure(content, file, max_rows, findings)) is None:
         return None
     line_count, longest_line = measures

@@ -37,7 +37,10 @@ def filled_in(template: str, fields: Mapping[str, np.ndarray], rows: int) -> np.
 def extracted(pattern: str, table: Table, column: str) -> dict[str, np.ndarray]:
     """The pattern's fields in each cell, by their `plain` names. An empty cell has empty ones."""
     codes, texts = table.distinct(column)
+    # An ending that is not read may be missing: `2` fits `{level}:*`.
+    short = re.sub(r"\}[^{}*]+\*$", "}", pattern)
     matches = [matched(pattern, text) if text else {} for text in texts]
+    matches = [matched(short, t) if m is None else m for t, m in zip(texts, matches, strict=True)]
     unfit = np.array([match is None for match in matches], bool)[codes]
     table.flag(unfit, "A cell does not fit the pattern", f"Write it as {pattern}", column)
     return {

@@ -14,6 +14,7 @@ import numpy as np
 from affectbench import limits
 from affectbench.problems import Findings
 from affectbench.reading.columns import Column, plain, spellings
+from affectbench.reading.lines import unfenced
 from affectbench.reading.lists import Record, as_text
 from affectbench.reading.sources import Source
 from affectbench.reading.table import Table
@@ -218,7 +219,7 @@ def _records(
     decoder = json.JSONDecoder(object_pairs_hook=Record)
     too_deep = limits.exceeded("levels of nesting", limits.JSON_DEPTH), _ONE_A_LINE
     # The decoder sees only a window, so that no record can fill the memory.
-    stream = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8", newline="\n")
+    stream = io.TextIOWrapper(io.BytesIO(unfenced(content)[0]), encoding="utf-8", newline="\n")
     window, start, line, broken, is_whole = "", 0, 1, 0, False
     while broken < most_broken:
         gap = _BETWEEN_RECORDS.match(window, start)

@@ -1,9 +1,10 @@
 """A benchmark's own form of file, and how its columns become a track's: in entries and imports."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ from affectbench.reading.fields import extracted, fields_in, filled_in, is_templ
 from affectbench.reading.formats import format_of
 from affectbench.reading.header import HEAD_LENGTH, find_header
 from affectbench.reading.jsonl import Fields, has_fields, parse_jsonl
-from affectbench.reading.lines import skipped
+from affectbench.reading.lines import skipped, unfenced
 from affectbench.reading.lists import with_lists
 from affectbench.reading.nested import Nested, key_column
 from affectbench.reading.sources import Source
@@ -24,7 +25,7 @@ from affectbench.reading.table import Table
 from affectbench.reading.text import read_utf8
 from affectbench.reading.workbook import parse_sheets, sheet_texts
 
-ROW = "row"
+ROW, RUNNING_ROW = "row", "runningrow"
 MOST_SKIPPED = 1_000
 Pairs = Sequence[tuple[str, str]]
 Unions = Mapping[str, Callable[[Iterable[str]], str]]
@@ -44,6 +45,8 @@ class Layout:
     rename: Pairs = ()
     extract: Pairs = ()
     set: Pairs = ()
+    omissible: Sequence[str] = ()
+    """Names in `header` that a file may leave out, all together: see `within`."""
 
     def __bool__(self) -> bool:
         return any(getattr(self, step) for step in self.signed)
@@ -57,6 +60,31 @@ class Layout:
     def names(self) -> Sequence[str]:
         """The columns of a table without a header. With `rows`, the header is about JSON."""
         return () if self.steps else self.header
+
+    @property
+    def short_header(self) -> list[str]:
+        """The header of a file that leaves out what it may."""
+        return [name for name in self.header if name not in self.omissible]
+
+    def names_in(self, texts: Iterable[str]) -> Sequence[str]:
+        """`names`, or the short header if only that fits these sheets' rows."""
+        heads = (unfenced(text[:HEAD_LENGTH].encode())[0].decode() for text in texts)
+        headers = (find_header(head, (), self.names) for head in heads)
+        is_short = self.names and self.omissible and all(not h or h.misfits for h in headers)
+        return self.short_header if is_short else self.names
+
+    def within(self, columns: Sequence[Column], lacked: Collection[str]) -> Self:
+        """For a dataset that lacks some of a track's `columns`: without the steps to those."""
+        kept = [column for column in columns if column.name not in lacked]
+        if len(kept) == len(columns):
+            return self
+        read = {*spellings(with_lists(kept))}
+        made = [pair for pair in self.set if plain(pair[0]) in read]
+        read |= {*map(plain, fields_in(made))}
+        extract = [pair for pair in self.extract if read & {*map(plain, fields_in([pair]))}]
+        own = replace(self, extract=extract, set=made)
+        unread = spellings(self.asked(columns, ())).keys() - spellings(own.asked(kept, ()))
+        return replace(own, omissible=[name for name in self.header if plain(name) in unread])
 
     @property
     def fields(self) -> list[str]:
@@ -78,11 +106,11 @@ class Layout:
                     f"{printable(template)!r} is no template. Write fields as {{name}}, or as "
                     "{name:05} to pad a number with zeros."
                 )
-        unsound = any(re.search("[{}*]", key_column(s) or s) for s in self.steps if s != "*")
+        unsound = any(re.search(r"[][{}*]", key_column(s) or s) for s in self.steps if s != "*")
         if unsound or len(self.steps) >= limits.JSON_DEPTH:
             raise ValueError(
-                f"{printable(self.rows)!r} is no path. Write names, * and {{column}}, with / "
-                "between them."
+                f"{printable(self.rows)!r} is no path. Write names, *, [column] and {{column}}, "
+                "with / between them."
             )
         known, names = spellings(columns), [column.name for column in columns]
         used = {*map(plain, (*fields_in(self.set), *(name for name, _ in self.extract)))}
@@ -100,10 +128,10 @@ class Layout:
 
     def json_table(self, content: bytes, fields: Fields, keep_empty: bool) -> Table | None:
         """The source's columns. With `keep_empty`, an empty list gives a blank row."""
-        content = skipped(content, self.skip)
+        content = skipped(unfenced(content)[0], self.skip)
         if not (self.steps or self.header):
             return parse_jsonl(content, fields)
-        nested = Nested(content, self.steps, self.header, fields)
+        nested = Nested(content, self.steps, [self.header, self.short_header], fields)
         return fields.table(nested.rows(keep_empty), len(content))
 
     def asked(
@@ -138,6 +166,15 @@ class Layout:
                 origins[column.name] = column
         return origins
 
+    def sent_as(self, columns: Sequence[Column]) -> dict[str, str]:
+        """For each column that is renamed or extracted, the source's column that holds it."""
+        old = {plain(new): name for name, new in self.rename}
+        for name, pattern in self.extract:
+            if plain(name) != "file":
+                fields = map(plain, fields_in([(name, pattern)]))
+                old |= dict.fromkeys(fields, old.get(plain(name), name))
+        return {c.name: old[name] for name, c in spellings(columns).items() if name in old}
+
     def applied(
         self, source: Table, columns: Sequence[Column], built_in: Mapping[str, str]
     ) -> Table:
@@ -164,6 +201,9 @@ class Layout:
                     fix = "If an answer is missing there, fill it in."
                     source.flag(gaps, "A blank line above is not counted", fix, warning=True)
                 return np.arange(1, len(source) + 1).astype(str).astype(object)
+            if plain(name) == RUNNING_ROW:
+                counted = int(built_in.get(RUNNING_ROW, 0)) + values(ROW).astype(int)
+                return np.array(list(map(str, counted)), object)
             return np.full(len(source), built_in.get(plain(name), ""), object)
 
         fields = {plain(name): values(name) for name in self.fields}
@@ -187,11 +227,12 @@ def read_entry_file(
     """Like `read_table`, for a file that has either `columns` or the layout."""
     built_in = {"file": PurePosixPath(due).stem}
     asked, file, form = layout.asked(columns, built_in), source.name, format_of(source.name)
-    names, skip = layout.names, layout.skip
+    skip = layout.skip
     if form == ".xlsx":
         sheets = sheet_texts(source, findings, [*columns, *asked])
         if line := max((_own_header(text, columns) for text in sheets.values()), default=0):
             return parse_sheets(sheets, columns, findings, max_rows, (), skip * (skip < line))
+        names = layout.names_in(sheets.values())
         table = parse_sheets(sheets, asked, findings, max_rows, names, skip)
     elif (content := read_utf8(source, findings)) is None:
         return None
@@ -202,11 +243,12 @@ def read_entry_file(
     elif line := _own_header(content[:HEAD_LENGTH].decode(errors="ignore"), columns):
         return parse_delimited(content, file, columns, findings, max_rows, (), skip * (skip < line))
     else:
+        names = layout.names_in([skipped(content[:HEAD_LENGTH], skip).decode(errors="ignore")])
         table = parse_delimited(content, file, asked, findings, max_rows, names, skip)
     if table is None:
         return None
     before = sum(found.count for found in findings.problems)
-    table = layout.applied(table, columns, built_in)
+    table = replace(layout.applied(table, columns, built_in), sent_as=layout.sent_as(columns))
     if sum(found.count for found in findings.problems) > before:
         return None
     return united(table, unions, [c.name for c in columns if c.is_id and c.name not in unions])

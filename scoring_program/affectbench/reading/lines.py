@@ -10,6 +10,8 @@ from affectbench.problems import Findings
 from affectbench.reading.header import FULL_WIDTH, Header
 
 _BLOCK = 2**20
+_OPENING_FENCE = re.compile(rb"\s*+```+ *+\w*+ *+(?=\n)")
+_CLOSING_FENCE = re.compile(rb"(?<=\n) *+```++\s*+\Z")
 
 
 def measure(content: bytes, file: str, max_rows: int, findings: Findings) -> tuple[int, int] | None:
@@ -52,6 +54,15 @@ def with_narrow_separators(content: bytes, header: Header) -> bytes:
 def skipped(content: bytes, count: int) -> bytes:
     """Blank lines take the place of the first ones, so that line numbers hold."""
     return re.sub(rb"(?m)^.*$", b"", content, count=count) if count else content
+
+
+def unfenced(content: bytes) -> tuple[bytes, int]:
+    """The content without a Markdown code fence around it, and the fence's first line or 0."""
+    if closing := _CLOSING_FENCE.search(content, max(len(content) - 100, 0)):
+        content = content[: closing.start()]
+    opening = _OPENING_FENCE.match(content)
+    line = opening[0].count(b"\n") + 1 if opening else 0
+    return skipped(content, line), line
 
 
 def without_repeated_headers(content: bytes, header: Header) -> bytes:

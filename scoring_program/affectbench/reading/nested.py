@@ -20,8 +20,13 @@ _DECODER = json.JSONDecoder(object_pairs_hook=Record)
 
 
 def key_column(step: str) -> str:
-    """The column in which a step such as `{clip}` keeps the keys. Empty for any other step."""
-    return step[1:-1] if step.startswith("{") and step.endswith("}") else ""
+    """The column in which `{clip}` keeps the keys, or `[turn]` the positions. Else empty."""
+    return step[1:-1] if step[:1] + step[-1:] in ("{}", "[]") else ""
+
+
+def enters_list(step: str) -> bool:
+    """Whether the step takes each element of a list."""
+    return step == EACH or (step.startswith("[") and bool(key_column(step)))
 
 
 class _Unreadable(Exception):
@@ -29,12 +34,12 @@ class _Unreadable(Exception):
 
 
 class Nested:
-    """The rows of a file. `places` name the values of a row that is no object."""
+    """The rows of a file. One of the `headers` names the values of a row that is no object."""
 
     def __init__(
-        self, content: bytes, steps: Sequence[str], places: Sequence[str], fields: Fields
+        self, content: bytes, steps: Sequence[str], headers: Sequence[Sequence[str]], fields: Fields
     ) -> None:
-        self._steps, self._places, self._fields = steps, places, fields
+        self._steps, self._headers, self._fields = steps, headers, fields
         self._fix = f"Put the rows at {'/'.join(steps)}." if steps else "Write one row a line."
         # The decoder sees only a window, so that no value can fill the memory.
         self._stream = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8", newline="\n")
@@ -43,17 +48,20 @@ class Nested:
 
     def rows(self, keep_empty: bool) -> Iterator[Row]:
         """With `keep_empty`, an empty list gives a blank row. The first fault ends the reading."""
-        fields = self._fields
+        fields, records = self._fields, 0
         try:
             while mark := self._next():
-                steps = list(self._steps)
+                steps, records = list(self._steps), records + 1
+                position: dict[str | None, Any] = {}
                 # A list of records is as good as a record a line, with a first `*` or without.
-                if steps[:1] == [EACH]:
-                    steps = steps[mark == "{" :]
+                if steps and enters_list(steps[0]):
+                    if mark == "{" and (column := fields.name_of(key_column(steps.pop(0)))):
+                        position = {column: str(records)}
                 elif _LIST_OF_OBJECTS.match(self._window, self._at):
                     steps = [EACH, *steps]
                 for row in self._rows(steps, "", 0):
                     self._held_bytes = 0
+                    row.values.update(position)
                     if not row.is_blank:
                         yield row
                     elif keep_empty:
@@ -73,9 +81,10 @@ class Nested:
         elif steps[0] == EACH or key_column(steps[0]):
             line, count = self._line, self._count
             column = self._fields.name_of(key_column(steps[0]))
-            for key in self._keys("[]" if steps[0] == EACH else "{}", path, depth):
+            is_list = enters_list(steps[0])
+            for at, key in enumerate(self._keys("[]" if is_list else "{}", path, depth), 1):
                 for row in self._rows(steps[1:], f"{path}/{key}", depth + 1):
-                    row.values.update({column: key} if column else {})
+                    row.values.update({column: str(at) if is_list else key} if column else {})
                     yield row
             if self._count == count:
                 yield self._row(line, path, {})._replace(is_blank=True)
@@ -102,7 +111,24 @@ class Nested:
         if not rows:
             raise _Unreadable("A field is missing", self._fix, f"{path}/{steps[0]}")
         shared = self._fields.named(beside)
+        if len(steps) == 2 and enters_list(steps[1]):
+            self._deal_out(shared, rows, steps[0], path)
         return (row._replace(values=shared | row.values) for row in rows)
+
+    def _deal_out(
+        self, beside: dict[str | None, Any], rows: list[Row], field: str, path: str
+    ) -> None:
+        """A list beside that of the rows gives each its element, if a cell takes no list."""
+        rows = [row for row in rows if not row.is_blank]
+        for name, values in list(beside.items()):
+            if type(values) is not list or self._fields.lists(name or ""):
+                continue
+            if len(values) != len(rows):
+                self._line = rows[0].line if rows else self._line
+                fix = f"Give {name} one value for each of {field}."
+                raise _Unreadable("Lists that belong together differ in length", fix, path)
+            for row, value in zip(rows, beside.pop(name), strict=True):
+                row.values.setdefault(name, value)
 
     def _row(self, line: int, path: str, values: dict[str | None, Any]) -> Row:
         self._count += 1
@@ -113,7 +139,8 @@ class Nested:
     def _named(self, value: Any, path: str) -> dict[str | None, Any]:
         if isinstance(value, Record):
             return self._fields.named(value)
-        places = self._places
+        count = len(value) if type(value) is list else 1
+        places = next((names for names in self._headers if len(names) == count), self._headers[0])
         is_one = type(value) is not list or (len(places) == 1 and self._fields.lists(places[0]))
         values = [value] if is_one else value
         if not places:

@@ -118,6 +118,8 @@ class Table:
     """The decimal mark, if the file's form implies one, as semicolons imply a comma."""
     paths: np.ndarray | None = None
     """Where each row is in nested JSON, which may be one long line."""
+    sent_as: Mapping[str, str] = field(default_factory=dict)
+    """The file's own names for columns, where a problem should give those."""
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -158,7 +160,7 @@ class Table:
                 file=self.file,
                 line=int(self.lines[row]),
                 path=None if self.paths is None else self.paths[row],
-                column=column,
+                column=column and self.sent_as.get(column, column),
                 value="" if cell != cell else cell,
                 warning=warning,
                 count=len(rows) - len(shown) + 1 if row == shown[-1] else 1,

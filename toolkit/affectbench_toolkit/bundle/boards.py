@@ -143,9 +143,13 @@ def board_for(
 
     columns = sorted(stated.columns, key=lambda column: column.index) if stated else []
     shown = {column.key: column for column in columns if column.key in scores}
+    titles = {score.key: score.title[:KEY_LENGTH] for score in due}
     for score in due:
         if len(score.key) <= KEY_LENGTH:
-            title = score.title[:KEY_LENGTH]
+            title = titles[score.key]
+            # The end that is cut off may be all that tells two columns apart.
+            if title != score.title and [*titles.values()].count(title) > 1:
+                title = score.key
             shown.setdefault(score.key, BoardColumn(index=0, key=score.key, title=title))
         else:
             problem = f"Codabench takes keys of up to {KEY_LENGTH} characters, so {score.key} "

@@ -22,8 +22,8 @@ DEFAULT_PHASES = {"train": None, "development": "development", "test": "final"}
 PARTITION_COLUMNS = (Column("partition", optional=True), Column("split", optional=True))
 _SYNONYMS = {
     **dict.fromkeys(("dev", "devel", "val", "valid", "validation"), "development"),
-    "training": "train",
-    "testing": "test",
+    **dict.fromkeys(("training", "trn"), "train"),
+    **dict.fromkeys(("testing", "tst"), "test"),
 }
 _USUAL = re.compile(rf"({'|'.join([*DEFAULT_PHASES, *_SYNONYMS])})\d*")
 _NOTES = re.compile(r"(readme|licen[cs]e)", re.IGNORECASE)
@@ -123,13 +123,26 @@ def with_dataset(table: Table, track: Track, log: ImportLog) -> Table:
     """In a track with datasets, a table without that column is of the one that its name states."""
     if not track.datasets or DATASET in table:
         return table
+    if not (name := dataset_of(table.file, track)):
+        report_missing(DATASET, table.file, log)
+    return replace(table, cells={DATASET: np.full(len(table), name, object), **table.cells})
+
+
+def dataset_of(file: str, track: Track) -> str:
+    """The one dataset that a file's name states, or nothing."""
     words = {name: words_of(f"{name} {found.file}") for name, found in track.datasets.items()}
     common = set.intersection(*words.values()) if len(words) > 1 else set()
-    named = [name for name, own in words.items() if (own - common) & words_of(table.file)]
-    if len(named) != 1:
-        report_missing(DATASET, table.file, log)
-    dataset = np.full(len(table), "".join(named[:1]), dtype=object)
-    return replace(table, cells={DATASET: dataset, **table.cells})
+    named = [name for name, own in words.items() if (own - common) & words_of(file)]
+    return named[0] if len(named) == 1 else ""
+
+
+def lacked_in(file: str, track: Track) -> set[str]:
+    """The source's columns that the dataset lacks which a file's name states."""
+    whole, own = (
+        {column.name for target in of.answered for column in target.source_columns}
+        for of in (track, track.within(dataset_of(file, track)))
+    )
+    return whole - own
 
 
 def subject_of(table: Table) -> dict[str, np.ndarray]:

@@ -16,7 +16,7 @@ from affectbench.reading.columns import Column, plain, spellings
 from affectbench.reading.fields import fields_in
 from affectbench.reading.header import find_header
 from affectbench.reading.jsonl import Fields
-from affectbench.reading.layout import MOST_SKIPPED, ROW, Layout, Pairs
+from affectbench.reading.layout import MOST_SKIPPED, ROW, RUNNING_ROW, Layout, Pairs
 from affectbench.reading.lines import skipped
 from affectbench.reading.sources import Source
 from affectbench.reading.table import Table, fold, to_number
@@ -50,7 +50,8 @@ _OPTIONS = (
     _pair_option(
         "--set",
         "COLUMN=TEMPLATE",
-        "Make a column from text and {fields}: other columns, {file}, {folder} or {row}.",
+        "Make a column from text and {fields}: other columns, {file}, {folder}, {row} or "
+        "{running_row}.",
     ),
     _pair_option(
         "--extract",
@@ -68,7 +69,8 @@ _OPTIONS = (
         metavar="PATH",
         default="",
         help="Where the rows are in nested JSON, such as 'aspects/*' or 'labels/{clip}'. A name "
-        "enters a field, * a list, and {column} an object, whose keys go into that column.",
+        "enters a field, * a list, and {column} an object, whose keys go into that column. "
+        "[column] is a list whose positions do.",
     ),
     click.option(
         "--header",
@@ -114,11 +116,13 @@ class Reader(Layout):
         """A file's tables, with `columns` under their own names, and those that `--drop` names."""
         named = (name for names, _ in self.drop for name in names.split(","))
         further = [name for name in named if plain(name) not in spellings(columns)]
-        asked, tables = self.asked(columns, _names_of(path), further), []
+        asked, tables = self.asked(columns, [*_names_of(path), RUNNING_ROW], further), []
         typed = [*(column.name for column in asked), *(value for _, value in self.drop)]
         expected = Known(track.language, lambda: (*typed, *track.known().words()))
         for source in self._parse(Source.at(path, file, expected), asked, track, log):
-            table = self.applied(source, columns, _names_of(path))
+            built_in = _names_of(path) | {RUNNING_ROW: str(log.rows_read)}
+            table = self.applied(source, columns, built_in)
+            log.rows_read += len(source)
             if not has_columns(table.cells, columns, table.file, log):
                 continue
             others = (spellings(asked)[plain(name)].name for name in further)
@@ -180,7 +184,7 @@ class Reader(Layout):
             name: skipped(text.encode(), self.skip).decode() if self.skip else text
             for name, text in sheets.sheet_texts(source, log.findings, columns).items()
         }
-        names = self.names
+        names = self.names_in(texts.values())
         tables: list[Table | None] = []
         for name in texts if names else sheets.fitting_sheets(texts, columns, log):
             header = find_header(texts[name], columns)

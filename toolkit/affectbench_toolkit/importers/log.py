@@ -56,6 +56,8 @@ class ImportLog:
         self.records: list[_Record] = []
         self.notes: list[str] = []
         """Sentences on what was found, and on what the organizer should know."""
+        self.rows_read = 0
+        """In the tables so far, for `{running_row}`."""
 
     def dropped(self, reason: str, file: str, line: int | None = None, item: str = "") -> None:
         """Record one thing that is left out."""

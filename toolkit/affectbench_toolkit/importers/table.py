@@ -200,7 +200,8 @@ def command(
         own = ImportLog()
         chosen, tables = any_corpus.Partitions(replace(job, log=own), written), []
         for file, path in chosen.files():
-            for whole in reader.read(file, path, columns, declared, own):
+            of_file = reader.within(columns, any_corpus.lacked_in(file, declared))
+            for whole in of_file.read(file, path, columns, declared, own):
                 table = reader.without_drops(whole, columns, own)
                 table = _united(table, reader, columns, declared, own)
                 texts = {_TEXT: table.text(spoken.name)} if spoken and spoken.name in table else {}

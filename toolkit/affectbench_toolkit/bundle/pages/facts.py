@@ -14,6 +14,7 @@ from affectbench.entries.entry_files import example, filled
 from affectbench.kinds.ids import rows_for
 from affectbench.reading.columns import plain
 from affectbench.reading.layout import ROW
+from affectbench.reading.nested import enters_list, key_column
 from affectbench.reference import Manifest, load_reference
 from affectbench.stats import statistics
 from affectbench.track import EntryFile, Track
@@ -69,7 +70,8 @@ def of_track(plan: Plan, name: str) -> dict[str, Any]:
         "files": files,
         "datasets": {f.dataset: track.dataset(f.dataset).title for f in files if f.dataset},
         "has_layout": bool(track.layout),
-        "by_line": ROW in map(plain, track.layout.fields),
+        "by_line": ROW in map(plain, track.layout.fields)
+        or any(enters_list(step) and key_column(step) for step in track.layout.steps),
         "sample": partial(_sample, [p.manifests[name] for p in phases if not p.withheld]),
         "worked": partial(_worked, track),
     }

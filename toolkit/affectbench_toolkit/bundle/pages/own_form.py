@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
@@ -10,7 +11,7 @@ from affectbench.reading.fields import fields_in, matched
 from affectbench.reading.formats import format_of
 from affectbench.reading.layout import ROW, Layout
 from affectbench.reading.lists import with_lists
-from affectbench.reading.nested import EACH, key_column
+from affectbench.reading.nested import EACH, enters_list, key_column
 from affectbench.track import EntryFile, Track
 
 _ANY = "..."
@@ -20,7 +21,8 @@ Cells = dict[str, Any]
 
 def own_form(track: Track, file: EntryFile, rows: list[dict[str, Any]]) -> str:
     """The start of a file. What an example's value cannot tell is shown as `<name>`."""
-    layout, is_json = track.layout, format_of(file.name) == ".jsonl"
+    layout, is_json = track.layout_of(file), format_of(file.name) == ".jsonl"
+    layout = replace(layout, header=layout.short_header)
     # In nested JSON, a row has one word of a set.
     marks = {c.name: c.separator for c in file.columns if c.separator and layout.rows}
     rows = [row | {n: row[n].split(marks[n])[0] for n in marks if n in row} for row in rows]
@@ -67,7 +69,8 @@ def own_form(track: Track, file: EntryFile, rows: list[dict[str, Any]]) -> str:
             return [nest(steps[1:], rows, beside, used)]
         if key := plain(key_column(steps[0])):
             groups = groupby(rows, lambda row: str(row.get(key, f"<{key_column(steps[0])}>")))
-            return [{k: nest(steps[1:], list(g), beside, {*used, key})[0] for k, g in groups}]
+            inner = {k: nest(steps[1:], list(g), beside, {*used, key})[0] for k, g in groups}
+            return [list(inner.values()) if enters_list(steps[0]) else inner]
         return [
             {**dict(shared), steps[0]: inner}
             for shared, group in groupby(rows, lambda row: [(names[n], row[n]) for n in beside])
