@@ -183,3 +183,22 @@ def test_the_commands_say_which_rows_they_cover(bench, cli, tmp_path):
     assert sizes in " ".join(cli("audit", "--data", tmp_path).stdout.split())
     cli("template", "--reference", bench.reference, "--output", tmp_path / "blank")
     assert (tmp_path / "blank/own_pred.csv").read_text().startswith("id,mood\n")
+
+
+def test_a_partial_entry_counts_0_for_a_dataset_on_each_side(bench, tmp_path):
+    declaration = """
+        id: [dataset, id]
+        file: "{dataset}.csv"
+        datasets: {eng: {title: English}, deu: {title: German}}
+        breakdown: dataset
+        partial: true
+        targets: {mood: {type: class, classes: [calm, upset]}}
+        scores: {acc: {metric: accuracy, per: dataset}}
+    """
+    labels = pd.concat(moods(dataset=name).drop(columns="speaker") for name in ("eng", "deu"))
+    bench.declare(declaration, labels).put("eng.csv", ENTRY.to_csv(index=False))
+    assert bench.scores() == {"overall": 3 / 8, "acc": 3 / 8, "acc_eng": 3 / 4}
+    track = named_track(bench.reference / "own/track.yaml")
+    site = site_copy(load_reference(track, labels), tmp_path / "site")
+    public = affectbench.score(bench.entry, site).scores
+    assert public == {"overall": 1 / 8, "acc": 1 / 8, "acc_eng": 1 / 4}

@@ -269,3 +269,27 @@ def test_init_takes_a_declaration_that_is_already_in_the_folder(cli, tmp_path):
     assert cli("init", tmp_path, "--track", tmp_path / "laughs.yaml").exit_code == 2
     assert cli("init", tmp_path, "--track", tmp_path / "tracks/laughs.yaml").exit_code == 0
     assert (tmp_path / "tracks/laughs.yaml").read_text() == LAUGHS
+
+
+def test_a_model_may_write_the_layout_and_long_titles_stay_apart(challenge_for, cli, tmp_path):
+    (tmp_path / "lines.yaml").write_text(
+        "id: [id]\nfile: answer.txt\nlayout: {header: [level], set: {id: '{row}'}}\n"
+        "targets: {level: {type: number}}\nscores:\n"
+        "  mae: {metric: mae, title: The error of the level on each of the items}\n"
+        "  rmse: {metric: rmse, title: The error of the level on each of the squares}\n"
+    )
+    challenge = challenge_for(tmp_path / "lines.yaml")
+    challenge.edit("code_entries: false", "code_entries: true")
+    Path("dev.txt").write_text("".join(f"{at + 0.5}\n" for at in range(30)))
+    options = "--track lines --header level --set id={row} --output data"
+    cli("import", "table", "dev.txt", *options.split())
+    challenge.build("--data", "data")
+    (board,) = challenge.built("lines")["leaderboards"]
+    assert [column["title"] for column in board["columns"]] == ["mae", "rmse"]
+    Path("entry").mkdir()
+    Path("entry/model.py").write_text(
+        "def predict(track, input_dir, output_dir):\n"
+        "    (output_dir / 'answer.txt').write_text('\\n'.join(map(str, range(30))))\n"
+    )
+    cli("dry-run", "dist/lines.zip", "entry", "--worker", "later", "--output", "run")
+    assert json.loads(Path("run/scores.json").read_text())["mae"] == 0.5
