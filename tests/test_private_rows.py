@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import affectbench
+from affectbench.api.loading import load_references
 from affectbench.declarations.resolver import named_track
 from affectbench.files import zips
 from affectbench.reference import load_reference
@@ -198,7 +199,6 @@ def test_a_partial_entry_counts_0_for_a_dataset_on_each_side(bench, tmp_path):
     labels = pd.concat(moods(dataset=name).drop(columns="speaker") for name in ("eng", "deu"))
     bench.declare(declaration, labels).put("eng.csv", ENTRY.to_csv(index=False))
     assert bench.scores() == {"overall": 3 / 8, "acc": 3 / 8, "acc_eng": 3 / 4}
-    track = named_track(bench.reference / "own/track.yaml")
-    site = site_copy(load_reference(track, labels), tmp_path / "site")
+    site = site_copy(load_references(bench.reference)["own"], tmp_path / "site")
     public = affectbench.score(bench.entry, site).scores
     assert public == {"overall": 1 / 8, "acc": 1 / 8, "acc_eng": 1 / 4}

@@ -271,6 +271,7 @@ def test_init_takes_a_declaration_that_is_already_in_the_folder(cli, tmp_path):
     assert (tmp_path / "tracks/laughs.yaml").read_text() == LAUGHS
 
 
+@pytest.mark.slow
 def test_a_model_may_write_the_layout_and_long_titles_stay_apart(challenge_for, cli, tmp_path):
     (tmp_path / "lines.yaml").write_text(
         "id: [id]\nfile: answer.txt\nlayout: {header: [level], set: {id: '{row}'}}\n"

@@ -255,6 +255,19 @@ def test_a_dataset_may_leave_out_what_it_lacks(
     assert f"deu.{suffix}" in bench.put(f"deu.{suffix}", short.format(None, 6)).rejection()
 
 
+def test_a_word_does_not_pass_for_a_cell_that_a_dataset_lacks(bench):
+    declaration = """
+        id: [dataset, id]
+        file: "{dataset}.txt"
+        datasets: {eng: {without: [level]}, deu: {title: German}}
+        layout: {header: [id, level, words]}
+        targets: {level: {type: number}, words: {type: set}}
+        scores: {f1: {metric: micro_f1, target: words}}
+    """
+    bench.declare(declaration, "dataset,id,level,words\neng,1,,not calm\ndeu,1,0,ruhig\n")
+    assert bench.put("deu.txt", "1 0 ruhig").put("eng.txt", "1\tnot calm").scores()["f1"] == 1
+
+
 def test_a_blank_line_among_numbers_is_named(bench):
     said = declare(bench, LINES, "p.txt").put("p.txt", "1\n\n1\n").rejection()
     assert "An item is missing" in said and "not counted\n  p.txt, line 3" in said

@@ -67,11 +67,18 @@ class Layout:
         return [name for name in self.header if name not in self.omissible]
 
     def names_in(self, texts: Iterable[str]) -> Sequence[str]:
-        """`names`, or the short header if only that fits these sheets' rows."""
-        heads = (unfenced(text[:HEAD_LENGTH].encode())[0].decode() for text in texts)
-        headers = (find_header(head, (), self.names) for head in heads)
-        is_short = self.names and self.omissible and all(not h or h.misfits for h in headers)
-        return self.short_header if is_short else self.names
+        """`names`, or the short header if that fits these sheets' rows better."""
+        if not (self.names and self.omissible):
+            return self.names
+        heads = [unfenced(text[:HEAD_LENGTH].encode())[0].decode() for text in texts]
+
+        def fit(names: Sequence[str]) -> tuple[bool, bool]:
+            """A text's words could pass for cells, so any other separator comes first."""
+            headers = (find_header(head, (), names) for head in heads)
+            marks = {header.separator for header in headers if header and not header.misfits}
+            return bool(marks - {" "}), bool(marks)
+
+        return max(self.names, self.short_header, key=fit)
 
     def within(self, columns: Sequence[Column], lacked: Collection[str]) -> Self:
         """For a dataset that lacks some of a track's `columns`: without the steps to those."""
