@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 
 from affectbench import score
 from affectbench.declarations.catalogue import FIRST_SEVEN
@@ -109,3 +110,35 @@ def test_installed_outside_the_checkout(checkout, tmp_path, origin):
     with zipfile.ZipFile(folder / "dist/meld.zip") as archive:
         assert b"What to send" in archive.read("pages/meld.md")
         assert "scoring_program/affectbench/worker/templates/base.html" in archive.namelist()
+
+
+def test_code_entries_run_on_the_stock_image(run, stock_python, tmp_path, monkeypatch):
+    """One that calls `write_entry`, and a baseline on text."""
+    from baselines.cli import main
+
+    run("init . --track goemotions")
+    config = Path("competition.yaml")
+    config.write_text(config.read_text().replace("code_entries: false", "code_entries: true"))
+    for command in (
+        "demo goemotions --output toy",
+        "train goemotions --data toy/train --output model.npz",
+        "code-entry model.npz --output baseline.zip",
+    ):
+        assert CliRunner().invoke(main, command.split(), catch_exceptions=False).exit_code == 0
+    shutil.rmtree("reference_data/development")
+    shutil.copytree("toy/test", "reference_data/development")
+    run("bundle --track goemotions")
+    Path("model.py").write_text(
+        "import affectbench, pandas as pd\n"
+        "def predict(track, input_dir, output_dir):\n"
+        "    items = pd.read_csv(input_dir / 'manifest.csv')\n"
+        "    affectbench.write_entry([['joy']] * len(items), input_dir, output_dir, ids=items)\n"
+    )
+    stage = unpack(Path("dist/goemotions.zip"), None, tmp_path / "bundle")
+    with monkeypatch.context() as stock:
+        stock.setattr(sys, "executable", stock_python)
+        stock.setattr(os, "environ", {})
+        for entry in ("model.py", "baseline.zip"):
+            outcome = submit(stage, Path(entry), "later", tmp_path / "runs" / entry)
+            assert outcome.exit_code == 0, outcome.ingestion_log + outcome.scoring_log
+    run("dry-run bundle/starting_kit baseline.zip --reference toy/test --worker later")
