@@ -194,3 +194,12 @@ def test_equal_systems_are_rarely_called_different_and_unequal_ones_are():
         ours, by_items_alone = rate(runs, spreads, 0, 400, rng)
         assert ours <= 7 < 30 < by_items_alone
     assert rate((5, 5), (0.01, 0.01), 0.05, 100, rng)[0] > 60
+
+
+@pytest.mark.parametrize("track", ["megc-str", "megc-vqa", "emotiontalk-recognition"])
+def test_categorical_columns_count_as_their_texts(track):
+    labels = pd.read_csv(PHASE / track / "labels.csv", dtype=str, keep_default_na=False)
+    coded = labels.astype("category").apply(lambda column: column.cat.add_categories("unused"))
+    plain, found = (affectbench.load(rows, track=track) for rows in (labels, coded))
+    one, other = (affectbench.score(EXAMPLES / track, of, intervals=False) for of in (plain, found))
+    assert one == other

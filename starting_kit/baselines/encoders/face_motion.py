@@ -4,13 +4,13 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-import cv2
 import numpy as np
 
 from baselines.console import InputError
 from baselines.encoders.cache import cached
 from baselines.encoders.encoder import Encoder, Series
 from baselines.reading.faces import Face, follow
+from baselines.reading.libraries import cv2
 from baselines.reading.videos import Video
 
 # Top, bottom, left and right, as shares of the face's box. Eyes are left out: they blink.

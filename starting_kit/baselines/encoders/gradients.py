@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-import cv2
 import numpy as np
 
 from baselines.encoders.cache import cached
 from baselines.encoders.encoder import Encoder, Series
 from baselines.reading.faces import CLIP_FRAMES, face_crops
+from baselines.reading.libraries import cv2
 from baselines.reading.videos import Video
 
 _SIZE = 64, 64

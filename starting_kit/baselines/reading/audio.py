@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import soundfile
 from scipy.signal import resample_poly
 
 from affectbench.reading.sound import open_sound
 from baselines.console import InputError
 from baselines.folders import VIDEO
+from baselines.reading.libraries import soundfile
 
 RATE = 16_000
 """Samples a second, after decoding."""
@@ -35,7 +35,7 @@ def _sound_track(path: Path) -> Iterator[tuple[Any, float]]:
 
 
 @contextmanager
-def _open_video(path: Path) -> Iterator[tuple[soundfile.SoundFile, int]]:
+def _open_video(path: Path) -> "Iterator[tuple[soundfile.SoundFile, int]]":
     """Its sound as a temporary file, in step with its frames: a late start or a gap is silence."""
     import av
 
@@ -60,7 +60,7 @@ def _open_video(path: Path) -> Iterator[tuple[soundfile.SoundFile, int]]:
 
 
 @contextmanager
-def _open(path: Path) -> Iterator[tuple[soundfile.SoundFile, int]]:
+def _open(path: Path) -> "Iterator[tuple[soundfile.SoundFile, int]]":
     try:
         with (_open_video if path.suffix.lower() in VIDEO else open_sound)(path) as (file, frames):
             if not frames:

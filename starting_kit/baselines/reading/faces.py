@@ -5,9 +5,9 @@ from functools import cache
 from itertools import chain, islice
 from pathlib import Path
 
-import cv2
 import numpy as np
 
+from baselines.reading.libraries import cv2
 from baselines.reading.videos import Video
 
 CLIP_FRAMES = 5
@@ -25,7 +25,7 @@ Face = tuple[np.ndarray, Box]
 
 
 @cache
-def _cascade(name: str) -> cv2.CascadeClassifier:
+def _cascade(name: str) -> "cv2.CascadeClassifier":
     return cv2.CascadeClassifier(str(Path(cv2.__file__).parent / f"data/haarcascade_{name}.xml"))
 
 

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
 
 from affectbench_toolkit.recordings import Recording, text_column
 from baselines.console import InputError
 from baselines.data import Data
 from baselines.folders import AUDIO, VIDEO
+from baselines.reading.libraries import cv2
 from baselines.reading.transcripts import TRANSCRIPTS
 from baselines.reading.videos import Video, file_property
 

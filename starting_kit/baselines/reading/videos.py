@@ -8,12 +8,12 @@ from itertools import count, pairwise, takewhile
 from math import ceil
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from affectbench.reading import is_junk
 from baselines.console import InputError
 from baselines.folders import IMAGES
+from baselines.reading.libraries import cv2
 
 
 def _frame_files(folder: Path, first: int | None) -> list[Path]:

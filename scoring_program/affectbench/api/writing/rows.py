@@ -78,8 +78,11 @@ def _find(ids: Named, track: Track, items: pd.DataFrame) -> pd.DataFrame:
 def _coded(ids: np.ndarray, known: pd.Series) -> Any:
     """In the manifest's own categories, if all are spelt as there."""
     if ids.dtype == object:
-        with suppress(TypeError):
-            codes = known.array.categories.get_indexer(pd.Index(ids, object, copy=False))
+        with suppress(TypeError, ValueError):
+            names = known.array.categories
+            # Ids mostly come in the order of the labels' file, and then need no look-up.
+            is_same = len(ids) == len(names) and (ids == names.to_numpy()).all()
+            codes = np.arange(len(ids)) if is_same else names.get_indexer(pd.Index(ids, object))
             if (codes >= 0).all():
                 return pd.Categorical.from_codes(codes, dtype=known.dtype, validate=False)
     return ids
