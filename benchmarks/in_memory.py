@@ -3,6 +3,7 @@
 import json
 import math
 import sys
+import time
 import timeit
 from collections.abc import Callable
 
@@ -16,10 +17,13 @@ ITEMS, ROUNDS, CLASSES = 100_000, 9, list("ASHUFDCN")
 
 
 def timed(ours: Callable[[], list[float]], theirs: Callable[[], list[float]]) -> list[float]:
-    """Each side's fastest round, once their scores agree."""
+    """Each side's least processor time, once their scores agree."""
     if not all(map(math.isclose, ours(), theirs())):
         sys.exit(f"we give {ours()}, but scikit-learn gives {theirs()}")
-    rounds = [[timeit.timeit(side, number=1) for side in (ours, theirs)] for _ in range(ROUNDS)]
+    rounds = [
+        [timeit.timeit(side, timer=time.process_time, number=1) for side in (ours, theirs)]
+        for _ in range(ROUNDS)
+    ]
     return np.min(rounds, axis=0).tolist()
 
 
