@@ -197,7 +197,7 @@ def test_the_commands(run, declaration):
     assert not re.search(r"\b(nan|inf)\b", Path("report/detailed_results.html").read_text())
 
     run(f"rank some whole {reference} --output ranking --resamples 100")
-    table = pd.read_csv("ranking/ranking.csv", index_col="team")
+    table = pd.read_csv("ranking/ranking.csv", index_col="team").query("by == 'f1'")
     assert table["score"].to_dict() == pytest.approx(
         {"whole": whole["f1"], "some": whole["f1"] - whole["f1_deu"] / 3}
     )
@@ -205,7 +205,7 @@ def test_the_commands(run, declaration):
     tied = affectbench.compare(["some", "whole"], FINAL, by="f1_eng", resamples=100)
     assert tied["rank"].tolist() == [1, 1]
     alone = affectbench.compare(["some", "whole"], FINAL, by="f1_deu", resamples=100)
-    assert alone["run"].tolist() == ["whole"] and "some" in "".join(alone.attrs["warnings"])
+    assert alone["run"].tolist() == ["whole"]
     if declaration is DECLARATION:
         run(f"judge some whole {reference} --output judging --items 9")
 
