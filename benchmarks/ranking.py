@@ -1,37 +1,22 @@
-"""Time `rank` on 20 real-size entries against `score` on each: `python benchmarks/ranking.py`.
+"""The workloads of many teams, classes, words or slices: each has a `reference` and entries."""
 
-Every command is a whole process, as an organizer would run it. The times are CPU times, which a
-busy machine changes little. Name tracks as arguments; the default is the slowest, the captions.
-"""
-
-import os
-import resource
-import subprocess
-import sys
-import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import yaml
 
 from affectbench.declarations.catalogue import built_in
+from affectbench.declarations.resolver import resolve
 from affectbench.entries.entry_files import render
 from affectbench.files import atomic
 from affectbench.track import Track
 from affectbench_toolkit.synthetic import demo
 
-ENTRIES = 20
-CAPTIONS, AT_MOST = "emotiontalk-caption", 0.4
-
-
-def cpu_seconds(*arguments: object) -> float:
-    """Of one run of `affectbench`. Idle numpy threads would add to it, so there is one."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    command = [sys.executable, "-m", "affectbench_toolkit", *map(str, arguments)]
-    environment = os.environ | {"OMP_NUM_THREADS": "1"}
-    subprocess.run(command, check=True, capture_output=True, env=environment)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+RNG = np.random.default_rng(1)
+Answers = Callable[[int], pd.DataFrame]
+"""Random answers to so many items."""
 
 
 def distinct(rows: pd.DataFrame, columns: list[str], rng: np.random.Generator) -> pd.DataFrame:
@@ -40,40 +25,76 @@ def distinct(rows: pd.DataFrame, columns: list[str], rng: np.random.Generator) -
     return rows.assign(**{c: rows[c] + list(end) for c, end in zip(columns, endings, strict=True)})
 
 
-def write_workload(track: Track, folder: Path) -> list[Path]:
-    """The labels go to `phase`. Returns the entries."""
-    rng, generator = np.random.default_rng(0), demo.generator(track)
+def write_entry(folder: Path, track: Track, rows: pd.DataFrame) -> None:
+    """The files that a team sends."""
+    for name, content in render(track, rows).items():
+        atomic.write(folder / name, content)
+
+
+def write_captions(folder: Path, teams: int) -> None:
+    """The slowest built-in track, at its real size."""
+    track = built_in("emotiontalk-caption")
+    generator = demo.generator(track)
     labels = demo.demo_labels(track, size=generator.real_size)
-    texts = [target for target in track.answered if target.is_text and track.language == "zh"]
-    truth = distinct(labels, sorted({target.truth for target in texts}), rng)
-    demo.write_labels(track, truth, folder / "phase")
-    entries = [folder / f"team-{number}" for number in range(ENTRIES)]
-    for number, entry in enumerate(entries):
-        rows = generator.predict(labels, rng, 0.3 + number / 50)
-        for name, content in render(track, distinct(rows, [t.name for t in texts], rng)).items():
-            atomic.write(entry / name, content)
-    return entries
+    demo.write_labels(track, distinct(labels, ["caption"], RNG), folder / "reference")
+    for team in range(teams):
+        rows = generator.predict(labels, RNG, 0.3 + team / 50)
+        write_entry(folder / f"entry-{team}", track, distinct(rows, list(track.targets), RNG))
 
 
-def measure(track: Track, folder: Path) -> tuple[float, float]:
-    """The CPU seconds of scoring the entries one by one, and of ranking them."""
-    entries = write_workload(track, folder)
-    places = "--reference", folder / "phase", "--output", folder / "output"
-    one_by_one = sum(cpu_seconds("score", entry, *places) for entry in entries)
-    return one_by_one, cpu_seconds("rank", *entries, *places)
+def write_teams(
+    folder: Path, teams: int, items: int, answers: Answers, parts: int, **rules: object
+) -> None:
+    """Each item is a group of its own. Several `parts` are datasets, with a table for each."""
+    ids = pd.DataFrame({"id": [f"item{at}" for at in range(items)]})
+    names = [f"part{at}" for at in range(parts)]
+    if parts > 1:
+        ids["dataset"] = np.resize(names, items)
+        rules |= {"datasets": {name: {"title": name} for name in names}, "partial": True}
+        rules |= {"file": "{dataset}.csv", "breakdown": "dataset"}
+    own, truth = folder / "reference" / "own", ids.join(answers(items))
+    atomic.write(own / "track.yaml", yaml.safe_dump({"id": list(ids)[::-1], **rules}))
+    atomic.write(own / "labels.csv", truth.to_csv(index=False))
+    track = resolve("own", own)
+    for team in range(teams):
+        knows = pd.Series(RNG.random(items) < RNG.uniform(0.3, 0.7))
+        rows = truth.where(knows, ids.join(answers(items)), axis=0)
+        write_entry(folder / f"entry-{team}", track, rows)
 
 
-def main(names: list[str]) -> bool:
-    """Print the table. False if the captions miss their ratio."""
-    print("| Track | One by one | `rank` | Ratio |\n|---|---|---|---|")
-    ratios = {}
-    for name in names:
-        with tempfile.TemporaryDirectory() as scratch:
-            one_by_one, ranking = measure(built_in(name), Path(scratch))
-        ratios[name] = ranking / one_by_one
-        print(f"| {name} | {one_by_one:.1f} s | {ranking:.1f} s | {ratios[name]:.2f} |", flush=True)
-    return ratios.get(CAPTIONS, 0) <= AT_MOST
+def classes(count: int, **score: object) -> dict[str, object]:
+    """The arguments of `write_teams` for one class of so many."""
+    names = [f"class{at}" for at in range(count)]
+    return {
+        "answers": lambda items: pd.DataFrame({"mood": RNG.choice(names, items)}),
+        "targets": {"mood": {"type": "class", "classes": names}},
+        "scores": {"f1": {"metric": "macro_f1", **score}, "uar": {"metric": "uar", **score}},
+    }
 
 
-if __name__ == "__main__":
-    sys.exit(not main(sys.argv[1:] or [CAPTIONS]))
+def write_all(root: Path) -> None:
+    """Those for `rank` go to `rank`, and the one for `score` to `slices`."""
+
+    def sets(items: int) -> pd.DataFrame:
+        words = (RNG.choice(300, size, replace=False) for size in RNG.integers(1, 6, items))
+        return pd.DataFrame({"words": [";".join(f"word{at}" for at in own) for own in words]})
+
+    def numbers(items: int) -> pd.DataFrame:
+        return pd.DataFrame(RNG.uniform(0, 3, (items, 6)).round(3), columns=[*"abcdef"])
+
+    folder = root / "rank"
+    write_teams(folder / "languages", 100, 3_000, parts=10, **classes(8, per="dataset"))
+    rules = {"targets": {"words": {"type": "set"}}, "scores": {"f1": {"metric": "macro_f1"}}}
+    write_teams(folder / "words", 20, 1_000, sets, 1, **rules)
+    write_teams(folder / "classes", 20, 20_000, parts=1, **classes(300))
+    rules = {
+        "targets": {name: {"type": "number"} for name in "abcdef"},
+        "scores": {"r": {"metric": "pearson", "target": [*"abcdef"], "per": "dataset"}},
+    }
+    write_teams(folder / "numbers", 100, 20_000, numbers, 11, **rules)
+    write_captions(folder / "captions", 20)
+
+    rules = classes(300) | {"breakdown": "slice"}
+    moods = rules.pop("answers")
+    slices = pd.Series(np.arange(30_000) % 100).map("slice{}".format)
+    write_teams(root / "slices", 1, 30_000, lambda n: moods(n).assign(slice=slices), 1, **rules)
