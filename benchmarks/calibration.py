@@ -9,8 +9,10 @@ and one that is much better on some groups and much worse on the rest.
 
 import sys
 from bisect import bisect_left
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
+from operator import itemgetter
 
 import numpy as np
 import pandas as pd
@@ -22,6 +24,7 @@ from affectbench.reference import Reference, load_reference
 from affectbench.stats.estimates import Estimate, estimates, p_value
 from affectbench.stats.statistics import RESAMPLES, Groups, Statistics
 from affectbench.stats.systems import mean_of_runs, p_of_systems
+from affectbench.stats.sums import Block
 from affectbench.stats.tally.counter import tally
 from affectbench.track import Track
 from affectbench_toolkit.synthetic import demo
@@ -46,7 +49,19 @@ class Population:
         ]
         rows = pd.concat(parts).sort_index(kind="stable")
         found, _ = tally(rows, reference, Findings(), keys=[reference.track.headline.key])
-        return replace(found, table=found.table * weights[:, None])
+        return with_rows(found, found.groups, lambda table: table * weights[:, None])
+
+
+def with_rows(
+    statistics: Statistics, groups: Groups, change: Callable[[np.ndarray], np.ndarray]
+) -> Statistics:
+    """With other sums. `change` gets a row for each old group, and gives one for each new one."""
+    blocks, count = {}, statistics.groups.count
+    for at, block in statistics.blocks.items():
+        table, (own, rows) = np.zeros((count, block.width)), block.within(0, count)
+        table[own] = rows
+        blocks[at] = Block.of(np.arange(groups.count), change(table))
+    return replace(statistics, groups=groups, blocks=blocks)
 
 
 def population(track: Track, test_sets: int, rng: np.random.Generator) -> Population:
@@ -94,13 +109,14 @@ def simulate(
     """Percent covered and percent called different: by our method, then by plain percentiles."""
     steady = systems[0]
     headline, truth = steady.declared[0], true_score(steady)
-    sizes = [round(groups * len(at) / len(steady.table)) for at in steady.groups.datasets.values()]
+    every = steady.groups
+    sizes = [round(groups * len(at) / every.count) for at in every.datasets.values()]
     rows = np.arange(sum(sizes))
     datasets = dict(zip(steady.groups.datasets, np.split(rows, np.cumsum(sizes)[:-1]), strict=True))
     test_set, outcomes = Groups(rows, len(rows), datasets), []
     for trial in range(trials):
         drawn = np.concatenate(list(map(rng.choice, steady.groups.datasets.values(), sizes)))
-        entries = [replace(s, table=s.table[drawn], groups=test_set) for s in systems]
+        entries = [with_rows(s, test_set, itemgetter(drawn)) for s in systems]
         found = estimates(entries, resamples, trial, [headline.key])
         one, other = (of[headline.key] for of in found)
         low, high = one.interval(headline.low, headline.high)

@@ -8,7 +8,6 @@ import pandas as pd
 import yaml
 
 from affectbench.declarations.catalogue import built_in
-from affectbench.declarations.resolver import resolve
 from affectbench.entries.entry_files import render
 from affectbench.files import atomic
 from affectbench.track import Track
@@ -55,11 +54,13 @@ def write_teams(
     own, truth = folder / "reference" / "own", ids.join(answers(items))
     atomic.write(own / "track.yaml", yaml.safe_dump({"id": list(ids)[::-1], **rules}))
     atomic.write(own / "labels.csv", truth.to_csv(index=False))
-    track = resolve("own", own)
     for team in range(teams):
         knows = pd.Series(RNG.random(items) < RNG.uniform(0.3, 0.7))
         rows = truth.where(knows, ids.join(answers(items)), axis=0)
-        write_entry(folder / f"entry-{team}", track, rows)
+        files = rows.groupby("dataset") if parts > 1 else [("own_pred", rows)]
+        for name, part in files:
+            text = part.drop(columns="dataset", errors="ignore").to_csv(index=False)
+            atomic.write(folder / f"entry-{team}" / f"{name}.csv", text)
 
 
 def classes(count: int, **score: object) -> dict[str, object]:

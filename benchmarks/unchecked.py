@@ -6,6 +6,7 @@ Usage: unchecked.py TRACK FOLDER. Prints the scores as JSON.
 import json
 import sys
 from pathlib import Path
+from typing import Any
 
 
 def msp_conversation(labels: Path, entry: Path) -> dict[str, float]:
@@ -34,14 +35,19 @@ def abaw_frames(labels: Path, entry: Path) -> dict[str, float]:
         pd.read_csv(entry / "abaw-frames_pred.csv"), on=["video", "frame"]
     )
 
-    def pair(name: str, ignored: object) -> tuple[pd.Series, pd.Series]:
-        scored = rows[f"{name}_x"] != ignored
-        return rows[f"{name}_x"][scored], rows[f"{name}_y"][scored]
+    # scikit-learn is many times slower on names than on their numbers.
+    names = pd.Index(rows["expression_y"].unique())
+    for column in ("expression_x", "expression_y"):
+        rows[column] = names.get_indexer(rows[column])
+
+    def pair(name: str, ignored: int) -> tuple[Any, Any]:
+        true, given = rows[f"{name}_x"].to_numpy(), rows[f"{name}_y"].to_numpy()
+        return true[true != ignored], given[true != ignored]
 
     units = [name[:-2] for name in rows if name.startswith("AU") and name.endswith("_x")]
     return {
         "abaw_ccc": fmean(audmetric.concordance_cc(*pair(n, -5)) for n in ("valence", "arousal")),
-        "abaw_expression_f1": f1_score(*pair("expression", "-1"), average="macro"),
+        "abaw_expression_f1": f1_score(*pair("expression", -1), average="macro"),
         "abaw_units_f1": fmean(f1_score(*pair(name, -1)) for name in units),
     }
 

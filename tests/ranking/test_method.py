@@ -58,10 +58,13 @@ def test_influences_are_those_of_leaving_each_group_out(checkout):
     for rows in statistics.groups.datasets.values():
         without = []
         for row in rows:
-            table = statistics.table.copy()
-            table[rows] *= len(rows) / (len(rows) - 1)
-            table[row] = 0
-            without.append(replace(statistics, table=table).scores())
+            weights = np.ones(statistics.groups.count)
+            weights[rows], weights[row] = len(rows) / (len(rows) - 1), 0
+            blocks = {
+                at: replace(block, values=block.values * weights[block.groups, None])
+                for at, block in statistics.blocks.items()
+            }
+            without.append(replace(statistics, blocks=blocks).scores())
         for key, values in influences.items():
             variance = (len(rows) - 1) * np.var([scores[key] for scores in without])
             assert (values[rows] ** 2).sum() == pytest.approx(variance)

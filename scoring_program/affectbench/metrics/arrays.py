@@ -32,6 +32,8 @@ def flat_pair(truth: Any, prediction: Any) -> tuple[np.ndarray, np.ndarray]:
 
 def ratio(numerator: ArrayLike, denominator: ArrayLike) -> np.ndarray:
     """The quotient, or 0 where the denominator is 0."""
-    above, below = np.broadcast_arrays(numerator, denominator)
-    quotient: np.ndarray = np.divide(above, below, out=np.zeros(above.shape), where=below != 0)
+    above, below = np.asarray(numerator), np.asarray(denominator)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        quotient = np.asarray(np.divide(above, below, dtype=float))
+    np.copyto(quotient, 0, where=below == 0)
     return quotient

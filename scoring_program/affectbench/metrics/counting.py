@@ -101,12 +101,12 @@ class Counting:
 
 def means(values: Mapping[str, np.ndarray]) -> Counting:
     """The means, by name, of some values for each row."""
+    # Reading outlives the summing, and must not keep the rows.
+    names = list(values)
     return Counting(
         len(values) + 1,
         lambda bins: np.stack([bins.sizes, *map(bins.sum, values.values())], axis=-1),
-        lambda sums: {
-            name: ratio(sums[..., at], sums[..., 0]) for at, name in enumerate(values, 1)
-        },
+        lambda sums: {name: ratio(sums[..., at], sums[..., 0]) for at, name in enumerate(names, 1)},
     )
 
 

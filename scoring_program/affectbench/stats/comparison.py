@@ -1,6 +1,6 @@
 """Rank several entries to one reference, with intervals and a paired test of every pair."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations, pairwise
 
@@ -17,6 +17,8 @@ from affectbench.track import DATASET, OVERALL, Score
 
 RANKING_RESAMPLES = 10_000
 LEVEL = 0.05
+_ESTIMATES_BYTES = 300_000_000
+"""The scores of a track are resampled in several rounds if they would take more."""
 
 Entries = Mapping[str, Mapping[str, Statistics]]
 """Each entry's statistics, by its name and then by track."""
@@ -122,12 +124,12 @@ def compare_entries(
             raise CannotRank(
                 f"No entry has the optional columns or datasets that {min(unmet)} needs."
             )
-        keys |= {headline.key} if OVERALL in scores else set()
         is_slow = any(table.is_recomputed for table in tables.values())
         count = resamples or (RESAMPLES if is_slow else RANKING_RESAMPLES)
-        found = dict(zip(tables, estimates([*tables.values()], count, seed, keys), strict=True))
+        due = [score.key for score in scores[track]] + [headline.key] * (OVERALL in scores)
+        each = _each_score(tables, due, count, seed)
         for score in scores[track]:
-            if not (own := {name: of[score.key] for name, of in found.items() if score.key in of}):
+            if not (own := next(each)):
                 continue
             ranked, sample = by_system(own, systems or {}), _sample(reference, score)
             comparisons.append(_compare(track, score, ranked, sample, baselines))
@@ -137,7 +139,7 @@ def compare_entries(
                     f"Not ranked, for lack of {score.key}: {', '.join(lacking)}."
                 )
         if OVERALL in scores:
-            headlines.append({name: of[headline.key] for name, of in found.items()})
+            headlines.append(next(each))
             samples.append(_sample(reference, headline))
     if headlines:
         overall = by_system(_overall(headlines, len(references)), systems or {})
@@ -148,6 +150,19 @@ def compare_entries(
         )
         comparisons.insert(0, _compare(OVERALL, scores[OVERALL][0], overall, sample, baselines))
     return comparisons
+
+
+def _each_score(
+    entries: Mapping[str, Statistics], keys: Sequence[str], resamples: int, seed: int
+) -> Iterator[dict[str, Estimate]]:
+    """For each key in turn, the estimates of the entries that have it."""
+    of_one = sum(8 * (resamples + entry.groups.count) for entry in entries.values())
+    step = max(1, _ESTIMATES_BYTES // of_one)
+    for some in (keys[at : at + step] for at in range(0, len(keys), step)):
+        found = estimates([*entries.values()], resamples, seed, some)
+        for key in some:
+            yield {name: of[key] for name, of in zip(entries, found, strict=True) if key in of}
+        del found
 
 
 def _sample(reference: Reference, score: Score) -> _Sample:

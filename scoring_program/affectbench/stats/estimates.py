@@ -1,7 +1,7 @@
 """Intervals and paired tests, from bootstrap replicates and the jackknife."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from statistics import NormalDist
@@ -31,13 +31,15 @@ class Estimate:
     @property
     def _finite(self) -> np.ndarray:
         """A formula or a function may have no value on some resamples."""
-        finite = self.replicates[np.isfinite(self.replicates)]
+        if (is_finite := np.isfinite(self.replicates)).all():
+            return self.replicates
+        finite = self.replicates[is_finite]
         return finite if len(finite) else np.array([self.value])
 
     @property
     def is_resampled(self) -> bool:
         """Whether enough resamples have a value to give an interval."""
-        return bool(np.isfinite(self.replicates).mean() >= 0.5)
+        return bool(2 * np.count_nonzero(np.isfinite(self.replicates)) >= len(self.replicates))
 
     def error(self) -> tuple[float, int]:
         """The standard error, and Satterthwaite's degrees of freedom for it."""
@@ -69,11 +71,19 @@ def estimates(
     keys: Collection[str] | None = None,
 ) -> list[dict[str, Estimate]]:
     """Paired estimates of every score, or of `keys`, for entries to one reference."""
-    found = []
-    for entry, replicates in zip(entries, bootstrap(entries, resamples, seed, keys), strict=True):
-        scores, influences = entry.scores(), entry.influences(keys)
-        found.append({k: Estimate(scores[k], replicates[k], influences[k]) for k in replicates})
-    return found
+    exact = []
+
+    def one_at_a_time() -> Iterator[Statistics]:
+        for entry in (entry.only(keys) for entry in entries):
+            exact.append((entry.scores(keys), entry.influences(keys)))
+            yield entry
+
+    count = min(entry.resamples(resamples) for entry in entries)
+    drawn = bootstrap(one_at_a_time(), count, seed, keys)
+    return [
+        {key: Estimate(scores[key], replicates[key], influences[key]) for key in replicates}
+        for replicates, (scores, influences) in zip(drawn, exact, strict=True)
+    ]
 
 
 def mean_of_tracks(headlines: Sequence[Estimate], tracks: int) -> Estimate:

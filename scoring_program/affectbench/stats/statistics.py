@@ -5,12 +5,15 @@ was drawn, and the jackknife omits one. A score without sums is recomputed under
 """
 
 import zlib
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from affectbench.reference import Reference
+from affectbench.stats.sums import Block, Joint
 from affectbench.track import DATASET, Score
 
 SEED = 2025
@@ -21,13 +24,25 @@ MOST_GROUPS, POOLS = 10_000, 2_000
 """More groups are dealt at random into so many pools. Sums of pools vary as those of groups do."""
 MANY_ROWS, FEWER_RESAMPLES = 100_000, 200
 """Recomputing a score on more rows is slow, so its track gets only so many resamples."""
-_MOST_RECOMPUTED_JACKKNIFE = 200
+MOST_RECOMPUTED_JACKKNIFE = 200
 """With more groups, the jackknife adds next to nothing to the bootstrap."""
 _WEIGHTS_AT_ONCE = 2_000_000
+_ROWS_AT_ONCE, _CELLS_AT_ONCE = 1_000, 4_000_000
+"""How many replicates are scored together, and how many sums they may have."""
+_BATCH_BYTES = 120_000_000
+"""Entries are resampled together until they take this much."""
 
 Replicates = dict[str, np.ndarray]
-Term = Callable[[np.ndarray, np.ndarray | None], np.ndarray]
-"""A value for each replicate, from its row of column sums or else from its weights of groups."""
+
+
+class Term(NamedTuple):
+    """A value for each replicate."""
+
+    blocks: Sequence[int]
+    value: Callable[[list[np.ndarray], np.ndarray | None], np.ndarray]
+    """From a row of sums in each of its blocks, or else from its weights of groups."""
+    size: int = 0
+    """Roughly the bytes that it keeps of the entry's rows, if it is recomputed from them."""
 
 
 @dataclass(frozen=True)
@@ -63,52 +78,116 @@ class Groups:
 
 @dataclass(frozen=True)
 class Statistics:
-    """One row a group, with a track's sums side by side."""
+    """What an entry's scores in one track follow from."""
 
     track: str
     groups: Groups
-    table: np.ndarray
+    blocks: Mapping[int, Block]
     declared: tuple[Score, ...]
     """The scores that the entry has, headline first."""
     terms: Mapping[str, Sequence[Term]]
     """Each score but a formula is the mean of its terms."""
     is_recomputed: bool
     """Whether a score has no sums, and so is computed again for every resample."""
+    again: "Callable[[], Statistics] | None" = None
+    """Makes the blocks and terms anew, if they were dropped to save memory."""
+
+    @property
+    def size(self) -> int:
+        """Roughly the bytes that it keeps."""
+        terms = (term for terms in self.terms.values() for term in terms)
+        return sum(part.size for part in (*self.blocks.values(), *terms))
+
+    @property
+    def has_sums(self) -> bool:
+        """Whether all of its terms have."""
+        return all(term.blocks for terms in self.terms.values() for term in terms)
+
+    def dropped(self, again: "Callable[[], Statistics]") -> "Statistics":
+        """Without all that takes memory. Only `only` brings it back."""
+        return replace(self, blocks={}, terms={}, again=again)
+
+    def only(self, keys: Collection[str] | None) -> "Statistics":
+        """With the blocks and terms that these scores need, and no others."""
+        whole = self.again() if self.again else self
+        declared = {score.key: score for score in whole.declared}
+        needed = {key for key in declared if keys is None or key in keys}
+        while parts := {part for key in needed for part in declared[key].parts} - needed:
+            needed |= parts
+        terms = {key: terms for key, terms in whole.terms.items() if key in needed}
+        blocks = {at: whole.blocks[at] for of in terms.values() for t in of for at in t.blocks}
+        return replace(whole, blocks=blocks, terms=terms)
 
     def finish(
-        self, totals: np.ndarray, weights: np.ndarray | None, keys: Collection[str] | None = None
+        self,
+        sums: Callable[[int], np.ndarray],
+        count: int,
+        weights: np.ndarray | None,
+        keys: Collection[str] | None,
     ) -> Replicates:
-        """The scores for each row of column sums. Without `weights`, nothing is recomputed."""
+        """`count` replicates, from each block's `sums`. Without `weights`, none is recomputed."""
         declared, found = {score.key: score for score in self.declared}, Replicates()
+        of_block = cache(sums)
 
         def of_score(key: str) -> np.ndarray:
             if key not in found and (formula := declared[key].formula):
                 parts = map(of_score, declared[key].parts)
                 found[key] = formula(dict(zip(formula.names, parts, strict=True)))
             elif key not in found:
-                found[key] = np.mean([term(totals, weights) for term in self.terms[key]], axis=0)
+                values = [t.value([*map(of_block, t.blocks)], weights) for t in self.terms[key]]
+                found[key] = np.mean([np.broadcast_to(each, count) for each in values], axis=0)
             return found[key]
 
-        return {key: of_score(key) for key in declared if keys is None or key in keys}
+        try:
+            return {key: of_score(key) for key in declared if keys is None or key in keys}
+        finally:
+            # A function that calls itself is freed late, and the sums would be with it.
+            of_block.cache_clear()
 
-    def scores(self) -> dict[str, float]:
+    def scores(self, keys: Collection[str] | None = None) -> dict[str, float]:
         """The scores of the whole test set."""
-        once = self.finish(self.table.sum(axis=0, keepdims=True), None)
+        once = self.finish(lambda at: self.blocks[at].total, 1, None, keys)
         return {key: float(values[0]) for key, values in once.items()}
+
+    def without_each(self, keys: Collection[str] | None, *, stand_in: bool) -> Replicates:
+        """The scores without each group. With many groups, those without sums are left as they are.
+
+        With `stand_in`, a dataset's other groups make up for it, so the dataset keeps its weight.
+        """
+        count, datasets = self.groups.count, list(self.groups.datasets.values())
+        dataset_of, sizes = np.empty(count, np.intp), np.array([*map(len, datasets)])
+        dataset_of[np.concatenate(datasets)] = np.repeat(np.arange(len(sizes)), sizes)
+        scale = (sizes / np.maximum(sizes - 1, 1))[:, None] ** stand_in
+        can_go = ((sizes > 1) | (not stand_in))[:, None]
+
+        @cache
+        def by_dataset(at: int) -> tuple[np.ndarray, np.ndarray]:
+            block, numbers = self.blocks[at], np.arange(len(sizes))[:, None]
+            own = (dataset_of[block.groups] == numbers).astype(float) @ block.values
+            return own, (1 - np.eye(len(own))) @ own
+
+        def without(groups: range) -> Replicates:
+            def sums(at: int) -> np.ndarray:
+                own, others = by_dataset(at)
+                found = (own * scale + others).T.take(dataset_of[groups.start : groups.stop], 1).T
+                members, rows = self.blocks[at].within(groups.start, groups.stop)
+                of = dataset_of[members]
+                rest = (own[of] - rows * can_go[of]) * scale[of]
+                found[members - groups.start] = rest + others[of]
+                return found
+
+            is_few = count <= MOST_RECOMPUTED_JACKKNIFE
+            weights = 1 - np.eye(count)[groups] if is_few else None
+            return self.finish(sums, len(groups), weights, keys)
+
+        step = max(1, _CELLS_AT_ONCE // (1 + sum(block.width for block in self.blocks.values())))
+        return _joined([without(range(count)[at : at + step]) for at in range(0, count, step)])
 
     def influences(self, keys: Collection[str] | None = None) -> Replicates:
         """How far each group moves every score. The squares add up to the jackknife's variance."""
-        count, totals = len(self.table), np.empty(self.table.shape)
-        sums = {name: self.table[at].sum(axis=0) for name, at in self.groups.datasets.items()}
-        for name, at in self.groups.datasets.items():
-            # The others stand in for the group, so that the dataset keeps its weight.
-            others = (sums[name] - self.table[at]) * (len(at) / max(len(at) - 1, 1))
-            totals[at] = others if len(at) > 1 else sums[name]
-            totals[at] += sum(total for other, total in sums.items() if other != name)
-        weights = 1 - np.eye(count) if count <= _MOST_RECOMPUTED_JACKKNIFE else None
         influences = {}
-        for key, without in self.finish(totals, weights, keys).items():
-            influences[key] = np.zeros(count)
+        for key, without in self.without_each(keys, stand_in=True).items():
+            influences[key] = np.zeros(self.groups.count)
             for at in (at[np.isfinite(without[at])] for at in self.groups.datasets.values()):
                 if len(at) > 1:
                     moved = without[at].mean() - without[at]
@@ -124,7 +203,7 @@ class Statistics:
         """Blocks of bootstrap weights. Each dataset keeps its number of groups."""
         # Seeded by track, so that its intervals do not depend on what else was entered.
         rng = np.random.default_rng([seed, zlib.crc32(self.track.encode())])
-        groups = len(self.table)
+        groups = self.groups.count
         block = max(1, _WEIGHTS_AT_ONCE // groups)
         for done in range(0, resamples, block):
             count = min(block, resamples - done)
@@ -132,25 +211,58 @@ class Statistics:
                 [rng.choice(at, (count, len(at))) for at in self.groups.datasets.values()]
             )
             drawn += np.arange(count)[:, None] * groups
-            yield np.bincount(drawn.ravel(), minlength=drawn.size).reshape(count, -1).astype(float)
+            yield np.bincount(drawn.ravel(), minlength=drawn.size).reshape(count, -1)
 
 
 def bootstrap(
-    entries: Sequence[Statistics],
+    entries: Iterable[Statistics],
     resamples: int = RESAMPLES,
     seed: int = SEED,
     keys: Collection[str] | None = None,
 ) -> list[Replicates]:
-    """Replicates of every score, or of `keys`. Entries share the draws, so they are paired."""
-    # One product for all entries is much faster than one for each.
-    joint = np.hstack([entry.table for entry in entries])
-    cuts = np.cumsum([entry.table.shape[1] for entry in entries])[:-1]
-    blocks: list[list[Replicates]] = [[] for _ in entries]
-    for weights in entries[0].draws(min(entry.resamples(resamples) for entry in entries), seed):
-        totals = np.split(weights @ joint, cuts, axis=1)
-        for entry, total, of_entry in zip(entries, totals, blocks, strict=True):
-            of_entry.append(entry.finish(total, weights, keys))
-    return [
-        {key: np.concatenate([block[key] for block in of_entry]) for key in of_entry[0]}
-        for of_entry in blocks
-    ]
+    """Replicates of every score, or of `keys`. Entries get the same draws, so they are paired."""
+    found: list[Replicates] = []
+    joint, size = Joint(), 0
+    batch: list[tuple[Statistics, dict[int, np.ndarray]]] = []
+    for entry in entries:
+        if joint.size + size + 8 * _ROWS_AT_ONCE * joint.width > _BATCH_BYTES:
+            found += _resampled(batch, joint, resamples, seed, keys)
+            joint, size, batch = Joint(), 0, []
+        places = {at: joint.add(block) for at, block in entry.blocks.items()}
+        batch.append((replace(entry, blocks={}), places))
+        size += batch[-1][0].size
+    return found + _resampled(batch, joint, resamples, seed, keys)
+
+
+def _resampled(
+    batch: Sequence[tuple[Statistics, dict[int, np.ndarray]]],
+    joint: Joint,
+    resamples: int,
+    seed: int,
+    keys: Collection[str] | None,
+) -> list[Replicates]:
+    """`batch` says where `joint` has each entry's blocks."""
+    first, found = batch[0][0], list[list[Replicates]]()
+    # Both bound the memory: the sums of the widest entry, and the weights of one dataset.
+    widest = max(sum(map(len, places.values())) for _, places in batch)
+    most = max(widest, *map(len, first.groups.datasets.values()))
+    step = min(max(1, _CELLS_AT_ONCE // most), _ROWS_AT_ONCE)
+
+    def finished(weights: np.ndarray) -> Iterator[Replicates]:
+        totals = joint.weighted(weights)
+        for entry, of in batch:
+            yield entry.finish(lambda at: totals[of[at]].T, len(weights), weights, keys)  # noqa: B023
+
+    due = np.zeros((0, first.groups.count), np.uint8)
+    for drawn in first.draws(resamples, seed):
+        # The chance that a group is drawn 256 times is under 1e-500.
+        due = np.concatenate([due, drawn.astype(np.uint8)])
+        while len(due) >= step:
+            found.append([*finished(due[:step])])
+            due = due[step:]
+    found += [[*finished(due)]] if len(due) else []
+    return [_joined(of_entry) for of_entry in zip(*found, strict=True)]
+
+
+def _joined(pieces: Sequence[Replicates]) -> Replicates:
+    return {key: np.concatenate([piece[key] for piece in pieces]) for key in pieces[0]}

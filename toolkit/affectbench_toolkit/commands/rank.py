@@ -131,7 +131,7 @@ def command(
     due, rated = [e for e in entries if not e.exclusion], [returned.key.track] if returned else []
     scoring.check_one_entry_per_track(due, references)
     progress = with_progress(due, len(due), "Scoring")
-    outcomes = [scoring.score_entry(entry, references, rated) for entry in progress]
+    outcomes = list(scoring.score_entries(progress, references, tables, rated))
     if tracks and any(outcome.problems for outcome in outcomes):
         whole_phase = load_manifests(reference, phase=phase)
         outcomes = scoring.without_other_tracks(outcomes, whole_phase, references)

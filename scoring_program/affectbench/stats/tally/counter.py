@@ -15,6 +15,7 @@ from affectbench.problems import Findings
 from affectbench.reference import Reference, once_per_reference
 from affectbench.reference.selection import covered, mapped, values_between, values_of
 from affectbench.stats.statistics import Groups, Statistics, Term
+from affectbench.stats.sums import Block
 from affectbench.stats.tally.functions import function_counting
 from affectbench.stats.tally.intervals import interval_counts, matches_of, ranking_of
 from affectbench.stats.tally.parts import Parts, Rows, of_means
@@ -25,6 +26,7 @@ from affectbench.track import DATASET, Score
 
 _MOST_SUMS = 10_000_000
 """A score whose table would be larger is recomputed for each resample instead."""
+_BYTES_A_ROW = 64
 
 
 def tally(
@@ -48,9 +50,8 @@ def tally(
     needed = scores if keys is None else {part.key for part in reference.behind(keys)}
     kept = tuple(score for key, score in scores.items() if key in needed)
     terms = {score.key: counter.terms(score) for score in kept if not score.formula}
-    table = np.hstack([np.zeros((counter.groups.count, 0)), *counter.tables])
-    name = reference.track.name
-    statistics = Statistics(name, counter.groups, table, kept, terms, counter.recomputes)
+    blocks, name = dict(enumerate(counter.blocks)), reference.track.name
+    statistics = Statistics(name, counter.groups, blocks, kept, terms, counter.recomputes)
     return statistics, counter.texts.provenance
 
 
@@ -114,7 +115,7 @@ _all_rows = once_per_reference(_rows_at)
 
 
 class _Counter:
-    """Builds one entry's table. Scores that need the same sums share their columns."""
+    """Builds one entry's blocks of sums. Scores that need the same sums share them."""
 
     def __init__(
         self,
@@ -130,11 +131,10 @@ class _Counter:
         self.left_out = left_out
         self.texts = TextScores(reference, self.predictions, findings)
         self.text_scores: Callable[[Score, str], np.ndarray] = self.texts.of
-        self.tables: list[np.ndarray] = []
+        self.blocks: list[Block] = []
         self.recomputes = False
-        self._totals: list[np.ndarray] = []
         self._countings: dict[Hashable, Counting] = {}
-        self._columns: dict[Hashable, np.ndarray] = {}
+        self._places: dict[Hashable, range] = {}
         self._intervals: dict[Hashable, np.ndarray] = {}
 
     def terms(self, score: Score) -> list[Term]:
@@ -176,8 +176,8 @@ class _Counter:
         if is_mean and (group_of_part := parts.group_of_part()) is not None:
             by_group = Bins(group_of_part, groups)
             sums = np.stack([*map(by_group.sum, parts.scores(parts.sums()))], axis=-1)
-            mean, at = _mean(score, sums[:, 1]), self._add(sums)
-            return lambda totals, _: mean(*totals[:, at].T)
+            mean, at = _mean(score, sums[:, 1]), self._add([Block.of(np.arange(groups), sums)])
+            return Term(at, lambda totals, _: mean(*totals[0].T))
 
         def of_parts(sums: list[np.ndarray]) -> np.ndarray:
             values, counts = parts.scores(sums)
@@ -194,40 +194,37 @@ class _Counter:
             self.recomputes, whole = True, parts.sums()
             mean = _mean(score, parts.scores(whole)[1])
             value = float(of_parts(whole))
-            return lambda totals, weights: (
-                np.full(len(totals), value)
-                if weights is None
-                else np.array([float(of_parts(parts.sums(each))) for each in weights])
+            return Term(
+                (),
+                lambda _, weights: np.array(
+                    value if weights is None else [of_parts(parts.sums(each)) for each in weights]
+                ),
+                _BYTES_A_ROW * sum(len(rows.parts.of_row) for rows, _ in parts.targets),
             )
-        columns = [self._columns_of(rows, counting) for rows, counting in parts.targets]
+        places = [self._places_of(rows, counting) for rows, counting in parts.targets]
+        parts.forget_rows()
 
-        def unpacked(flat: np.ndarray) -> list[np.ndarray]:
-            pieces = np.split(flat, np.cumsum(list(map(len, columns)))[:-1], axis=1)
-            return [
-                piece.reshape(len(flat), rows.parts.count, -1)
-                for piece, (rows, _) in zip(pieces, parts.targets, strict=True)
-            ]
+        def unpacked(totals: list[np.ndarray]) -> list[np.ndarray]:
+            each, found = iter(totals), []
+            for own, (rows, _) in zip(places, parts.targets, strict=True):
+                # Replicates lie side by side in memory, so that numpy's inner loops are long.
+                pieces = [next(each).T for _ in own]
+                flat = np.vstack(pieces) if pieces[1:] else pieces[0]
+                found.append(flat.reshape(rows.parts.count, -1, flat.shape[1]).transpose(2, 0, 1))
+            return found
 
-        every = np.concatenate(columns)
-        totals = np.concatenate(self._totals)[None, every]
-        mean = _mean(score, parts.scores(unpacked(totals))[1])
-        return lambda totals, _: of_parts(unpacked(totals[:, every]))
+        every = [at for own in places for at in own]
+        mean = _mean(score, parts.scores(unpacked([self.blocks[at].total for at in every]))[1])
+        return Term(every, lambda totals, _: of_parts(unpacked(totals)))
 
-    def _columns_of(self, rows: Rows, counting: Counting) -> np.ndarray:
-        """Where the table has each part's sums and size."""
-        if counting.sums not in self._columns:
-            bins, parts, groups = rows.groups, rows.parts, rows.groups
-            if parts.count > 1:
-                bins = Bins(groups.of_row * parts.count + parts.of_row, groups.count * parts.count)
-            sums = np.column_stack([counting.sums(bins), bins.sizes])
-            self._columns[counting.sums] = self._add(sums.reshape(groups.count, -1))
-        return self._columns[counting.sums]
+    def _places_of(self, rows: Rows, counting: Counting) -> range:
+        if counting.sums not in self._places:
+            self._places[counting.sums] = self._add(rows.blocks(counting))
+        return self._places[counting.sums]
 
-    def _add(self, sums: np.ndarray) -> np.ndarray:
-        start = sum(map(len, self._totals))
-        self.tables.append(sums)
-        self._totals.append(sums.sum(axis=0))
-        return start + np.arange(sums.shape[1])
+    def _add(self, blocks: list[Block]) -> range:
+        self.blocks += blocks
+        return range(len(self.blocks))[-len(blocks) :]
 
     def _counting(self, score: Score, target: Target | None, rows: Rows) -> Counting:
         metric = score.definition

@@ -9,6 +9,9 @@ import numpy as np
 from affectbench.metrics.arrays import ratio
 from affectbench.metrics.counting import Bins, Counting, unsummed
 from affectbench.metrics.metric import OWN_RULE, Metric, Sides
+from affectbench.stats.sums import Block
+
+_LARGE_PART = 100
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,33 @@ class Rows:
         """None unless every part lies within one group."""
         found = self.parts.any_of(self.groups.of_row)
         return found if (self.parts.spread(found) == self.groups.of_row).all() else None
+
+    @cached_property
+    def cells(self) -> tuple[Bins, list[tuple[np.ndarray, int]]]:
+        """Bins for the sums of each group in each part, and the groups and parts of each block.
+
+        A large part is a block, with a bin for each of its own groups. Small ones share a block.
+        """
+        groups, parts = self.groups, self.parts
+        if parts.count > 1 and len(parts.of_row) >= _LARGE_PART * parts.count:
+            keys, of_row = np.unique(parts.of_row * groups.count + groups.of_row, False, True)
+            cuts = np.searchsorted(keys, np.arange(1, parts.count) * groups.count)
+            return Bins(of_row, len(keys)), [(of, 1) for of in np.split(keys % groups.count, cuts)]
+        used = np.flatnonzero(groups.sizes) if len(groups.of_row) else np.arange(1)
+        if parts.count > 1 or len(used) < groups.count:
+            of_row = np.searchsorted(used, groups.of_row) * parts.count + parts.of_row
+            groups = Bins(of_row, len(used) * parts.count)
+        return groups, [(used, parts.count)]
+
+    def blocks(self, counting: Counting) -> list[Block]:
+        """Side by side, they have each part's sums and then its size."""
+        bins, layout = self.cells
+        sums = np.column_stack([counting.sums(bins), bins.sizes])
+        cuts = np.cumsum([len(groups) for groups, _ in layout])[:-1]
+        return [
+            Block.of(groups, rows.reshape(len(groups), parts * sums.shape[1]))
+            for (groups, parts), rows in zip(layout, np.split(sums, cuts), strict=True)
+        ]
 
 
 class Parts:
@@ -50,19 +80,24 @@ class Parts:
             found[at] = own
         return found
 
+    def forget_rows(self) -> None:
+        """Keep only what `scores` needs, so that an entry's rows can be freed."""
+        self.targets = [(rows, replace(of, sums=_forgotten)) for rows, of in self.targets]
+
     def sums(self, weights: np.ndarray | None = None) -> list[np.ndarray]:
         """For each target, each part's sums and then its size. `weights` are those of groups."""
         found = []
         for rows, counting in self.targets:
             bins = rows.parts
             if weights is not None:
-                bins = Bins(bins.of_row, bins.count, weights[rows.groups.of_row])
+                bins = Bins(bins.of_row, bins.count, weights.astype(float)[rows.groups.of_row])
             found.append(np.column_stack([counting.sums(bins), bins.sizes]))
         return found
 
     def scores(self, sums: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
         """Each part's mean over the targets that count in it, and whether any does."""
-        total, counted = np.zeros((2, *sums[0].shape[:-2], self.count))
+        total = np.zeros((*sums[0].shape[:-2], self.count), order="F")
+        counted = np.zeros_like(total)
         for (rows, counting), at, own in zip(self.targets, self._places, sums, strict=True):
             counts = own[..., -1] > 0
             if rows.codes is not None and counting.is_defined:
@@ -70,6 +105,10 @@ class Parts:
             total[..., at] += np.where(counts, self.metric.of(counting.read(own[..., :-1])), 0)
             counted[..., at] += counts
         return np.where(self._is_zero, 0, ratio(total, counted)), counted > 0
+
+
+def _forgotten(bins: Bins) -> np.ndarray:
+    raise AssertionError("the rows are forgotten")
 
 
 def of_means(metric: Metric, sides: Sides, values: Bins, groups: Bins) -> Counting:

@@ -1,9 +1,11 @@
 """Check and score every entry. Say which cannot be ranked, and stop where that would mislead."""
 
+import math
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from textwrap import indent
 
 import click
@@ -15,9 +17,11 @@ from affectbench.errors import Rejected
 from affectbench.problems import Finding, Findings, describe, printable
 from affectbench.reading.columns import words_of
 from affectbench.reference import Manifest, Reference
-from affectbench.stats.comparison import Comparison
+from affectbench.stats.comparison import Comparison, Tables
+from affectbench.stats.statistics import Statistics
 from affectbench_toolkit.results.ranking.entries import Entry
 
+_KEPT_BYTES = 150_000_000
 _NAME_THE_TRACK = (
     "If the track had a competition of its own, rank it alone: give its bundle as --reference, or "
     "--track {track}."
@@ -60,7 +64,41 @@ def check_one_entry_per_track(
                     )
 
 
-def score_entry(
+def score_entries(
+    entries: Iterable[Entry],
+    references: Mapping[str, Reference],
+    tables: Tables,
+    rated: Collection[str],
+) -> Iterator[Outcome]:
+    """Keep what the tables need while there is room. The rest is read again when it is due."""
+    keys = {score.key for scores in tables.values() for score in scores}
+    keys |= {loaded.track.headline.key for loaded in references.values()}
+    room = _KEPT_BYTES
+    for entry in entries:
+        outcome = _score_entry(entry, references, rated)
+        for name, scored in outcome.tracks.items():
+            kept = scored.statistics.only(keys)
+            if kept.size > room:
+                kept = kept.dropped(partial(_again, entry, references, name, scored.scores))
+            room -= kept.size
+            outcome.tracks[name] = replace(scored, statistics=kept)
+        yield outcome
+
+
+def _again(
+    entry: Entry, references: Mapping[str, Reference], track: str, scores: Mapping[str, float]
+) -> Statistics:
+    with suppress(Rejected, KeyError):
+        rows = check(entry, references).predictions[track]
+        scored = score_track(rows, references[track], Findings())
+        if scored.scores.keys() == scores.keys() and all(
+            math.isclose(scored.scores[key], value, abs_tol=1e-6) for key, value in scores.items()
+        ):
+            return scored.statistics
+    raise click.UsageError(f"{entry.path} changed while it was ranked, so nothing was written.")
+
+
+def _score_entry(
     entry: Entry, references: Mapping[str, Reference], rated: Collection[str] = ()
 ) -> Outcome:
     """Reduce an entry to its statistics, and keep its predictions for the `rated` tracks."""
@@ -71,7 +109,7 @@ def score_entry(
             name: result.scores
             for name, loaded in references.items()
             if len(references) > 1
-            for result in score_entry(entry, {name: loaded}).tracks.values()
+            for result in _score_entry(entry, {name: loaded}).tracks.values()
         }
         return Outcome(entry, {}, rejected.warnings, rejected.problems, valid_for)
     findings, tracks = Findings(), {}

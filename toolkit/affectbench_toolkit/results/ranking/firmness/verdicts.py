@@ -8,15 +8,16 @@ from affectbench.api.scoring import ScoredTrack
 from affectbench.reference import Reference
 from affectbench.stats.comparison import LEVEL
 from affectbench.stats.estimates import NOISE
-from affectbench.stats.statistics import MOST_GROUPS, Replicates, Statistics
+from affectbench.stats.statistics import (
+    MOST_GROUPS,
+    MOST_RECOMPUTED_JACKKNIFE,
+    Replicates,
+    Statistics,
+)
 from affectbench.track import OVERALL
 from affectbench_toolkit.results.ranking.boards import Board
 from affectbench_toolkit.results.ranking.scoring import Outcome
 from affectbench_toolkit.showing.sentences import counted, listed
-
-_MOST_RECOMPUTED = 200
-"""With more groups, a score that has no sums is not computed again without each."""
-_GROUPS_AT_ONCE = 1_000
 
 
 def verdicts(
@@ -123,17 +124,9 @@ def _overtakers(
 
 def _moves(statistics: Statistics, keys: Collection[str]) -> Replicates:
     """How far leaving out each group moves each of these scores, unless that is too slow."""
-    table, count = statistics.table, statistics.groups.count
-    total = table.sum(axis=0, keepdims=True)
-    weights = 1 - np.eye(count) if count <= _MOST_RECOMPUTED else None
-    if weights is None and statistics.is_recomputed:
-        # A score that has sums does not look at the weights.
-        probe = np.stack([np.ones(count), np.arange(count) % 2])
-        tried = statistics.finish(total.repeat(2, axis=0), probe, keys)
-        keys = [key for key, (whole, half) in tried.items() if whole == half]
-    blocks = [
-        statistics.finish(total - table[at : at + _GROUPS_AT_ONCE], weights, keys)
-        for at in range(0, count, _GROUPS_AT_ONCE)
-    ]
-    whole = statistics.finish(total, None, keys)
-    return {key: np.concatenate([of[key] for of in blocks]) - whole[key] for key in whole}
+    statistics = statistics.only(keys)
+    if statistics.groups.count > MOST_RECOMPUTED_JACKKNIFE:
+        keys = [key for key in keys if statistics.only([key]).has_sums]
+    whole = statistics.scores(keys)
+    without = statistics.only(keys).without_each(keys, stand_in=False)
+    return {key: without[key] - whole[key] for key in whole}
