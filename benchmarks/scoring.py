@@ -20,7 +20,16 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 AFFECTBENCH = "-m", "affectbench_toolkit"
 TEN_TIMES, MEGABYTES = 12, 1_000
-WORST_SECONDS, REFUSAL_SECONDS = 300, 5
+EXTREMES = {"worst": (300, MEGABYTES, 0), "refused": (5, 200, 1)}
+"""The most seconds and megabytes, and the exit code."""
+RANKINGS = {
+    "languages": ("3,000 items, 8 classes, 10 languages", 0.3),
+    "words": ("1,000 sets from 300 words", 1.0),
+    "classes": ("20,000 items, 300 classes", 1.0),
+    "numbers": ("20,000 items, 6 numbers, 11 languages", 1.0),
+    "captions": ("captions", 0.4),
+}
+TIMED_ENTRIES = 3
 ROUNDS, SECONDS_A_ROUND = 7, 3
 CLOSE_ROUNDS = 21
 """For the rows beside a script, whose targets are close: a slow moment must not decide them."""
@@ -129,14 +138,19 @@ def tools(root: Path) -> Iterator[bool]:
     for name, mine in zip(commands, others, strict=True):
         yield compared(f"`{name}`, msp-conversation", mine, "`score`", scoring, 4)
 
-    entries = sorted(root.glob("ranking/team*"))
-    places = "--reference", root / "ranking/phase", "--output", root / "ranking/output"
-    each = [run(*AFFECTBENCH, "score", entry, *places) for entry in entries]
-    one_by_one = Run(sum(r.seconds for r in each), max(r.megabytes for r in each), "")
-    ranking = run(*AFFECTBENCH, "rank", *entries, *places)
-    yield compared(
-        f"`rank`, {len(entries)} caption entries", ranking, "one by one", one_by_one, 0.4
-    )
+
+def ranking(root: Path) -> Iterator[bool]:
+    """`rank` beside `score` on each entry, of which a few are timed. Then many slices."""
+    for name, (work, limit) in RANKINGS.items():
+        folder = root / "rank" / name
+        entries = sorted(folder.glob("entry*"))
+        places = "--reference", folder / "reference", "--output", folder / "output"
+        some = min(run(*AFFECTBENCH, "score", entry, *places) for entry in entries[:TIMED_ENTRIES])
+        each = Run(some.seconds * len(entries), some.megabytes, "")
+        mine = run(*AFFECTBENCH, "rank", *entries, *places)
+        yield compared(f"`rank`, {len(entries)} teams, {work}", mine, "one by one", each, limit)
+    took, work = run(*ours(root / "slices")), "30,000 items, 300 classes, 100 slices"
+    yield row(work, took, "", "", f"{MEGABYTES} MB", holds=took.megabytes <= MEGABYTES)
 
 
 def growth(root: Path) -> Iterator[bool]:
@@ -148,21 +162,25 @@ def growth(root: Path) -> Iterator[bool]:
 
 def extremes(root: Path) -> Iterator[bool]:
     """Entries at the limits, and past them."""
-    for kind, seconds, status in (("worst", WORST_SECONDS, 0), ("refused", REFUSAL_SECONDS, 1)):
+    for kind, (seconds, megabytes, status) in EXTREMES.items():
         for folder in sorted(root.glob(f"{kind}/*")):
             took = run(*ours(folder), status=status)
-            holds = took.seconds <= seconds and took.megabytes <= MEGABYTES
+            holds = took.seconds <= seconds and took.megabytes <= megabytes
             holds &= not status or "limit" in took.output
-            yield row(f"{kind.title()}: {folder.name}", took, "", "", f"{seconds} s", holds=holds)
+            most = f"{seconds} s, {megabytes} MB"
+            yield row(f"{kind.title()}: {folder.name}", took, "", "", most, holds=holds)
 
 
-PARTS = {part.__name__: part for part in (scripts, emotion, tools, growth, extremes)}
+PARTS = {part.__name__: part for part in (scripts, emotion, tools, ranking, growth, extremes)}
+WORKLOADS = dict.fromkeys(PARTS, "sizes") | {"ranking": "teams", "extremes": "extremes"}
 
 
 def main(root: Path, parts: list[str]) -> bool:
     """Print the table, and say whether every target holds."""
-    if not (root / "refused").exists():
-        run(HERE / "workloads.py", root)
+    for name in (WORKLOADS[part] for part in parts or PARTS):
+        if not (written := root / f"{name}.written").exists():
+            run(HERE / "workloads.py", root, name)
+            written.touch()
     # As pip does on installing. Otherwise an editable install may compile itself in every run.
     run("-m", "compileall", HERE.parent / "scoring_program", HERE.parent / "toolkit")
     print("| Work | affectbench | Beside | Ratio | At most | Holds |\n" + "|---" * 6 + "|")

@@ -1,6 +1,6 @@
 """Write the synthetic workloads of `scoring.py`, each with a `reference` and an `entry`.
 
-Usage: workloads.py FOLDER.
+Usage: workloads.py FOLDER sizes|teams|extremes.
 """
 
 import json
@@ -15,11 +15,10 @@ import yaml
 
 from affectbench import limits
 from affectbench.declarations.catalogue import FIRST_SEVEN, built_in
-from affectbench.entries.entry_files import render
 from affectbench.files import atomic
 from affectbench.track import Track
 from affectbench_toolkit.synthetic.demo import demo_labels, generator, write_labels
-from ranking import distinct, write_workload
+from ranking import distinct, write_all, write_entry
 
 RNG = np.random.default_rng(0)
 STR_EVENTS, VIDEOS = 244, 200
@@ -63,8 +62,7 @@ def sized(track: Track, times: int) -> tuple[pd.DataFrame, pd.DataFrame]:
 def write(folder: Path, track: Track, labels: pd.DataFrame, rows: pd.DataFrame) -> None:
     """One workload."""
     write_labels(track, labels, folder / "reference")
-    for name, content in render(track, rows).items():
-        atomic.write(folder / "entry" / name, content)
+    write_entry(folder / "entry", track, rows)
 
 
 def write_frames(folder: Path, frames: int) -> None:
@@ -196,8 +194,8 @@ def write_refused(folder: Path) -> None:
                 stream.write(filler * 100_000)
 
 
-def main(root: Path) -> None:
-    """Write them all."""
+def write_sizes(root: Path) -> None:
+    """Each workload at its usual size, and at ten times that."""
     for times in (1, 10):
         folder = root / f"x{times}"
         for track in map(built_in, FIRST_SEVEN):
@@ -208,10 +206,14 @@ def main(root: Path) -> None:
         for name, (items, scores) in DECLARED.items():
             write_declared(folder / name, items * times, scores)
     write_without_emotion(root / "x1" / CAPTIONS.name, root / "no emotion")
-    write_workload(CAPTIONS, root / "ranking")
+
+
+def write_extremes(root: Path) -> None:
+    """Entries at the limits, and past them."""
     write_worst(root / "worst")
     write_refused(root / "refused")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    writers = {"sizes": write_sizes, "teams": write_all, "extremes": write_extremes}
+    writers[sys.argv[2]](Path(sys.argv[1]))

@@ -1,8 +1,14 @@
 """The two ways a run can fail, with their exit codes."""
 
-from collections.abc import Sequence
+import errno
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import numpy as np
 
 from affectbench.problems import Finding, Findings, describe
+
+_BLAS_BYTES = 40_000_000
 
 
 class Rejected(Exception):
@@ -33,6 +39,32 @@ class NoReference(OrganizerError):
 
     def __str__(self) -> str:
         return f"Check the reference: {self.args[0]}"
+
+
+class OutOfMemory(OrganizerError):
+    """The machine is too small for the work, which is never a participant's fault."""
+
+    def __str__(self) -> str:
+        return (
+            "The memory ran out, so the work was not finished. No entry is at fault. Close other "
+            "programs, or use a machine with more memory."
+        )
+
+
+@contextmanager
+def reporting_memory() -> Iterator[None]:
+    """Raise `OutOfMemory`, in whichever way the block runs out of it."""
+    try:
+        # OpenBLAS takes its buffer at the first product, and exits with 1 if it cannot.
+        np.empty(_BLAS_BYTES, np.uint8)
+        np.ones((128, 128)) @ np.ones((128, 128))
+        yield
+    except (MemoryError, OSError, ImportError) as error:
+        is_unmapped = isinstance(error, ImportError) and "failed to map segment" in str(error)
+        is_refused = isinstance(error, OSError) and error.errno == errno.ENOMEM
+        if isinstance(error, MemoryError) or is_unmapped or is_refused:
+            raise OutOfMemory from None
+        raise
 
 
 def raise_problems(findings: Findings, what: str = "the reference") -> None:

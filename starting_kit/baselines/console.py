@@ -22,7 +22,7 @@ def using(name: str) -> Iterator[None]:
     """Turn any failure to load or run a pretrained model into an `InputError` that names it."""
     try:
         yield
-    except InputError:
+    except (InputError, MemoryError):
         raise
     # Model libraries raise all kinds.
     except Exception as error:

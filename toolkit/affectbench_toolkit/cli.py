@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from affectbench import OrganizerError, Rejected, __version__
+from affectbench.errors import reporting_memory
 from affectbench_toolkit import commands
 
 
@@ -22,7 +23,8 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with reporting_memory():
+                return super().invoke(ctx)
         except (Rejected, OrganizerError) as failure:
             click.echo(str(failure), err=True)
             ctx.exit(failure.exit_code)
@@ -44,5 +46,6 @@ def _modules() -> dict[str, str]:
 def main() -> None:
     """Run emotion benchmarks on Codabench.
 
-    Exit codes: 0 done, 1 entry rejected, 2 wrong usage, 3 faulty labels or configuration.
+    Exit codes: 0 done, 1 entry rejected, 2 wrong usage, 3 faulty labels or configuration, or too
+    little memory.
     """

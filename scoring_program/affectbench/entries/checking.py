@@ -186,7 +186,8 @@ def _without_copies(sources: list[Source]) -> list[Source]:
     distinct: dict[object, Source] = {}
     for source in sources:
         try:
-            distinct.setdefault(hashlib.sha256(source.read()).digest(), source)
+            with source.open() as stream:
+                distinct.setdefault(hashlib.file_digest(stream, "sha256").digest(), source)  # type: ignore[arg-type]
         except READ_ERRORS:
             distinct[source.name] = source
     return list(distinct.values())

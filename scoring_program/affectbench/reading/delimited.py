@@ -1,5 +1,6 @@
 """Read CSV and its relatives into a table, with no Python loop over the rows of a sound file."""
 
+import io
 import re
 import sys
 import warnings
@@ -30,7 +31,7 @@ from affectbench.reading.lines import (
     without_repeated_headers,
 )
 from affectbench.reading.quotes import STRAY_QUOTE, Quotes, records
-from affectbench.reading.sources import Source
+from affectbench.reading.sources import READ_ERRORS, Source
 from affectbench.reading.table import Table
 from affectbench.reading.text import read_utf8, without_guesses
 
@@ -39,6 +40,7 @@ _TOO_WIDE = (
     "Put quotes around a cell that holds the separator, or write decimals with a point.",
 )
 _BLOCK, _CHUNK_BYTES = 2**20, 2**24
+_LARGE_FILE = 100_000_000
 _OLD_PANDAS = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
 _DIGITS_TO_ZERO = bytes.maketrans(b"123456789E", b"000000000e")
 
@@ -59,6 +61,11 @@ def read_delimited(
     source: Source, columns: Sequence[Column], findings: Findings, max_rows: int = limits.ROWS
 ) -> Table | None:
     """The declared columns of a delimited file. None if it cannot be read as a table."""
+    if source.size > _LARGE_FILE:
+        # Refuse it before it fills the memory. If it cannot be read, `read_utf8` says so.
+        with suppress(*READ_ERRORS), source.open() as stream:
+            if measure(stream, source.name, max_rows, findings) is None:
+                return None
     # Passed on without a name, so that the parser can free it.
     return parse_delimited(read_utf8(source, findings), source.name, columns, findings, max_rows)
 
@@ -77,7 +84,7 @@ def parse_delimited(
     if content:
         content, fence = unfenced(content)
         content = skipped(content, skip := max(skip, fence))
-    if content is None or (measures := measure(content, file, max_rows, findings)) is None:
+    if content is None or not (measures := measure(io.BytesIO(content), file, max_rows, findings)):
         return None
     line_count, longest_line = measures
     header = _header_of(content, columns, stated)

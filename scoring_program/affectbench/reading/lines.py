@@ -2,24 +2,30 @@
 
 import io
 import re
+from typing import IO
 
 import numpy as np
 
 from affectbench import limits
 from affectbench.problems import Findings
 from affectbench.reading.header import FULL_WIDTH, Header
+from affectbench.reading.text import with_plain_line_ends
 
 _BLOCK = 2**20
 _OPENING_FENCE = re.compile(rb"\s*+```+ *+\w*+ *+(?=\n)")
 _CLOSING_FENCE = re.compile(rb"(?<=\n) *+```++\s*+\Z")
 
 
-def measure(content: bytes, file: str, max_rows: int, findings: Findings) -> tuple[int, int] | None:
-    """The number of lines, and the length of the longest. None if either is past its limit."""
-    octets = np.frombuffer(content, np.uint8)
-    lines, longest, last_end = 0, 0, -1
-    for start in range(0, len(content), _BLOCK):
-        block = octets[start : start + _BLOCK]
+def measure(
+    stream: IO[bytes], file: str, max_rows: int, findings: Findings
+) -> tuple[int, int] | None:
+    """The number of lines, and the length of the longest. None if either is past its limit.
+
+    It stops at a null character, since the bytes of UTF-16 do not show where lines end.
+    """
+    lines, longest, last_end, start = 0, 0, -1, 0
+    while (raw := stream.read(_BLOCK) + stream.readline(_BLOCK)) and b"\0" not in raw:
+        block = np.frombuffer(with_plain_line_ends(raw), np.uint8)
         ends = start + np.flatnonzero(block == ord("\n"))
         lengths = np.diff(ends, prepend=last_end, append=start + len(block)) - 1
         longest = max(longest, int(lengths.max()))
@@ -29,10 +35,11 @@ def measure(content: bytes, file: str, max_rows: int, findings: Findings) -> tup
             findings.add(kind, "Write one row a line.", file=file, line=line)
             return None
         lines, last_end = lines + len(ends), ends[-1] if len(ends) else last_end
+        start += len(block)
         if lines > max_rows + 1:
             findings.add(limits.exceeded("rows", max_rows), "Remove surplus rows.", file=file)
             return None
-    return lines + (not content.endswith(b"\n")), longest
+    return lines + int(last_end + 1 < start or not start), longest
 
 
 def with_narrow_separators(content: bytes, header: Header) -> bytes:

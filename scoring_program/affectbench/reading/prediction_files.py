@@ -9,7 +9,6 @@ log or training data. Other formats count only if the entry has no file in the u
 import re
 import zipfile
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import IO
 
@@ -113,17 +112,25 @@ def _known(cells: list[str], expected: Expected) -> int:
 
 def _first_rows(name: str, opener: Opener) -> list[list[str]]:
     """The start of a file, split into cells in each way that could be meant."""
-    with suppress(Exception), opener() as stream:  # A damaged file is simply not recognized.
-        if name.endswith(WORKBOOK_SUFFIXES):
-            return [_first_texts(zipfile.ZipFile(stream))]
-        # Column names are mostly ASCII, which every encoding holds between its other bytes.
-        text = stream.read(_HEAD_BYTES).replace(b"\0", b"").decode(errors="ignore")
-        text = text.replace("，", ",").replace("；", ";")
-        if name.endswith(JSON_SUFFIXES):
-            return [re.split(r'["\s,:{}]+', record) for record in re.findall(r"{[^{}]*}", text)]
-        lines = [line for line in text.splitlines() if line.strip(' \t,;|"')][:_HEAD_LINES]
-        return [line.split(separator) for line in lines for separator in SEPARATORS]
-    return []
+    try:
+        with opener() as stream:
+            return _split_rows(name, stream)
+    except MemoryError:
+        raise
+    except Exception:  # A damaged file is simply not recognized.
+        return []
+
+
+def _split_rows(name: str, stream: IO[bytes]) -> list[list[str]]:
+    if name.endswith(WORKBOOK_SUFFIXES):
+        return [_first_texts(zipfile.ZipFile(stream))]
+    # Column names are mostly ASCII, which every encoding holds between its other bytes.
+    text = stream.read(_HEAD_BYTES).replace(b"\0", b"").decode(errors="ignore")
+    text = text.replace("，", ",").replace("；", ";")
+    if name.endswith(JSON_SUFFIXES):
+        return [re.split(r'["\s,:{}]+', record) for record in re.findall(r"{[^{}]*}", text)]
+    lines = [line for line in text.splitlines() if line.strip(' \t,;|"')][:_HEAD_LINES]
+    return [line.split(separator) for line in lines for separator in SEPARATORS]
 
 
 def _first_texts(workbook: zipfile.ZipFile) -> list[str]:

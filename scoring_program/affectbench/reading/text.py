@@ -77,14 +77,18 @@ def read_utf8(
         fault = _NOT_TEXT if line == 1 else ("A line holds a null character", "Remove it.")
         findings.add(*fault, file=source.name, line=line)
         return None
-    if b"\r" in content:
-        # Python's csv module on Windows writes \r\r\n unless told otherwise.
-        for line_end in (b"\r\r\n", b"\r\n", b"\r"):
-            content = content.replace(line_end, b"\n")
+    content = with_plain_line_ends(content)
     # Joined files carry marks in their middle; DOS tools end a file with Ctrl-Z.
     if codecs.BOM_UTF8[:1] in content:
         content = content.replace(codecs.BOM_UTF8, b"")
     return content.removesuffix(b"\x1a")
+
+
+def with_plain_line_ends(content: bytes) -> bytes:
+    """Python's csv module on Windows writes `\\r\\r\\n` unless told otherwise."""
+    for line_end in (b"\r\r\n", b"\r\n", b"\r") if b"\r" in content else ():
+        content = content.replace(line_end, b"\n")
+    return content
 
 
 def _first_bad_byte(content: bytes) -> int | None:

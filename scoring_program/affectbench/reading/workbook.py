@@ -84,6 +84,8 @@ def sheet_texts(
         fix = "Delete the unused sheets, rows and columns, or save the sheet as CSV."
         findings.add(limit.args[0], fix, file=source.name)
         return {}
+    except (MemoryError, ImportError):
+        raise
     except Exception:  # openpyxl passes on whatever its zip and XML parsers raise.
         pass
     fix = "Save it again as .xlsx, without a password, or as CSV."

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from affectbench.api.scoring import Result
-from affectbench.errors import OrganizerError, Rejected
+from affectbench.errors import OrganizerError, Rejected, reporting_memory
 from affectbench.files import atomic, ownership
 from affectbench.stats.statistics import SEED
 from affectbench.worker.report import failure_page, result_page
@@ -55,7 +55,8 @@ def reporting_failure(output: Path, *, demo: bool = False) -> Iterator[None]:
     """A failure in the block is written into `output`, then raised again."""
     clear(output)
     try:
-        yield
+        with reporting_memory():
+            yield
     except (Rejected, OrganizerError) as failure:
         page = failure_page(failure, demo=demo and isinstance(failure, Rejected))
         atomic.write(output / REPORT, page)

@@ -70,8 +70,8 @@ def _run(results: Path, reference: Path, output: Path) -> tuple[Sequence[Finding
             names = ", ".join(entry.predictions)
             return entry.warnings, f"Accepted for {names}.{blind.NOTE}"
         whole = _of_entry(results, reference, manifests, lambda e: score(e, references))
-    result = disclosure.shown(whole)
-    record(result, output)
+        result = disclosure.shown(whole)
+        record(result, output)
     demo = " DEMO: the labels are synthetic." if result.demo else ""
     return result.warnings, f"Scored {', '.join(result.tracks)}.{demo}"
 

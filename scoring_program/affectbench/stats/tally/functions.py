@@ -37,6 +37,8 @@ def _running(path: Path, what: str) -> Iterator[None]:
             warnings.catch_warnings(action="ignore"),
         ):
             yield
+    except MemoryError:
+        raise
     except (Exception, SystemExit) as error:
         frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == str(path)]
         line = frames[-1].lineno if frames else getattr(error, "lineno", None)

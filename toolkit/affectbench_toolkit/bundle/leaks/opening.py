@@ -68,6 +68,8 @@ def documents(source: Source, depth: int = _DEPTH) -> Iterator[Document]:
         for document in _opened(source, depth - 1):
             if not (document.unread and _LITTER.search(document.name)):
                 yield document
+    except MemoryError:
+        raise
     except Exception:  # Each library fails in its own ways on a damaged file.
         yield Document(source.name, unread=DAMAGED)
 
