@@ -58,7 +58,7 @@ def with_rows(
     """With other sums. `change` gets a row for each old group, and gives one for each new one."""
     blocks, count = {}, statistics.groups.count
     for at, block in statistics.blocks.items():
-        table, (own, rows) = np.zeros((count, block.width)), block.within(0, count)
+        table, (own, rows) = np.zeros((count, block.width)), block.among(np.arange(count))
         table[own] = rows
         blocks[at] = Block.of(np.arange(groups.count), change(table))
     return replace(statistics, groups=groups, blocks=blocks)

@@ -60,16 +60,22 @@ def _moments(sides: Sides) -> Counting:
 
     def read(sums: np.ndarray) -> Moments:
         mx, my, xx, yy, xy = np.moveaxis(ratio(sums[..., 1:], sums[..., :1]), -1, 0)
-        vx, vy = (
-            np.where(s - m * m > _ROUNDING * s, s - m * m, 0) for m, s in ((mx, xx), (my, yy))
-        )
+        vx, vy = _variance(mx, xx), _variance(my, yy)
         covariance = np.where((vx > 0) & (vy > 0), xy - mx * my, 0)
         gap = a * mx - b * my + offset
         gap = np.where(np.abs(gap) > _ROUNDING * (np.abs(a * mx) + np.abs(b * my)), gap, 0)
         spread = a * a * vx + b * b * vy + gap * gap
         return Moments(sums[..., 0], vx, vy, covariance, 2 * a * b * covariance, spread)
 
-    return Counting(6, sums, read, lambda sums: read(sums).x_variance > 0)
+    def is_defined(sums: np.ndarray) -> np.ndarray:
+        return _variance(*(ratio(sums[..., at], sums[..., 0]) for at in (1, 3))) > 0
+
+    return Counting(6, sums, read, is_defined)
+
+
+def _variance(mean: np.ndarray, mean_square: np.ndarray) -> np.ndarray:
+    variance = mean_square - mean * mean
+    return np.where(variance > _ROUNDING * mean_square, variance, 0)
 
 
 def _rounded_moments(sides: Sides) -> Counting:

@@ -4,8 +4,8 @@ import io
 import re
 import sys
 import warnings
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,7 +39,7 @@ _TOO_WIDE = (
     "A row has more cells than the header",
     "Put quotes around a cell that holds the separator, or write decimals with a point.",
 )
-_BLOCK, _CHUNK_BYTES = 2**20, 2**24
+_BLOCK, _CHUNK_BYTES, _CHUNK_ROWS = 2**20, 2**24, 2**16
 _LARGE_FILE = 100_000_000
 _OLD_PANDAS = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
 _DIGITS_TO_ZERO = bytes.maketrans(b"123456789E", b"000000000e")
@@ -169,7 +169,7 @@ def _parse(content: bytes, layout: _Layout) -> list[list[np.ndarray]] | None:
     # Only a large file can fill the memory, and counting takes time.
     is_large = 8 * len(content) > limits.TABLE_MEMORY_BYTES
     chunks, room = [], limits.TABLE_MEMORY_BYTES - len(content)
-    with warnings.catch_warnings(), suppress(pd.errors.ParserError):
+    with warnings.catch_warnings(), _unless_malformed():
         # A numeric column with a stray word comes back mixed; Table.numbers reports the word.
         warnings.simplefilter("ignore", pd.errors.DtypeWarning)
         for frame in pd.read_csv(
@@ -184,11 +184,11 @@ def _parse(content: bytes, layout: _Layout) -> list[list[np.ndarray]] | None:
             na_values={at: [""] for at in layout.numeric},
             skip_blank_lines=False,
             skipinitialspace=True,
-            chunksize=_CHUNK_BYTES // (layout.longest_line + 1) if is_large else limits.CELLS,
+            chunksize=_CHUNK_BYTES // (layout.longest_line + 1) if is_large else _CHUNK_ROWS,
             **_exact_floats(content, layout),
         ):
             too_wide = np.any([frame[at].to_numpy("S1") != b"" for at in spare], axis=0)
-            cells = [frame[at].to_numpy(copy=is_large) for at in places]
+            cells = [_compact(frame[at].to_numpy()) for at in places]
             chunks.append([too_wide, *cells])
             if is_large:
                 texts = (set(column) for column in cells if column.dtype == object)
@@ -197,6 +197,22 @@ def _parse(content: bytes, layout: _Layout) -> list[list[np.ndarray]] | None:
                     raise OverflowError
         return chunks or [[np.zeros(0, bool), *(np.zeros(0, object) for _ in places)]]
     return None
+
+
+@contextmanager
+def _unless_malformed() -> Iterator[None]:
+    try:
+        yield
+    except pd.errors.ParserError as error:
+        # With bytes in memory to read from, only a lack of memory makes the reading fail.
+        if re.search(r"out of memory|read\(nbytes\)|IO callback", str(error)):
+            raise MemoryError from None
+
+
+def _compact(cells: np.ndarray) -> np.ndarray:
+    """A copy, which frees the parser's frame. Single digits, such as flags, take one byte."""
+    is_digits = cells.dtype.kind == "i" and cells.min(initial=0) > -10 and cells.max(initial=0) < 10
+    return cells.astype(np.int8 if is_digits else cells.dtype)
 
 
 def _exact_floats(content: bytes, layout: _Layout) -> dict[str, str]:

@@ -27,8 +27,8 @@ FEW_TIMES = 5
 
 def _usual_label(target: Target, column: Column, truth: pd.DataFrame) -> Any:
     """The most frequent label, or the mean of numbers. Without any, a valid placeholder."""
-    if column.name in truth and len(values := truth[column.name].dropna()):
-        return target.usual(values)
+    if column.name in truth and (is_known := pd.notna(values := truth[column.name].values)).any():
+        return target.usual(pd.Series(values[is_known], dtype=values.dtype, copy=False))
     return frozenset() if column.separator else column.examples[0]
 
 
@@ -66,7 +66,9 @@ def usual(reference: Reference, bins: np.ndarray) -> pd.DataFrame:
             true = truth[[column.name]]
             values = [_usual_label(target, column, true.iloc[rows]) for rows in rows_of]
             columns[column.name][truth.index] = target.as_column(values)[bins]
-    return reference.manifest.items.assign(**columns)
+    items = reference.manifest.items
+    # `assign` would copy every column.
+    return pd.DataFrame(dict(items.items()) | columns, items.index, copy=False)
 
 
 def constant(reference: Reference) -> pd.DataFrame:

@@ -155,33 +155,39 @@ class Statistics:
         With `stand_in`, a dataset's other groups make up for it, so the dataset keeps its weight.
         """
         count, datasets = self.groups.count, list(self.groups.datasets.values())
-        dataset_of, sizes = np.empty(count, np.intp), np.array([*map(len, datasets)])
-        dataset_of[np.concatenate(datasets)] = np.repeat(np.arange(len(sizes)), sizes)
-        scale = (sizes / np.maximum(sizes - 1, 1))[:, None] ** stand_in
-        can_go = ((sizes > 1) | (not stand_in))[:, None]
+        dataset_of = np.empty(count, np.intp)
+        for number, members in enumerate(datasets):
+            dataset_of[members] = number
+        numbers = np.arange(len(datasets))
+        by_dataset = {
+            at: (dataset_of[block.groups] == numbers[:, None]).astype(float) @ block.values
+            for at, block in self.blocks.items()
+        }
 
-        @cache
-        def by_dataset(at: int) -> tuple[np.ndarray, np.ndarray]:
-            block, numbers = self.blocks[at], np.arange(len(sizes))[:, None]
-            own = (dataset_of[block.groups] == numbers).astype(float) @ block.values
-            return own, (1 - np.eye(len(own))) @ own
+        def without(groups: np.ndarray) -> Replicates:
+            """They are of one dataset. A block that has none of them gives one row for all."""
+            size = len(datasets[number := dataset_of[groups[0]]])
 
-        def without(groups: range) -> Replicates:
             def sums(at: int) -> np.ndarray:
-                own, others = by_dataset(at)
-                found = (own * scale + others).T.take(dataset_of[groups.start : groups.stop], 1).T
-                members, rows = self.blocks[at].within(groups.start, groups.stop)
-                of = dataset_of[members]
-                rest = (own[of] - rows * can_go[of]) * scale[of]
-                found[members - groups.start] = rest + others[of]
-                return found
+                own, others = by_dataset[at][[number]], (numbers != number) @ by_dataset[at]
+                places, rows = self.blocks[at].among(groups)
+                if len(places) == len(groups):
+                    own = own - rows
+                elif len(places):
+                    own = own.T.repeat(len(groups), axis=1).T
+                    own[places] -= rows
+                own *= size / max(size - 1, 1) if stand_in else 1
+                own += others
+                return np.asarray(own)
 
             is_few = count <= MOST_RECOMPUTED_JACKKNIFE
             weights = 1 - np.eye(count)[groups] if is_few else None
             return self.finish(sums, len(groups), weights, keys)
 
         step = max(1, _CELLS_AT_ONCE // (1 + sum(block.width for block in self.blocks.values())))
-        return _joined([without(range(count)[at : at + step]) for at in range(0, count, step)])
+        pieces = [of[at : at + step] for of in datasets for at in range(0, len(of), step)]
+        order = np.argsort(np.concatenate(pieces))
+        return {key: values[order] for key, values in _joined([*map(without, pieces)]).items()}
 
     def influences(self, keys: Collection[str] | None = None) -> Replicates:
         """How far each group moves every score. The squares add up to the jackknife's variance."""

@@ -42,11 +42,13 @@ class Block:
         """The sums of all groups together, as one row."""
         return np.reshape(self.values.sum(axis=0), (1, -1))
 
-    def within(self, start: int, stop: int) -> tuple[np.ndarray, np.ndarray]:
-        """Its groups from `start` to before `stop`, and their rows."""
-        at = slice(*np.searchsorted(self.groups, (start, stop)))
-        rows = self.values[at]
-        return self.groups[at], rows if isinstance(rows, np.ndarray) else rows.toarray()
+    def among(self, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Which of these rising groups it has, as their places, and their rows."""
+        start, stop = np.searchsorted(self.groups, (groups[0], groups[-1] + 1))
+        places = np.searchsorted(groups, self.groups[start:stop])
+        is_asked, rows = groups[places] == self.groups[start:stop], self.values[start:stop]
+        rows = rows if isinstance(rows, np.ndarray) else rows.toarray(order="F")
+        return places[is_asked], rows if is_asked.all() else rows[is_asked]
 
 
 class Joint:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
+from tempfile import TemporaryFile
 
 import click
 
@@ -131,7 +132,8 @@ def command(
     due, rated = [e for e in entries if not e.exclusion], [returned.key.track] if returned else []
     scoring.check_one_entry_per_track(due, references)
     progress = with_progress(due, len(due), "Scoring")
-    outcomes = list(scoring.score_entries(progress, references, tables, rated))
+    shelf = click.get_current_context().with_resource(TemporaryFile())  # noqa: SIM115
+    outcomes = list(scoring.score_entries(progress, references, tables, rated, shelf))
     if tracks and any(outcome.problems for outcome in outcomes):
         whole_phase = load_manifests(reference, phase=phase)
         outcomes = scoring.without_other_tracks(outcomes, whole_phase, references)

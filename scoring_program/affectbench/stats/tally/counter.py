@@ -209,7 +209,7 @@ class _Counter:
             for own, (rows, _) in zip(places, parts.targets, strict=True):
                 # Replicates lie side by side in memory, so that numpy's inner loops are long.
                 pieces = [next(each).T for _ in own]
-                flat = np.vstack(pieces) if pieces[1:] else pieces[0]
+                flat = np.vstack(np.broadcast_arrays(*pieces)) if pieces[1:] else pieces[0]
                 found.append(flat.reshape(rows.parts.count, -1, flat.shape[1]).transpose(2, 0, 1))
             return found
 

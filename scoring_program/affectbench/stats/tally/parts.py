@@ -96,10 +96,12 @@ class Parts:
 
     def scores(self, sums: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
         """Each part's mean over the targets that count in it, and whether any does."""
-        total = np.zeros((*sums[0].shape[:-2], self.count), order="F")
+        total = np.zeros((*max(own.shape[:-2] for own in sums), self.count), order="F")
         counted = np.zeros_like(total)
-        for (rows, counting), at, own in zip(self.targets, self._places, sums, strict=True):
+        for (rows, counting), place, own in zip(self.targets, self._places, sums, strict=True):
             counts = own[..., -1] > 0
+            # A slice is much faster to add to.
+            at = slice(None) if np.array_equal(place, np.arange(self.count)) else place
             if rows.codes is not None and counting.is_defined:
                 counts &= counting.is_defined(own[..., :-1])
             total[..., at] += np.where(counts, self.metric.of(counting.read(own[..., :-1])), 0)

@@ -1,12 +1,15 @@
 """Check and score every entry. Say which cannot be ranked, and stop where that would mislead."""
 
 import math
+import os
+import pickle
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from textwrap import indent
+from typing import IO
 
 import click
 import pandas as pd
@@ -69,8 +72,12 @@ def score_entries(
     references: Mapping[str, Reference],
     tables: Tables,
     rated: Collection[str],
+    shelf: IO[bytes],
 ) -> Iterator[Outcome]:
-    """Keep what the tables need while there is room. The rest is read again when it is due."""
+    """Keep what the tables need in memory while there is room, and then in the file `shelf`.
+
+    A score without sums needs the entry's rows, so those are read again when they are due.
+    """
     keys = {score.key for scores in tables.values() for score in scores}
     keys |= {loaded.track.headline.key for loaded in references.values()}
     room = _KEPT_BYTES
@@ -79,10 +86,22 @@ def score_entries(
         for name, scored in outcome.tracks.items():
             kept = scored.statistics.only(keys)
             if kept.size > room:
-                kept = kept.dropped(partial(_again, entry, references, name, scored.scores))
+                again = partial(_again, entry, references, name, scored.scores)
+                kept = kept.dropped(_shelved(kept, shelf) if kept.has_sums else again)
             room -= kept.size
             outcome.tracks[name] = replace(scored, statistics=kept)
         yield outcome
+
+
+def _shelved(statistics: Statistics, shelf: IO[bytes]) -> Callable[[], Statistics]:
+    start, rest = shelf.seek(0, os.SEEK_END), replace(statistics, blocks={})
+    pickle.dump(statistics.blocks, shelf, pickle.HIGHEST_PROTOCOL)
+
+    def load() -> Statistics:
+        shelf.seek(start)
+        return replace(rest, blocks=pickle.load(shelf))
+
+    return load
 
 
 def _again(
