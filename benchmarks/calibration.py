@@ -23,8 +23,8 @@ from affectbench.problems import Findings
 from affectbench.reference import Reference, load_reference
 from affectbench.stats.estimates import Estimate, estimates, p_value
 from affectbench.stats.statistics import RESAMPLES, Groups, Statistics
-from affectbench.stats.systems import mean_of_runs, p_of_systems
 from affectbench.stats.sums import Block
+from affectbench.stats.systems import mean_of_runs, p_of_systems
 from affectbench.stats.tally.counter import tally
 from affectbench.track import Track
 from affectbench_toolkit.synthetic import demo

@@ -92,11 +92,13 @@ class Counting:
     """How many sums a bin has. None for a metric that has no sums, such as one of ranks."""
     sums: Callable[[Bins], np.ndarray]
     """A row for each bin. Without a `width`, it holds the bin's score itself."""
-    read: Callable[[np.ndarray], Any]
+    read: Callable[..., Any]
     """Turns sums, on the last axis, into what a metric's `value` takes."""
     is_defined: Callable[[np.ndarray], np.ndarray] | None = None
     """Whether the truth of each row of sums is unlike a metric's `undefined_by`.
     No prediction may change it, or an entry could choose what it is scored on."""
+    differs_by_part: bool = False
+    """Whether `read` must also be told the slice of the parts that the sums are of."""
 
 
 def means(values: Mapping[str, np.ndarray]) -> Counting:

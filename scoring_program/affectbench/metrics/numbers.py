@@ -52,13 +52,14 @@ def _moments(sides: Sides) -> Counting:
     [truth], [prediction], parts = sides
     (x, x_mean, x_unit), (y, y_mean, y_unit) = _centred(truth, parts), _centred(prediction, parts)
     unit = np.maximum(np.abs(x_mean - y_mean), max(x_unit, y_unit))
-    a, b, offset = ratio(x_unit, unit), ratio(y_unit, unit), ratio(x_mean - y_mean, unit)
+    scales = np.array([ratio(each, unit) for each in (x_unit, y_unit, x_mean - y_mean)])
 
     def sums(bins: Bins) -> np.ndarray:
         products = (bins.dot(left, right) for left, right in ((x, x), (y, y), (x, y)))
         return np.stack([bins.sizes, bins.sum(x), bins.sum(y), *products], axis=-1)
 
-    def read(sums: np.ndarray) -> Moments:
+    def read(sums: np.ndarray, parts: slice = slice(None)) -> Moments:
+        a, b, offset = scales[:, parts]
         mx, my, xx, yy, xy = np.moveaxis(ratio(sums[..., 1:], sums[..., :1]), -1, 0)
         vx, vy = _variance(mx, xx), _variance(my, yy)
         covariance = np.where((vx > 0) & (vy > 0), xy - mx * my, 0)
@@ -70,7 +71,7 @@ def _moments(sides: Sides) -> Counting:
     def is_defined(sums: np.ndarray) -> np.ndarray:
         return _variance(*(ratio(sums[..., at], sums[..., 0]) for at in (1, 3))) > 0
 
-    return Counting(6, sums, read, is_defined)
+    return Counting(6, sums, read, is_defined, differs_by_part=True)
 
 
 def _variance(mean: np.ndarray, mean_square: np.ndarray) -> np.ndarray:

@@ -110,13 +110,15 @@ class Statistics:
     def only(self, keys: Collection[str] | None) -> "Statistics":
         """With the blocks and terms that these scores need, and no others."""
         whole = self.again() if self.again else self
-        declared = {score.key: score for score in whole.declared}
-        needed = {key for key in declared if keys is None or key in keys}
-        while parts := {part for key in needed for part in declared[key].parts} - needed:
-            needed |= parts
-        terms = {key: terms for key, terms in whole.terms.items() if key in needed}
+        terms = {s.key: whole.terms[s.key] for s in whole._behind(keys) if not s.formula}
         blocks = {at: whole.blocks[at] for of in terms.values() for t in of for at in t.blocks}
         return replace(whole, blocks=blocks, terms=terms)
+
+    def _behind(self, keys: Collection[str] | None) -> list[Score]:
+        """The scores of these keys, each once and after all that its formula takes."""
+        own = [score for score in self.declared if keys is None or score.key in keys]
+        parts = {part for score in own for part in score.parts}
+        return list({s.key: s for s in [*(self._behind(parts) if parts else ()), *own]}.values())
 
     def finish(
         self,
@@ -126,23 +128,16 @@ class Statistics:
         keys: Collection[str] | None,
     ) -> Replicates:
         """`count` replicates, from each block's `sums`. Without `weights`, none is recomputed."""
-        declared, found = {score.key: score for score in self.declared}, Replicates()
-        of_block = cache(sums)
-
-        def of_score(key: str) -> np.ndarray:
-            if key not in found and (formula := declared[key].formula):
-                parts = map(of_score, declared[key].parts)
-                found[key] = formula(dict(zip(formula.names, parts, strict=True)))
-            elif key not in found:
-                values = [t.value([*map(of_block, t.blocks)], weights) for t in self.terms[key]]
-                found[key] = np.mean([np.broadcast_to(each, count) for each in values], axis=0)
-            return found[key]
-
-        try:
-            return {key: of_score(key) for key in declared if keys is None or key in keys}
-        finally:
-            # A function that calls itself is freed late, and the sums would be with it.
-            of_block.cache_clear()
+        found, of_block = Replicates(), cache(sums)
+        for score in self._behind(keys):
+            if formula := score.formula:
+                parts = (found[part] for part in score.parts)
+                found[score.key] = formula(dict(zip(formula.names, parts, strict=True)))
+            else:
+                terms = self.terms[score.key]
+                values = [term.value([*map(of_block, term.blocks)], weights) for term in terms]
+                found[score.key] = np.mean([np.broadcast_to(of, count) for of in values], axis=0)
+        return {s.key: found[s.key] for s in self.declared if keys is None or s.key in keys}
 
     def scores(self, keys: Collection[str] | None = None) -> dict[str, float]:
         """The scores of the whole test set."""

@@ -18,7 +18,7 @@ from affectbench.stats.statistics import Groups, Statistics, Term
 from affectbench.stats.sums import Block
 from affectbench.stats.tally.functions import function_counting
 from affectbench.stats.tally.intervals import interval_counts, matches_of, ranking_of
-from affectbench.stats.tally.parts import Parts, Rows, of_means
+from affectbench.stats.tally.parts import Parts, Rows, Sums, of_means
 from affectbench.stats.tally.texts import TextScores
 from affectbench.targets import Target
 from affectbench.targets.target import WideTarget
@@ -179,7 +179,7 @@ class _Counter:
             mean, at = _mean(score, sums[:, 1]), self._add([Block.of(np.arange(groups), sums)])
             return Term(at, lambda totals, _: mean(*totals[0].T))
 
-        def of_parts(sums: list[np.ndarray]) -> np.ndarray:
+        def of_parts(sums: Sums) -> np.ndarray:
             values, counts = parts.scores(sums)
             if not score.over:
                 return mean(values.sum(-1), counts.sum(-1))
@@ -201,19 +201,16 @@ class _Counter:
                 ),
                 _BYTES_A_ROW * sum(len(rows.parts.of_row) for rows, _ in parts.targets),
             )
-        places = [self._places_of(rows, counting) for rows, counting in parts.targets]
+        every = [at for rows, of in parts.targets for at in self._places_of(rows, of)]
         parts.forget_rows()
 
-        def unpacked(totals: list[np.ndarray]) -> list[np.ndarray]:
-            each, found = iter(totals), []
-            for own, (rows, _) in zip(places, parts.targets, strict=True):
-                # Replicates lie side by side in memory, so that numpy's inner loops are long.
-                pieces = [next(each).T for _ in own]
-                flat = np.vstack(np.broadcast_arrays(*pieces)) if pieces[1:] else pieces[0]
-                found.append(flat.reshape(rows.parts.count, -1, flat.shape[1]).transpose(2, 0, 1))
-            return found
+        def unpacked(totals: list[np.ndarray]) -> Sums:
+            each = iter(totals)
+            return [
+                [_by_part(next(each), count) for _, count in rows.cells[1]]
+                for rows, _ in parts.targets
+            ]
 
-        every = [at for own in places for at in own]
         mean = _mean(score, parts.scores(unpacked([self.blocks[at].total for at in every]))[1])
         return Term(every, lambda totals, _: of_parts(unpacked(totals)))
 
@@ -275,6 +272,11 @@ class _Counter:
             # An answer that names no class counts as 0.
             given = np.where(self.predictions[target.name].isna().to_numpy()[rows.at], 0, given)
         return Sides([true], [given], rows.parts)
+
+
+def _by_part(sums: np.ndarray, parts: int) -> np.ndarray:
+    """Replicates stay side by side in memory, so that numpy's inner loops are long."""
+    return sums.T.reshape(parts, -1, len(sums)).transpose(2, 0, 1)
 
 
 def _only(classes: Sequence[str], target: Target, columns: list[Any]) -> list[Any]:

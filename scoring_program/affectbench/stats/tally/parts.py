@@ -12,6 +12,8 @@ from affectbench.metrics.metric import OWN_RULE, Metric, Sides
 from affectbench.stats.sums import Block
 
 _LARGE_PART = 100
+Sums = list[list[np.ndarray]]
+"""For each target, pieces that each have some parts' sums and then their sizes."""
 
 
 @dataclass(frozen=True)
@@ -84,28 +86,31 @@ class Parts:
         """Keep only what `scores` needs, so that an entry's rows can be freed."""
         self.targets = [(rows, replace(of, sums=_forgotten)) for rows, of in self.targets]
 
-    def sums(self, weights: np.ndarray | None = None) -> list[np.ndarray]:
-        """For each target, each part's sums and then its size. `weights` are those of groups."""
+    def sums(self, weights: np.ndarray | None = None) -> Sums:
+        """Of all rows. `weights` are those of groups."""
         found = []
         for rows, counting in self.targets:
             bins = rows.parts
             if weights is not None:
                 bins = Bins(bins.of_row, bins.count, weights.astype(float)[rows.groups.of_row])
-            found.append(np.column_stack([counting.sums(bins), bins.sizes]))
+            found.append([np.column_stack([counting.sums(bins), bins.sizes])])
         return found
 
-    def scores(self, sums: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    def scores(self, sums: Sums) -> tuple[np.ndarray, np.ndarray]:
         """Each part's mean over the targets that count in it, and whether any does."""
-        total = np.zeros((*max(own.shape[:-2] for own in sums), self.count), order="F")
+        replicates = max(own.shape[:-2] for pieces in sums for own in pieces)
+        total = np.zeros((*replicates, self.count), order="F")
         counted = np.zeros_like(total)
-        for (rows, counting), place, own in zip(self.targets, self._places, sums, strict=True):
-            counts = own[..., -1] > 0
-            # A slice is much faster to add to.
-            at = slice(None) if np.array_equal(place, np.arange(self.count)) else place
-            if rows.codes is not None and counting.is_defined:
-                counts &= counting.is_defined(own[..., :-1])
-            total[..., at] += np.where(counts, self.metric.of(counting.read(own[..., :-1])), 0)
-            counted[..., at] += counts
+        for (rows, counting), places, pieces in zip(self.targets, self._places, sums, strict=True):
+            parts = slice(0, 0)
+            for own in pieces:
+                parts = slice(parts.stop, parts.stop + own.shape[-2])
+                counts = own[..., -1] > 0
+                if rows.codes is not None and counting.is_defined:
+                    counts &= counting.is_defined(own[..., :-1])
+                read = counting.read(own[..., :-1], *[parts] * counting.differs_by_part)
+                total[..., places[parts]] += np.where(counts, self.metric.of(read), 0)
+                counted[..., places[parts]] += counts
         return np.where(self._is_zero, 0, ratio(total, counted)), counted > 0
 
 
