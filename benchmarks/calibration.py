@@ -56,11 +56,10 @@ def with_rows(
     statistics: Statistics, groups: Groups, change: Callable[[np.ndarray], np.ndarray]
 ) -> Statistics:
     """With other sums. `change` gets a row for each old group, and gives one for each new one."""
-    blocks, count = {}, statistics.groups.count
-    for at, block in statistics.blocks.items():
-        table, (own, rows) = np.zeros((count, block.width)), block.among(np.arange(count))
-        table[own] = rows
-        blocks[at] = Block.of(np.arange(groups.count), change(table))
+    blocks = {
+        at: Block.of(np.arange(groups.count), change(block.table(statistics.groups.count)))
+        for at, block in statistics.blocks.items()
+    }
     return replace(statistics, groups=groups, blocks=blocks)
 
 

@@ -187,7 +187,7 @@ def _without_copies(sources: list[Source]) -> list[Source]:
     for source in sources:
         try:
             with source.open() as stream:
-                distinct.setdefault(hashlib.file_digest(stream, "sha256").digest(), source)  # type: ignore[arg-type]
+                distinct.setdefault(hashlib.file_digest(stream, "sha256").digest(), source)  # type: ignore[call-overload]
         except READ_ERRORS:
             distinct[source.name] = source
     return list(distinct.values())

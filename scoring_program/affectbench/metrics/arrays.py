@@ -35,5 +35,6 @@ def ratio(numerator: ArrayLike, denominator: ArrayLike) -> np.ndarray:
     above, below = np.asarray(numerator), np.asarray(denominator)
     with np.errstate(divide="ignore", invalid="ignore"):
         quotient = np.asarray(np.divide(above, below, dtype=float))
-    np.copyto(quotient, 0, where=below == 0)
+    if not below.all():
+        np.copyto(quotient, 0, where=below == 0)
     return quotient

@@ -82,7 +82,7 @@ def _of_labels(sides: Sides) -> Counting:
 
 def _counting(kinds: int, classes: int, sums: Callable[[Bins], np.ndarray]) -> Counting:
     def read(sums: np.ndarray) -> Counts:
-        return Counts(*np.split(sums, kinds, axis=-1))
+        return Counts(*(sums[..., at * classes : (at + 1) * classes] for at in range(kinds)))
 
     return Counting(kinds * classes, sums, read, lambda sums: read(sums).support.sum(-1) > 0)
 

@@ -43,12 +43,15 @@ class Estimate:
 
     def error(self) -> tuple[float, int]:
         """The standard error, and Satterthwaite's degrees of freedom for it."""
-        squares = self.influences[np.abs(self.influences) > NOISE] ** 2
-        freedom = len(self.influences) - 1.0
-        if len(squares):
+        squares = self.influences**2
+        counts = squares > NOISE**2
+        squares = np.where(counts, squares, 0)
+        freedom, variance = len(self.influences) - 1.0, squares.sum()
+        if variance:
             # Few, if a few groups make up most of the variance.
-            freedom = min(len(squares) - 1, 2 * squares.sum() ** 2 / (squares**2).sum())
-        error = max(math.sqrt(squares.sum()), float(self._finite.std()))
+            freedom = min(np.count_nonzero(counts) - 1, 2 * variance**2 / (squares @ squares))
+        centred = (finite := self._finite) - finite.sum() / len(finite)
+        error = math.sqrt(max(variance, centred @ centred / len(finite)))
         return error, min(max(int(freedom + 1e-6), 1), _MOST_FREEDOM)
 
     def interval(self, lowest: float = -math.inf, highest: float = math.inf) -> tuple[float, float]:

@@ -95,8 +95,8 @@ class Statistics:
     @property
     def size(self) -> int:
         """Roughly the bytes that it keeps."""
-        terms = (term for terms in self.terms.values() for term in terms)
-        return sum(part.size for part in (*self.blocks.values(), *terms))
+        rows = sum(term.size for terms in self.terms.values() for term in terms)
+        return rows + sum(block.size for block in self.blocks.values())
 
     @property
     def has_sums(self) -> bool:
@@ -136,7 +136,7 @@ class Statistics:
             else:
                 terms = self.terms[score.key]
                 values = [term.value([*map(of_block, term.blocks)], weights) for term in terms]
-                found[score.key] = np.mean([np.broadcast_to(of, count) for of in values], axis=0)
+                found[score.key] = sum(values, np.zeros(count)) / len(values)
         return {s.key: found[s.key] for s in self.declared if keys is None or s.key in keys}
 
     def scores(self, keys: Collection[str] | None = None) -> dict[str, float]:

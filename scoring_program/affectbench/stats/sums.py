@@ -42,6 +42,12 @@ class Block:
         """The sums of all groups together, as one row."""
         return np.reshape(self.values.sum(axis=0), (1, -1))
 
+    def table(self, count: int) -> np.ndarray:
+        """A row for each of all `count` groups."""
+        table, (places, rows) = np.zeros((count, self.width)), self.among(np.arange(count))
+        table[places] = rows
+        return table
+
     def among(self, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Which of these rising groups it has, as their places, and their rows."""
         start, stop = np.searchsorted(self.groups, (groups[0], groups[-1] + 1))
