@@ -182,7 +182,8 @@ def test_groups_are_left_out_of_an_error_and_of_a_score_without_sums(study, monk
     options = "--by", "level_mae", "--by", "level_rho", "--resamples", 100
     study.rank(*options)
     assert study.verdict().count("can put b first, as it does in 1 case") == 2
-    monkeypatch.setattr("affectbench_toolkit.results.ranking.firmness.verdicts._MOST_RECOMPUTED", 9)
+    verdicts = "affectbench_toolkit.results.ranking.firmness.verdicts"
+    monkeypatch.setattr(f"{verdicts}.MOST_RECOMPUTED_JACKKNIFE", 9)
     study.rank(*options)
     assert [study.verdict().count(text) for text in ("can put b first", "too slow")] == [1, 1]
 

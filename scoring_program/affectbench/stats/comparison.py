@@ -17,7 +17,7 @@ from affectbench.track import DATASET, OVERALL, Score
 
 RANKING_RESAMPLES = 10_000
 LEVEL = 0.05
-_ESTIMATES_BYTES = 300_000_000
+_ESTIMATES_BYTES = 200_000_000
 """The scores of a track are resampled in several rounds if they would take more."""
 
 Entries = Mapping[str, Mapping[str, Statistics]]

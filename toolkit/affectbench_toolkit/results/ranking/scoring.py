@@ -24,7 +24,7 @@ from affectbench.stats.comparison import Comparison, Tables
 from affectbench.stats.statistics import Statistics
 from affectbench_toolkit.results.ranking.entries import Entry
 
-_KEPT_BYTES = 150_000_000
+_KEPT_BYTES = 100_000_000
 _NAME_THE_TRACK = (
     "If the track had a competition of its own, rank it alone: give its bundle as --reference, or "
     "--track {track}."
