@@ -184,6 +184,22 @@ def test_watching_scores_new_entries_through_an_outage(site, contest, monkeypatc
     assert len(site.requests) == 2
 
 
+def test_a_late_row_that_cannot_show_every_score_is_reported(site, contest):
+    counting = contest.enter("a", 30)
+    site.now = CLOSED
+    late = contest.enter("a", 0)
+    assert "no cell" not in contest.post()
+    # As if it had left out a track or a dataset.
+    site.finish(late, scores={"f1": NO_SCORES["f1"]})
+    assert f"shows entry {late}, which has no cell for error." in contest.post()
+
+    del site.entries[late]
+    bundle = contest.labels.parents[1] / "dist" / "films.zip"
+    assert contest.cli("update", bundle, 7, "--rescore").exit_code == 0
+    assert "Warning" not in contest.post()
+    assert contest.board == {"a": expected(30)} and not site.entries[counting]["on_leaderboard"]
+
+
 def test_an_excluded_team_stays_last(site, contest):
     contest.enter("a", 30), contest.enter("b", 0)
     site.now = CLOSED

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from textwrap import shorten
 from typing import Any
 
 import click
@@ -210,6 +211,14 @@ class HomeBoard:
                 f"{last} is not on the leaderboard. `affectbench update --rescore` puts it there; "
                 "then post again."
             )
+        for row in shown:
+            # A row has only the columns that its own entry got, and the site cannot add one.
+            if blank := [k for k in last.entry.score_keys if k not in row.score_keys]:
+                warn(
+                    f"{last} counts, but the leaderboard shows entry {row.id}, which has no cell "
+                    f"for {shorten(', '.join(blank), 100)}. Delete entry {row.id} on the site, run "
+                    "`affectbench update --rescore`, and post again."
+                )
         for found in valid[:-1] if self.live else ():
             if found.entry.id not in rows:
                 self._poster.post(self._poster.scores(found), [found.entry])
