@@ -18,6 +18,7 @@ from sklearn.metrics import accuracy_score, f1_score, recall_score
 
 import affectbench
 from affectbench_toolkit.agreement import Raters
+from affectbench_toolkit.analysis.diagnostics import classes
 
 MOODS = ["calm", "happy", "very sad"]
 SHARES = {"votes": {"type": "distribution", "classes": MOODS}}
@@ -277,6 +278,7 @@ def test_audit_and_rank_show_one_rater_against_the_rest(run):
     said = run("audit --data data --output audit")
     assert re.search(r"votes 3 4.0 0.430 33.3% 0.583 .*not a ceiling.* accuracy 0.583", said)
     assert "does not reward honest probabilities" in said
+    assert re.search(r"calm 1 33.3% .*sad 1 33.3% .*happy 0 0.0% .*tied or not scored. 1 33", said)
 
     declare(CLASS, "accuracy")
     imported(run, "table", COUNTS)
@@ -293,6 +295,14 @@ def test_diagnostics_show_how_far_the_probabilities_are_from_the_votes(run):
     scored("id,calm,happy,very sad\na,0,0,1\nb,0,0,1\nc,0,0,1\n")
     run("score t_pred.csv --reference ref --output report --diagnostics")
     assert "Yours are 0.333 from it" in Path("report/detailed_results.html").read_text()
+
+
+def test_diagnostics_count_ties_as_the_scores_do():
+    declare(SHARES, "accuracy")
+    result = scored("id,calm,happy,very sad\na,0.5,0.5,0\nb,0,1,0\nc,0,0.5,0.5\n")
+    [table] = classes.counts(result.tracks["t"])
+    found = {row["name"]: (row["true"], row["said"], row["right"]) for row in table["rows"]}
+    assert found == {"calm": (1, 1, 1), "happy": (0, 1, 0), "very sad": (1, 0, 0)}
 
 
 def test_one_rater_is_each_vote_left_out_in_turn(run):

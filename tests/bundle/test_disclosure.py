@@ -75,6 +75,24 @@ def test_items_are_counted_for_each_target_and_condition(tmp_path):
     }
 
 
+@pytest.mark.parametrize("size", [1, 5])
+def test_the_lowest_of_the_parts_is_hidden_if_one_is_small(tmp_path, size):
+    more = "  worst: {metric: accuracy, target: mood, per: lang, over: min}\n"
+    hidden = hidden_keys(reference_of(labels(de=size, en=9), tmp_path, TRACK + more))
+    assert ("worst" in hidden) == (size == 1)
+
+
+def test_tied_votes_do_not_fill_up_a_part(tmp_path):
+    rows = labels(de=6, en=9, fr=6).assign(up=2, down=[2] * 5 + [1] * 16)
+    declaration = """
+    id: [id]
+    breakdown: lang
+    targets: {votes: {type: distribution, classes: [up, down]}}
+    scores: {brier: {metric: brier}, acc: {metric: accuracy}}
+    """
+    assert hidden_keys(reference_of(rows, tmp_path, declaration)) == {"acc_de", "acc_fr"}
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_no_shown_accuracies_leave_a_remainder_of_few_items(tmp_path, seed):
     sizes = dict(zip("abcde", np.random.default_rng(seed).integers(1, 9, 5), strict=True))

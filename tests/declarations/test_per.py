@@ -8,6 +8,7 @@ import affectbench
 from affectbench.stats.estimates import estimates, p_value
 from affectbench.stats.statistics import bootstrap
 from affectbench.stats.tally import counter
+from affectbench_toolkit.analysis.diagnostics import groups
 
 NUMBERS = "id: [id]\ntargets: {v: {type: number}}\n"
 LABELS = "id,user,v\na,p,0\nb,p,1\nc,q,0\nd,q,1\ne,r,1\nf,r,1\ng,s,0\n"
@@ -30,6 +31,12 @@ def test_a_constant_truth_is_left_out_and_a_constant_prediction_is_not(bench, me
     one, two = estimates([statistics, other.tracks["own"].statistics])
     np.testing.assert_allclose(one["s"].replicates, two["s"].replicates)
     assert p_value(one["s"], two["s"]) == 1
+
+
+def test_the_diagnostics_call_no_group_the_worst_for_its_constant_truth(bench):
+    scores = "group: user\nscores: {s: {metric: auc}}"
+    scored = bench.declare(NUMBERS + scores, LABELS, LABELS).result().tracks["own"]
+    assert groups.diagnose(scored)["rows"] == [["p", 2, 1], ["q", 2, 1]]
 
 
 def test_with_every_value_left_out_the_score_is_0(bench):
@@ -95,3 +102,28 @@ def test_the_mean_over_languages_is_that_of_their_columns(
     columns = np.nan_to_num([drawn[f"r_{name}"] for name in languages]).T
     means = columns.mean(1) if group == "id" else (columns * weights).sum(1) / 3
     assert drawn["r"] == pytest.approx(means)
+
+
+def test_a_part_of_tied_votes_has_no_score_of_classes(bench):
+    declaration = """
+    id: [id]
+    breakdown: user
+    targets: {votes: {type: distribution, classes: [up, down]}}
+    scores: {f1: {metric: micro_f1, per: user}, brier: {metric: brier}}
+    """
+    rows = "id,user,up,down\na,p,1,0\nb,q,0.5,0.5\n"
+    scores = bench.declare(declaration, rows, rows).scores()
+    assert scores == {"overall": 1, "f1": 1, "f1_p": 1, "brier": 0, "brier_p": 0, "brier_q": 0}
+
+
+def test_a_part_that_lacks_the_chosen_columns_has_no_score(bench):
+    declaration = """
+    id: [id]
+    breakdown: user
+    targets: {felt: {type: labels, columns: [joy, fear], ignore: [""]}}
+    scores: {f1: {metric: micro_f1, per: user, classes: [fear]}}
+    """
+    rows = "id,user,joy,fear\na,p,1,1\nb,q,1,"
+    assert bench.declare(declaration, rows, rows + "0").scores() == {
+        **{"overall": 1, "f1": 1, "f1_p": 1}
+    }

@@ -227,11 +227,36 @@ def test_a_small_subgroup_cannot_be_read_or_worked_out(study, contest, rare):
     study.mood(accent=np.repeat([rare, "north", "south", "west"], [1, 49, 70, 80]))
     study.enter("a", wrong=IDS[::3])
     run = study.rank("--subgroup", "accent", "--review", contest.folder / "review")
-    assert study.rows("value", file="subgroups.csv") == [("south",), ("west",), ("(gap)",)]
+    public, private = (
+        pd.read_csv(folder / "subgroups.csv", index_col="value")["score"].to_dict()
+        for folder in (contest.output, contest.folder / "review")
+    )
+    # They cover all 200 items, so the whole score adds nothing to them.
+    scores = {"north": 33 / 49, "south": 47 / 70, "west + rest": 53 / 81}
+    assert public == pytest.approx(scores | {"(gap)": 33 / 49 - 53 / 81})
     shared = "".join(path.read_text() for path in contest.output.iterdir())
-    assert "Quenya" not in shared and "north" not in shared and "Not shown" in run.stderr
-    private = pd.read_csv(contest.folder / "review" / "subgroups.csv")
-    assert {*private["value"]} == {rare, "north", "south", "west", "(gap)"} - {""}
+    assert "Quenya" not in shared and "includes 1 item" in run.stderr
+    assert private == pytest.approx(public | {"west": 53 / 80} | ({rare: 0} if rare else {}))
+
+
+def test_a_subgroup_without_a_positive_case_makes_no_gap(study, contest):
+    ill = (IDS % 2) * (IDS >= 50)
+    declaration = LEVEL.replace("metric: mae", "metric: auc")
+    study.track("level", declaration, level=ill, age=np.digitize(IDS, [50, 120]))
+    study.enter("a", "level", level=ill)
+    assert "no value" in study.rank("--subgroup", "age", "--resamples", 100).stderr
+    assert study.rows("value", "score", file="subgroups.csv") == [
+        *(("1", "1.0"), ("2", "1.0"), ("(gap)", "0.0"))
+    ]
+
+
+def test_a_subgroup_is_small_if_the_lowest_of_its_scores_may_rest_on_one_item(study, contest):
+    declaration = MOOD.replace("metric: accuracy", "metric: accuracy, per: site, over: min")
+    columns = {"sex": np.where(IDS < 100, "f", "m"), "site": IDS >= 99, "speaker": IDS // 5}
+    study.track("mood", declaration, mood=study.moods, **columns)
+    study.enter("a", wrong=[99])
+    study.rank("--subgroup", "sex", "--resamples", 100)
+    assert study.rows("value", "score", file="subgroups.csv") == [("m + rest", "0.990099009901")]
 
 
 @pytest.mark.parametrize(

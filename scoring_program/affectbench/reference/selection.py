@@ -84,7 +84,10 @@ def covered(track: Track, truth: pd.DataFrame, score: Score) -> list[np.ndarray]
         parts = values_of(track, truth, column)
         rows &= parts.notna().to_numpy()
     names = score.targets if track.kind != "intervals" else ()
-    masks = [rows & track.targets[name].is_scored(truth) for name in names] or [rows]
+    masks = [
+        rows & track.targets[name].counts_for(truth, score.definition, score.classes)
+        for name in names
+    ] or [rows]
     if score.words is not None:
         covers = track.emotions[score.words].covers
         for name, mask in zip(names, masks, strict=True):
@@ -92,6 +95,14 @@ def covered(track: Track, truth: pd.DataFrame, score: Score) -> list[np.ndarray]
     if column and any((parts == "").to_numpy()[mask].any() for mask in masks):
         raise OrganizerError(f"{track.name}, {score.key}: a scored row has no {column}.")
     return masks
+
+
+def fewest_items(track: Track, truth: pd.DataFrame, score: Score, rows: np.ndarray) -> int:
+    """On how few of these rows a score may rest. With `over`, it is that of one value of `per`."""
+    if not (score.per and score.over and rows.any()):
+        return int(rows.sum())
+    codes = values_of(track, truth, score.per).array.codes[rows]
+    return int(np.unique(codes, return_counts=True)[1].min())
 
 
 def values_between(

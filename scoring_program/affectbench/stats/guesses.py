@@ -2,6 +2,7 @@
 
 from collections import Counter
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -94,6 +95,30 @@ def perfect(reference: Reference) -> pd.DataFrame:
             values = [texts[0] for texts in known] if target.is_text else known.to_numpy()
             columns[name][known.index] = values
     return reference.manifest.items.assign(**columns)
+
+
+def is_defined(reference: Reference, key: str, bins: np.ndarray) -> np.ndarray:
+    """For each bin of the truth's rows: False if even a perfect entry gets 0 in a part of a score.
+
+    An AUC without a positive case is like that, and so says nothing of an entry.
+    """
+    track, truth, count = reference.track, reference.truth, int(bins.max()) + 1
+    is_intervals, found = track.kind == "intervals", np.ones(count, bool)
+    scores = tuple(
+        replace(part, key=f"{part.key} {names}", targets=names)
+        for part in reference.behind([key])
+        if part.definition.lack([track.targets[name].type for name in part.targets], part.classes)
+        for names in ([part.targets] if part.per or is_intervals else zip(part.targets))
+    )
+    if not scores:
+        return found
+    entry = perfect(reference) if is_intervals else truth
+    statistics = tally(entry, replace(reference, groups=bins, scores=scores), Findings())[0]
+    best = statistics.finish(statistics.table, np.eye(count))
+    for score in scores:
+        has_rows = np.bincount(bins, np.any(covered(track, truth, score), axis=0), count) > 0
+        found &= (best[score.key] > 0) | ~has_rows
+    return found
 
 
 def public_constant_score(reference: Reference) -> float | None:

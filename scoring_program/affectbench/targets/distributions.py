@@ -1,5 +1,6 @@
 """A target that is each class's share of the raters' votes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -9,6 +10,7 @@ import pandas as pd
 
 from affectbench.files.yaml_file import Field
 from affectbench.metrics.arrays import ratio
+from affectbench.metrics.metric import Metric
 from affectbench.reading.columns import Column, plain
 from affectbench.reading.lists import unpacked, with_lists
 from affectbench.reading.table import Table
@@ -169,15 +171,23 @@ class DistributionTarget(WideTarget):
         self, type_: str, truth: list[Any], prediction: list[Any]
     ) -> tuple[list[Any], list[Any]]:
         """The top classes. A row whose truth is a tie has none on either side."""
-        true, given = np.column_stack(truth), np.column_stack(prediction)
-        is_clear = (true == true.max(axis=1, keepdims=True)).sum(axis=1) == 1
-        x, y = (
-            pd.Categorical.from_codes(np.where(is_clear, side.argmax(axis=1), -1), self.names)
-            for side in (true, given)
-        )
+        true = _sole_top(np.column_stack(truth))
+        given = np.where(true < 0, -1, np.column_stack(prediction).argmax(axis=1))
+        x, y = (pd.Categorical.from_codes(codes, self.names) for codes in (true, given))
         return [x], [y]
 
+    def counts_for(self, truth: pd.DataFrame, metric: Metric, classes: Sequence[str]) -> np.ndarray:
+        if "class" not in metric.countings:
+            return self.is_scored(truth)
+        return _sole_top(truth[list(self.names)].to_numpy()) >= 0
+
     def rows_by_class(self, rows: pd.DataFrame) -> dict[str, np.ndarray]:
-        """The rows in which each has the largest share, alone or with others."""
-        shares = rows[list(self.names)]
-        return {name: np.flatnonzero(shares[name] == shares.max(axis=1)) for name in self.names}
+        """The rows in which each has the largest share alone."""
+        tops = _sole_top(rows[list(self.names)].to_numpy())
+        return {name: np.flatnonzero(tops == at) for at, name in enumerate(self.names)}
+
+
+def _sole_top(shares: np.ndarray) -> np.ndarray:
+    """Each row's top class, or -1 for a tie or a blank row."""
+    is_clear = (shares == shares.max(axis=1, keepdims=True)).sum(axis=1) == 1
+    return np.where(is_clear, shares.argmax(axis=1), -1)

@@ -227,6 +227,10 @@ class Target(ABC):
         """Which rows of the truth have a scored cell."""
         return ~reduce(np.logical_and, (pd.isna(truth[c.name].array) for c in self.columns))
 
+    def counts_for(self, truth: pd.DataFrame, metric: Metric, classes: Sequence[str]) -> np.ndarray:
+        """Which rows of the truth bear on a score with this metric and these `classes`."""
+        return self.is_scored(truth)
+
     def _ignored(self, table: Table, column: str) -> np.ndarray:
         """Which true cells are listed in `ignore`."""
         cells = table.cells[column]
@@ -258,6 +262,9 @@ class WideTarget(Target):
 
     def without(self, columns: Collection[str]) -> Self:
         return replace(self, names=tuple(name for name in self.names if name not in columns))
+
+    def counts_for(self, truth: pd.DataFrame, metric: Metric, classes: Sequence[str]) -> np.ndarray:
+        return replace(self, names=tuple(classes) or self.names).is_scored(truth)
 
     @abstractmethod
     def nearest(self, values: np.ndarray) -> np.ndarray:

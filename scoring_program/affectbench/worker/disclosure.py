@@ -11,7 +11,7 @@ import pandas as pd
 from affectbench.api.scoring import Result
 from affectbench.expressions import Condition
 from affectbench.reference import Reference, once_per_reference
-from affectbench.reference.selection import covered, values_of
+from affectbench.reference.selection import covered, fewest_items, values_of
 from affectbench.track import Score
 
 FEWEST_ITEMS = 5
@@ -70,6 +70,12 @@ def telling_keys(reference: Reference) -> set[str]:
     needed, telling = terms[reference.track.headline.key], set()
     for alike in by_rule.values():
         telling |= _telling(*_cells(reference, alike), needed)
+    # The lowest of several scores is one of them, which may be that of a few items.
+    track, truth = reference.track, reference.truth
+    for term in (term for alike in by_rule.values() for term in alike if term.rule.over):
+        score = replace(term.rule, where=term.where, breakdown=term.part)
+        rows = np.all(covered(track, truth, score), axis=0)
+        telling |= {term} if 0 < fewest_items(track, truth, score, rows) < FEWEST_ITEMS else set()
     return {key for key, own in terms.items() if telling & {*own}}
 
 

@@ -111,7 +111,12 @@ def showable(config: CompetitionFile, references: References) -> Scores:
                     f"{place}: {track.headline.key} rests on {few}, so the board "
                     "would tell their labels. Fix: add items, or choose another `headline`."
                 )
-            elif keys := [score.key for score in loaded.scores if score.key in hidden]:
+            elif track.headline.over and track.headline.key in telling_keys(loaded):
+                config.notes.append(
+                    f"{place}: a value of {track.headline.per} has {few}, and {track.headline.key} "
+                    "may be its score, which tells their labels. Add items, or merge such values."
+                )
+            if keys := [score.key for score in loaded.scores if score.key in hidden]:
                 config.notes.append(
                     f"{place}: the site does not show {shorten(', '.join(keys), 150)}, which "
                     f"would tell the results of {few}. `score` and `rank` give all scores."

@@ -167,6 +167,9 @@ class _Counter:
             targets=targets,
             words=score.words,
             between=score.between,
+            classes=score.classes,
+            # Only these metrics choose their rows. All others share them, and so their sums.
+            metric=score.metric if target and target.also_scored_as else None,
             **scope,
         )
 

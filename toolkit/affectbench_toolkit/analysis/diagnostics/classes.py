@@ -73,6 +73,11 @@ def counts(scored: ScoredTrack) -> list[dict[str, Any]]:
         scored.reference, scored.predictions, lambda t: t.has_classes and not _has_matrix(t)
     ):
         due, said = map(target.rows_by_class, (true, given.where(true[list(given)].notna())))
+        if "class" in target.also_scored_as:
+            # Ties count as in the scores.
+            sides = ([side[name] for name in given] for side in (true, given))
+            [tops] = target.scored_as("class", *sides)[1]
+            said = {name: np.flatnonzero(tops == name) for name in due}
         every: list[dict[str, Any]] = []
         for name in due if target.is_wide else sorted(due | said):
             x, y = due.get(name, ()), said.get(name, ())

@@ -7,6 +7,7 @@ import numpy as np
 from affectbench.api.mistakes import group_names
 from affectbench.api.scoring import ScoredTrack
 from affectbench.reference.selection import covered
+from affectbench.stats.guesses import is_defined
 
 _MOST_GROUPS = 2_000
 
@@ -25,7 +26,7 @@ def diagnose(scored: ScoredTrack) -> dict[str, Any] | None:
         lambda at: blocks[at].table(count), count, np.eye(count), keys
     ).values()
     # Without a row for some part of the score, a group would get 0 for it.
-    has_score = np.isfinite(values)
+    has_score = np.isfinite(values) & is_defined(reference, score.key, reference.groups)
     for part in (part for part in reference.behind([score.key]) if not part.formula):
         for rows in covered(track, reference.truth, part):
             has_score &= np.bincount(reference.groups[rows], minlength=count) > 0

@@ -43,7 +43,12 @@ def _labelled(reference: Reference) -> dict[str, Target]:
 
 
 def _shares(
-    reference: Reference, title: str, rows: Mapping[str, np.ndarray], total: int, unscored: int = 0
+    reference: Reference,
+    title: str,
+    rows: Mapping[str, np.ndarray],
+    total: int | Mapping[str, int],
+    unscored: int = 0,
+    called: str = "(not scored)",
 ) -> _Counts:
     """How many of `total` rows have each class, label or word. `rows` are places in the truth."""
     ordered = sorted(((name, len(at)) for name, at in rows.items()), key=lambda p: (-p[1], p[0]))
@@ -62,8 +67,9 @@ def _shares(
         if rare
         else None
     )
-    ordered += [("(not scored)", unscored)] * bool(unscored)
-    return [(title, name, f"{n:,}", f"{n / max(total, 1):.1%}") for name, n in ordered], alert
+    ordered += [(called, unscored)] * bool(unscored)
+    of = total if isinstance(total, Mapping) else {name: total for name, _ in ordered}
+    return [(title, name, f"{n:,}", f"{n / max(of[name], 1):.1%}") for name, n in ordered], alert
 
 
 def _of_classes(
@@ -88,8 +94,13 @@ def _counts(reference: Reference) -> Iterator[_Counts]:
             yield _of_classes(reference, title, each, truth[each.name])
         elif each.has_classes:
             words = each.rows_by_class(truth)
+            if each.is_continuous:
+                rest = len(truth) - sum(map(len, words.values()))
+                yield _shares(reference, title, words, len(truth), rest, "(tied or not scored)")
+                continue
             if each.is_wide:
-                yield _shares(reference, title, words, len(truth))
+                # A dataset may lack some of the columns.
+                yield _shares(reference, title, words, dict(truth[list(words)].count()))
                 continue
             names = each.classes or sorted(words, key=lambda word: -len(words[word]))[:_MOST_WORDS]
             shown = {name: words.get(name, np.arange(0)) for name in names}

@@ -17,9 +17,10 @@ from affectbench.reading.columns import plain
 from affectbench.reference import LABELS, Reference, load_reference
 from affectbench.reference.files import label_header, titles_of
 from affectbench.reference.scores import possible_scores
-from affectbench.reference.selection import covered, values_of
+from affectbench.reference.selection import covered, fewest_items, values_of
 from affectbench.stats.comparison import LEVEL, Tables
 from affectbench.stats.estimates import Estimate, estimates
+from affectbench.stats.guesses import is_defined
 from affectbench.stats.statistics import FEW_GROUPS, RESAMPLES
 from affectbench.stats.tally.counter import tally
 from affectbench.stats.tally.texts import TextScores
@@ -45,6 +46,8 @@ class Subgroup:
     items: int
     groups: int
     is_shown: bool
+    reference: Reference = field(compare=False)
+    """Its breakdown has this subgroup."""
 
 
 @dataclass(frozen=True)
@@ -63,21 +66,11 @@ class Subgroups:
     column: str
     score: Score
     subgroups: list[Subgroup]
-    reference: Reference
-    """Its breakdown is this column."""
+    withholding: str
+    """Sentences on the subgroups that are not shown, or not by themselves, if any."""
     scores: dict[str, dict[str, Cell]] = field(default_factory=dict)
     """By team and value."""
     gaps: dict[str, Cell] = field(default_factory=dict)
-
-    @property
-    def withholding(self) -> str:
-        """A sentence on the subgroups that are not shown, if any."""
-        count = sum(not subgroup.is_shown for subgroup in self.subgroups)
-        return bool(count) * (
-            f"Not shown: {counted(count, 'subgroup')} of {self.column}. A score on under "
-            f"{_FEWEST_ITEMS} items could give their labels away, also one that follows from the "
-            "other scores."
-        )
 
 
 def read_splits(
@@ -120,8 +113,8 @@ def _values(reference: Reference, title: str) -> pd.Series:
 def _split(reference: Reference, score: Score, title: str) -> Subgroups:
     track, truth, values = reference.track, reference.truth, _values(reference, title)
     parts = [part for part in reference.behind([score.key]) if not part.formula]
-    masks = [mask for part in parts for mask in covered(track, truth, part)]
-    counts = np.any(masks, axis=0)
+    masks = [(part, mask) for part in parts for mask in covered(track, truth, part)]
+    counts = np.any([mask for _, mask in masks], axis=0)
     names = sorted(
         set(values[counts]) - {""}, key=lambda name: (name.isdecimal() * len(name), name)
     )
@@ -131,29 +124,53 @@ def _split(reference: Reference, score: Score, title: str) -> Subgroups:
             f"{_MOST_VALUES}. For a number such as age, add a column of bands."
         )
     rows = {name: counts & (values == name).to_numpy() for name in names}
-    codes = {name: f"subgroup{at}" for at, name in enumerate(names)}
-    truth = truth.assign(**{_COLUMN: values.map(codes).where(counts).astype("category")})
-    track = replace(track, breakdown=_COLUMN, settings={**track.settings, "headline": None})
-    scores = possible_scores(track, truth, Findings())
-    whole = score.parent if score.breakdown else score.key
-    keys = {name: f"{whole}_{code}" for name, code in codes.items()}
-    # A formula has no value in a subgroup that lacks one of its parts.
-    names = [name for name in names if keys[name] in (score.key for score in scores)]
 
     def is_small(at: np.ndarray) -> bool:
-        return any(0 < (mask & at).sum() < _FEWEST_ITEMS for mask in masks)
+        sizes = (fewest_items(track, truth, part, mask & at) for part, mask in masks)
+        return any(0 < size < _FEWEST_ITEMS for size in sizes)
 
-    shown = sorted((n for n in names if not is_small(rows[n])), key=lambda n: -rows[n].sum())
-    # The whole score less those shown gives the score of the rest, so that must be large too.
-    while shown and is_small(~values.isin(shown).to_numpy()):
-        shown.pop()
-    subgroups = [
-        Subgroup(tidy(n), keys[n], int(at.sum()), len(set(reference.groups[at])), n in shown)
-        for n, at in ((name, rows[name]) for name in names)
+    found = _subgroups(reference, score, rows)
+    large = sorted((n for n in found if not is_small(rows[n])), key=lambda n: -found[n].items)
+    # The page does not say which cause it is: an AUC has no value where all labels are alike.
+    said = (len(large) < len(rows)) * [
+        f"Not shown: {counted(len(rows) - len(large), 'subgroup')} of {tidy(title)}, where the "
+        f"score has no value, or rests on under {_FEWEST_ITEMS} items and could tell their labels."
     ]
+    # The whole score less those shown gives the score of the rest, so a small rest joins one.
+    rest, joined = counts & ~values.isin(large).to_numpy(), {}
+    if is_small(rest):
+        if host := next((name for name in large if not is_small(rows[name] | rest)), None):
+            joined = _subgroups(reference, score, {f"{host} + rest": rows[host] | rest})
+        large = [name for name in large if joined and name != host]
+        said.append(
+            f"The subgroup {tidy(host)} + rest includes {counted(int(rest.sum()), 'item')} with a "
+            f"blank or rare {tidy(title)}, whose labels would otherwise follow from the scores."
+            if host and joined
+            else f"No subgroup of {tidy(title)} is shown, as that could give labels away."
+        )
+    subgroups = [replace(own, is_shown=name in large) for name, own in found.items()]
+    return Subgroups(track.name, tidy(title), score, [*subgroups, *joined.values()], " ".join(said))
+
+
+def _subgroups(
+    reference: Reference, score: Score, rows: Mapping[str, np.ndarray]
+) -> dict[str, Subgroup]:
+    """Those of these disjoint sets of rows in which the score has a value."""
+    track, codes = reference.track, [f"subgroup{at}" for at in range(len(rows))]
+    bins = np.select([*rows.values()], range(1, len(rows) + 1))
+    truth = reference.truth.assign(**{_COLUMN: pd.Categorical.from_codes(bins - 1, codes)})
+    track = replace(track, breakdown=_COLUMN, settings={**track.settings, "headline": None})
     manifest = replace(reference.manifest, track=track)
+    scores = possible_scores(track, truth, Findings())
     split = replace(reference, manifest=manifest, truth=truth, scores=scores)
-    return Subgroups(track.name, tidy(title), score, subgroups, split)
+    keys = (f"{score.parent if score.breakdown else score.key}_{code}" for code in codes)
+    defined = is_defined(reference, score.key, bins)[1:]
+    return {
+        name: Subgroup(tidy(name), key, int(at.sum()), len({*reference.groups[at]}), True, split)
+        for (name, at), key, has_value in zip(rows.items(), keys, defined, strict=True)
+        # A formula has no value in a subgroup that lacks one of its parts.
+        if has_value and split.behind([key])
+    }
 
 
 def scored(
@@ -171,7 +188,8 @@ def scored(
     scores, gaps, bounds = {}, {}, (split.score.low, split.score.high)
     for row in (row for b in boards if b.score == split.score for row in b.standings):
         predictions = check(entries[row.name], references).predictions[split.track]
-        found = dict(_estimates(split, predictions, resamples or RESAMPLES, seed))
+        whole = references[split.track]
+        found = dict(_estimates(split, whole, predictions, resamples or RESAMPLES, seed))
         firm = [s for s, of in found.items() if s.groups >= _FEWEST_GROUPS and of.is_resampled]
         scores[row.name] = {
             s.value: Cell(of.value, of.interval(*bounds) if s in firm else None)
@@ -183,14 +201,13 @@ def scored(
 
 
 def _estimates(
-    split: Subgroups, predictions: pd.DataFrame, resamples: int, seed: int
+    split: Subgroups, whole: Reference, predictions: pd.DataFrame, resamples: int, seed: int
 ) -> Iterator[tuple[Subgroup, Estimate]]:
     """They are paired, since each rests on the same draws from all groups."""
-    reference = split.reference
-    left_out = reference.manifest.left_out(predictions)
-    texts = TextScores(reference, reference.beside_truth(predictions, left_out), Findings()).of
+    left_out = whole.manifest.left_out(predictions)
+    texts = TextScores(whole, whole.beside_truth(predictions, left_out), Findings()).of
     for subgroup in split.subgroups:
-        keys = [subgroup.key]
+        reference, keys = subgroup.reference, [subgroup.key]
         statistics, _ = tally(
             predictions, reference, Findings(), keys=keys, left_out=left_out, text_scores=texts
         )

@@ -42,7 +42,7 @@ def warnings(boards: Sequence[Board], subgroups: Sequence[Subgroups]) -> Iterato
     found = [warning for board in boards for warning in board.warnings]
     found += [w for board in boards if board.ratings for w in board.ratings.warnings]
     found += [
-        f"{of.track}: {of.withholding} Merge small values in the labels, or see all with --review."
+        f"{of.track}: {of.withholding} --review gives each score by itself."
         for of in subgroups
         if of.withholding
     ]
