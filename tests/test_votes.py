@@ -299,8 +299,8 @@ def test_diagnostics_show_how_far_the_probabilities_are_from_the_votes(run):
 
 def test_diagnostics_count_ties_as_the_scores_do():
     declare(SHARES, "accuracy")
-    result = scored("id,calm,happy,very sad\na,0.5,0.5,0\nb,0,1,0\nc,0,0.5,0.5\n")
-    [table] = classes.counts(result.tracks["t"])
+    assert scored("id,calm,happy,very sad\na,0.5,0.5,0\nb,0,1,0\nc,0,0.5,0.5\n")["accuracy"] == 0.5
+    [table] = classes.counts(affectbench.score("t_pred.csv", "ref", intervals=False).tracks["t"])
     found = {row["name"]: (row["true"], row["said"], row["right"]) for row in table["rows"]}
     assert found == {"calm": (1, 1, 1), "happy": (0, 1, 0), "very sad": (1, 0, 0)}
 

@@ -137,6 +137,18 @@ def test_a_partial_track_is_ranked_by_dataset_and_gives_the_papers_table(study, 
     assert r"$0.85$ & $\mathbf{0.70}$" in contest.text("ranking-table.tex")
 
 
+def test_the_verdict_claims_no_score_that_only_the_winner_has(study):
+    datasets = np.array(["deu", "rus"])[IDS % 2]
+    declaration = LANGUAGES.replace("scores: {", "scores: {pooled: {metric: macro_f1}, ")
+    study.track(
+        "many", declaration + "settings: {headline: acc}\n", dataset=datasets, mood=study.moods
+    )
+    for team, own in [("a", "deu"), ("a", "rus"), ("b", "deu")]:
+        study.enter(team, f"pred_{own}", rows=datasets == own)
+    said = study.rank("--resamples", 100).stdout
+    assert "a is the clear winner" in said and "also first by" not in said
+
+
 def test_the_mean_rank_takes_an_error_and_puts_the_absent_last(study, contest):
     study.mood()
     study.track("level", LEVEL, level=IDS)

@@ -59,7 +59,11 @@ def _lead(board: Board) -> Iterator[str]:
 
 def _other_scores(board: Board) -> Iterator[str]:
     winner = board.teams[0].name
-    leaders = {score.title: best for score in board.other_scores if (best := board.best(score))}
+    # To be first by a score that no other team has says nothing.
+    rivals = {key for row in board.teams[1:] for key in board.values[row.name]}
+    leaders = {
+        score.title: board.best(score) for score in board.other_scores if score.key in rivals
+    }
     lost = [f"{title} ({listed(best)})" for title, best in leaders.items() if winner not in best]
     if lost:
         yield f"Another team would win by {listed(lost)}."
