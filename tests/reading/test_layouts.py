@@ -398,3 +398,19 @@ def test_the_help_has_a_sound_command_for_every_built_in_track(cli):
         assert f"{track.name}\n    {track.import_command}\n" in shown
         # Only the corpus is missing here.
         assert "does not exist" in cli(*shlex.split(track.import_command)[1:]).output
+
+
+def test_a_pattern_in_brackets_takes_an_interval_out_of_a_json_list(bench):
+    declaration = """
+    kind: intervals
+    id: [video]
+    time: seconds
+    confidence: score
+    file: p.json
+    layout: {rows: "results/{video}/*", extract: {segment: "[{onset}, {offset}]"}}
+    scores: {ap: {metric: average_precision}}
+    """
+    found = {name: [{"segment": [1.5, 4], "score": sure}] for name, sure in (("a", 1), ("b", 2))}
+    bench.declare(declaration, "video,onset,offset\na,1.5,4\nb,,\nc,1,2")
+    # A false alarm comes first, and the hit finds one of two events.
+    assert bench.put("p.json", json.dumps({"results": found | {"c": []}})).scores()["ap"] == 0.25

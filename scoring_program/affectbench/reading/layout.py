@@ -149,10 +149,13 @@ class Layout:
         renamed = {plain(new): old for old, new in self.rename}
         may_lack = {*map(plain, (ROW, *built_in))}
         names = [*self.fields, *further]
+        lists = {plain(name) for name, pattern in self.extract if pattern.startswith("[")}
+        lists |= {plain(renamed[name]) for name in lists if name in renamed}
         for name in (*names, *(renamed[plain(name)] for name in names if plain(name) in renamed)):
             column = spellings(asked.values()).get(plain(name), Column(name, optional=True))
             is_new = plain(name) in renamed and plain(name) not in map(plain, renamed.values())
             optional = column.optional and (plain(name) in may_lack or is_new)
+            column = replace(column, holds_list=True) if plain(name) in lists else column
             asked[plain(column.name)] = replace(column, numeric=False, optional=optional)
         return list(asked.values())
 

@@ -28,6 +28,14 @@ class Estimate:
     replicates: np.ndarray
     influences: np.ndarray
 
+    def __sub__(self, other: "Estimate") -> "Estimate":
+        """The difference of paired estimates."""
+        return Estimate(
+            self.value - other.value,
+            self.replicates - other.replicates,
+            self.influences - other.influences,
+        )
+
     @property
     def _finite(self) -> np.ndarray:
         """A formula or a function may have no value on some resamples."""
@@ -105,11 +113,7 @@ def p_value(one: Estimate, other: Estimate) -> float:
     It studentizes the difference. Counting replicates instead could give no p-value small enough
     to survive the correction for hundreds of pairs.
     """
-    gap = Estimate(
-        one.value - other.value,
-        one.replicates - other.replicates,
-        one.influences - other.influences,
-    )
+    gap = one - other
     if abs(gap.value) <= NOISE or not gap.is_resampled:
         return 1.0
     error, freedom = gap.error()

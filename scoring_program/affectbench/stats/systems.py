@@ -26,7 +26,7 @@ class System(Estimate):
     def shared(self) -> float:
         """The variance that both sources hold: runs are right on different items."""
         count = len(self.runs)
-        return sum(_gap(run, self).error()[0] ** 2 for run in self.runs) / (count * (count - 1))
+        return sum((run - self).error()[0] ** 2 for run in self.runs) / (count * (count - 1))
 
     def interval(self, lowest: float = -math.inf, highest: float = math.inf) -> tuple[float, float]:
         """That for the test items, widened for the seeds."""
@@ -55,14 +55,6 @@ def by_system(found: Mapping[str, Estimate], systems: Mapping[str, str]) -> dict
     return {name: mean_of_runs(own) for name, own in runs.items()}
 
 
-def _gap(one: Estimate, other: Estimate) -> Estimate:
-    return Estimate(
-        one.value - other.value,
-        one.replicates - other.replicates,
-        one.influences - other.influences,
-    )
-
-
 def p_of_systems(one: Estimate, other: Estimate) -> float:
     """Like `p_value`, but it covers the seeds of each side that is a `System`.
 
@@ -75,7 +67,7 @@ def p_of_systems(one: Estimate, other: Estimate) -> float:
     from scipy.optimize import brentq
     from scipy.special import stdtrit
 
-    gap = _gap(one, other)
+    gap = one - other
     error, freedom = gap.error()
     items = max(error**2 - sum(system.shared for system in systems), NOISE**2), freedom
     variances, freedoms = np.array([items, *(system.seeds for system in systems)]).T

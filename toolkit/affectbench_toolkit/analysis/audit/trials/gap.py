@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from affectbench.errors import OrganizerError
-from affectbench.stats.estimates import Estimate, estimates, t_quantile
+from affectbench.stats.estimates import estimates, t_quantile
 from affectbench_toolkit.analysis.audit import entries
 from affectbench_toolkit.analysis.audit.report import Section
 from affectbench_toolkit.analysis.audit.scorer import Entry, audited_scores
@@ -30,8 +30,7 @@ def smallest_gap(
     found = [of[key] for of in estimates(statistics, resamples, keys={key})]
     gaps = []
     for one, other in zip(found[::2], found[1::2], strict=True):
-        difference = one.replicates - other.replicates, one.influences - other.influences
-        error, freedom = Estimate(0, *difference).error()
+        error, freedom = (one - other).error()
         gaps.append(error * (t_quantile(0.975, freedom) + t_quantile(0.8, freedom)))
     return float(np.mean([estimate.value for estimate in found])), float(np.mean(gaps))
 

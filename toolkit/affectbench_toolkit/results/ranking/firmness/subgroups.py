@@ -233,9 +233,7 @@ def _gap(found: Sequence[Estimate]) -> Cell:
     pairs, ends = list(combinations(found, 2)), []
     for a, b in pairs:
         gap = abs(a.value - b.value)
-        error, freedom = Estimate(
-            gap, a.replicates - b.replicates, a.influences - b.influences
-        ).error()
+        error, freedom = (a - b).error()
         reach = error * float(stdtrit(freedom, 1 - LEVEL / 2 / len(pairs)))
         ends.append((gap, max(gap - reach, 0.0), gap + reach))
     gap, low, high = map(max, zip(*ends, strict=True))
