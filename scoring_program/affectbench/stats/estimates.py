@@ -57,7 +57,7 @@ class Estimate:
         freedom, variance = len(self.influences) - 1.0, squares.sum()
         if variance:
             # Few, if a few groups make up most of the variance.
-            freedom = min(np.count_nonzero(counts) - 1, 2 * variance**2 / (squares @ squares))
+            freedom = min(int(np.count_nonzero(counts)) - 1, 2 * variance**2 / (squares @ squares))
         centred = (finite := self._finite) - finite.sum() / len(finite)
         error = math.sqrt(max(variance, centred @ centred / len(finite)))
         return error, min(max(int(freedom + 1e-6), 1), _MOST_FREEDOM)

@@ -114,7 +114,7 @@ def is_defined(reference: Reference, key: str, bins: np.ndarray) -> np.ndarray:
         return found
     entry = perfect(reference) if is_intervals else truth
     statistics = tally(entry, replace(reference, groups=bins, scores=scores), Findings())[0]
-    best = statistics.finish(statistics.table, np.eye(count))
+    best = statistics.within_each()
     for score in scores:
         has_rows = np.bincount(bins, np.any(covered(track, truth, score), axis=0), count) > 0
         found &= (best[score.key] > 0) | ~has_rows

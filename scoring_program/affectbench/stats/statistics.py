@@ -144,6 +144,11 @@ class Statistics:
         once = self.finish(lambda at: self.blocks[at].total, 1, None, keys)
         return {key: float(values[0]) for key, values in once.items()}
 
+    def within_each(self, keys: Collection[str] | None = None) -> Replicates:
+        """The scores of each group by itself."""
+        count = self.groups.count
+        return self.finish(lambda at: self.blocks[at].table(count), count, np.eye(count), keys)
+
     def without_each(self, keys: Collection[str] | None, *, stand_in: bool) -> Replicates:
         """The scores without each group. With many groups, those without sums are left as they are.
 

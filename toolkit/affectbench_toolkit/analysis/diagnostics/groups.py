@@ -21,10 +21,7 @@ def diagnose(scored: ScoredTrack) -> dict[str, Any] | None:
     found = {"title": score.title, "by": reference.grouped_by, "count": count, "rows": []}
     if count > _MOST_GROUPS:
         return found
-    blocks, keys = statistics.blocks, [score.key]
-    [values] = statistics.finish(
-        lambda at: blocks[at].table(count), count, np.eye(count), keys
-    ).values()
+    values = statistics.within_each([score.key])[score.key]
     # Without a row for some part of the score, a group would get 0 for it.
     has_score = np.isfinite(values) & is_defined(reference, score.key, reference.groups)
     for part in (part for part in reference.behind([score.key]) if not part.formula):
