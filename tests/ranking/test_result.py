@@ -149,6 +149,17 @@ def test_the_verdict_claims_no_score_that_only_the_winner_has(study):
     assert "a is the clear winner" in said and "also first by" not in said
 
 
+def test_a_dataset_that_the_mean_leaves_out_gets_no_table_and_no_column(study, contest):
+    datasets, ill = np.array(["deu", "rus"])[IDS % 2], 1 * (IDS % 4 == 0)
+    declaration = LANGUAGES.replace("class, classes: [calm, sad]", "number")
+    study.track("many", declaration.replace("accuracy", "auc"), dataset=datasets, mood=ill)
+    for own in ("deu", "rus"):
+        study.enter("a", f"pred_{own}", rows=datasets == own, mood=ill)
+    study.rank("--resamples", 100)
+    assert study.rows("by", "score") == [("acc", "1.0"), ("acc_deu", "1.0")]
+    assert "Russian" not in contest.text("ranking-table.tex")
+
+
 def test_the_mean_rank_takes_an_error_and_puts_the_absent_last(study, contest):
     study.mood()
     study.track("level", LEVEL, level=IDS)

@@ -5,10 +5,12 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+import pandas as pd
 
 from affectbench.api.loading import is_demo
 from affectbench.api.scoring import ScoredTrack
-from affectbench.reference import Reference
+from affectbench.reference import Reference, once_per_reference
+from affectbench.reference.selection import values_of
 from affectbench.stats.comparison import (
     Comparison,
     Standing,
@@ -18,6 +20,7 @@ from affectbench.stats.comparison import (
     without_noise,
 )
 from affectbench.stats.estimates import NOISE
+from affectbench.stats.guesses import is_defined
 from affectbench.track import DATASET, OVERALL, Score, Track
 from affectbench.version import __version__
 from affectbench_toolkit.agreement import Raters
@@ -149,9 +152,25 @@ def chosen_tables(references: Mapping[str, Reference], by: Collection[str]) -> T
             if not (score.formula or score.needs(references[name].track.datasets))
             else score
             for score in references[name].scores
-            if score.key in keys or (score.breakdown and score.parent in keys)
+            if score.key in keys
+            or (score.breakdown and score.parent in keys and _has_value(references[name], score))
         ]
     return {OVERALL: [*tables.pop(OVERALL, []), MEAN_RANK]} | tables if across else tables
+
+
+def _has_value(reference: Reference, score: Score) -> bool:
+    """False for a part in which every entry gets 0, such as an AUC without a positive case."""
+    if not (score.breakdown and score.parent):
+        return True
+    return score.breakdown not in _undefined_parts(reference, score.parent)
+
+
+@once_per_reference
+def _undefined_parts(reference: Reference, key: str) -> set[str]:
+    track = reference.track
+    column = values_of(track, reference.truth, str(track.breakdown))
+    bins, values = pd.factorize(column, use_na_sentinel=False)
+    return set(values[~is_defined(reference, key, bins)])
 
 
 def make_boards(
@@ -199,7 +218,11 @@ def make_boards(
             shown = {found.track: references[found.track]}
             title, version = shown[found.track].track.title, f"affectbench {__version__}"
             title += f": {found.score.title}" * bool(before)
-            declared = list(shown[found.track].scores)
+            declared = [
+                score
+                for score in shown[found.track].scores
+                if score.parent != found.score.key or _has_value(shown[found.track], score)
+            ]
             parts = _short_names(shown[found.track].track, found.score, declared)
         scored = {
             row.name: [track for name, track in entered[row.name].items() if name in shown]
