@@ -242,7 +242,7 @@ def command(
     events = events.assign(emotion=named.map(megc.COARSE).fillna(megc.OTHERS))
     events = log.once_each(events, [*_VIDEO_KEY, "onset", "offset"])
     video = events.groupby(_VIDEO_KEY).ngroup().to_numpy()
-    log.doubt(events, overlapping(events, video), "The event overlaps another")
+    log.doubt(events, overlapping(track, events.set_index(video)), "The event overlaps another")
     for name in sorted(set(listed["dataset"]) - set(events["dataset"])):
         cause = f"The list has {name} videos, but no sheet has an event in them."
         raise log.failure(f"{cause} Add that sheet, or take them off the list.")
