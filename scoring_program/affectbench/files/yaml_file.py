@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -145,6 +145,8 @@ def read_yaml(path: Path, name: str | None = None) -> Field:
         raise OrganizerError(f"{name or path}: {error.strerror}.") from None
 
 
+# One command asks for the same files many times.
+@lru_cache(maxsize=64)
 def parse_yaml(content: bytes, name: str) -> Field:
     """Like `read_yaml`, for a file's bytes."""
     if len(content) > _MOST_BYTES:
