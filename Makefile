@@ -2,7 +2,9 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 # Each core has a worker, so further threads for numpy would only compete.
-PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
+# Many tests start Python, which may be told to keep no compiled files.
+PYTEST := $(BIN)/python -m compileall -q scoring_program toolkit && \
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
 # The tracks of all.zip.
 TRACKS := megc-str megc-vqa msp-conversation emotiontalk-recognition emotiontalk-caption
 EXAMPLES := $(addprefix starting_kit/examples/,$(TRACKS))

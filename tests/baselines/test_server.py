@@ -73,6 +73,7 @@ def moods():
     return list(pd.read_csv(*Path("entry").iterdir())["mood"])
 
 
+@pytest.mark.slow
 def test_it_asks_again_after_429_and_a_stall_and_next_time_for_what_was_empty(mock, baselines):
     mock.replies = [(429, "{}"), STALL, says("happy"), says(None), (200, '{"choices": []}')]
     said = baselines(*mock.ask, "--timeout=0.5")

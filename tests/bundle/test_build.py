@@ -25,6 +25,7 @@ def zips(challenge):
     return {path.name: path.read_bytes() for path in (challenge.folder / "dist").glob("[!.]*")}
 
 
+@pytest.mark.slow
 def test_each_demo_bundle_is_whole_and_holds_only_its_tracks(challenge):
     challenge.build()
     listed = challenge.content["affectbench"]["tracks"]

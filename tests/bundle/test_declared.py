@@ -89,6 +89,7 @@ def test_a_catalogue_tracks_challenge_names_no_other_corpus(challenge_for):
     assert "Poria et al." in files["pages/citations.md"].decode()
 
 
+@pytest.mark.slow
 def test_an_error_ranks_ascending_and_a_function_stays_with_the_labels(
     challenge_for, declared, tmp_path
 ):

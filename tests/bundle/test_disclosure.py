@@ -174,6 +174,7 @@ def test_a_blind_run_stores_each_column_that_the_entry_could_get(moods):
     assert moods.files("moods")["reference_data/final/blind.json"] == mark
 
 
+@pytest.mark.slow
 def test_a_blind_run_stores_nothing_for_a_track_that_was_not_entered(moods):
     rows = labels(de=6, en=6)
     _, columns = build(moods, development=rows, final=rows, name="all")

@@ -83,6 +83,7 @@ def check_archives(stage, example, seeds, folder):
     return accepted
 
 
+@pytest.mark.slow
 def test_validate_accepts_nothing_that_the_bundle_rejects(stage, checkout, tmp_path, monkeypatch):
     monkeypatch.setattr(subprocess, "run", in_this_process)
     accepted = check_archives(stage, checkout / EXAMPLE, range(ROUNDS), tmp_path)

@@ -70,6 +70,7 @@ def repository(run, tmp_path, monkeypatch, no_wheels):
     return repository
 
 
+@pytest.mark.slow
 def test_git_stages_the_challenge_and_nothing_private(repository, run):
     staged = repository.add_all()
     assert staged == {name for name in repository.files() if not name.startswith("data/")}

@@ -71,6 +71,7 @@ def test_hide_flags_draw_a_warning_unless_the_phase_is_blind(challenge, final):
 
 
 @pytest.mark.parametrize("blind", [pytest.param("[Final]", marks=pytest.mark.slow), "[]"])
+@pytest.mark.slow
 def test_nothing_in_a_bundle_names_a_withheld_phases_items(challenge, final, tmp_path, blind):
     ids = [name.encode() for name in pd.read_csv(final / "labels.csv")["id"]]
     for folder in (final / "media", challenge.folder / "clips"):

@@ -12,6 +12,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:The labels lack")
 
 
 @pytest.mark.parametrize("track", catalogue().values(), ids=list(catalogue()))
+@pytest.mark.slow
 def test_withdrawn_items_count_nowhere_and_may_have_no_labels(bench, track):
     labels = demo_labels(track)
     write_labels(track, labels, bench.reference)
