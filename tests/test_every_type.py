@@ -98,6 +98,7 @@ def test_other_pairs_are_refused(kind, name, run):
     assert "targets.feeling" in run("init . --track own.yaml", exits=3)
 
 
+@pytest.mark.slow
 def test_the_commands(track, run):
     target, reference = track.targets["feeling"], f"--reference {FINAL}"
     run("demo --output .")

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from affectbench.declarations.catalogue import catalogue
 from declared_tracks import DECLARATIONS, track_named
 from killing import contents
 from plans import omit_baselines
@@ -92,14 +91,16 @@ def test_demo_keeps_the_users_example_and_settings(own):
 def test_all_demo_labels_of_3be89e5_are_known(run_release, cli, tmp_path, monkeypatch):
     for name in DECLARATIONS:
         track_named(name, tmp_path)
-    tracks = [*catalogue(), *(str(tmp_path / f"{name}.yaml") for name in DECLARATIONS)]
+    declared = [str(tmp_path / f"{name}.yaml") for name in DECLARATIONS]
     script = f"""
+from affectbench.catalogue import catalogue
 from affectbench_toolkit.cli import main
 
-for at, track in enumerate({tracks}):
+for at, track in enumerate([*catalogue(), *{declared}]):
     main(["init", str(at), "--track", track], standalone_mode=False)
 """
-    made = run_release(script, "3be89e5")
-    for at in range(len(tracks)):
-        result = cli("demo", "--output", made / str(at))
+    folders = list(run_release(script, "3be89e5").iterdir())
+    assert len(folders) > len(declared)
+    for folder in folders:
+        result = cli("demo", "--output", folder)
         assert result.exit_code == 0, result.output

@@ -62,14 +62,16 @@ def results_on_pages(bundle):
 
 def test_a_released_folder_builds_the_same_pages_and_scores(cli, released, folder, tmp_path):
     assert "Note" not in succeed(cli, "bundle", *BUNDLES)
-    old = {path.name: results_on_pages(path) for path in (released / "dist").iterdir()}
-    assert {path.name: results_on_pages(path) for path in folder.glob("dist/*.zip")} == old
+    for bundle in (released / "dist").iterdir():
+        old, new = results_on_pages(bundle), results_on_pages(folder / "dist" / bundle.name)
+        # A page may go on to scores that the release lacked.
+        assert {page: found[: len(old[page])] for page, found in new.items()} == old
 
     entry = folder / "starting_kit/examples"
     before = dry_run(cli, released / "dist/all.zip", entry, tmp_path / "before")
     after = dry_run(cli, folder / "dist/all.zip", entry, tmp_path / "after")
-    assert after == pytest.approx(before, abs=1e-9)
-    assert score(entry, released / "all/reference_data/development").scores == pytest.approx(before)
+    assert {key: after[key] for key in before} == pytest.approx(before, abs=1e-9)
+    assert score(entry, released / "all/reference_data/development").scores == pytest.approx(after)
 
 
 def test_a_released_kit_checks_packs_and_scores(cli, released, tmp_path):

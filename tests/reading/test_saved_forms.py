@@ -82,6 +82,7 @@ JSON_LINES = {
 
 
 @pytest.mark.parametrize("track", [built_in(name) for name in FIRST_SEVEN], ids=FIRST_SEVEN)
+@pytest.mark.slow
 def test_saved_forms_of_an_entry(track, bench):
     labels = demo_labels(track, size=6)
     write_labels(track, labels, bench.reference)
