@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,6 @@ import pandas as pd
 from affectbench.files.yaml_file import Field
 from affectbench.reading.columns import Column
 from affectbench.reading.table import Table, to_number
-from affectbench.targets.grammar import Grammar
 from affectbench.targets.model_output import ModelOutput, flat
 from affectbench.targets.moods import Moods
 from affectbench.targets.target import OF_A_COLUMN, Arrays, Needs, Target
@@ -23,6 +22,10 @@ from affectbench.targets.words import (
     declared_vocabulary,
     spelling,
 )
+
+if TYPE_CHECKING:
+    # Its patterns take long to compile, and few tracks read answers.
+    from affectbench.targets.grammar import Grammar
 
 _NO_CLASS, _UNKNOWN = -1, -2
 _SIGN_FIX = "Write {} or {}, or a number whose sign says which."
@@ -196,7 +199,9 @@ class ClassTarget(Target):
         return named, named is not None
 
     @cached_property
-    def _grammar(self) -> Grammar:
+    def _grammar(self) -> "Grammar":
+        from affectbench.targets.grammar import Grammar
+
         return Grammar(self.vocabulary.names, self.reading.after if self.reading else None)
 
     def as_column(self, values: Iterable[Any]) -> Any:

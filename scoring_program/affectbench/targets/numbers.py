@@ -12,7 +12,6 @@ from affectbench.files.yaml_file import Field
 from affectbench.problems import Findings
 from affectbench.reading.columns import Column
 from affectbench.reading.table import Table, to_number
-from affectbench.targets.grammar import numbers_in, says_none
 from affectbench.targets.model_output import PREDICTIONS, ModelOutput, flat
 from affectbench.targets.moods import Moods
 from affectbench.targets.target import OF_A_COLUMN, Arrays, Needs, Target, spread
@@ -101,6 +100,8 @@ class NumberTarget(Target):
 
     def _stated(self, cells: np.ndarray, output: ModelOutput) -> np.ndarray:
         """Each text as the number that it gives, on the model's scale."""
+        from affectbench.targets.grammar import numbers_in
+
         name, findings = self.name, Findings()
         if not all(isinstance(cell, Number | str | None) for cell in cells):
             raise ValueError(f"{name}: expected one number a row")
@@ -172,6 +173,8 @@ class NumberTarget(Target):
         return np.array([f"{count:g}" for count in counts.clip(self.low, self.high)], object)
 
     def read_answer(self, answer: str) -> tuple[Any, bool]:
+        from affectbench.targets.grammar import numbers_in, says_none
+
         numbers = numbers_in(answer, self.low, self.high) or [0.0] * says_none(answer)
         value = min(max(numbers[0] if numbers else 0, self.low), self.high)
         return float(value), set(numbers) == {value}

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
@@ -18,12 +18,15 @@ from affectbench import limits
 from affectbench.files.yaml_file import Field
 from affectbench.reading.columns import Column
 from affectbench.reading.table import Table, fold, to_number
-from affectbench.targets.grammar import Grammar, words_listed
 from affectbench.targets.model_output import ModelOutput
 from affectbench.targets.moods import FEELINGS, Moods
 from affectbench.targets.reasoning import without_reasoning
 from affectbench.targets.target import OF_A_COLUMN, Arrays, Needs, Target, spread
 from affectbench.targets.words import ClassesOf, Vocabulary, by_number, declared_vocabulary
+
+if TYPE_CHECKING:
+    # Its patterns take long to compile, and few tracks read answers.
+    from affectbench.targets.grammar import Grammar
 
 _LIKE_A_LIST = re.compile(r"[,;|]|^[\[{(].*[\]})]$")
 _BRACKETED = re.compile(r"\[([^][]*)\]|\{([^{}:]*)\}|\((\s*(?:['\"].*)?)\)|set\(\)", re.DOTALL)
@@ -185,12 +188,16 @@ class SetTarget(Target):
         return moods.lists(self.classes or FEELINGS, ", ")
 
     def read_answer(self, answer: str) -> tuple[Any, bool]:
+        from affectbench.targets.grammar import words_listed
+
         if self._grammar:
             return self._grammar.classes(answer), True
         return words_listed(answer, self.separator), True
 
     @cached_property
-    def _grammar(self) -> Grammar | None:
+    def _grammar(self) -> "Grammar | None":
+        from affectbench.targets.grammar import Grammar
+
         return Grammar(self.vocabulary.names) if self.vocabulary else None
 
     def words_in(self, text: str) -> list[str]:
