@@ -109,7 +109,7 @@ def scripts(root: Path) -> Iterator[bool]:
     yield compared("megc-str, 244 events", mine, "import pandas", theirs, 1.6)
     yield beside_a_script(root / "x1/msp-conversation", "msp-conversation, 326,000 rows", 1.0)
     yield beside_a_script(root / "x1/emotiontalk-caption", "Captions, 1,929 utterances", 0.25)
-    yield beside_a_script(root / "x10/abaw-frames", "A million frames in 200 videos", 0.85)
+    yield beside_a_script(root / "x10/abaw-frames", "A million frames in 200 videos", 0.35)
     yield beside_a_script(root / "x10/micro-actions", "mAP of 100,000 predictions", 2.5)
     for work, (loaded, library) in json.loads(run(HERE / "in_memory.py").output).items():
         cells = f"{loaded:.3f} s", f"scikit-learn: {library:.3f} s", f"{loaded / library:.2f}", 1.0
