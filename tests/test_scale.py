@@ -106,7 +106,6 @@ def test_a_large_file_is_measured_before_it_is_read(bench, monkeypatch, end, enc
     declare(bench)
     scores, text = bench.scores(), answers(1).assign(note="上" * 3000).to_csv(lineterminator=end)
     monkeypatch.setattr(delimited, "_LARGE_FILE", 0)
-    monkeypatch.setattr(delimited, "_CHUNK_ROWS", 7)
     assert bench.put("own_pred.csv", text.encode(encoding)).scores() == scores
     bench.put("own_pred.csv", (text + "1" * (limits.LINE_LENGTH + 1)).encode(encoding))
     assert f"line {ITEMS + 2}" in bench.rejection()

@@ -3,6 +3,7 @@
 import errno
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 
 import numpy as np
 
@@ -51,13 +52,18 @@ class OutOfMemory(OrganizerError):
         )
 
 
+@cache
+def _prepare_memory() -> None:
+    # OpenBLAS takes its buffer at the first product, and exits with 1 if it cannot.
+    np.empty(_BLAS_BYTES, np.uint8)
+    np.ones((128, 128)) @ np.ones((128, 128))
+
+
 @contextmanager
 def reporting_memory() -> Iterator[None]:
     """Raise `OutOfMemory`, in whichever way the block runs out of it."""
     try:
-        # OpenBLAS takes its buffer at the first product, and exits with 1 if it cannot.
-        np.empty(_BLAS_BYTES, np.uint8)
-        np.ones((128, 128)) @ np.ones((128, 128))
+        _prepare_memory()
         yield
     except (MemoryError, OSError, ImportError) as error:
         is_unmapped = isinstance(error, ImportError) and "failed to map segment" in str(error)

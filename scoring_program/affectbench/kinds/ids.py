@@ -48,7 +48,9 @@ def combined(columns: Sequence[tuple[np.ndarray, int]]) -> np.ndarray:
     for codes, more in columns[1:]:
         if count * more >= 2**62:
             key, count = pd.factorize(key)[0], len(key)
-        key, count = key * more + codes, count * more
+        key *= more
+        key += codes
+        count *= more
     return key
 
 
@@ -87,17 +89,18 @@ def _find(
     spell: Callable[[str], str] | None,
 ) -> np.ndarray:
     """Positions in `items`, or -1. A looser spelling counts only if it fits one item."""
-    columns = []
+    pairs = []
     for name, (codes, texts) in given.items():
         known, names = items[name].array.codes, items[name].array.categories
         if spell:
             merged, names = pd.factorize(pd.Index(list(map(spell, names.tolist())), object))
             known, texts = merged[known], list(map(spell, texts))
-        found = names.get_indexer(pd.Index(texts, object)).astype(np.int32)[codes]
-        columns.append((np.concatenate([known, found], dtype=np.int32) + 1, len(names) + 1))
-    keys, asked = np.split(combined(columns), [len(items)])
-    if not spell and np.array_equal(keys, asked):
+        found = names.get_indexer(pd.Index(texts, object)).astype(known.dtype)[codes]
+        pairs.append((known, found, len(names)))
+    if not spell and all(np.array_equal(known, found) for known, found, _ in pairs):
         return np.arange(len(items))
+    columns = [(np.concatenate(both, dtype=np.int32) + 1, count + 1) for *both, count in pairs]
+    keys, asked = np.split(combined(columns), [len(items)])
     single = np.flatnonzero(~pd.Index(keys).duplicated(keep=False)) if spell else slice(None)
     positions = np.append(np.arange(len(items))[single], -1)
     return positions[pd.Index(keys[single]).get_indexer(asked)]

@@ -1,9 +1,12 @@
-"""What all metrics do with arrays: take them from a training loop, and divide them."""
+"""What all metrics do with arrays: take them from a training loop, number and divide them."""
 
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
+
+_LONG_RUN = 8
 
 
 def as_array(values: Any) -> np.ndarray:
@@ -38,3 +41,19 @@ def ratio(numerator: ArrayLike, denominator: ArrayLike) -> np.ndarray:
     if not below.all():
         np.copyto(quotient, 0, where=below == 0)
     return quotient
+
+
+def run_starts(values: np.ndarray) -> np.ndarray | None:
+    """Where each run of equal values starts. None unless runs are long, and so save work."""
+    is_new = values[1:] != values[:-1]
+    is_rare = (np.count_nonzero(is_new) + 1) * _LONG_RUN <= len(values)
+    return np.append(0, np.flatnonzero(is_new) + 1) if is_rare else None
+
+
+def renumbered(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Whole numbers as codes from 0, in the order in which they first occur; and each code's."""
+    if (starts := run_starts(keys)) is None:
+        codes, distinct = pd.factorize(keys, size_hint=2**10)
+        return codes, distinct
+    codes, distinct = pd.factorize(keys[starts])
+    return codes.repeat(np.diff(starts, append=len(keys))), distinct

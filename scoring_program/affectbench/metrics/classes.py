@@ -1,6 +1,6 @@
 """Classification scores, from each class's true positives, support and predicted count."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 from itertools import chain
 from numbers import Real
@@ -14,8 +14,6 @@ from affectbench.metrics.arrays import as_array, flat_pair, ratio
 from affectbench.metrics.counting import Bins, Counting
 from affectbench.metrics.metric import Metric, Sides
 
-_Occurrences = tuple[np.ndarray | slice, np.ndarray]
-"""Rows, and the class that each of them has. A row may occur with several classes."""
 _Words = Sequence[Collection[str]]
 
 
@@ -48,23 +46,29 @@ def _of_classes(sides: Sides) -> Counting:
         x, classes = pd.factorize(truth)
         y, count = pd.Index(classes).get_indexer(prediction), len(classes) + 1
         y[(y < 0) & pd.notna(prediction)] = len(classes)
-    true = np.flatnonzero(x >= 0) if (x < 0).any() else slice(None)
-    right, named = np.flatnonzero((x == y) & (x >= 0)), np.flatnonzero(y >= 0)
-    return _of_occurrences([(right, x[right]), (true, x[true]), (named, y[named])], count)
+    width = count + 1
+    # Each row's cell in a table of two rows, wrong and right, whose first column is "missing".
+    cell = np.where(x == y, np.int32(width + 1), np.int32(1)) + x
+
+    def sums(bins: Bins) -> np.ndarray:
+        wrong, right = np.hsplit(bins.count_codes(slice(None), cell, 2 * width), 2)
+        predicted = bins.count_codes(slice(None), y + np.int32(1), width)
+        return np.hstack([each[:, 1:] for each in (right, right + wrong, predicted)])
+
+    return _counting(3, count, sums)
 
 
 def _of_sets(sides: Sides) -> Counting:
     """The words that are in no truth share one class, which only the micro F1 counts."""
     codes = {word: at for at, word in enumerate(sorted(set(chain.from_iterable(sides.truth[0]))))}
 
-    def occurrences(sets: _Words) -> _Occurrences:
+    def occurrences(sets: _Words) -> tuple[np.ndarray, np.ndarray]:
+        """Each word's row and class."""
         found = np.fromiter((codes.get(word, len(codes)) for s in sets for word in s), np.intp)
         return np.repeat(np.arange(len(sets)), np.fromiter(map(len, sets), np.intp)), found
 
-    return _of_occurrences([*map(occurrences, set_cells(sides))], len(codes) + 1)
+    kinds, classes = [*map(occurrences, set_cells(sides))], len(codes) + 1
 
-
-def _of_occurrences(kinds: Sequence[_Occurrences], classes: int) -> Counting:
     def sums(bins: Bins) -> np.ndarray:
         return np.hstack([bins.count_codes(*found, classes) for found in kinds])
 
@@ -72,12 +76,11 @@ def _of_occurrences(kinds: Sequence[_Occurrences], classes: int) -> Counting:
 
 
 def _of_labels(sides: Sides) -> Counting:
-    cells = label_cells(sides)
-
     def sums(bins: Bins) -> np.ndarray:
-        return np.stack([bins.sum(column) for kind in cells for column in kind], axis=-1)
+        by_column = [[*map(bins.sum, cells)] for cells in label_cells(sides)]
+        return np.stack([*chain.from_iterable(zip(*by_column, strict=True))], axis=-1)
 
-    return _counting(len(cells), len(sides.truth), sums)
+    return _counting(4, len(sides.truth), sums)
 
 
 def _counting(kinds: int, classes: int, sums: Callable[[Bins], np.ndarray]) -> Counting:
@@ -87,14 +90,12 @@ def _counting(kinds: int, classes: int, sums: Callable[[Bins], np.ndarray]) -> C
     return Counting(kinds * classes, sums, read, lambda sums: read(sums).support.sum(-1) > 0)
 
 
-def label_cells(sides: Sides) -> list[list[np.ndarray]]:
-    """For each column, which cells are true positives, true, predicted, and scored."""
-    scored = [~np.isnan(column) for column in sides.truth]
-    true = [column == 1 for column in sides.truth]
-    predicted = [
-        (given == 1) & known for given, known in zip(sides.prediction, scored, strict=True)
-    ]
-    return [[a & b for a, b in zip(true, predicted, strict=True)], true, predicted, scored]
+def label_cells(sides: Sides) -> Iterator[tuple[np.ndarray, ...]]:
+    """For each column in turn, which cells are true positives, true, predicted, and scored."""
+    for truth, prediction in zip(sides.truth, sides.prediction, strict=True):
+        true, scored = truth == 1, ~np.isnan(truth)
+        predicted = (prediction == 1) & scored
+        yield true & predicted, true, predicted, scored
 
 
 def set_cells(sides: Sides) -> list[_Words]:

@@ -7,9 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from affectbench.metrics.arrays import ratio
-
-_LONG_RUN = 8
+from affectbench.metrics.arrays import ratio, run_starts
 
 
 @dataclass(frozen=True)
@@ -23,14 +21,18 @@ class Bins:
     @classmethod
     def single(cls, rows: int) -> "Bins":
         """One bin for all rows."""
-        return cls(np.zeros(rows, np.intp), 1)
+        return cls(np.broadcast_to(np.intp(0), rows), 1)
+
+    def take(self, rows: np.ndarray | slice) -> "Bins":
+        """Of the rows in a mask, without weights."""
+        if self.count == 1 and isinstance(rows, np.ndarray):
+            return Bins.single(int(np.count_nonzero(rows)))
+        return Bins(self.of_row[rows], self.count)
 
     @cached_property
     def _run_starts(self) -> np.ndarray | None:
         """Where the bin changes, if that is rare: adding up runs is several times as fast."""
-        changes = np.flatnonzero(self.of_row[1:] != self.of_row[:-1]) + 1
-        is_rare = (len(changes) + 1) * _LONG_RUN <= len(self.of_row)
-        return np.append(0, changes) if is_rare else None
+        return run_starts(self.of_row)
 
     @cached_property
     def sizes(self) -> np.ndarray:
@@ -80,7 +82,9 @@ class Bins:
     def count_codes(self, rows: np.ndarray | slice, codes: np.ndarray, width: int) -> np.ndarray:
         """How often each code from 0 to `width` occurs in each bin, given a code for each row."""
         weights = None if self.weights is None else self.weights[rows]
-        counts = np.bincount(self.of_row[rows] * width + codes, weights, self.count * width)
+        cells = self.of_row[rows] * width
+        cells += codes
+        counts = np.bincount(cells, weights, self.count * width)
         return counts.reshape(self.count, width).astype(float, copy=False)
 
 

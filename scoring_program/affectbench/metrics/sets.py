@@ -11,7 +11,8 @@ from affectbench.metrics.metric import Metric, Sides
 
 
 def _of_labels(sides: Sides) -> Counting:
-    return _item_means(*(np.sum(kind, axis=0) for kind in label_cells(sides)[:3]))
+    kinds = zip(*(cells[:3] for cells in label_cells(sides)), strict=True)
+    return _item_means(*(np.sum(kind, axis=0) for kind in kinds))
 
 
 def _of_sets(sides: Sides) -> Counting:

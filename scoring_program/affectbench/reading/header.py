@@ -36,6 +36,11 @@ class Header:
     misfits: bool = False
     """It was stated, and most rows have another number of cells."""
 
+    @property
+    def width(self) -> int:
+        """The most cells that it or one of the first rows has."""
+        return max(map(len, [self.names, *self.below]))
+
 
 def _narrow(line: str, separator: str) -> str:
     """The line with its full-width separators replaced."""

@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections.abc import Iterable, Iterator
 from typing import IO
 
 import numpy as np
@@ -16,30 +17,35 @@ _OPENING_FENCE = re.compile(rb"\s*+```+ *+\w*+ *+(?=\n)")
 _CLOSING_FENCE = re.compile(rb"(?<=\n) *+```++\s*+\Z")
 
 
-def measure(
-    stream: IO[bytes], file: str, max_rows: int, findings: Findings
-) -> tuple[int, int] | None:
-    """The number of lines, and the length of the longest. None if either is past its limit.
-
-    It stops at a null character, since the bytes of UTF-16 do not show where lines end.
-    """
-    lines, longest, last_end, start = 0, 0, -1, 0
+def in_blocks(stream: IO[bytes]) -> Iterator[bytes]:
+    """Whole lines, up to a null character: the bytes of UTF-16 do not show where lines end."""
     while (raw := stream.read(_BLOCK) + stream.readline(_BLOCK)) and b"\0" not in raw:
-        block = np.frombuffer(with_plain_line_ends(raw), np.uint8)
-        ends = start + np.flatnonzero(block == ord("\n"))
-        lengths = np.diff(ends, prepend=last_end, append=start + len(block)) - 1
-        longest = max(longest, int(lengths.max()))
-        if longest > limits.LINE_LENGTH:
-            kind = limits.exceeded("bytes a line", limits.LINE_LENGTH)
-            line = lines + int(np.argmax(lengths > limits.LINE_LENGTH)) + 1
-            findings.add(kind, "Write one row a line.", file=file, line=line)
-            return None
-        lines, last_end = lines + len(ends), ends[-1] if len(ends) else last_end
-        start += len(block)
-        if lines > max_rows + 1:
+        yield with_plain_line_ends(raw)
+
+
+def line_ends(content: bytes | memoryview) -> int:
+    """How many there are. `bytes.count` takes four times as long."""
+    codes = np.frombuffer(content, np.uint8)
+    blocks = (codes[at : at + _BLOCK] for at in range(0, len(codes), _BLOCK))
+    return sum(int(np.count_nonzero(block == ord("\n"))) for block in blocks)
+
+
+def measure(blocks: Iterable[bytes], file: str, max_rows: int, findings: Findings) -> int | None:
+    """The number of lines, at least 1. None if there are too many, or if one is too long."""
+    lines, block = 0, b""
+    for block in blocks:
+        start = 0
+        while (reach := start + limits.LINE_LENGTH + 1) <= len(block):
+            if (end := block.rfind(b"\n", start, reach)) < 0:
+                kind = limits.exceeded("bytes a line", limits.LINE_LENGTH)
+                line = lines + line_ends(memoryview(block)[:start]) + 1
+                findings.add(kind, "Write one row a line.", file=file, line=line)
+                return None
+            start = end + 1
+        if (lines := lines + line_ends(block)) > max_rows + 1:
             findings.add(limits.exceeded("rows", max_rows), "Remove surplus rows.", file=file)
             return None
-    return lines + int(last_end + 1 < start or not start), longest
+    return lines + (not block.endswith(b"\n"))
 
 
 def with_narrow_separators(content: bytes, header: Header) -> bytes:

@@ -33,25 +33,28 @@ class Record:
     text: str
     cells: list[str]
     """Empty if a cell is endless, or the line is blank."""
+    end: int
+    """Where the next one starts, in bytes."""
 
 
 def records(content: bytes, header: Header) -> Iterator[Record]:
     """The records below the header."""
     taken: list[str] = []
+    stream = below(content, header)
 
     def lines() -> Iterator[str]:
-        for line in below(content, header):
+        for line in stream:
             taken.append(line.decode())
             yield taken[-1]
 
     number = header.line + 1
     try:
         for cells in csv.reader(lines(), delimiter=header.separator, skipinitialspace=True):
-            yield Record(number, "".join(taken).removesuffix("\n"), cells)
+            yield Record(number, "".join(taken).removesuffix("\n"), cells, stream.tell())
             number += len(taken)
             taken.clear()
     except csv.Error:
-        yield Record(number, "".join(taken), [])
+        yield Record(number, "".join(taken), [], stream.tell())
 
 
 class Quotes:

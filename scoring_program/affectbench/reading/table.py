@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from affectbench.problems import SHOWN_PER_FILE, Findings
+from affectbench.reading.factorized import Factorized, factorize
 
-_SAMPLE = 10_000
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 GROUPED = {
     mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+(?:[{point}]\d+)?")
@@ -71,48 +70,15 @@ def _with_points(texts: list[str], low: float, high: float, decimal: str) -> lis
 
 
 @dataclass(frozen=True)
-class _Factorized:
-    """A text column as a code for each row, and the stripped text of each code."""
-
-    cells: np.ndarray
-    codes: np.ndarray
-    texts: list[str]
-
-
-def _factorize(cells: np.ndarray) -> _Factorized:
-    if isinstance(cells, pd.Categorical):
-        codes, used = pd.factorize(cells.codes)
-        return _Factorized(cells, codes, list(map(str.strip, cells.categories[used].tolist())))
-    sample = [*cells[: _SAMPLE // 2], *cells[_SAMPLE // 2 :: len(cells) // _SAMPLE + 1]]
-    if len(cells) > _SAMPLE and len(set(sample)) == len(sample):
-        # Ids that hardly repeat are not worth a hash table.
-        with suppress(TypeError):
-            return _Factorized(cells, np.arange(len(cells)), list(map(str.strip, cells)))
-    codes, objects = np.arange(len(cells)), cells
-    if cells.dtype == object:
-        # A parser reuses one object for a repeated text, and addresses hash far faster than texts.
-        codes, addresses = pd.factorize(np.frombuffer(cells.tobytes(), np.intp), size_hint=2**10)
-        rows = np.empty(len(addresses), np.intp)
-        rows[codes] = np.arange(len(cells))
-        objects = cells[rows]
-    merged, values = pd.factorize(objects)
-    texts = list(map(str.strip, map(str, values)))
-    if (missing := merged < 0).any():
-        merged[missing] = len(texts)
-        texts.append("")
-    return _Factorized(cells, merged[codes], texts)
-
-
-@dataclass(frozen=True)
 class Table:
     """Columns by their declared names, and the physical line of each row."""
 
     file: str
     cells: dict[str, np.ndarray]
-    """Ids and classes from a DataFrame may be a Categorical, which spares hashing their texts."""
+    """Ids and classes may be a Categorical, which spares hashing their texts."""
     lines: np.ndarray
     findings: Findings
-    factorized: dict[str, _Factorized] = field(default_factory=dict, repr=False, compare=False)
+    factorized: dict[str, Factorized] = field(default_factory=dict, repr=False, compare=False)
     """What `distinct` has worked out so far."""
     decimal: str = ""
     """The decimal mark, if the file's form implies one, as semicolons imply a comma."""
@@ -170,7 +136,7 @@ class Table:
         """A code for each row, and the stripped text of each code. Two codes may share a text."""
         cells, known = self.cells[column], self.factorized.get(column)
         if known is None or known.cells is not cells:
-            known = self.factorized[column] = _factorize(cells)
+            known = self.factorized[column] = factorize(cells)
         return known.codes, known.texts
 
     def map(self, column: str, convert: Callable[[str], Any], dtype: type = object) -> np.ndarray:
@@ -187,7 +153,8 @@ class Table:
         """Like `text`, for a column in which values repeat."""
         codes, texts = self.distinct(column)
         merged, names = pd.factorize(np.fromiter(map(canonical, texts), object, len(texts)))
-        return pd.Categorical.from_codes(merged[codes], pd.Index(names, object), validate=False)
+        codes = merged.astype(np.min_scalar_type(-len(names) - 2))[codes]
+        return pd.Categorical.from_codes(codes, pd.Index(names, object), validate=False)
 
     def names(self, column: str, canonical: Callable[[str], str] = str) -> pd.Categorical:
         """Text that identifies something, and so may not be empty."""

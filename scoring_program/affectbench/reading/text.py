@@ -55,7 +55,7 @@ def without_guesses(table: Table) -> Table | None:
     """The table; None if a guess at the file's code page alone decides one of its cells."""
     if not (confirms := table.findings.guessed.get(table.file)):
         return table
-    texts = (name for name, cells in table.cells.items() if cells.dtype == object)
+    texts = (name for name, cells in table.cells.items() if cells.dtype.kind == "O")
     unsure = {name: ~table.map(name, confirms, bool) for name in texts}
     for name, rows in unsure.items():
         table.flag(rows, *_UNSURE, name)

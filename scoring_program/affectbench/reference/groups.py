@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 
 from affectbench.kinds.ids import codes_of
+from affectbench.metrics.arrays import renumbered
 from affectbench.reading.columns import plain
 from affectbench.reading.table import Table
+from affectbench.reference.manifest_rows import changes
 from affectbench.reference.selection import group_name, values_of
 from affectbench.track import DATASET, GROUP, PEOPLE, Track
 
@@ -47,7 +49,10 @@ def groups_of(track: Track, table: Table, rows: pd.DataFrame) -> tuple[np.ndarra
 
     Equal names in two datasets are two groups.
     """
-    units: np.ndarray = pd.factorize(codes_of(rows, track.unit))[0]
+    units = codes_of(rows, track.unit)
+    # The rows are sorted by their ids.
+    is_in_runs = set(track.unit) == set(track.id[: len(track.unit)])
+    units = np.cumsum(changes(units)) - 1 if is_in_runs else renumbered(units)[0]
     is_stated = GROUP.name in rows and GROUP.name not in track.targets
     if column := track.group or (GROUP.name if is_stated else None):
         return _stated(track, table, rows, column, units), column
@@ -64,8 +69,9 @@ def groups_of(track: Track, table: Table, rows: pd.DataFrame) -> tuple[np.ndarra
 def _stated(
     track: Track, table: Table, rows: pd.DataFrame, column: str, units: np.ndarray
 ) -> np.ndarray:
-    codes, texts = pd.factorize(values_of(track, rows, column))
-    names = np.array([*map(group_name, texts.tolist()), None], object)
+    values = values_of(track, rows, column).array
+    codes = values.codes
+    names = np.array([*map(group_name, values.categories.tolist()), None], object)
     table.flag((names == "")[codes], "A cell is empty", "Fill it in.", column)
     groups = _by_dataset(track, rows, pd.factorize(names)[0][codes])
     if units[-1] + 1 < len(units):
@@ -79,5 +85,4 @@ def _stated(
 def _by_dataset(track: Track, rows: pd.DataFrame, codes: np.ndarray) -> np.ndarray:
     if track.datasets:
         codes = codes * len(rows[DATASET].array.categories) + rows[DATASET].array.codes
-    groups: np.ndarray = pd.factorize(codes)[0]
-    return groups
+    return renumbered(codes)[0]

@@ -3,6 +3,7 @@
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -28,16 +29,20 @@ FEW_TIMES = 5
 
 def _usual_label(target: Target, column: Column, truth: pd.DataFrame) -> Any:
     """The most frequent label, or the mean of numbers. Without any, a valid placeholder."""
-    if column.name in truth and (is_known := pd.notna(values := truth[column.name].values)).any():
-        return target.usual(pd.Series(values[is_known], dtype=values.dtype, copy=False))
+    if column.name in truth and not pd.isna(truth[column.name].values).all():
+        return target.usual(truth[column.name])
     return frozenset() if column.separator else column.examples[0]
 
 
+def _repeated(one: Any, count: int) -> Any:
+    return np.broadcast_to(one, count) if isinstance(one, np.ndarray) else one.repeat(count)
+
+
 def _constants(reference: Reference) -> Arrays:
-    """A column for each target that every entry or these labels have."""
+    """A column for each target that every entry or these labels have. It cannot be changed."""
     truth, count = reference.truth, len(reference.manifest.items)
     return {
-        column.name: target.as_column([_usual_label(target, column, truth)]).repeat(count)
+        column.name: _repeated(target.as_column([_usual_label(target, column, truth)]), count)
         for target in reference.track.answered
         for column in target.columns
         if not column.optional or column.name in truth
@@ -66,6 +71,7 @@ def usual(reference: Reference, bins: np.ndarray) -> pd.DataFrame:
         for column in (column for column in target.columns if column.name in truth):
             true = truth[[column.name]]
             values = [_usual_label(target, column, true.iloc[rows]) for rows in rows_of]
+            columns[column.name] = columns[column.name].copy()
             columns[column.name][truth.index] = target.as_column(values)[bins]
     items = reference.manifest.items
     # `assign` would copy every column.
@@ -93,6 +99,7 @@ def perfect(reference: Reference) -> pd.DataFrame:
         for name in (column.name for column in target.columns if column.name in truth):
             known = truth[name].dropna()
             values = [texts[0] for texts in known] if target.is_text else known.to_numpy()
+            columns[name] = columns[name].copy()
             columns[name][known.index] = values
     return reference.manifest.items.assign(**columns)
 
@@ -127,8 +134,8 @@ def public_constant_score(reference: Reference) -> float | None:
     if not track.settings["show_constant"] or track.kind == "intervals":
         return None
     parts = (score for score in reference.behind([headline.key]) if not score.formula)
-    masks = [rows for score in parts for rows in covered(track, truth, score)]
-    if np.count_nonzero(np.any(masks, axis=0)) < FEW_ITEMS:
+    masks = (rows for score in parts for rows in covered(track, truth, score))
+    if all(np.count_nonzero(rows) < FEW_ITEMS for rows in accumulate(masks, np.logical_or)):
         return None
     predictions = constant(reference)
     for name in (t.name for t in track.answered if t.is_text and t.name in truth):

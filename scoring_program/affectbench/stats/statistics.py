@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from affectbench.metrics.counting import Bins
 from affectbench.reference import Reference
 from affectbench.stats.sums import Block, Joint
 from affectbench.track import DATASET, Score
@@ -60,7 +61,7 @@ class Groups:
         """The reference's groups, or one for all rows if nothing is to be resampled."""
         groups, truth = reference.groups, reference.truth
         if not resampled:
-            return cls(np.zeros(len(groups), np.intp), 1, {"": np.arange(1)})
+            return cls(Bins.single(len(groups)).of_row, 1, {"": np.arange(1)})
         count = reference.group_count
         datasets = {
             name: np.unique(groups[(truth[DATASET] == name).to_numpy()])

@@ -173,7 +173,7 @@ class ClassTarget(Target):
         return np.where(said < 0, 1, np.abs(self.numbers[true] - self.numbers[said]) / span)
 
     def usual(self, truth: pd.Series) -> Any:
-        return self.classes[int(np.bincount(truth.array.codes).argmax())]
+        return self.classes[int(np.bincount(truth.array.codes + 1)[1:].argmax())]
 
     def made_up(self, moods: Moods, needs: Needs) -> Arrays:
         fitting = [

@@ -26,7 +26,7 @@ _WORDS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 
 @dataclass(frozen=True, kw_only=True)
 class MultiLabelTarget(WideTarget):
-    """In a DataFrame, each name is a column of 0.0 and 1.0."""
+    """In a DataFrame, each name is a column of 0 and 1: floats, if a cell may be missing."""
 
     type = "labels"
     signed = (*WideTarget.signed, "threshold")
@@ -83,14 +83,14 @@ class MultiLabelTarget(WideTarget):
         return "a column of {names} is not " + valid
 
     def read(self, table: Table) -> Arrays:
-        return {name: _read(table, name, self.threshold) for name in self.names}
+        return {name: _read(table, name, self.threshold).view(np.int8) for name in self.names}
 
     def read_truth(self, table: Table) -> Arrays:
         truth = {}
         for name in self.names:
             ignored = self._ignored(table, name)
-            truth[name] = _read(table, name, None, ignored)
-            truth[name][ignored] = np.nan
+            truth[name] = _read(table, name, None, ignored).astype(np.float32)
+            truth[name][np.flatnonzero(ignored)] = np.nan
         return truth
 
     def imported(self, table: Table, first_number: int | None) -> dict[str, np.ndarray]:
@@ -130,7 +130,7 @@ class MultiLabelTarget(WideTarget):
         return [", ".join(names[row]) for row in rows[list(names)].to_numpy() == 1]
 
     def usual(self, truth: pd.Series) -> Any:
-        return float(2 * np.count_nonzero(truth) > len(truth))
+        return float(np.count_nonzero(truth.values == 1) > np.count_nonzero(truth.values == 0))
 
     def nearest(self, values: np.ndarray) -> np.ndarray:
         return (values > 0.5).astype(float)
@@ -158,4 +158,4 @@ def _read(
         sound = (values >= 0) & (values <= 1)
         fix = "Write a probability, not a logit or a percentage."
         table.flag(~sound, "A value is not a number from 0 to 1", fix, column)
-    return is_one.astype(np.float32)
+    return is_one

@@ -171,7 +171,7 @@ class SetTarget(Target):
         return [", ".join(sorted(words)) for words in rows[self.name]]
 
     def usual(self, truth: pd.Series) -> Any:
-        counts = Counter(truth)
+        counts = Counter(truth.dropna())
         return min(counts, key=lambda words: (-counts[words], sorted(words)))
 
     def made_up(self, moods: Moods, needs: Needs) -> Arrays:

@@ -160,7 +160,7 @@ class Target(ABC):
 
     @abstractmethod
     def usual(self, truth: pd.Series) -> Any:
-        """The best constant for a column's scored values. Ties do not depend on their order."""
+        """The best constant for a column that has a scored value. Ties do not depend on order."""
 
     @abstractmethod
     def made_up(self, moods: Moods, needs: Needs) -> Arrays:
@@ -250,7 +250,7 @@ class Target(ABC):
 
 @dataclass(frozen=True, kw_only=True)
 class WideTarget(Target):
-    """In a DataFrame, each of its names is a column of floats."""
+    """In a DataFrame, each of its names is a column of numbers."""
 
     signed: ClassVar[tuple[str, ...]] = (*Target.signed, "names")
     is_wide = has_classes = True

@@ -113,7 +113,7 @@ class TextTarget(Target):
         return [" | ".join(cell) if isinstance(cell, tuple) else cell for cell in rows[self.name]]
 
     def usual(self, truth: pd.Series) -> Any:
-        counts = Counter(chain.from_iterable(map(set, truth)))
+        counts = Counter(chain.from_iterable(map(set, truth.dropna())))
         return min(counts, key=lambda text: (-counts[text], text))[: self.max_length]
 
     def made_up(self, moods: Moods, needs: Needs) -> Arrays:

@@ -98,6 +98,8 @@ def parse_table(
     )
     if table is None:
         return None
+    # Importers edit and join cells, which a Categorical would not allow.
+    table.cells.update({name: np.asarray(cells) for name, cells in table.cells.items()})
     for column in nameless:
         # A stray separator could have pushed the cell there.
         log.doubt(

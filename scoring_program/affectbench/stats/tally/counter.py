@@ -102,7 +102,7 @@ def _rows_at(
     reference: Reference, per: str | None, resampled: bool, at: np.ndarray | slice = slice(None)
 ) -> Rows:
     every = _groups(reference, resampled)
-    groups = Bins(every.of_row[at], every.count)
+    groups = Bins(every.of_row, every.count).take(at)
     if not (per and len(groups.of_row)):
         parts = groups if groups.count == 1 else Bins.single(len(groups.of_row))
         return Rows(at, parts, None, groups)

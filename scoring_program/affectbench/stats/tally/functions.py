@@ -93,7 +93,7 @@ def _import(reference: Reference, path: Path) -> dict[str, object]:
 def _plain(column: pd.Series, *, is_text: bool) -> pd.Series:
     """Text as strings, and numbers as floats."""
     if not isinstance(column.dtype, pd.CategoricalDtype):
-        return column.astype(float) if column.dtype.kind == "f" else column
+        return column.astype(float) if column.dtype.kind in "fi" else column
     texts = column.array.categories.tolist()
     numbers = list(map(to_number, texts))
     are_numbers = any(texts) and all(
