@@ -1,7 +1,12 @@
 """Start the `affectbench` command. `python -m affectbench_toolkit` does the same."""
 
 import atexit
+import ctypes
 import gc
+import sys
+
+# glibc's M_TRIM_THRESHOLD, M_MMAP_MAX and M_ARENA_MAX: one heap, which keeps what is freed.
+_HEAP = {-1: 2**30, -4: 0, -8: 1}
 
 
 def start() -> None:
@@ -10,6 +15,9 @@ def start() -> None:
     Importing pandas makes many objects that live to the end. Searching them for garbage, over and
     over and again at exit, would be a fifth of a short run.
     """
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        for option, value in _HEAP.items():
+            mallopt(option, value)
     gc.disable()
     from affectbench_toolkit.cli import main
 

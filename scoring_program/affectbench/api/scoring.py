@@ -3,7 +3,6 @@
 import json
 import math
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -262,13 +261,10 @@ def score_checked(
 ) -> Result:
     """Score an entry that was accepted."""
     findings = Findings()
-    with ThreadPoolExecutor(1) as pool:
-        # The signature hashes all labels, which another core can do meanwhile.
-        pool.map(lambda name: references[name].fingerprint, entry.predictions)
-        tracks = {
-            name: score_track(rows, references[name], findings, intervals=intervals)
-            for name, rows in entry.predictions.items()
-        }
+    tracks = {
+        name: score_track(rows, references[name], findings, intervals=intervals)
+        for name, rows in entry.predictions.items()
+    }
     scores: dict[str, float] = {}
     found: dict[str, Estimate] = {}
     bounds: dict[str, tuple[float, ...]] = {}

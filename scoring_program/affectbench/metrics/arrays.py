@@ -53,7 +53,7 @@ def run_starts(values: np.ndarray) -> np.ndarray | None:
 def renumbered(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Whole numbers as codes from 0, in the order in which they first occur; and each code's."""
     if (starts := run_starts(keys)) is None:
-        codes, distinct = pd.factorize(keys, size_hint=2**10)
+        codes, distinct = pd.factorize(keys, size_hint=2**13)
         return codes, distinct
     codes, distinct = pd.factorize(keys[starts])
     return codes.repeat(np.diff(starts, append=len(keys))), distinct

@@ -81,7 +81,7 @@ class Parser:
             pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _THREADS))
             stack.callback(pool.shutdown, cancel_futures=True)
             each = pool.map if len(content) > _BLOCK else map
-            for block in each(self._block, self._spans(content, end_after)):
+            for block in each(self._block, list(self._spans(content, end_after))):
                 if block is None:
                     return None
                 blocks.append(block)

@@ -141,8 +141,8 @@ class Reference:
             if column.dtype.kind == "f":
                 # Parsers may differ in a float's last bit, which single precision drops.
                 with np.errstate(over="ignore"):
-                    values = column.to_numpy().astype("<f4") + np.float32(0)
-                values[np.isnan(values)] = np.inf
+                    values = column.to_numpy().astype("<f4", copy=False) + np.float32(0)
+                np.fmin(values, np.float32(np.inf), out=values)
             else:
                 codes, distinct = pd.factorize(column)
                 values = codes.astype("<i4")
@@ -182,7 +182,8 @@ def once_per_reference(
     @wraps(work)
     def kept(reference: Reference, /, *args: _Arguments.args, **named: _Arguments.kwargs) -> _Found:
         if (key := (work, *args, *named.items())) not in reference._kept:
-            reference._kept[key] = work(reference, *args, **named)
+            # Of two threads, both get what the first has found.
+            reference._kept.setdefault(key, work(reference, *args, **named))
         found: _Found = reference._kept[key]
         return found
 

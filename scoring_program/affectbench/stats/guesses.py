@@ -14,7 +14,7 @@ from affectbench.kinds.ids import codes_of
 from affectbench.kinds.intervals import INTERVAL
 from affectbench.problems import Findings
 from affectbench.reading.columns import Column
-from affectbench.reference import Reference
+from affectbench.reference import Reference, once_per_reference
 from affectbench.reference.selection import covered
 from affectbench.stats.tally.counter import tally
 from affectbench.targets import Target
@@ -128,6 +128,7 @@ def is_defined(reference: Reference, key: str, bins: np.ndarray) -> np.ndarray:
     return found
 
 
+@once_per_reference
 def public_constant_score(reference: Reference) -> float | None:
     """The constant entry's headline, if the organizer allows it and it tells no single label."""
     track, truth, headline = reference.track, reference.truth, reference.track.headline

@@ -1,6 +1,9 @@
 """The public report. Anyone can read it on Codabench, so it has nothing per item or per class."""
 
 import math
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -9,10 +12,12 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from affectbench.api.scoring import Result, ScoredTrack
 from affectbench.errors import OrganizerError, Rejected
+from affectbench.reference import Reference
 from affectbench.stats.guesses import public_constant_score
 from affectbench.track import Score
 
 TEMPLATES = Path(__file__).with_name("templates")
+_MANY_ITEMS = 100_000
 COVERS = {
     "public": "These scores cover the public rows. The private rows decide the result.",
     "private": "These scores cover the private rows. The site's board covers the public rows.",
@@ -73,6 +78,21 @@ def environment(*more_templates: Path) -> Environment:
     # The `z` keeps a value just under 0 from showing as -0.0000.
     jinja.filters |= {"score": "{:z.4f}".format, "thousands": "{:,}".format}
     return jinja
+
+
+@contextmanager
+def preparing(references: Iterable[Reference]) -> Iterator[None]:
+    """Meanwhile, another core works out what the reports of large tracks need of the labels alone.
+
+    Models and an organizer's functions may not run twice at once.
+    """
+    with ThreadPoolExecutor(1) as pool:
+        for reference in references:
+            track = reference.track
+            if len(reference.truth) > _MANY_ITEMS and not (track.models or track.own_files):
+                pool.submit(getattr, reference, "fingerprint")
+                pool.submit(public_constant_score, reference)
+        yield
 
 
 def result_page(result: Result) -> str:

@@ -13,7 +13,7 @@ from affectbench.files import atomic, git, ownership
 from affectbench.problems import describe
 from affectbench.track import OVERALL
 from affectbench.worker.outputs import OUTCOME, REPORT, check_own, clear, record, reporting_failure
-from affectbench.worker.report import COVERS, environment, result_page
+from affectbench.worker.report import COVERS, environment, preparing, result_page
 from affectbench_toolkit import options
 
 MISTAKES = "mistakes.csv"
@@ -56,7 +56,7 @@ def command(
         # That page would tell the user to write to the organizers.
         clear(output)
         raise
-    with reporting_failure(output, demo=is_demo(references)):
+    with reporting_failure(output, demo=is_demo(references)), preparing(references.values()):
         result = score(entry, references)
     git.ignore(output, [*OUTCOME, *[MISTAKES] * diagnostics])
     if diagnostics:
