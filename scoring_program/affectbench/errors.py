@@ -1,6 +1,7 @@
 """The two ways a run can fail, with their exit codes."""
 
 import errno
+import mmap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -10,6 +11,7 @@ import numpy as np
 from affectbench.problems import Finding, Findings, describe
 
 _BLAS_BYTES = 40_000_000
+_WITHOUT_MEMORY = ("failed to map segment", "can't start new thread")
 
 
 class Rejected(Exception):
@@ -52,10 +54,15 @@ class OutOfMemory(OrganizerError):
         )
 
 
+def check_memory(size: int) -> None:
+    """Raise unless so many more bytes can be had. Some C code crashes if it gets none."""
+    mmap.mmap(-1, size).close()
+
+
 @cache
-def _prepare_memory() -> None:
-    # OpenBLAS takes its buffer at the first product, and exits with 1 if it cannot.
-    np.empty(_BLAS_BYTES, np.uint8)
+def _start_blas() -> None:
+    """OpenBLAS takes its buffer at the first product, and exits with 1 if it cannot."""
+    check_memory(_BLAS_BYTES)
     np.ones((128, 128)) @ np.ones((128, 128))
 
 
@@ -63,12 +70,12 @@ def _prepare_memory() -> None:
 def reporting_memory() -> Iterator[None]:
     """Raise `OutOfMemory`, in whichever way the block runs out of it."""
     try:
-        _prepare_memory()
+        _start_blas()
         yield
-    except (MemoryError, OSError, ImportError) as error:
-        is_unmapped = isinstance(error, ImportError) and "failed to map segment" in str(error)
+    except (MemoryError, OSError, ImportError, RuntimeError) as error:
         is_refused = isinstance(error, OSError) and error.errno == errno.ENOMEM
-        if isinstance(error, MemoryError) or is_unmapped or is_refused:
+        is_said = any(words in str(error) for words in _WITHOUT_MEMORY)
+        if isinstance(error, MemoryError) or is_refused or is_said:
             raise OutOfMemory from None
         raise
 

@@ -16,6 +16,7 @@ import numpy as np
 import pandas as pd
 
 from affectbench import limits
+from affectbench.errors import check_memory
 from affectbench.reading.factorized import factorize
 from affectbench.reading.header import Header, decimal_mark
 from affectbench.reading.lines import below, line_ends
@@ -23,6 +24,8 @@ from affectbench.reading.quotes import records
 
 _BLOCK, _THREADS = 2**22, 4
 _LONGEST_ID = 64
+_PARSER_BYTES, _BYTES_A_BYTE = 2**23, 16
+"""What the parser may take: at the start, and for each byte of a block."""
 _OLD_PANDAS = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
 _DIGITS_TO_ZERO = bytes.maketrans(b"123456789E", b"000000000e")
 
@@ -126,6 +129,7 @@ class Parser:
             at: types.get(at, object) if at in self._places else "S1"
             for at in set(range(width)) - self._numeric
         }
+        check_memory(_PARSER_BYTES + _BYTES_A_BYTE * len(rows))
         try:
             frame = pd.read_csv(
                 io.BytesIO(rows),

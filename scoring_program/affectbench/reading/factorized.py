@@ -27,8 +27,8 @@ def factorize(cells: np.ndarray) -> Factorized:
         return Factorized(cells, codes, list(map(str.strip, cells.categories[used].tolist())))
     if cells.dtype.kind == "S":
         codes = _by_bytes(cells)
-        texts = map(bytes.decode, _one_of_each(cells, codes).tolist())
-        return Factorized(cells, codes, list(map(str.strip, texts)))
+        decoded = map(bytes.decode, _one_of_each(cells, codes).tolist())
+        return Factorized(cells, codes, list(map(str.strip, decoded)))
     sample = [*cells[: _SAMPLE // 2], *cells[_SAMPLE // 2 :: len(cells) // _SAMPLE + 1]]
     if len(cells) > _SAMPLE and len(set(sample)) == len(sample):
         # Texts that hardly repeat are not worth a hash table.
