@@ -206,6 +206,7 @@ def test_the_commands(run, declaration):
     assert tied["rank"].tolist() == [1, 1]
     alone = affectbench.compare(["some", "whole"], FINAL, by="f1_deu", resamples=100)
     assert alone["run"].tolist() == ["whole"]
+    assert "Not ranked, for lack of f1_deu: some." in alone.attrs["warnings"]
     if declaration is DECLARATION:
         run(f"judge some whole {reference} --output judging --items 9")
 

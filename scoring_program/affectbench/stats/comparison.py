@@ -128,13 +128,15 @@ def compare_entries(
         count = resamples or (RESAMPLES if is_slow else RANKING_RESAMPLES)
         due = [score.key for score in scores[track]] + [headline.key] * (OVERALL in scores)
         each = _each_score(tables, due, count, seed)
+        # Beside a table of all teams, it is no news that one has left out a dataset.
+        shows_all = reference.track.partial and not all(s.breakdown for s in scores[track])
         for score in scores[track]:
             if not (own := next(each)):
                 continue
             ranked, sample = by_system(own, systems or {}), _sample(reference, score)
             comparisons.append(_compare(track, score, ranked, sample, baselines))
             lacking = [name for name in tables if name not in own]
-            if lacking and not (reference.track.partial and score.breakdown):
+            if lacking and not (shows_all and score.breakdown):
                 comparisons[-1].warnings.append(
                     f"Not ranked, for lack of {score.key}: {', '.join(lacking)}."
                 )
