@@ -18,6 +18,7 @@ GROUPED = {
     for mark, point in ((",", "."), (".", ","), (" '’", ".,"))
 }
 """A number with a thousands separator, by the separator."""
+_OTHER_MARK = re.compile(r"[, ']|\.\d{3}\.")
 _NUMBER = re.compile(r"[-+]?(\d++\.?\d*+|\.\d++)([eE][-+]?\d++)?")
 
 
@@ -53,6 +54,8 @@ def _with_points(texts: list[str], low: float, high: float, decimal: str) -> lis
     `1,200` is settled by the range, else by the other cells, else by `decimal`, else it is None.
     `1.200` has a decimal point, unless the other cells have decimal commas.
     """
+    if (joined := "\n".join(texts)).isascii() and not _OTHER_MARK.search(joined):
+        return list(texts)
     texts = list(map(_narrow, texts))
     read = {text: _ungrouped(text) for text in texts if not _THOUSANDS.fullmatch(text)}
     shown = {mark for _, mark in read.values()} - {""}
