@@ -89,16 +89,16 @@ def compared(work: str, mine: Run, beside: str, theirs: Run, limit: float) -> bo
     return row(work, mine, f"{beside}: {theirs}", f"{ratio:.2f}", limit, holds=holds)
 
 
-def beside_a_script(folder: Path, work: str, limit: float) -> bool:
+def beside_a_script(folder: Path, work: str, limit: float, *options: str) -> bool:
     """Compare with the track's unchecked script, whose scores must be ours."""
     mine, theirs = side_by_side(
-        ours(folder), (HERE / "unchecked.py", folder.name, folder), most=CLOSE_ROUNDS
+        ours(folder), (HERE / "unchecked.py", folder, *options), most=CLOSE_ROUNDS
     )
     scores = json.loads((folder / "output" / "scores.json").read_text())
     for key, value in json.loads(theirs.output).items():
         if not math.isclose(scores[key], value, abs_tol=1e-9):
             sys.exit(f"{key} is {scores[key]}, but the unchecked script gives {value}")
-    return compared(work, mine, "unchecked script", theirs, limit)
+    return compared(work, mine, " on ".join(["unchecked script", *options]), theirs, limit)
 
 
 def scripts(root: Path) -> Iterator[bool]:
@@ -110,6 +110,7 @@ def scripts(root: Path) -> Iterator[bool]:
     yield beside_a_script(root / "x1/msp-conversation", "msp-conversation, 326,000 rows", 1.0)
     yield beside_a_script(root / "x1/emotiontalk-caption", "Captions, 1,929 utterances", 0.25)
     yield beside_a_script(root / "x10/abaw-frames", "A million frames in 200 videos", 0.35)
+    yield beside_a_script(root / "x10/abaw-frames", "The same frames", 0.45, "arrays")
     yield beside_a_script(root / "x10/micro-actions", "mAP of 100,000 predictions", 2.5)
     for work, (loaded, library) in json.loads(run(HERE / "in_memory.py").output).items():
         cells = f"{loaded:.3f} s", f"scikit-learn: {library:.3f} s", f"{loaded / library:.2f}", 1.0

@@ -1,6 +1,6 @@
 """The scripts that people write for themselves: no checks, no intervals, no report.
 
-Usage: unchecked.py TRACK FOLDER. Prints the scores as JSON.
+Usage: unchecked.py FOLDER [arrays]. The folder has its track's name. Prints the scores as JSON.
 """
 
 import json
@@ -23,8 +23,8 @@ def msp_conversation(labels: Path, entry: Path) -> dict[str, float]:
     }
 
 
-def abaw_frames(labels: Path, entry: Path) -> dict[str, float]:
-    """pandas reads and merges; audmetric and scikit-learn score."""
+def abaw_frames(labels: Path, entry: Path, *, arrays: bool = False) -> dict[str, float]:
+    """pandas reads and merges; audmetric and scikit-learn score. Both are faster on `arrays`."""
     from statistics import fmean
 
     import audmetric
@@ -41,8 +41,10 @@ def abaw_frames(labels: Path, entry: Path) -> dict[str, float]:
         rows[column] = names.get_indexer(rows[column])
 
     def pair(name: str, ignored: int) -> tuple[Any, Any]:
-        true, given = rows[f"{name}_x"].to_numpy(), rows[f"{name}_y"].to_numpy()
-        return true[true != ignored], given[true != ignored]
+        true, given = rows[f"{name}_x"], rows[f"{name}_y"]
+        true, given = (true.to_numpy(), given.to_numpy()) if arrays else (true, given)
+        scored = true != ignored
+        return true[scored], given[scored]
 
     units = [name[:-2] for name in rows if name.startswith("AU") and name.endswith("_x")]
     return {
@@ -122,11 +124,12 @@ def micro_actions(labels: Path, entry: Path) -> dict[str, float]:
 
 
 if __name__ == "__main__":
-    track, folder = sys.argv[1], Path(sys.argv[2])
+    folder, options = Path(sys.argv[1]), dict.fromkeys(sys.argv[2:], True)
     script = {
         "abaw-frames": abaw_frames,
         "micro-actions": micro_actions,
         "msp-conversation": msp_conversation,
         "emotiontalk-caption": emotiontalk_caption,
-    }
-    print(json.dumps(script[track](folder / "reference" / track / "labels.csv", folder / "entry")))
+    }[folder.name]
+    labels = folder / "reference" / folder.name / "labels.csv"
+    print(json.dumps(script(labels, folder / "entry", **options)))

@@ -13,7 +13,8 @@ def start() -> None:
     """Run the command line.
 
     Importing pandas makes many objects that live to the end. Searching them for garbage, over and
-    over and again at exit, would be a fifth of a short run.
+    over and again at exit, would be a fifth of a short run. A long table's arrays come and go, and
+    taking their memory anew from the system each time would be a fifth of a long one.
     """
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         for option, value in _HEAP.items():

@@ -84,12 +84,12 @@ def environment(*more_templates: Path) -> Environment:
 def preparing(references: Iterable[Reference]) -> Iterator[None]:
     """Meanwhile, another core works out what the reports of large tracks need of the labels alone.
 
-    Models and an organizer's functions may not run twice at once.
+    Texts would hold up a rejection, and an organizer's function may not run twice at once.
     """
     with ThreadPoolExecutor(1) as pool:
         for reference in references:
-            track = reference.track
-            if len(reference.truth) > _MANY_ITEMS and not (track.models or track.own_files):
+            has_texts = any(target.is_text for target in reference.track.answered)
+            if len(reference.truth) > _MANY_ITEMS and not (has_texts or reference.track.own_files):
                 pool.submit(getattr, reference, "fingerprint")
                 pool.submit(public_constant_score, reference)
         yield
