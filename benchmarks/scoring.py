@@ -32,7 +32,7 @@ RANKINGS = {
 TIMED_ENTRIES = 3
 ROUNDS, SECONDS_A_ROUND = 7, 3
 CLOSE_ROUNDS = 21
-"""For the rows beside a script, whose targets are close: a slow moment must not decide them."""
+"""For the rows whose targets are close: a slow moment must not decide them."""
 
 
 @dataclass(frozen=True, order=True)
@@ -148,7 +148,8 @@ def ranking(root: Path) -> Iterator[bool]:
         places = "--reference", folder / "reference", "--output", folder / "output"
         some = min(run(*AFFECTBENCH, "score", entry, *places) for entry in entries[:TIMED_ENTRIES])
         each = Run(some.seconds * len(entries), some.megabytes, "")
-        mine = run(*AFFECTBENCH, "rank", *entries, *places)
+        rounds = CLOSE_ROUNDS if limit < 1 else 1
+        [mine] = side_by_side((*AFFECTBENCH, "rank", *entries, *places), most=rounds)
         yield compared(f"`rank`, {len(entries)} teams, {work}", mine, "one by one", each, limit)
     took, work = run(*ours(root / "slices")), "30,000 items, 300 classes, 100 slices"
     yield row(work, took, "", "", f"{MEGABYTES} MB", holds=took.megabytes <= MEGABYTES)

@@ -79,16 +79,21 @@ class Parser:
         blocks, room = [], limits.TABLE_MEMORY_BYTES - len(content)
         # Only a large file can fill the memory, and counting takes time.
         is_large = 8 * len(content) > limits.TABLE_MEMORY_BYTES
+
+        def with_size(span: memoryview) -> tuple[Rows | None, int]:
+            block = self._block(span)
+            return block, self._text_bytes(block) if block and is_large else 0
+
         # pandas changes the filters of warnings for a moment, which threads could make last.
         with warnings.catch_warnings(), ExitStack() as stack:
             pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _THREADS))
             stack.callback(pool.shutdown, cancel_futures=True)
             each = pool.map if len(content) > _BLOCK else map
-            for block in each(self._block, list(self._spans(content, end_after))):
+            for block, size in each(with_size, list(self._spans(content, end_after))):
                 if block is None:
                     return None
                 blocks.append(block)
-                if is_large and (room := room - self._text_bytes(block)) < 0:
+                if (room := room - size) < 0:
                     raise OverflowError
         return blocks
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from statistics import NormalDist
 
 import numpy as np
@@ -36,18 +36,22 @@ class Estimate:
             self.influences - other.influences,
         )
 
+    @cached_property
+    def _valued(self) -> int:
+        """A formula or a function may have no value on some resamples."""
+        return int(np.count_nonzero(np.isfinite(self.replicates)))
+
     @property
     def _finite(self) -> np.ndarray:
-        """A formula or a function may have no value on some resamples."""
-        if (is_finite := np.isfinite(self.replicates)).all():
+        if self._valued == len(self.replicates):
             return self.replicates
-        finite = self.replicates[is_finite]
+        finite = self.replicates[np.isfinite(self.replicates)]
         return finite if len(finite) else np.array([self.value])
 
     @property
     def is_resampled(self) -> bool:
         """Whether enough resamples have a value to give an interval."""
-        return bool(2 * np.count_nonzero(np.isfinite(self.replicates)) >= len(self.replicates))
+        return 2 * self._valued >= len(self.replicates)
 
     def error(self) -> tuple[float, int]:
         """The standard error, and Satterthwaite's degrees of freedom for it."""
@@ -122,12 +126,17 @@ def p_value(one: Estimate, other: Estimate) -> float:
     return max(t_tails(gap.value / max(error, NOISE), freedom), least)
 
 
+@cache
+def _factors(freedom: int) -> np.ndarray:
+    steps = np.arange(1 + freedom % 2, freedom - 2, 2)
+    return steps / (steps + 1)
+
+
 def t_tails(t: float, freedom: int) -> float:
     """P(|T| > |t|) by Abramowitz and Stegun 26.7.3-4. Importing scipy would slow every run."""
     angle = math.atan(abs(t) / math.sqrt(freedom))
     odd, sine, cosine = freedom % 2, math.sin(angle), math.cos(angle)
-    steps = np.arange(1 + odd, freedom - 2, 2)
-    series = (freedom > 1) + np.cumprod(steps / (steps + 1) * cosine**2).sum()
+    series = (freedom > 1) + (_factors(freedom) * cosine**2).cumprod().sum()
     inside = 2 / math.pi * (angle + sine * cosine * series) if odd else sine * series
     return max(1 - float(inside), 0.0)
 

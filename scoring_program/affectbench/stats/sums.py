@@ -50,7 +50,9 @@ class Block:
 
     def among(self, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Which of these rising groups it has, as their places, and their rows."""
-        start, stop = np.searchsorted(self.groups, (groups[0], groups[-1] + 1))
+        start, stop = self.groups.searchsorted((groups[0], groups[-1] + 1))
+        if start == stop:
+            return groups[:0], np.zeros((0, self.width))
         places = np.searchsorted(groups, self.groups[start:stop])
         is_asked, rows = groups[places] == self.groups[start:stop], self.values[start:stop]
         rows = rows if isinstance(rows, np.ndarray) else rows.toarray(order="F")

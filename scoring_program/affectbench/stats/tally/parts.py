@@ -102,15 +102,17 @@ class Parts:
         total = np.zeros((*replicates, self.count), order="F")
         counted = np.zeros_like(total)
         for (rows, counting), places, pieces in zip(self.targets, self._places, sums, strict=True):
-            parts = slice(0, 0)
+            # Mostly a target has every part, and slices are much faster than positions.
+            parts, has_all = slice(0, 0), np.array_equal(places, np.arange(self.count))
             for own in pieces:
                 parts = slice(parts.stop, parts.stop + own.shape[-2])
                 counts = own[..., -1] > 0
                 if rows.codes is not None and counting.is_defined:
                     counts &= counting.is_defined(own[..., :-1])
                 read = counting.read(own[..., :-1], *[parts] * counting.differs_by_part)
-                total[..., places[parts]] += np.where(counts, self.metric.of(read), 0)
-                counted[..., places[parts]] += counts
+                at = parts if has_all else places[parts]
+                total[..., at] += np.where(counts, self.metric.of(read), 0)
+                counted[..., at] += counts
         return np.where(self._is_zero, 0, ratio(total, counted)), counted > 0
 
 

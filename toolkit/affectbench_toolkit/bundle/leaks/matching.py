@@ -130,12 +130,12 @@ class Key:
         if self.times is None:
             return
         span = np.ptp(self.times) + 1
-        timeline = self.groups[order] * span + self.times[order]
+        timeline, places = self.groups[order] * span + self.times[order], np.arange(len(order))
         for cells in table:
             times = cells.numbers[rows]
             fits = np.flatnonzero((times >= self.times.min()) & (times <= self.times.max()))
             if len(fits) >= 0.8 * len(rows):
-                frames = np.interp(groups[fits] * span + times[fits], timeline, range(len(order)))
+                frames = np.interp(groups[fits] * span + times[fits], timeline, places)
                 yield fits, order[frames.round().astype(int)]
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -118,7 +119,7 @@ class Board(Comparison):
         """The main scores that are not those of `parts`."""
         return [score for score in self.main_scores if score.key not in self.parts]
 
-    @property
+    @cached_property
     def decimals(self) -> int:
         """Four, or as many as it takes for different scores to look different."""
         scores = {standing.score for standing in self.standings}

@@ -19,8 +19,11 @@ _NOTE = "# Fingerprints of the synthetic files:"
 
 def of(content: bytes) -> str:
     """It outlasts git's and editors' changes to line ends."""
-    lines = content.removeprefix(codecs.BOM_UTF8).splitlines()
-    return hashlib.sha256(b"\n".join([*lines, b""])).hexdigest()[:16]
+    plain = content.removeprefix(codecs.BOM_UTF8)
+    # Splitting a long file into lines is slow.
+    if b"\r" in plain or not plain.endswith(b"\n"):
+        plain = b"\n".join([*plain.splitlines(), b""])
+    return hashlib.sha256(plain).hexdigest()[:16]
 
 
 def note(contents: Iterable[bytes]) -> str:
