@@ -165,6 +165,8 @@ class Statistics:
             for at, block in self.blocks.items()
         }
 
+        whole, reach = self.scores(keys), self._datasets_behind(keys, dataset_of)
+
         def without(groups: np.ndarray) -> Replicates:
             """They are of one dataset. A block that has none of them gives one row for all."""
             size = len(datasets[number := dataset_of[groups[0]]])
@@ -183,12 +185,26 @@ class Statistics:
 
             is_few = count <= MOST_RECOMPUTED_JACKKNIFE
             weights = 1 - np.eye(count)[groups] if is_few else None
-            return self.finish(sums, len(groups), weights, keys)
+            moved = self.finish(sums, len(groups), weights, {k for k in whole if reach[k][number]})
+            return {key: moved.get(key, np.full(len(groups), whole[key])) for key in whole}
 
         step = max(1, _CELLS_AT_ONCE // (1 + sum(block.width for block in self.blocks.values())))
         pieces = [of[at : at + step] for of in datasets for at in range(0, len(of), step)]
         order = np.argsort(np.concatenate(pieces))
         return {key: values[order] for key, values in _joined([*map(without, pieces)]).items()}
+
+    def _datasets_behind(self, keys: Collection[str] | None, dataset_of: np.ndarray) -> Replicates:
+        """For each score, which datasets can move it."""
+        found = Replicates()
+        for score in self._behind(keys):
+            own = found[score.key] = np.zeros(len(self.groups.datasets), bool)
+            for part in score.parts:
+                own |= found[part]
+            for term in self.terms.get(score.key, ()):
+                own |= not term.blocks
+                for at in term.blocks:
+                    own[dataset_of[self.blocks[at].groups]] = True
+        return found
 
     def influences(self, keys: Collection[str] | None = None) -> Replicates:
         """How far each group moves every score. The squares add up to the jackknife's variance."""

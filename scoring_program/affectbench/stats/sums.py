@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
 
 _FEW_CELLS, _SPARSE = 100_000, 0.1
 """A block with more cells, of which a smaller share is not 0, is worth importing scipy for."""
+_EXACT_COUNT = 2**24 // 256
+"""Weights are under 256."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,10 +96,13 @@ class Joint:
             groups, known = self._columns.popitem()
             count = len(np.frombuffer(groups, np.intp))
             dense = np.frombuffer(b"".join(known)).reshape(len(known), count)
+            # Counts are exact in single precision, which is twice as fast.
+            is_counts = (dense % 1 == 0).all() and (np.abs(dense).sum(1) < _EXACT_COUNT).all()
+            dense = dense.astype(np.float32) if is_counts else dense
             self._matrices[groups] = [(dense, list(known.values())), *self._sparse.get(groups, ())]
         by_group, totals = np.ascontiguousarray(weights.T), np.empty((self.width, len(weights)))
         for groups, matrices in self._matrices.items():
-            own = by_group[np.frombuffer(groups, np.intp)].astype(float)
+            own = cache(by_group[np.frombuffer(groups, np.intp)].astype)
             for matrix, places in matrices:
-                totals[places] = matrix @ own
+                totals[places] = matrix @ own(matrix.dtype)
         return totals
