@@ -25,10 +25,8 @@ class Moments(NamedTuple):
     y_variance: np.ndarray
     covariance: np.ndarray
     """Like the variances, with each side in a unit of its own."""
-    agreement: np.ndarray
-    """Twice the covariance, in one unit for both sides."""
-    spread: np.ndarray
-    """In that unit, the two variances and the squared gap of the means."""
+    in_one_unit: Callable[[], tuple[np.ndarray, np.ndarray]]
+    """Twice the covariance; and the sum of both variances and the squared gap of the means."""
 
 
 def _centred(values: np.ndarray, parts: Bins) -> tuple[np.ndarray, np.ndarray, float]:
@@ -63,10 +61,13 @@ def _moments(sides: Sides) -> Counting:
         mx, my, xx, yy, xy = np.moveaxis(ratio(sums[..., 1:], sums[..., :1]), -1, 0)
         vx, vy = _variance(mx, xx), _variance(my, yy)
         covariance = np.where((vx > 0) & (vy > 0), xy - mx * my, 0)
-        gap = a * mx - b * my + offset
-        gap = np.where(np.abs(gap) > _ROUNDING * (np.abs(a * mx) + np.abs(b * my)), gap, 0)
-        spread = a * a * vx + b * b * vy + gap * gap
-        return Moments(sums[..., 0], vx, vy, covariance, 2 * a * b * covariance, spread)
+
+        def in_one_unit() -> tuple[np.ndarray, np.ndarray]:
+            gap = a * mx - b * my + offset
+            gap = np.where(np.abs(gap) > _ROUNDING * (np.abs(a * mx) + np.abs(b * my)), gap, 0)
+            return 2 * a * b * covariance, a * a * vx + b * b * vy + gap * gap
+
+        return Moments(sums[..., 0], vx, vy, covariance, in_one_unit)
 
     def is_defined(sums: np.ndarray) -> np.ndarray:
         return _variance(*(ratio(sums[..., at], sums[..., 0]) for at in (1, 3))) > 0
@@ -88,8 +89,10 @@ def _pearson(of: Moments) -> np.ndarray:
     return np.clip(ratio(of.covariance, np.sqrt(of.x_variance * of.y_variance)), -1, 1)
 
 
-def _concordance(of: Moments) -> np.ndarray:
-    return np.clip(ratio(of.agreement, of.spread), -1, 1)
+def _concordance(of: Moments, *, of_one_constant: int) -> np.ndarray:
+    agreement, spread = of.in_one_unit()
+    value = np.clip(ratio(agreement, spread), -1, 1)
+    return np.where(spread == 0, of_one_constant * (of.rows > 0), value)
 
 
 def _errors(sides: Sides) -> Counting:
@@ -170,7 +173,7 @@ METRICS = (
         "CCC",
         "The concordance correlation coefficient",
         {"number": _moments},
-        lambda of: np.where(of.spread == 0, of.rows > 0, _concordance(of)),
+        partial(_concordance, of_one_constant=1),
         low=-1,
         explained="**CCC** is the concordance correlation coefficient of the true values $x$ and "
         "yours, $y$:\n\n"
@@ -229,7 +232,7 @@ METRICS = (
         "Cohen's kappa with quadratic weights, of rounded values",
         {"number": _rounded_moments},
         # On whole numbers, it is the same ratio as the CCC.
-        _concordance,
+        partial(_concordance, of_one_constant=0),
         low=-1,
         explained="**Quadratic kappa** rounds both values to whole numbers, and measures how far "
         "they agree beyond chance. A difference counts with its square. 1 is perfect, and 0 is "

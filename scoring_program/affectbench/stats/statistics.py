@@ -6,7 +6,7 @@ was drawn, and the jackknife omits one. A score without sums is recomputed under
 
 import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import NamedTuple
 
@@ -92,6 +92,7 @@ class Statistics:
     """Whether a score has no sums, and so is computed again for every resample."""
     again: "Callable[[], Statistics] | None" = None
     """Makes the blocks and terms anew, if they were dropped to save memory."""
+    _scores: dict[object, Replicates] = field(default_factory=dict, init=False, compare=False)
 
     @property
     def size(self) -> int:
@@ -142,8 +143,9 @@ class Statistics:
 
     def scores(self, keys: Collection[str] | None = None) -> dict[str, float]:
         """The scores of the whole test set."""
-        once = self.finish(lambda at: self.blocks[at].total, 1, None, keys)
-        return {key: float(values[0]) for key, values in once.items()}
+        if (asked := None if keys is None else frozenset(keys)) not in self._scores:
+            self._scores[asked] = self.finish(lambda at: self.blocks[at].total, 1, None, keys)
+        return {key: float(values[0]) for key, values in self._scores[asked].items()}
 
     def within_each(self, keys: Collection[str] | None = None) -> Replicates:
         """The scores of each group by itself."""

@@ -131,6 +131,6 @@ def _moves(statistics: Statistics, keys: Collection[str]) -> Replicates:
     statistics = statistics.only(keys)
     if statistics.groups.count > MOST_RECOMPUTED_JACKKNIFE:
         keys = [key for key in keys if statistics.only([key]).has_sums]
-    whole = statistics.scores(keys)
-    without = statistics.only(keys).without_each(keys, stand_in=False)
+    statistics = statistics.only(keys)
+    whole, without = statistics.scores(keys), statistics.without_each(keys, stand_in=False)
     return {key: without[key] - whole[key] for key in whole}
