@@ -47,6 +47,7 @@ class Parser:
     ) -> None:
         self._header, self._places, self._numeric, self._ids = header, places, numeric, ids
         self._decimal, self._is_plain = decimal_mark(header), True
+        self._id_types = _id_types(header, ids)
 
     def parse(self, content: bytes) -> Rows | None:
         """None if pandas fails. Raises OverflowError if the texts would fill the memory."""
@@ -106,21 +107,12 @@ class Parser:
         """Most files are plain, and take a third less time. Any other is read in full."""
         width = self._header.width
         if self._is_plain:
-            found = self._read(span, width, self._id_types(), na_filter=False)
+            found = self._read(span, width, self._id_types, na_filter=False)
             if found and all(found.cells[at].dtype != object for at in self._numeric):
                 return found
             self._is_plain = False
         # The spare column catches cells that overflow the header.
         return self._read(span, width + 1, {}, na_values={at: [""] for at in self._numeric})
-
-    def _id_types(self) -> dict[int, str]:
-        """Short ids are read as bytes, with room beyond the longest in the first rows."""
-        rows = self._header.below
-        longest = {
-            at: max((len(row[at].encode()) for row in rows if at < len(row)), default=0)
-            for at in self._ids
-        }
-        return {at: f"S{(n + 12) // 8 * 8}" for at, n in longest.items() if n < _LONGEST_ID}
 
     def _read(
         self, span: memoryview, width: int, types: Mapping[int, str], **options: object
@@ -166,6 +158,15 @@ class Parser:
                 return None
             found.cells[at] = _coded(cells) if at in self._ids else _compact(cells)
         return found
+
+
+def _id_types(header: Header, ids: set[int]) -> dict[int, str]:
+    """Short ids are read as bytes, with room beyond the longest in the first rows."""
+    longest = {
+        at: max((len(row[at].encode()) for row in header.below if at < len(row)), default=0)
+        for at in ids
+    }
+    return {at: f"S{(n + 12) // 8 * 8}" for at, n in longest.items() if n < _LONGEST_ID}
 
 
 def _compact(cells: np.ndarray) -> np.ndarray:
